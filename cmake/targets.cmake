@@ -1,0 +1,35 @@
+# Helpers that Sumac's own targets share.
+
+# Finds a package that only `part` needs. If it is missing, one line says so; under SUMAC_STRICT that is an error.
+macro(sumac_find_optional package part)
+  find_package(${package} QUIET ${ARGN})
+  if(NOT ${package}_FOUND)
+    if(SUMAC_STRICT)
+      message(FATAL_ERROR "sumac: ${package} was not found, and SUMAC_STRICT requires it for ${part}")
+    endif()
+    message(STATUS "sumac: ${package} was not found, so this build leaves out ${part}")
+  endif()
+endmacro()
+
+# Passes flags to the host compiler, directly or through nvcc.
+function(sumac_host_options target scope)
+  foreach(flag ${ARGN})
+    target_compile_options(${target} ${scope} $<$<COMPILE_LANGUAGE:CXX>:${flag}>
+                           $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${flag}>)
+  endforeach()
+endfunction()
+
+# Gives one of the project's own targets its arithmetic, warnings and sanitizers.
+function(sumac_own_target target)
+  # An embedding project's -ffast-math must not reach these sources.
+  sumac_host_options(${target} PRIVATE -fno-fast-math -ffp-contract=off -Wall -Wextra -Wshadow)
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>)
+  if(SUMAC_STRICT)
+    sumac_host_options(${target} PRIVATE -Werror)
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)
+  endif()
+  foreach(sanitizer ${SUMAC_SANITIZE})
+    sumac_host_options(${target} PRIVATE -fsanitize=${sanitizer} -fno-sanitize-recover=all)
+    target_link_options(${target} PUBLIC -fsanitize=${sanitizer})
+  endforeach()
+endfunction()

@@ -1,0 +1,28 @@
+// The accuracies of a floating-point sum, and the step from a run-time choice to a template argument.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <type_traits>
+
+#include <sumac/error.hpp>
+
+namespace sumac {
+
+/// What a floating-point sum accumulates in.
+enum class Accuracy : std::uint8_t {
+    double_precision,  ///< One double, for float terms too.
+    double_double,     ///< Two doubles; products keep their error term.
+};
+
+/// Returns `body(std::integral_constant<Accuracy, accuracy>{})`. Throws `InvalidArgument` for an unknown value.
+template <class Body>
+decltype(auto) with_accuracy(Accuracy accuracy, const Body& body) {
+    switch (accuracy) {
+        case Accuracy::double_precision: return body(std::integral_constant<Accuracy, Accuracy::double_precision>{});
+        case Accuracy::double_double: return body(std::integral_constant<Accuracy, Accuracy::double_double>{});
+    }
+    throw InvalidArgument{"with_accuracy", std::to_string(static_cast<int>(accuracy)) + " is not an Accuracy"};
+}
+
+}  // namespace sumac

@@ -1,0 +1,28 @@
+// The two back ends, as small values that say where work runs and where memory lives.
+#pragma once
+
+#include <concepts>
+
+struct CUstream_st;
+
+namespace sumac {
+
+/// The host's cores. A call finishes before it returns.
+struct Cpu {
+    /// The most threads that a call uses, or 0 for OpenMP's default. No result depends on it.
+    int threads = 0;
+};
+
+/// One stream of one GPU. A call returns once its kernel is queued.
+struct Cuda {
+    /// A `cudaStream_t` that outlives its users. Null is the current device's legacy default stream.
+    CUstream_st* stream = nullptr;
+};
+
+template <class B>
+concept Backend = std::same_as<B, Cpu> || std::same_as<B, Cuda>;
+
+/// Whether this process has a CUDA driver and a GPU.
+bool cuda_available() noexcept;
+
+}  // namespace sumac

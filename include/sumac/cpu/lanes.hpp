@@ -1,0 +1,68 @@
+// Reduces one chunk in a fixed number of lanes, which the compiler maps onto vectors of any width.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include <sumac/accumulate/operation.hpp>
+
+namespace sumac::detail {
+
+/// Independent values, stored word by word, so that a vector load takes one member of several of them.
+template <class Value>
+class Lanes {
+    using Piece = std::conditional_t<sizeof(Value) % sizeof(double) == 0 && std::is_class_v<Value>, double, Value>;
+    using Pieces = std::array<Piece, sizeof(Value) / sizeof(Piece)>;  // NOLINT(bugprone-sizeof-expression)
+
+public:
+    static constexpr int count = 32;
+
+    [[nodiscard]] Value get(int lane) const {
+        Pieces pieces;
+        for (std::size_t i = 0; i < pieces.size(); ++i) pieces[i] = rows_[i][lane];
+        return std::bit_cast<Value>(pieces);
+    }
+
+    void set(int lane, const Value& value) {
+        const auto pieces = std::bit_cast<Pieces>(value);
+        for (std::size_t i = 0; i < pieces.size(); ++i) rows_[i][lane] = pieces[i];
+    }
+
+private:
+    alignas(64) Piece rows_[std::tuple_size_v<Pieces>][count];
+};
+
+template <class Value>
+concept FitsLanes = sizeof(Value) <= 64 && (!std::is_class_v<Value> || sizeof(Value) % sizeof(double) == 0);
+
+/// The terms of the indices from `begin` up to `end`, joined in an order that depends on those two alone.
+template <class Op, class Functor>
+ValueOf<Op> reduce_chunk(const Op& op, const Functor& functor, std::int64_t begin, std::int64_t end) {
+    using Value = ValueOf<Op>;
+    Value total = op.identity();
+    if constexpr (FitsLanes<Value>) {
+        constexpr int count = Lanes<Value>::count;
+        if (end - begin >= count) {
+            Lanes<Value> lanes;
+            for (int lane = 0; lane < count; ++lane) lanes.set(lane, total);
+            for (; end - begin >= count; begin += count) {
+                for (int lane = 0; lane < count; ++lane) {
+                    Value value = lanes.get(lane);
+                    detail::add_term(op, value, functor(begin + lane));
+                    lanes.set(lane, value);
+                }
+            }
+            for (int half = count / 2; half > 0; half /= 2) {
+                for (int lane = 0; lane < half; ++lane) lanes.set(lane, op.join(lanes.get(lane), lanes.get(lane + half)));
+            }
+            total = lanes.get(0);
+        }
+    }
+    for (; begin < end; ++begin) detail::add_term(op, total, functor(begin));
+    return total;
+}
+
+}  // namespace sumac::detail

@@ -1,0 +1,148 @@
+// Joins the values of a thread block of any shape and size.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <utility>
+
+#include <cub/warp/warp_reduce.cuh>
+
+#include <sumac/accumulate/operation.hpp>
+#include <sumac/ops/combine.hpp>
+
+namespace sumac::detail {
+
+inline constexpr unsigned warp_size = 32;
+inline constexpr std::size_t largest_value_in_registers = 128;
+
+/// A value's bytes as 32-bit words.
+template <class Value>
+struct Words {
+    static constexpr std::size_t count = (sizeof(Value) + 3) / 4;
+    std::uint32_t word[count];
+
+    __device__ explicit Words(const Value& value) {
+        word[count - 1] = 0;
+        std::memcpy(word, &value, sizeof(Value));
+    }
+
+    __device__ void copy_to(Value& value) const { std::memcpy(static_cast<void*>(&value), word, sizeof(Value)); }
+};
+
+/// Joins the values of a warp's first `lanes` lanes into lane 0's.
+template <class Op>
+struct WarpJoin {
+    using Value = ValueOf<Op>;
+
+    __device__ static void apply(const Op& op, Value& value, unsigned lane, unsigned lanes) {
+        if constexpr (sizeof(Value) <= largest_value_in_registers) {
+            // CUB sees plain words, since it asks more of a type than being trivially copyable.
+            using Raw = cuda::std::array<std::uint32_t, Words<Value>::count>;
+            const auto join = [&](const Raw& a, const Raw& b) {
+                Value left = value;
+                Value right = value;
+                detail::bit_cast<Words<Value>>(a).copy_to(left);
+                detail::bit_cast<Words<Value>>(b).copy_to(right);
+                return detail::bit_cast<Raw>(Words<Value>{op.join(left, right)});
+            };
+            typename cub::WarpReduce<Raw>::TempStorage unused;  // empty for a whole warp
+            const Raw mine = detail::bit_cast<Raw>(Words<Value>{value});
+            const Raw total = cub::WarpReduce<Raw>{unused}.Reduce(mine, join, static_cast<int>(lanes));
+            detail::bit_cast<Words<Value>>(total).copy_to(value);
+        } else {
+            through_memory(op, value, lane, lanes);
+        }
+    }
+
+    /// The same tree as CUB's, in loops that stay rolled, which keeps the value in local memory.
+    __device__ __noinline__ static void through_memory(const Op& op, Value& value, unsigned lane, unsigned lanes) {
+#pragma unroll 1
+        for (unsigned distance = 1; distance < lanes; distance *= 2) {
+            Words<Value> words{value};
+#pragma unroll 4
+            for (std::uint32_t& word : words.word) word = __shfl_down_sync(~0U, word, distance);
+            if (lane % (2 * distance) != 0 || lane + distance >= lanes) continue;
+            Value other = value;
+            words.copy_to(other);
+            value = op.join(value, other);
+        }
+    }
+};
+
+template <class Op, std::size_t Width>
+struct WarpJoin<Array<Op, Width>> {
+    __device__ static void apply(const Array<Op, Width>& array, ValueOf<Array<Op, Width>>& values, unsigned lane,
+                                 unsigned lanes) {
+        for (auto& value : values) WarpJoin<Op>::apply(array.op, value, lane, lanes);
+    }
+};
+
+template <class... Ops>
+struct WarpJoin<All<Ops...>> {
+    __device__ static void apply(const All<Ops...>& all, ValueOf<All<Ops...>>& values, unsigned lane, unsigned lanes) {
+        [&]<std::size_t... I>(std::index_sequence<I...> /*indices*/) {
+            (WarpJoin<Ops>::apply(get<I>(all.ops), get<I>(values), lane, lanes), ...);
+        }(std::index_sequence_for<Ops...>{});
+    }
+};
+
+template <class Op, class Term>
+struct WarpJoin<WithInitial<Op, Term>> {
+    __device__ static void apply(const WithInitial<Op, Term>& with, ValueOf<Op>& value, unsigned lane, unsigned lanes) {
+        WarpJoin<Op>::apply(with.op, value, lane, lanes);
+    }
+};
+
+/// The `Block` of the last-block step, on the GPU.
+struct CudaBlock {
+    __device__ static unsigned thread() { return threadIdx.x + (blockDim.x * (threadIdx.y + (blockDim.y * threadIdx.z))); }
+    __device__ static unsigned threads() { return blockDim.x * blockDim.y * blockDim.z; }
+
+    __device__ static std::uint64_t place() {
+        return blockIdx.x + (std::uint64_t{gridDim.x} * (blockIdx.y + (gridDim.y * blockIdx.z)));
+    }
+
+    __device__ static std::uint64_t places() { return std::uint64_t{gridDim.x} * gridDim.y * gridDim.z; }
+    __device__ static unsigned count(bool flag) { return __syncthreads_count(static_cast<int>(flag)); }
+
+    template <class Op>
+    __device__ static void reduce(const Op& op, ValueOf<Op>& value) {
+        const unsigned lane = thread() % warp_size;
+        const unsigned warp = thread() / warp_size;
+        const unsigned warps = (threads() + warp_size - 1) / warp_size;
+        WarpJoin<Op>::apply(op, value, lane, ::min(threads() - (warp * warp_size), warp_size));
+        if (warps == 1) return;
+        gather(value, lane, warp, warps);
+        if (warp == 0) WarpJoin<Op>::apply(op, value, lane, warps);
+    }
+
+private:
+    static constexpr std::size_t tray_words = 16;
+
+    /// One tray serves every operation in a kernel, so its shared memory does not grow with their number or size.
+    __device__ static std::uint32_t& tray(std::size_t word, unsigned warp) {
+        __shared__ std::uint32_t words[tray_words][warp_size];
+        return words[word][warp];
+    }
+
+    /// Moves the value of each warp's lane 0 to the lane of that number in warp 0, a trayful at a time.
+    template <class Value>
+    __device__ static void gather(Value& value, unsigned lane, unsigned warp, unsigned warps) {
+        Words<Value> words{value};
+        for (std::size_t first = 0; first < words.count; first += tray_words) {
+            const std::size_t length = words.count - first < tray_words ? words.count - first : tray_words;
+            if (first != 0) __syncthreads();
+            if (lane == 0) {
+                for (std::size_t i = 0; i < length; ++i) tray(i, warp) = words.word[first + i];
+            }
+            __syncthreads();
+            if (warp == 0 && lane < warps) {
+                for (std::size_t i = 0; i < length; ++i) words.word[first + i] = tray(i, lane);
+            }
+        }
+        words.copy_to(value);
+    }
+};
+
+}  // namespace sumac::detail

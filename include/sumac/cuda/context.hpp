@@ -1,0 +1,75 @@
+// What a CUDA reducer owns, and the checks around each of its launches.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include <sumac/backend.hpp>
+#include <sumac/completion.hpp>
+#include <sumac/protocol/device.hpp>
+#include <sumac/protocol/ledger.hpp>
+#include <sumac/range.hpp>
+
+namespace sumac::detail {
+
+/// Makes a device current for a scope.
+class DeviceScope {
+public:
+    DeviceScope(const char* call, int device);
+    DeviceScope(const DeviceScope&) = delete;
+    DeviceScope& operator=(const DeviceScope&) = delete;
+    ~DeviceScope();
+
+private:
+    int device_;
+    int previous_ = 0;
+};
+
+/// Tells the error of a caller's `<<<...>>>` from one that an earlier call left with the thread.
+class LaunchWatch {
+public:
+    LaunchWatch() noexcept;
+
+    /// Throws `CudaError` if a launch has failed since construction.
+    void check(const char* call) const;
+
+private:
+    int earlier_error_;
+};
+
+class CudaContext {
+public:
+    CudaContext(Cuda backend, Completion completion);
+
+    /// Its stream is never null, which would mean another stream in code built with `--default-stream per-thread`.
+    [[nodiscard]] Cuda backend() const { return backend_; }
+    [[nodiscard]] int device() const { return device_; }
+    [[nodiscard]] int multiprocessors() const { return multiprocessors_; }
+    void synchronize() const;
+
+    /// Throws `InvalidArgument` unless the GPU can address `array`.
+    void require_accessible(const char* call, const Operand& array) const;
+
+    /// `Ledger::launch`, on this context's device.
+    template <class Start>
+    Ticket launch(const Demand& demand, const Start& start) {
+        const DeviceScope scope{demand.call, device_};
+        require_no_capture(demand.call);
+        return ledger_.launch(demand, start);
+    }
+
+    /// Queues one of Sumac's own kernels, with the device already current.
+    void start(const char* call, const void* kernel, unsigned blocks, unsigned threads, std::size_t shared_bytes,
+               void** arguments) const;
+
+private:
+    void require_no_capture(const char* call) const;
+
+    Cuda backend_;
+    int device_;
+    int multiprocessors_ = 0;
+    std::unique_ptr<Device> stream_;
+    Ledger ledger_;
+};
+
+}  // namespace sumac::detail

@@ -1,0 +1,55 @@
+// The handle through which a kernel finishes a reduction.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <sumac/accumulate/operation.hpp>
+#include <sumac/cuda/block.cuh>
+#include <sumac/protocol/device.hpp>
+#include <sumac/protocol/last_block.hpp>
+#include <sumac/protocol/route.hpp>
+
+namespace sumac {
+
+/// A kernel argument that carries `count` reductions, each fed by `blocks` blocks. `Reducer::launch` makes it, and
+/// it serves that one launch.
+template <Operation Op>
+class ReduceArg {
+    static_assert(alignof(ValueOf<Op>) <= detail::storage_alignment,
+                  "sumac: an operation's value is aligned to at most 256 bytes");
+
+public:
+    ReduceArg(const Op& op, const detail::Route& route, cudaStream_t stream)
+        : route_{route}, stream_{stream}, op_{op} {}
+
+    /// The stream on which the kernel must be launched.
+    [[nodiscard]] cudaStream_t stream() const { return stream_; }
+
+    /// The dynamic shared memory to add to the kernel's own: none for accumulators that live in registers.
+    [[nodiscard]] static constexpr std::size_t shared_bytes() { return 0; }
+
+    /// An empty accumulator for this thread. The whole block calls it.
+    [[nodiscard]] __device__ Accumulator<Op> accumulator() const { return Accumulator<Op>{op_}; }
+
+    /// Feeds the block's accumulators to reduction `index`. It is a barrier: every thread of the block calls it with
+    /// the same `index`, and a block feeds an index once.
+    __device__ void reduce(const Accumulator<Op>& terms, std::int64_t index = 0) const {
+        detail::finish_block(detail::CudaBlock{}, op_, route_, terms.value(), index);
+    }
+
+    /// The same, for one term from each thread.
+    template <class Term>
+    __device__ void reduce(const Term& term, std::int64_t index = 0) const {
+        Accumulator<Op> terms = accumulator();
+        terms.add(term);
+        reduce(terms, index);
+    }
+
+private:
+    detail::Route route_;
+    cudaStream_t stream_;
+    Op op_;
+};
+
+}  // namespace sumac

@@ -1,0 +1,70 @@
+// The handle on a result that may still be on its way.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <chrono>
+#include <cstddef>
+#include <cstring>
+#include <span>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <sumac/protocol/ticket.hpp>
+
+namespace sumac {
+namespace detail {
+
+template <class T>
+struct Decode {
+    static T from(std::span<const std::byte> bytes) {
+        std::array<std::byte, sizeof(T)> copy;
+        std::memcpy(copy.data(), bytes.data(), sizeof(T));
+        return std::bit_cast<T>(copy);
+    }
+};
+
+template <class T>
+struct Decode<std::vector<T>> {
+    static std::vector<T> from(std::span<const std::byte> bytes) {
+        std::vector<T> results;
+        results.reserve(bytes.size() / sizeof(T));
+        for (; !bytes.empty(); bytes = bytes.subspan(sizeof(T))) results.push_back(Decode<T>::from(bytes));
+        return results;
+    }
+};
+
+template <>
+struct Decode<void> {
+    static void from(std::span<const std::byte> /*bytes*/) {}
+};
+
+}  // namespace detail
+
+/// A call's result. It is move-only, may be dropped unread, and may outlive its reducer.
+/// While the reducer lives, using or destroying the future counts as using the reducer: one thread at a time.
+template <class T>
+class Future {
+public:
+    /// An empty future, to assign to later.
+    Future() = default;
+    explicit Future(detail::Ticket ticket) noexcept : ticket_{std::move(ticket)} {}
+
+    /// False if empty or moved from. The other members then throw `InvalidArgument`.
+    [[nodiscard]] bool valid() const noexcept { return ticket_.valid(); }
+
+    /// Whether `get` would return or throw at once. It does not wait for the GPU.
+    [[nodiscard]] bool ready() const { return ticket_.ready(); }
+
+    /// Polls until `ready`, or until `limit` has passed, and returns which.
+    [[nodiscard]] bool wait_for(std::chrono::duration<double> limit) const { return ticket_.wait_for(limit); }
+
+    /// Polls until the result is there, and returns it or throws the call's error. It may be called again.
+    T get() const { return detail::Decode<T>::from(ticket_.results()); }  // NOLINT(modernize-use-nodiscard)
+
+private:
+    detail::Ticket ticket_;
+};
+
+}  // namespace sumac

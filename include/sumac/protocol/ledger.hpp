@@ -1,0 +1,65 @@
+// A reducer's record of its calls: it gives each launch its storage, keeps them in order, and settles them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include <sumac/accumulate/operation.hpp>
+#include <sumac/completion.hpp>
+#include <sumac/protocol/device.hpp>
+#include <sumac/protocol/route.hpp>
+#include <sumac/protocol/ticket.hpp>
+
+namespace sumac::detail {
+
+/// What a launch needs storage for.
+struct Demand {
+    const char* call;  // a literal, for error messages
+    std::int64_t blocks;
+    std::int64_t count;
+    std::size_t value_bytes;
+    std::size_t result_bytes;
+    void* destination;
+};
+
+template <class Op>
+Demand demand(const char* call, std::int64_t blocks, std::int64_t count, void* destination = nullptr) {
+    return {call, blocks, count, sizeof(ValueOf<Op>), sizeof(ResultOf<Op>), destination};
+}
+
+class Ledger {
+public:
+    struct Books;
+
+    /// A ledger with no device, for calls that finish before they return.
+    Ledger();
+
+    /// `device` must outlive the ledger. Tags count up from `last_tag`.
+    Ledger(Device& device, Completion completion, std::uint32_t last_tag = 0);
+
+    Ledger(const Ledger&) = delete;
+    Ledger& operator=(const Ledger&) = delete;
+
+    /// Waits for every launch, so that tickets still held keep their results.
+    ~Ledger();
+
+    /// A ticket for a result that is already there.
+    Ticket finished(std::span<const std::byte> results);
+
+    /// Calls `start(route)`, which queues the kernel. `start` may call `launch` again, to give one kernel two routes.
+    template <class Start>
+    Ticket launch(const Demand& demand, const Start& start) {
+        return launch(demand, &start, [](const void* closure, const Route& route) {
+            (*static_cast<const Start*>(closure))(route);
+        });
+    }
+
+private:
+    Ticket launch(const Demand& demand, const void* closure, void (*start)(const void*, const Route&));
+
+    std::unique_ptr<Books> books_;
+};
+
+}  // namespace sumac::detail

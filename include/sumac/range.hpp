@@ -1,0 +1,78 @@
+// The contiguous ranges that calls accept, and the ranges that receive results.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <ranges>
+#include <utility>
+
+namespace sumac {
+
+/// Any contiguous range that knows its size: a `Buffer`, a span, a vector or an array.
+template <class R>
+concept Range = std::ranges::contiguous_range<const R> && std::ranges::sized_range<const R>;
+
+template <Range R>
+using ElementOf = std::ranges::range_value_t<const R>;
+
+/// Sends a call's results to the caller's memory on the back end, for later work on the same stream to read.
+/// The call then returns a `Future<void>`, which reports completion and errors.
+template <class T>
+struct Into {
+    T* data;
+    std::int64_t size;
+
+    explicit Into(T* pointer, std::int64_t count = 1) : data{pointer}, size{count} {}
+
+    template <std::ranges::contiguous_range R>
+        requires std::ranges::borrowed_range<R>
+    explicit Into(R&& range) : Into{std::ranges::data(range), std::ranges::ssize(std::forward<R>(range))} {}
+};
+
+template <std::ranges::contiguous_range R>
+Into(R&&) -> Into<std::ranges::range_value_t<R>>;
+
+namespace detail {
+
+/// An array of the caller's with its type erased, so that the checks on it are compiled once.
+struct Operand {
+    const char* name;
+    const void* data;
+    std::int64_t size;
+    std::size_t element_bytes;
+    std::size_t alignment;
+};
+
+template <class T>
+Operand operand(const char* name, const T* data, std::int64_t size) {
+    return {name, data, size, sizeof(T), alignof(T)};
+}
+
+/// Each of these throws `InvalidArgument` unless the condition in its name holds.
+void require_count(const char* call, const char* name, std::int64_t count);
+void require_same_size(const char* call, const Operand& a, const Operand& b);
+void require_room_for_results(const char* call, const Operand& destination, std::int64_t count);
+void require_addressable(const char* call, const Operand& array);
+
+/// Where an engine sends its results: to the future if `array` is empty, else to the caller's memory.
+struct Destination {
+    std::optional<Operand> array;
+
+    Destination() = default;
+
+    template <class T>
+    explicit Destination(Into<T> into) : array{operand("the destination", into.data, into.size)} {}
+
+    /// The checked address of room for `count` results, or null for the future.
+    template <class Context>
+    void* address(const Context& context, const char* call, std::int64_t count) const {
+        if (!array) return nullptr;
+        require_room_for_results(call, *array, count);
+        context.require_accessible(call, *array);
+        return const_cast<void*>(array->data);
+    }
+};
+
+}  // namespace detail
+}  // namespace sumac

@@ -1,0 +1,61 @@
+// The number types that Sumac sums, and what each widens to.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <type_traits>
+
+namespace sumac {
+
+/// `float` or `double`.
+template <class T>
+concept Real = std::same_as<T, float> || std::same_as<T, double>;
+
+/// A `std::complex` or `cuda::std::complex` of a `Real`.
+template <class T>
+concept Complex = Real<typename T::value_type> && sizeof(T) == 2 * sizeof(typename T::value_type) && requires(T z) {
+    z.real();
+    z.imag();
+};
+
+/// A real or complex floating-point number.
+template <class T>
+concept Scalar = Real<T> || Complex<T>;
+
+/// An integer of up to 64 bits.
+template <class T>
+concept Integer = std::integral<T> && sizeof(T) <= sizeof(std::int64_t);
+
+/// The two parts of a complex quantity, for any type of part.
+template <class T>
+struct Parts {
+    T real;
+    T imag;
+
+    friend bool operator==(const Parts&, const Parts&) = default;
+};
+
+namespace detail {
+
+template <class T>
+struct Widen {
+    using Type = double;
+};
+
+template <Integer T>
+struct Widen<T> {
+    using Type = std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>;
+};
+
+template <template <class> class Family, Real T>
+struct Widen<Family<T>> {
+    using Type = Family<double>;
+};
+
+}  // namespace detail
+
+/// The type of a sum of `T`: `double`, the same family's complex double, or a 64-bit integer of the same sign.
+template <class T>
+using Wide = typename detail::Widen<T>::Type;
+
+}  // namespace sumac

@@ -1,0 +1,35 @@
+# The slots, counters and futures, which know CUDA only through an interface.
+add_library(sumac_core OBJECT
+  core/diagnose.cpp core/error.cpp core/ledger.cpp core/mailbox.cpp core/range.cpp core/ticket.cpp)
+target_include_directories(sumac_core PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
+target_compile_features(sumac_core PUBLIC cxx_std_20)
+target_link_libraries(sumac_core PUBLIC CCCL::CCCL CUDA::toolkit)
+
+# Static, so that its kernels and the caller's share one CUDA runtime, and with it the thread's last error.
+add_library(sumac STATIC $<TARGET_OBJECTS:sumac_core>
+  blas/sums_cuda.cu blas/sums_cpu.cpp buffer.cpp cpu/context.cpp cpu/instructions.cpp cuda/context.cpp cuda/runtime.cpp)
+add_library(sumac::sumac ALIAS sumac)
+target_include_directories(sumac PRIVATE .
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(sumac PUBLIC cxx_std_20 $<BUILD_INTERFACE:cuda_std_20>)
+target_compile_options(sumac PUBLIC $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
+target_link_libraries(sumac PUBLIC CCCL::CCCL CUDA::cudart_static PRIVATE ${CMAKE_DL_LIBS})
+
+foreach(target sumac sumac_core)
+  sumac_own_target(${target})
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+endforeach()
+
+sumac_find_optional(OpenMP "the threads of the CPU back end" COMPONENTS CXX GLOBAL)
+set(SUMAC_USES_OPENMP ${OpenMP_FOUND} PARENT_SCOPE)
+if(OpenMP_FOUND)
+  target_link_libraries(sumac PRIVATE OpenMP::OpenMP_CXX)
+endif()
+
+# For callers who want their own functors to round the same way on every processor.
+add_library(sumac_reproducible INTERFACE)
+add_library(sumac::reproducible ALIAS sumac_reproducible)
+set_target_properties(sumac_reproducible PROPERTIES EXPORT_NAME reproducible)
+target_link_libraries(sumac_reproducible INTERFACE sumac)
+target_compile_options(sumac_reproducible INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>)
+sumac_host_options(sumac_reproducible INTERFACE -ffp-contract=off)

@@ -1,0 +1,86 @@
+// Allocates, zeroes and copies the memory of a `Buffer`.
+#include <sumac/buffer.hpp>
+
+#include <algorithm>
+#include <cstring>
+#include <new>
+
+#include <sumac/cpu/context.hpp>
+#include <sumac/cuda/context.hpp>
+#include <sumac/error.hpp>
+
+#include "core/text.hpp"
+#include "cuda/runtime.hpp"
+
+namespace sumac::detail {
+
+Allocation::Allocation(Home home, std::int64_t size, std::size_t element_bytes)
+    : home_{home}, size_{size}, element_bytes_{element_bytes} {
+    constexpr const char* call = "Buffer";
+    require_count(call, "the size", size);
+    std::int64_t bytes = 0;
+    if (__builtin_mul_overflow(size, element_bytes, &bytes)) {
+        throw OutOfMemory{call, text(size, " elements of ", element_bytes, " bytes are more than any memory holds")};
+    }
+    if (bytes == 0) return;
+
+    if (auto* const gpu = std::get_if<Cuda>(&home_)) {
+        *gpu = spelled_out(*gpu);
+        device_ = device_of(call, *gpu);
+        const DeviceScope scope{call, device_};
+        void* memory = nullptr;
+        check(call, text("allocating ", bytes, " bytes of device memory"), cudaMalloc(&memory, bytes));
+        memory_ = {static_cast<std::byte*>(memory), Release{true}};
+        check(call, "zeroing", cudaMemsetAsync(memory, 0, bytes, gpu->stream));
+        // The zeros must not land after a write from another stream.
+        check(call, "work on the stream", cudaStreamSynchronize(gpu->stream));
+        return;
+    }
+
+    memory_.reset(static_cast<std::byte*>(::operator new(bytes, std::align_val_t{alignment}, std::nothrow)));
+    if (!memory_) throw OutOfMemory{call, text("allocating ", bytes, " bytes of host memory failed")};
+    // The threads that will read each part touch it first, which puts its pages on their NUMA node.
+    constexpr std::int64_t part = 1 << 20;
+    CpuContext{std::get<Cpu>(home_), {}}.run(((bytes - 1) / part) + 1, [&](std::int64_t i) {
+        std::memset(memory_.get() + (i * part), 0, std::min(part, bytes - (i * part)));
+    });
+}
+
+void Allocation::Release::operator()(std::byte* memory) const noexcept {
+    if (on_gpu) {
+        const RelaxedCapture relaxed;
+        cudaFree(memory);
+    } else {
+        ::operator delete(memory, std::align_val_t{alignment});
+    }
+}
+
+void Allocation::write(const void* from, std::int64_t count, std::int64_t offset) {
+    copy("Buffer::copy_from", locate("Buffer::copy_from", count, offset), from, count);
+}
+
+void Allocation::read(void* to, std::int64_t count, std::int64_t offset) const {
+    copy("Buffer::copy_to", to, locate("Buffer::copy_to", count, offset), count);
+}
+
+std::byte* Allocation::locate(const char* call, std::int64_t count, std::int64_t offset) const {
+    if (offset < 0 || count > size() - offset) {
+        throw InvalidArgument{call, text(count, " elements from offset ", offset, " do not fit a buffer of ", size())};
+    }
+    return memory_.get() + (offset * element_bytes_);
+}
+
+void Allocation::copy(const char* call, void* to, const void* from, std::int64_t count) const {
+    if (count == 0) return;
+    if (const auto* const gpu = std::get_if<Cuda>(&home_)) {
+        const DeviceScope scope{call, device_};
+        check(call, "the copy", cudaMemcpyAsync(to, from, count * element_bytes_, cudaMemcpyDefault, gpu->stream));
+        check(call, "work on the stream", cudaStreamSynchronize(gpu->stream));
+    } else {
+        CpuContext::require_accessible(call, {"the source", from, count, element_bytes_, 1});
+        CpuContext::require_accessible(call, {"the destination", to, count, element_bytes_, 1});
+        std::memmove(to, from, count * element_bytes_);
+    }
+}
+
+}  // namespace sumac::detail

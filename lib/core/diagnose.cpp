@@ -1,0 +1,33 @@
+// Puts a kernel's breach of contract into words.
+#include <sumac/error.hpp>
+
+#include "core/slot.hpp"
+#include "core/text.hpp"
+
+namespace sumac::detail {
+
+std::exception_ptr diagnose(const Slot& slot, bool complete) {
+    const auto error = [&](const auto&... cause) {
+        return std::make_exception_ptr(KernelError{slot.demand.call, text(cause...)});
+    };
+    const std::int64_t blocks = slot.demand.blocks;
+    const std::int64_t count = slot.demand.count;
+    if (const auto grid = slot.inbox.reported(Fault::wrong_grid)) {
+        return error("the grid has ", *grid, " blocks, which does not fit blocks = ", blocks, " and count = ", count);
+    }
+    if (const auto index = slot.inbox.reported(Fault::index_past_count)) {
+        return error("the kernel reduced into index ", static_cast<std::int32_t>(*index), ", and count is ", count);
+    }
+    if (const auto index = slot.inbox.reported(Fault::foreign_index)) {
+        return error("the wrong block reduced into index ", *index, "; each run of ", blocks,
+                     " consecutive blocks feeds the next share of the indices");
+    }
+    if (const auto threads = slot.inbox.reported(Fault::missing_threads)) {
+        return error("only ", *threads, " threads of a block called reduce; all must");
+    }
+    if (complete) return nullptr;
+    return error("the kernel ended without result ", slot.inbox.first_missing(), "; each of its ", blocks,
+                 " blocks must call reduce, in a kernel launched on arg.stream()");
+}
+
+}  // namespace sumac::detail

@@ -1,0 +1,47 @@
+// The host's side of a mailbox.
+#include <sumac/protocol/mailbox.hpp>
+
+#include <algorithm>
+
+namespace sumac::detail {
+
+Inbox::Inbox(Word* words, std::uint32_t tag, std::size_t count, std::size_t result_bytes)
+    : words_{words}, tag_{tag}, count_{count}, result_bytes_{result_bytes} {
+    const auto wipe = [&](std::size_t offset) { MappedWord{words_[offset]}.store(0, cuda::memory_order_relaxed); };
+    for (std::size_t offset = 0; offset < fault_words; ++offset) wipe(offset);
+    const std::size_t step = travels_tagged(result_bytes) ? 1 : entry_words(result_bytes);
+    for (std::size_t offset = fault_words; offset < entry_offset(result_bytes, count); offset += step) wipe(offset);
+}
+
+std::optional<std::uint32_t> Inbox::read(std::size_t offset, cuda::memory_order order) const {
+    const Word word = MappedWord{words_[offset]}.load(order);
+    if (word >> 32U != tag_) return std::nullopt;
+    return static_cast<std::uint32_t>(word);
+}
+
+bool Inbox::collect_entry(std::size_t offset, std::byte* result) const {
+    if (!travels_tagged(result_bytes_)) {
+        if (!read(offset, cuda::memory_order_acquire)) return false;
+        std::copy_n(reinterpret_cast<const std::byte*>(words_ + offset + 1), result_bytes_, result);
+        return true;
+    }
+    for (std::size_t done = 0; done < result_bytes_; done += sizeof(std::uint32_t)) {
+        const auto piece = read(offset++, cuda::memory_order_relaxed);
+        if (!piece) return false;
+        std::memcpy(result + done, &*piece, std::min(sizeof(std::uint32_t), result_bytes_ - done));
+    }
+    return true;
+}
+
+bool Inbox::collect(std::byte* results) {
+    for (; collected_ < count_; ++collected_) {
+        if (!collect_entry(entry_offset(result_bytes_, collected_), results + (collected_ * result_bytes_))) return false;
+    }
+    return true;
+}
+
+std::optional<std::uint32_t> Inbox::reported(Fault fault) const {
+    return read(static_cast<std::size_t>(fault), cuda::memory_order_relaxed);
+}
+
+}  // namespace sumac::detail

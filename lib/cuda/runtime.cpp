@@ -1,0 +1,57 @@
+// The small steps around calls of the CUDA runtime.
+#include "cuda/runtime.hpp"
+
+#include <sumac/cuda/context.hpp>
+#include <sumac/error.hpp>
+
+#include "core/text.hpp"
+
+namespace sumac {
+
+bool cuda_available() noexcept {
+    int count = 0;
+    if (cudaGetDeviceCount(&count) == cudaSuccess) return count > 0;
+    cudaGetLastError();
+    return false;
+}
+
+namespace detail {
+
+void fail(const char* call, std::string_view step, cudaError_t status) {
+    cudaGetLastError();
+    const std::string cause = text(step, " failed with ", cudaGetErrorName(status), " (", cudaGetErrorString(status), ")");
+    if (status == cudaErrorMemoryAllocation) throw OutOfMemory{call, cause};
+    throw CudaError{call, cause, status};
+}
+
+int device_of(const char* call, Cuda backend) {
+    int device = 0;
+    check(call, "finding the stream's GPU", cudaStreamGetDevice(backend.stream, &device));
+    return device;
+}
+
+bool is_capturing(const char* call, cudaStream_t stream) {
+    cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+    check(call, "asking the stream", cudaStreamIsCapturing(stream, &status));
+    return status != cudaStreamCaptureStatusNone;
+}
+
+DeviceScope::DeviceScope(const char* call, int device) : device_{device} {
+    check(call, "cudaGetDevice", cudaGetDevice(&previous_));
+    if (previous_ != device_) check(call, "cudaSetDevice", cudaSetDevice(device_));
+}
+
+DeviceScope::~DeviceScope() {
+    if (previous_ != device_) cudaSetDevice(previous_);
+}
+
+LaunchWatch::LaunchWatch() noexcept : earlier_error_{cudaPeekAtLastError()} {}
+
+void LaunchWatch::check(const char* call) const {
+    // A launch that fails with the very error that was pending goes unseen here, and its future reports no result.
+    const cudaError_t status = cudaPeekAtLastError();
+    if (status != cudaSuccess && static_cast<int>(status) != earlier_error_) fail(call, "the kernel launch", status);
+}
+
+}  // namespace detail
+}  // namespace sumac
