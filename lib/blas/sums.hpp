@@ -48,8 +48,11 @@ auto elements(const Operand& array) {
 
 /// Sums the terms of `functor` as values of type `T`, in the way that `request` asks.
 template <class T, Backend B, class Functor>
-Ticket sum_terms(Reducer<B>& reducer, const char* call, std::int64_t n, const Functor& functor, const Request& request) {
-    const auto run = [&](auto op) { return reduce_indices(reducer.context(), call, n, op, functor, request.destination); };
+Ticket sum_terms(Reducer<B>& reducer, const char* call, std::int64_t n, const Functor& functor,
+                 const Request& request) {
+    const auto run = [&](auto op) {
+        return reduce_indices(reducer.context(), call, n, op, functor, request.destination);
+    };
     if constexpr (Integer<T>) {
         return run(Sum<T>{});
     } else {

@@ -21,8 +21,9 @@ constexpr std::int64_t most_partials = INT32_MAX;
 
 void require_shape(const Demand& demand) {
     if (demand.blocks < 1 || demand.count < 1 || demand.blocks > most_partials / demand.count) {
-        throw InvalidArgument{demand.call, text("blocks is ", demand.blocks, " and count is ", demand.count,
-                                                "; each must be at least 1, and their product at most ", most_partials)};
+        throw InvalidArgument{demand.call,
+                              text("blocks is ", demand.blocks, " and count is ", demand.count,
+                                   "; each must be at least 1, and their product at most ", most_partials)};
     }
 }
 
@@ -54,7 +55,8 @@ struct Ledger::Books {
         const std::size_t size_class = mailbox_bytes == 0 ? 0 : std::countr_zero(rounded_size(mailbox_bytes));
         std::list<Slot*>& stock = idle[size_class];
         // Nobody else polls the launches whose tickets were dropped.
-        while (stock.empty() && !in_flight.empty() && poll(*in_flight.front(), Clock::now())) {}
+        while (stock.empty() && !in_flight.empty() && poll(*in_flight.front(), Clock::now())) {
+        }
         if (stock.empty()) {
             auto slot = std::make_unique<Slot>();
             slot->books = this;

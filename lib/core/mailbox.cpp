@@ -35,7 +35,8 @@ bool Inbox::collect_entry(std::size_t offset, std::byte* result) const {
 
 bool Inbox::collect(std::byte* results) {
     for (; collected_ < count_; ++collected_) {
-        if (!collect_entry(entry_offset(result_bytes_, collected_), results + (collected_ * result_bytes_))) return false;
+        if (!collect_entry(entry_offset(result_bytes_, collected_), results + (collected_ * result_bytes_)))
+            return false;
     }
     return true;
 }

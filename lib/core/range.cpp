@@ -8,7 +8,8 @@ namespace sumac::detail {
 
 void require_count(const char* call, const char* name, std::int64_t count) {
     constexpr std::int64_t most = std::int64_t{1} << 62U;
-    if (count < 0 || count > most) throw InvalidArgument{call, text(name, " is ", count, "; it must lie from 0 to 2^62")};
+    if (count < 0 || count > most)
+        throw InvalidArgument{call, text(name, " is ", count, "; it must lie from 0 to 2^62")};
 }
 
 void require_same_size(const char* call, const Operand& a, const Operand& b) {
@@ -19,7 +20,8 @@ void require_same_size(const char* call, const Operand& a, const Operand& b) {
 
 void require_room_for_results(const char* call, const Operand& destination, std::int64_t count) {
     if (destination.size != count) {
-        throw InvalidArgument{call, text(destination.name, " has ", destination.size, " elements, for a result count of ", count)};
+        throw InvalidArgument{
+            call, text(destination.name, " has ", destination.size, " elements, for a result count of ", count)};
     }
 }
 
@@ -29,7 +31,8 @@ void require_addressable(const char* call, const Operand& array) {
     if (array.size < 0) refuse(" has the negative size ", array.size);
     if (array.size == 0) return;
     if (array.data == nullptr) refuse(" is a null pointer with ", array.size, " elements");
-    if ((address & (array.alignment - 1)) != 0) refuse(" is not aligned to the ", array.alignment, " bytes of its type");
+    if ((address & (array.alignment - 1)) != 0)
+        refuse(" is not aligned to the ", array.alignment, " bytes of its type");
     std::int64_t bytes = 0;
     if (__builtin_mul_overflow(array.size, array.element_bytes, &bytes)) {
         refuse(" has ", array.size, " elements, more than any memory holds");

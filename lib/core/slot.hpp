@@ -26,9 +26,9 @@ struct Slot {
 
     Demand demand{};
     Inbox inbox;
-    std::uint64_t serial = 0;     // its place in launch order
-    Clock::time_point ask_at{};   // when a wait next asks the stream; zero before the first wait
-    bool has_event = false;       // `event` stands behind its kernel
+    std::uint64_t serial = 0;    // its place in launch order
+    Clock::time_point ask_at{};  // when a wait next asks the stream; zero before the first wait
+    bool has_event = false;      // `event` stands behind its kernel
     bool held = false;
     bool settled = false;
     std::vector<std::byte> results;

@@ -4,19 +4,11 @@
 #include <sumac/error.hpp>
 
 #include "core/text.hpp"
+#include "cuda/pointer.hpp"
 #include "cuda/runtime.hpp"
 #include "cuda/stream.hpp"
 
 namespace sumac::detail {
-namespace {
-
-bool gpu_can_address(const char* call, const void* address) {
-    cudaPointerAttributes attributes{};
-    check(call, "cudaPointerGetAttributes", cudaPointerGetAttributes(&attributes, address));
-    return attributes.type != cudaMemoryTypeUnregistered && attributes.devicePointer == address;
-}
-
-}  // namespace
 
 CudaContext::CudaContext(Cuda backend, Completion completion)
     : backend_{spelled_out(backend)},
@@ -35,24 +27,53 @@ void CudaContext::synchronize() const {
 void CudaContext::require_accessible(const char* call, const Operand& array) const {
     require_addressable(call, array);
     if (array.size == 0) return;
-    const DeviceScope scope{call, device_};
-    if (!gpu_can_address(call, array.data)) {
-        throw InvalidArgument{call, text(array.name, " is not in memory that GPU ", device_,
-                                         " can read; use a Buffer, or device, managed or pinned memory")};
+    const auto refuse = [&](const auto&... cause) { throw InvalidArgument{call, text(array.name, cause...)}; };
+    const Whereabouts where = locate(array.data);
+    if (where.kind == Whereabouts::Kind::pageable) {
+        // The driver also disowns an address once a fault has taken the context, which is then the cause to name.
+        if (const cudaError_t status = cudaStreamQuery(backend_.stream); status != cudaErrorNotReady) {
+            check(call, "work on the stream", status);
+        }
+        refuse(" is not in memory that the GPU can read; use a Buffer, or device, managed or pinned memory");
     }
-    if (!gpu_can_address(call, static_cast<const std::byte*>(array.data) + (array.size * array.element_bytes) - 1)) {
-        throw InvalidArgument{call, text(array.name, " has ", array.size, " elements, which run past its allocation")};
+    if (where.kind == Whereabouts::Kind::device && where.device != device_) {
+        refuse(" is on GPU ", where.device, " and the reducer is on GPU ", device_);
+    }
+    if (array.size * array.element_bytes > where.bytes_left) {
+        refuse(" has ", array.size, " elements, and its allocation ends after ",
+               where.bytes_left / array.element_bytes);
     }
 }
 
-void CudaContext::start(const char* call, const void* kernel, unsigned blocks, unsigned threads,
-                        std::size_t shared_bytes, void** arguments) const {
-    check(call, "the kernel launch", cudaLaunchKernel(kernel, blocks, threads, arguments, shared_bytes, backend_.stream));
+void CudaContext::start(const char* call, const Kernel& kernel, void** arguments) {
+    cudaLaunchAttribute early{};
+    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    early.val.programmaticStreamSerializationAllowed = 1;
+    const cudaLaunchConfig_t configuration{
+        .gridDim = static_cast<unsigned>(kernel.blocks),
+        .blockDim = kernel.threads,
+        .dynamicSmemBytes = kernel.shared_bytes,
+        .stream = backend_.stream,
+        .attrs = &early,
+        .numAttrs = kernel.waits_itself && has_wait(call, kernel.function) ? 1U : 0U};
+    check(call, "the kernel launch", cudaLaunchKernelExC(&configuration, kernel.function, arguments));
+}
+
+bool CudaContext::has_wait(const char* call, const void* function) {
+    auto known = has_wait_.find(function);
+    if (known == has_wait_.end()) {
+        // Code built for an older architecture can run on this GPU too, and lacks the instruction.
+        cudaFuncAttributes attributes{};
+        check(call, "loading the kernel", cudaFuncGetAttributes(&attributes, function));
+        known = has_wait_.emplace(function, attributes.ptxVersion >= 90).first;
+    }
+    return known->second;
 }
 
 void CudaContext::require_no_capture(const char* call) const {
     // A replay would write to a slot that has since gone to another call.
-    if (is_capturing(call, backend_.stream)) throw InvalidArgument{call, "a reduction cannot be captured in a CUDA graph"};
+    if (is_capturing(call, backend_.stream))
+        throw InvalidArgument{call, "a reduction cannot be captured in a CUDA graph"};
 }
 
 }  // namespace sumac::detail

@@ -19,7 +19,8 @@ namespace detail {
 
 void fail(const char* call, std::string_view step, cudaError_t status) {
     cudaGetLastError();
-    const std::string cause = text(step, " failed with ", cudaGetErrorName(status), " (", cudaGetErrorString(status), ")");
+    const std::string cause =
+        text(step, " failed with ", cudaGetErrorName(status), " (", cudaGetErrorString(status), ")");
     if (status == cudaErrorMemoryAllocation) throw OutOfMemory{call, cause};
     throw CudaError{call, cause, status};
 }

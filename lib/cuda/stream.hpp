@@ -48,7 +48,8 @@ public:
 
     void record(Event event) override {
         const DeviceScope scope{call, device_};
-        if (is_capturing(call, stream_)) throw InvalidArgument{"Future", "cannot wait while the stream is being captured"};
+        if (is_capturing(call, stream_))
+            throw InvalidArgument{"Future", "cannot wait while the stream is being captured"};
         check(call, "work on the stream", cudaEventRecord(static_cast<cudaEvent_t>(event), stream_));
     }
 

@@ -27,7 +27,9 @@ struct Chunks {
     std::int64_t count = ((n - 1) / length) + 1;  // no indices make one empty chunk
 
     [[nodiscard]] std::int64_t begin(std::int64_t chunk) const { return chunk * length; }
-    [[nodiscard]] std::int64_t end(std::int64_t chunk) const { return begin(chunk) + std::min(length, n - begin(chunk)); }
+    [[nodiscard]] std::int64_t end(std::int64_t chunk) const {
+        return begin(chunk) + std::min(length, n - begin(chunk));
+    }
 };
 
 template <class Functor>

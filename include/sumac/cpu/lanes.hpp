@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include <sumac/accumulate/elementwise.hpp>
 #include <sumac/accumulate/operation.hpp>
 
 namespace sumac::detail {
@@ -38,6 +39,23 @@ private:
 template <class Value>
 concept FitsLanes = sizeof(Value) <= 64 && (!std::is_class_v<Value> || sizeof(Value) % sizeof(double) == 0);
 
+template <class Functor>
+void prefetch(const Functor& /*functor*/, std::int64_t /*begin*/, int /*count*/) {}
+
+/// Asks for the elements a little way ahead. Long arithmetic would otherwise leave too few loads in flight.
+template <class Term, class T, std::size_t Inputs>
+void prefetch(const Elementwise<Term, T, Inputs>& functor, std::int64_t begin, int count) {
+    constexpr std::size_t distance = 2048;
+    constexpr std::size_t cache_line = 64;
+    for (const T* input : functor.inputs) {
+        // As an integer, because the address may lie past the array.
+        const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(input + begin) + distance;
+        for (std::size_t offset = 0; offset < count * sizeof(T); offset += cache_line) {
+            __builtin_prefetch(reinterpret_cast<const void*>(ahead + offset));  // NOLINT(performance-no-int-to-ptr)
+        }
+    }
+}
+
 /// The terms of the indices from `begin` up to `end`, joined in an order that depends on those two alone.
 template <class Op, class Functor>
 ValueOf<Op> reduce_chunk(const Op& op, const Functor& functor, std::int64_t begin, std::int64_t end) {
@@ -49,6 +67,7 @@ ValueOf<Op> reduce_chunk(const Op& op, const Functor& functor, std::int64_t begi
             Lanes<Value> lanes;
             for (int lane = 0; lane < count; ++lane) lanes.set(lane, total);
             for (; end - begin >= count; begin += count) {
+                prefetch(functor, begin, count);
                 for (int lane = 0; lane < count; ++lane) {
                     Value value = lanes.get(lane);
                     detail::add_term(op, value, functor(begin + lane));
@@ -56,7 +75,8 @@ ValueOf<Op> reduce_chunk(const Op& op, const Functor& functor, std::int64_t begi
                 }
             }
             for (int half = count / 2; half > 0; half /= 2) {
-                for (int lane = 0; lane < half; ++lane) lanes.set(lane, op.join(lanes.get(lane), lanes.get(lane + half)));
+                for (int lane = 0; lane < half; ++lane)
+                    lanes.set(lane, op.join(lanes.get(lane), lanes.get(lane + half)));
             }
             total = lanes.get(0);
         }

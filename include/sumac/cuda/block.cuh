@@ -13,7 +13,6 @@
 
 namespace sumac::detail {
 
-inline constexpr unsigned warp_size = 32;
 inline constexpr std::size_t largest_value_in_registers = 128;
 
 /// A value's bytes as 32-bit words.
@@ -96,7 +95,11 @@ struct WarpJoin<WithInitial<Op, Term>> {
 
 /// The `Block` of the last-block step, on the GPU.
 struct CudaBlock {
-    __device__ static unsigned thread() { return threadIdx.x + (blockDim.x * (threadIdx.y + (blockDim.y * threadIdx.z))); }
+    static constexpr unsigned warp_size = 32;
+
+    __device__ static unsigned thread() {
+        return threadIdx.x + (blockDim.x * (threadIdx.y + (blockDim.y * threadIdx.z)));
+    }
     __device__ static unsigned threads() { return blockDim.x * blockDim.y * blockDim.z; }
 
     __device__ static std::uint64_t place() {
@@ -107,11 +110,11 @@ struct CudaBlock {
     __device__ static unsigned count(bool flag) { return __syncthreads_count(static_cast<int>(flag)); }
 
     template <class Op>
-    __device__ static void reduce(const Op& op, ValueOf<Op>& value) {
+    __device__ static void reduce(const Op& op, ValueOf<Op>& value, unsigned active) {
         const unsigned lane = thread() % warp_size;
         const unsigned warp = thread() / warp_size;
-        const unsigned warps = (threads() + warp_size - 1) / warp_size;
-        WarpJoin<Op>::apply(op, value, lane, ::min(threads() - (warp * warp_size), warp_size));
+        const unsigned warps = (active + warp_size - 1) / warp_size;
+        if (warp < warps) WarpJoin<Op>::apply(op, value, lane, ::min(active - (warp * warp_size), warp_size));
         if (warps == 1) return;
         gather(value, lane, warp, warps);
         if (warp == 0) WarpJoin<Op>::apply(op, value, lane, warps);

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
+#include <unordered_map>
 
 #include <sumac/backend.hpp>
 #include <sumac/completion.hpp>
@@ -37,6 +39,15 @@ private:
     int earlier_error_;
 };
 
+struct Kernel {
+    const void* function;
+    std::int64_t blocks;
+    unsigned threads;
+    std::size_t shared_bytes = 0;
+    /// From sm_90 on, it waits for the stream's earlier work before it touches memory, so the launch need not.
+    bool waits_itself = false;
+};
+
 class CudaContext {
 public:
     CudaContext(Cuda backend, Completion completion);
@@ -59,15 +70,16 @@ public:
     }
 
     /// Queues one of Sumac's own kernels, with the device already current.
-    void start(const char* call, const void* kernel, unsigned blocks, unsigned threads, std::size_t shared_bytes,
-               void** arguments) const;
+    void start(const char* call, const Kernel& kernel, void** arguments);
 
 private:
     void require_no_capture(const char* call) const;
+    bool has_wait(const char* call, const void* function);
 
     Cuda backend_;
     int device_;
     int multiprocessors_ = 0;
+    std::unordered_map<const void*, bool> has_wait_;
     std::unique_ptr<Device> stream_;
     Ledger ledger_;
 };

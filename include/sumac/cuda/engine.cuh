@@ -13,6 +13,10 @@ namespace sumac::detail {
 template <class Op, class Functor>
 __global__ void __launch_bounds__(Sweep<Functor>::threads)
     reduce_kernel(const ReduceArg<Op> arg, const std::int64_t n, const Functor functor) {
+    // With the shape known, most of the last-block step's index arithmetic folds away.
+    __builtin_assume(blockDim.x == Sweep<Functor>::threads && blockDim.y == 1 && blockDim.z == 1);
+    __builtin_assume(gridDim.y == 1 && gridDim.z == 1);
+    __builtin_assume(threadIdx.y == 0 && threadIdx.z == 0 && blockIdx.y == 0 && blockIdx.z == 0);
     auto terms = arg.accumulator();
     Sweep<Functor>::walk(n, functor, terms);
     arg.reduce(terms);
@@ -44,8 +48,11 @@ void for_each_index(CudaContext& context, const char* call, std::int64_t n, cons
     Effect<Functor> effect{functor};
     void* arguments[] = {&n, &effect};
     const DeviceScope scope{call, context.device()};
-    context.start(call, reinterpret_cast<const void*>(&for_each_kernel<Functor>),
-                  Plan::blocks(n, context.multiprocessors()), Plan::threads, 0, arguments);
+    context.start(call,
+                  {.function = reinterpret_cast<const void*>(&for_each_kernel<Functor>),
+                   .blocks = Plan::blocks(n, context.multiprocessors()),
+                   .threads = Plan::threads},
+                  arguments);
 }
 
 template <class Op, class Functor>
@@ -55,8 +62,13 @@ Ticket reduce_indices(CudaContext& context, const char* call, std::int64_t n, co
     return context.launch(demand<Op>(call, blocks, 1, destination.address(context, call, 1)), [&](const Route& route) {
         ReduceArg<Op> arg{op, route, context.backend().stream};
         void* arguments[] = {&arg, &n, &functor};
-        context.start(call, reinterpret_cast<const void*>(&reduce_kernel<Op, Functor>), route.blocks,
-                      Sweep<Functor>::threads, arg.shared_bytes(), arguments);
+        context.start(call,
+                      {.function = reinterpret_cast<const void*>(&reduce_kernel<Op, Functor>),
+                       .blocks = blocks,
+                       .threads = Sweep<Functor>::threads,
+                       .shared_bytes = arg.shared_bytes(),
+                       .waits_itself = Sweep<Functor>::waits_itself},
+                      arguments);
     });
 }
 

@@ -19,7 +19,8 @@ template <class Functor>
 struct Sweep {
     static constexpr int threads = 256;
     static constexpr int blocks_per_multiprocessor = 8;
-    static constexpr int depth = 4;  // indices in flight in one thread
+    static constexpr int depth = 4;              // indices in flight in one thread
+    static constexpr bool waits_itself = false;  // the compiler may hoist a functor's read-only loads above a wait
 
     static std::int64_t blocks(std::int64_t n, std::int64_t multiprocessors) {
         return std::min(((n - 1) / threads) + 1, multiprocessors * blocks_per_multiprocessor);
@@ -39,53 +40,84 @@ struct Sweep {
     }
 };
 
+/// Loads 16 bytes if `wanted`, in pieces of the given alignment. It is assembly because the compiler moves a
+/// conditional C++ load down to its use, which leaves one load in flight where there should be several.
+template <std::size_t Alignment>
+__device__ uint4 load_pack(const void* address, bool wanted) {
+    uint4 pack{};
+    if constexpr (Alignment == sizeof(uint4)) {
+        asm volatile("{ .reg .pred p; setp.ne.b32 p, %5, 0; @p ld.global.v4.b32 {%0, %1, %2, %3}, [%4]; }"
+                     : "+r"(pack.x), "+r"(pack.y), "+r"(pack.z), "+r"(pack.w)
+                     : "l"(__cvta_generic_to_global(address)), "r"(int{wanted})
+                     : "memory");
+    } else {
+        asm volatile(
+            "{ .reg .pred p; setp.ne.b32 p, %5, 0; @p ld.global.b32 %0, [%4]; @p ld.global.b32 %1, [%4 + 4];"
+            "  @p ld.global.b32 %2, [%4 + 8]; @p ld.global.b32 %3, [%4 + 12]; }"
+            : "+r"(pack.x), "+r"(pack.y), "+r"(pack.z), "+r"(pack.w)
+            : "l"(__cvta_generic_to_global(address)), "r"(int{wanted})
+            : "memory");
+    }
+    return pack;
+}
+
 /// The sweep of arrays, in packs of 16 bytes. Packs count from the first element, not from an aligned address, so
 /// alignment changes the width of the loads and never the result.
 template <class Term, class T, std::size_t Inputs>
 struct Sweep<Elementwise<Term, T, Inputs>> {
-    static constexpr int threads = 256;
-    static constexpr int blocks_per_multiprocessor = 4;
-    static constexpr int depth = 4;  // packs of each input in flight in one thread
+    static constexpr std::int64_t tile = 1024;         // packs that a block takes at a time
+    static constexpr int depth = Inputs == 1 ? 4 : 2;  // packs of each input in flight in one thread
+    static constexpr int threads = tile / depth;
+    static constexpr bool waits_itself = true;
 
     using Functor = Elementwise<Term, T, Inputs>;
     static constexpr int width = sizeof(uint4) / sizeof(T);
-    static constexpr std::int64_t tile = std::int64_t{threads} * depth;
-    using Pack = cuda::std::array<T, width>;
 
     static std::int64_t blocks(std::int64_t n, std::int64_t multiprocessors) {
-        return std::min(((n - 1) / (tile * width)) + 1, multiprocessors * blocks_per_multiprocessor);
+        // Each block adds to the last-block step. Only vectors too long for the L2 cache repay a full GPU.
+        const std::int64_t tiles = ((n - 1) / (tile * width)) + 1;
+        const std::int64_t full = multiprocessors * (2048 / threads);
+        return tiles >= 8 * full ? full : std::min(tiles, full / 2);
     }
 
     template <class Sink>
     __device__ static void walk(std::int64_t n, const Functor& functor, Sink& sink) {
         std::uintptr_t addresses = 0;
         for (const T* input : functor.inputs) addresses |= reinterpret_cast<std::uintptr_t>(input);
-        if (addresses % sizeof(uint4) == 0) {
-            walk_packs<uint4>(n / width, functor, sink);
+#if __CUDA_ARCH__ >= 900
+        asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+        const std::int64_t packs = static_cast<std::uint64_t>(n) / width;
+        if (addresses % sizeof(uint4) == 0) [[likely]] {
+            walk_packs<sizeof(uint4)>(packs, functor, sink);
         } else {
-            walk_packs<cuda::std::array<std::conditional_t<alignof(T) == 4, std::uint32_t, std::uint64_t>, sizeof(uint4) / alignof(T)>>(n / width, functor, sink);
+            walk_packs<alignof(T)>(packs, functor, sink);
         }
-        if (blockIdx.x == 0 && threadIdx.x < n % width) sink.add(functor(n - (n % width) + threadIdx.x));
+        const std::int64_t straggler = (packs * width) + threadIdx.x;
+        if (straggler < n && blockIdx.x == 0) sink.add(functor(straggler));
     }
 
 private:
-    template <class Load, class Sink>
+    template <std::size_t Alignment, class Sink>
     __device__ static void walk_packs(std::int64_t packs, const Functor& functor, Sink& sink) {
+        using Pack = cuda::std::array<T, width>;
 #pragma unroll 1
         for (std::int64_t first = (blockIdx.x * tile) + threadIdx.x; first < packs; first += gridDim.x * tile) {
-            Load loaded[depth][Inputs];
+            const int left = static_cast<int>(packs - first < tile ? packs - first : tile);
+            uint4 loaded[depth][Inputs];
 #pragma unroll
             for (int step = 0; step < depth; ++step) {
-                if (first + (step * threads) >= packs) continue;
                 for (std::size_t input = 0; input < Inputs; ++input) {
-                    loaded[step][input] = reinterpret_cast<const Load*>(functor.inputs[input])[first + (step * threads)];
+                    const T* const address = functor.inputs[input] + ((first + (step * threads)) * width);
+                    loaded[step][input] = load_pack<Alignment>(address, step * threads < left);
                 }
             }
 #pragma unroll
             for (int step = 0; step < depth; ++step) {
-                if (first + (step * threads) >= packs) continue;
+                if (step * threads >= left) break;
                 for (int i = 0; i < width; ++i) {
-                    sink.add(functor.apply([&](std::size_t input) { return detail::bit_cast<Pack>(loaded[step][input])[i]; }));
+                    sink.add(functor.apply(
+                        [&](std::size_t input) { return detail::bit_cast<Pack>(loaded[step][input])[i]; }));
                 }
             }
         }

@@ -51,9 +51,8 @@ public:
     /// Calls `start(route)`, which queues the kernel. `start` may call `launch` again, to give one kernel two routes.
     template <class Start>
     Ticket launch(const Demand& demand, const Start& start) {
-        return launch(demand, &start, [](const void* closure, const Route& route) {
-            (*static_cast<const Start*>(closure))(route);
-        });
+        return launch(demand, &start,
+                      [](const void* closure, const Route& route) { (*static_cast<const Start*>(closure))(route); });
     }
 
 private:

@@ -21,10 +21,10 @@ namespace sumac::detail {
 
 /// The ways in which a block can see that its kernel breaks the contract. Each is reported with one figure.
 enum class Fault : std::uint8_t {
-    wrong_grid,       // the blocks in the grid
-    index_past_count, // the index
-    foreign_index,    // the index
-    missing_threads,  // the threads that came
+    wrong_grid,        // the blocks in the grid
+    index_past_count,  // the index
+    foreign_index,     // the index
+    missing_threads,   // the threads that came
 };
 
 inline constexpr std::size_t fault_words = 4;
@@ -67,7 +67,7 @@ SUMAC_HOST_DEVICE inline void report(const Route& route, Fault fault, std::uint3
 template <class Result>
 SUMAC_HOST_DEVICE void publish(const Route& route, std::uint32_t index, const Result& result) {
     constexpr std::size_t bytes = sizeof(Result);
-    if (route.destination != nullptr) {
+    if (route.destination != nullptr) [[unlikely]] {
         static_cast<Result*>(route.destination)[index] = result;
         post(route, route.mailbox[entry_offset(0, index)], 0, cuda::memory_order_release);
         return;

@@ -1,0 +1,36 @@
+// Asks the driver about an address. The runtime's own query would start CUDA in a program that uses only the CPU,
+// and does not say where an allocation ends.
+#include "cuda/pointer.hpp"
+
+#include <array>
+
+#include <cuda.h>
+#include <dlfcn.h>
+
+namespace sumac::detail {
+
+Whereabouts locate(const void* address) {
+    static const auto get_attributes = [] {
+        void* const driver = dlopen("libcuda.so.1", RTLD_LAZY);
+        return reinterpret_cast<decltype(&cuPointerGetAttributes)>(
+            driver == nullptr ? nullptr : dlsym(driver, "cuPointerGetAttributes"));
+    }();
+    const auto pointer = reinterpret_cast<CUdeviceptr>(address);
+    unsigned type = 0;
+    unsigned managed = 0;
+    int device = 0;
+    CUdeviceptr start = 0;
+    std::size_t size = 0;
+    std::array questions{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                         CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+                         CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+    std::array<void*, questions.size()> answers{&type, &managed, &device, &start, &size};
+    if (get_attributes == nullptr ||
+        get_attributes(questions.size(), questions.data(), answers.data(), pointer) != CUDA_SUCCESS || type == 0) {
+        return {};
+    }
+    const bool device_only = type == CU_MEMORYTYPE_DEVICE && managed == 0;
+    return {device_only ? Whereabouts::Kind::device : Whereabouts::Kind::shared, device, start + size - pointer};
+}
+
+}  // namespace sumac::detail
