@@ -1,0 +1,59 @@
+// What the example programs share: their flags, their choice of back end, and how they report.
+#pragma once
+
+#include <functional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <sumac/reducer.hpp>
+
+namespace program {
+
+/// A mistake on the command line, which gives exit status 2.
+struct UsageError : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
+/// A program's own `--name VALUE`.
+struct Flag {
+    const char* name;
+    std::function<void(std::string_view)> take;
+};
+
+struct CommandLine {
+    bool help = false;
+    std::string backend = "auto";
+    sumac::Accuracy accuracy = sumac::Accuracy::double_precision;
+    std::vector<std::string> operands;
+};
+
+/// The lines of `--help` for the flags that `parse` itself handles.
+extern const char* const shared_flags_help;
+
+CommandLine parse(int argc, char** argv, std::vector<Flag> flags);
+
+/// Whether to run on the GPU. Throws if the command line asks for one and there is none.
+bool wants_gpu(const CommandLine& line);
+
+/// Calls `body(reducer)` on the back end, and with the accuracy, that `line` chooses.
+template <class Body>
+void with_reducer(const CommandLine& line, const Body& body) {
+    if (wants_gpu(line)) {
+        sumac::Reducer reducer{sumac::Cuda{}, {.accuracy = line.accuracy}};
+        body(reducer);
+    } else {
+        sumac::Reducer reducer{sumac::Cpu{}, {.accuracy = line.accuracy}};
+        body(reducer);
+    }
+}
+
+/// The value of the `backend` line.
+template <sumac::Backend B>
+inline constexpr const char* backend_name = std::same_as<B, sumac::Cuda> ? "cuda" : "cpu";
+
+/// Runs `body` and returns the exit status. An exception becomes one line on standard error.
+int run(const char* name, const std::function<void()>& body) noexcept;
+
+}  // namespace program

@@ -1,0 +1,22 @@
+add_library(sumac_qcd STATIC generate.cu measure.cu plaquette.cu lattice.cpp
+  files/gauge_file.cpp files/header.cpp files/input.cpp files/lime.cpp files/nersc.cpp)
+target_link_libraries(sumac_qcd PUBLIC sumac_program)
+sumac_own_target(sumac_qcd)
+
+sumac_find_optional(ZLIB "the ILDG reader")
+sumac_find_optional(LibXml2 "the ILDG reader")
+if(ZLIB_FOUND AND LibXml2_FOUND)
+  target_sources(sumac_qcd PRIVATE files/ildg.cpp files/xml.cpp)
+  target_link_libraries(sumac_qcd PRIVATE ZLIB::ZLIB LibXml2::LibXml2)
+  target_compile_definitions(sumac_qcd INTERFACE SUMAC_READS_ILDG)
+else()
+  target_sources(sumac_qcd PRIVATE files/ildg_left_out.cpp)
+endif()
+
+add_executable(lattice_qcd main.cpp)
+target_link_libraries(lattice_qcd PRIVATE sumac_qcd)
+sumac_own_target(lattice_qcd)
+
+if(PROJECT_IS_TOP_LEVEL)
+  add_custom_target(demo COMMAND lattice_qcd USES_TERMINAL)
+endif()

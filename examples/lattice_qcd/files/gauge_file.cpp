@@ -1,0 +1,94 @@
+// Decodes the payload that both formats share: [t][z][y][x][axis][row][column][real, imaginary].
+#include "lattice_qcd/files/gauge_file.hpp"
+
+#include <cmath>
+#include <iomanip>
+#include <sstream>
+#include <stdexcept>
+#include <vector>
+
+#include "lattice_qcd/files/formats.hpp"
+#include "lattice_qcd/files/lime.hpp"
+
+namespace qcd {
+namespace {
+
+Header read_header(Input& input) {
+    if (is_lime(input)) return read_ildg_header(input);
+    if (is_nersc(input)) return read_nersc_header(input);
+    throw std::runtime_error{input.size() == 0 ? "the file is empty" : "this is neither a NERSC nor an ILDG file"};
+}
+
+/// Stores the links at `bytes` as those of `site`, and says whether all their numbers are finite.
+template <class Number>
+bool decode_site(const Header& header, const char* bytes, Tile* tiles, int site) {
+    bool finite = true;
+    const auto next = [&] {
+        const double number = decode<Number>(bytes, header.order);
+        bytes += sizeof(Number);
+        finite = finite && std::isfinite(number);
+        return number;
+    };
+    for (int axis = 0; axis < dimensions; ++axis) {
+        Matrix link{};
+        for (int row = 0; row < header.rows; ++row) {
+            for (Complex& element : link.element[row]) element = {next(), next()};
+        }
+        if (header.rows < colours) complete_third_row(link);
+        store_link(tiles, site, axis, link);
+    }
+    return finite;
+}
+
+}  // namespace
+
+GaugeFile::GaugeFile(const std::filesystem::path& path) : input_{path}, header_{read_header(input_)} {
+    const std::int64_t needed = header_.site_bytes() * lattice().sites();
+    const std::string present = std::to_string(header_.payload_bytes);
+    if (header_.payload_bytes < needed) {
+        throw std::runtime_error{"the payload ends after " + present + " of " + std::to_string(needed) + " bytes"};
+    }
+    if (header_.payload_bytes > needed) {
+        throw std::runtime_error{"the payload has " + present + " bytes, and the header describes " +
+                                 std::to_string(needed)};
+    }
+}
+
+void GaugeFile::read_into(sumac::Buffer<Tile>& tiles) {
+    const int batch_sites = std::min<int>(128 * Tile::sites, lattice().sites());
+    const std::int64_t site_bytes = header_.site_bytes();
+    const auto decode_stored = header_.number_bytes == sizeof(float) ? decode_site<float> : decode_site<double>;
+    std::vector<char> bytes(batch_sites * site_bytes);
+    std::vector<Tile> batch(Tile::count_for(batch_sites));
+    std::optional<int> not_finite;
+
+    for (int first = 0; first < lattice().sites(); first += batch_sites) {
+        const int sites = std::min(batch_sites, lattice().sites() - first);
+        input_.read(header_.payload_offset + (first * site_bytes), std::span{bytes}.first(sites * site_bytes));
+        for (int i = 0; i < sites; ++i) {
+            const auto stored = std::span{bytes}.subspan(i * site_bytes, site_bytes);
+            if (has_checksum()) header_.checksum->add_site(first + i, stored);
+            if (!decode_stored(header_, stored.data(), batch.data(), i) && !not_finite) not_finite = first + i;
+        }
+        tiles.copy_from(std::span{batch}.first(Tile::count_for(sites)), first / Tile::sites);
+    }
+    if (has_checksum()) header_.checksum->verify();
+    if (not_finite) throw std::runtime_error{"site " + std::to_string(*not_finite) + " holds an infinity or NaN"};
+}
+
+void GaugeFile::require_agreement(const Observables& measured) const {
+    // The writer may have measured before it rounded the links to float, and may have summed naively in double.
+    const double storage_error = header_.number_bytes == sizeof(float) ? 1e-6 : 1e-11;
+    const auto check = [&](const char* name, const std::optional<Claim>& claim, double value) {
+        // A whole digit, because some writers truncate.
+        if (!claim || std::abs(value - claim->value) <= claim->last_digit + storage_error) return;
+        std::ostringstream message;
+        message << std::setprecision(15) << "the " << name << " is " << value << ", and the header says "
+                << claim->text;
+        throw std::runtime_error{message.str()};
+    };
+    check("plaquette", header_.plaquette, measured.plaquette);
+    check("link trace", header_.link_trace, measured.link_trace);
+}
+
+}  // namespace qcd

@@ -1,0 +1,40 @@
+// Reads a LIME record's header: magic (4 bytes), version (2), flags (2), length (8) and type (128), big-endian.
+#include "lattice_qcd/files/lime.hpp"
+
+#include <stdexcept>
+
+#include "lattice_qcd/files/header.hpp"
+
+namespace qcd {
+namespace {
+
+constexpr std::string_view magic = "\x45\x67\x89\xab";
+constexpr std::size_t length_at = 8;
+constexpr std::size_t type_at = 16;
+constexpr std::int64_t header_bytes = 144;
+
+}  // namespace
+
+bool is_lime(Input& input) {
+    return input.read_some(0, magic.size()) == magic;
+}
+
+LimeRecord read_lime_record(Input& input, std::int64_t offset) {
+    const std::string head = input.read_some(offset, header_bytes);
+    if (!magic.starts_with(head.substr(0, magic.size()))) {
+        throw std::runtime_error{"no LIME record starts at byte " + std::to_string(offset)};
+    }
+    if (head.size() < header_bytes) {
+        throw std::runtime_error{"the file ends inside the LIME header at byte " + std::to_string(offset)};
+    }
+    const std::string type = head.substr(type_at, head.find('\0', type_at) - type_at);
+    const auto bytes = decode<std::uint64_t>(&head[length_at], std::endian::big);
+    const auto left = static_cast<std::uint64_t>(input.size() - offset - header_bytes);
+    if (bytes > left) {
+        throw std::runtime_error{"the " + type + " record ends after " + std::to_string(left) + " of " +
+                                 std::to_string(bytes) + " bytes"};
+    }
+    return {type, offset + header_bytes, static_cast<std::int64_t>(bytes)};
+}
+
+}  // namespace qcd

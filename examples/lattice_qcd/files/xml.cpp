@@ -1,0 +1,48 @@
+// Parses a record's XML with libxml2.
+#include "lattice_qcd/files/xml.hpp"
+
+#include <memory>
+#include <stdexcept>
+
+#include <libxml/parser.h>
+
+#include "common/parse.hpp"
+
+namespace qcd {
+
+XmlFields::XmlFields(Input& input, const LimeRecord& record) : type_{record.type} {
+    constexpr std::int64_t longest = 1 << 20;
+    if (record.bytes > longest) throw std::runtime_error{"the " + type_ + " record is longer than the limit of 1 MiB"};
+    std::string text = input.read_some(record.offset, record.bytes);
+    text.erase(text.find_last_not_of('\0') + 1);
+    const std::string_view xml = program::trimmed(text);
+
+    const std::unique_ptr<xmlDoc, decltype(&xmlFreeDoc)> document{
+        xmlReadMemory(xml.data(), static_cast<int>(xml.size()), nullptr, "UTF-8",
+                      XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING),
+        xmlFreeDoc};
+    if (!document) throw std::runtime_error{"the " + type_ + " record is not well-formed XML"};
+    // Entities could make a short record expand without bound.
+    if (document->intSubset != nullptr) throw std::runtime_error{"the " + type_ + " record has a DOCTYPE"};
+
+    for (xmlNode* node = xmlFirstElementChild(xmlDocGetRootElement(document.get())); node != nullptr;
+         node = xmlNextElementSibling(node)) {
+        const std::unique_ptr<xmlChar, xmlFreeFunc> content{xmlNodeGetContent(node), xmlFree};
+        if (!content) throw std::bad_alloc{};
+        values_.emplace(reinterpret_cast<const char*>(node->name),
+                        program::trimmed(reinterpret_cast<const char*>(content.get())));
+    }
+}
+
+std::optional<std::string> XmlFields::find(const std::string& name) const {
+    if (values_.count(name) > 1) throw std::runtime_error{"the " + type_ + " record repeats <" + name + ">"};
+    const auto found = values_.find(name);
+    return found == values_.end() ? std::nullopt : std::optional{found->second};
+}
+
+std::string XmlFields::require(const std::string& name) const {
+    if (auto value = find(name)) return *value;
+    throw std::runtime_error{"the " + type_ + " record has no <" + name + ">"};
+}
+
+}  // namespace qcd

@@ -1,0 +1,65 @@
+// Draws each link of a generated field where it will live.
+#include "lattice_qcd/generate.hpp"
+
+#include <sumac/sumac.hpp>
+
+#include "common/random.hpp"
+
+namespace qcd {
+namespace {
+
+using Row = Complex[colours];
+
+SUMAC_HOST_DEVICE Complex inner(const Row& a, const Row& b) {
+    Complex sum{0, 0};
+    for (int i = 0; i < colours; ++i) sum = multiply_add(conjugate(a[i]), b[i], sum);
+    return sum;
+}
+
+SUMAC_HOST_DEVICE void normalise(Row& row) {
+    const double length = ::sqrt(inner(row, row).real);
+    for (Complex& z : row) z = {z.real / length, z.imag / length};
+}
+
+struct DrawLink {
+    // It puts the plaquette near 0.6, as in real ensembles, and is too small to make the two rows parallel.
+    static constexpr double spread = 0.375;
+
+    Tile* tiles;
+    int sites;
+    std::uint64_t seed;
+
+    SUMAC_HOST_DEVICE void operator()(std::int64_t index) const {
+        Matrix link;
+        std::uint64_t draw = index * 2 * colours * 2;
+        for (int i = 0; i < 2; ++i) {
+            for (int j = 0; j < colours; ++j, draw += 2) {
+                link.element[i][j] = {::fma(spread, program::uniform(seed, draw), i == j ? 1.0 : 0.0),
+                                      spread * program::uniform(seed, draw + 1)};
+            }
+        }
+        Row& first = link.element[0];
+        Row& second = link.element[1];
+        normalise(first);
+        const Complex shadow = inner(first, second);
+        for (int j = 0; j < colours; ++j) second[j] = multiply_add(-shadow, first[j], second[j]);
+        normalise(second);
+        complete_third_row(link);
+        store_link(tiles, index % sites, static_cast<int>(index / sites), link);
+    }
+};
+
+}  // namespace
+
+template <sumac::Backend B>
+GaugeField generate(sumac::Reducer<B>& reducer, const Lattice& lattice, std::uint64_t seed) {
+    GaugeField field{reducer.backend(), lattice};
+    sumac::for_each(reducer, std::int64_t{dimensions} * lattice.sites(),
+                    DrawLink{field.tiles.data(), lattice.sites(), seed});
+    return field;
+}
+
+template GaugeField generate(sumac::Reducer<sumac::Cpu>&, const Lattice&, std::uint64_t);
+template GaugeField generate(sumac::Reducer<sumac::Cuda>&, const Lattice&, std::uint64_t);
+
+}  // namespace qcd

@@ -1,0 +1,16 @@
+// A gauge field that needs no file.
+#pragma once
+
+#include <cstdint>
+
+#include <sumac/reducer.hpp>
+
+#include "lattice_qcd/gauge_field.hpp"
+
+namespace qcd {
+
+/// Independent SU(3) links scattered around the identity. A seed gives the same bits on either back end.
+template <sumac::Backend B>
+GaugeField generate(sumac::Reducer<B>& reducer, const Lattice& lattice, std::uint64_t seed);
+
+}  // namespace qcd

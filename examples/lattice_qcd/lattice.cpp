@@ -1,0 +1,24 @@
+// Checks a lattice's extents against the limits.
+#include "lattice_qcd/lattice.hpp"
+
+#include <stdexcept>
+
+namespace qcd {
+
+Lattice Lattice::checked(const std::array<std::int64_t, dimensions>& extents) {
+    std::string name = "the lattice ";
+    for (int axis = 0; axis < dimensions; ++axis)
+        name.append(axis == 0 ? "" : "x").append(std::to_string(extents[axis]));
+    Lattice lattice{};
+    std::int64_t sites = 1;
+    for (int axis = 0; axis < dimensions; ++axis) {
+        if (extents[axis] < 1) throw std::runtime_error{name + " has an extent below 1"};
+        if (extents[axis] > most_sites / sites)
+            throw std::runtime_error{name + " has more than the limit of 2^30 sites"};
+        sites *= extents[axis];
+        lattice.extent[axis] = static_cast<int>(extents[axis]);
+    }
+    return lattice;
+}
+
+}  // namespace qcd
