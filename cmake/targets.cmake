@@ -19,15 +19,20 @@ function(sumac_host_options target scope)
   endforeach()
 endfunction()
 
-# Gives one of the project's own targets its arithmetic, warnings and sanitizers.
-function(sumac_own_target target)
-  # An embedding project's -ffast-math must not reach these sources.
-  sumac_host_options(${target} PRIVATE -fno-fast-math -ffp-contract=off -Wall -Wextra -Wshadow)
-  target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>)
+function(sumac_warnings target)
+  sumac_host_options(${target} PRIVATE -Wall -Wextra -Wshadow)
   if(SUMAC_STRICT)
     sumac_host_options(${target} PRIVATE -Werror)
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)
   endif()
+endfunction()
+
+# Gives one of the project's own targets its arithmetic, warnings and sanitizers.
+function(sumac_own_target target)
+  # An embedding project's -ffast-math must not reach these sources.
+  sumac_host_options(${target} PRIVATE -fno-fast-math -ffp-contract=off)
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>)
+  sumac_warnings(${target})
   foreach(sanitizer ${SUMAC_SANITIZE})
     sumac_host_options(${target} PRIVATE -fsanitize=${sanitizer} -fno-sanitize-recover=all)
     target_link_options(${target} PUBLIC -fsanitize=${sanitizer})

@@ -66,7 +66,7 @@ public:
     [[nodiscard]] ReducerOptions options() const { return options_; }
 
     /// Waits until all work on the back end's stream has ended.
-    void synchronize() const { context().synchronize(); }
+    void synchronize() { context().synchronize(); }
 
     /// Calls `start(arg)` with a `ReduceArg<Op>`; `start` launches a kernel that takes it, on `arg.stream()`.
     /// For several args in one kernel, call `launch` again inside `start`. Throws `CudaError` if the launch fails.

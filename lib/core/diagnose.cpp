@@ -25,6 +25,11 @@ std::exception_ptr diagnose(const Slot& slot, bool complete) {
     if (const auto threads = slot.inbox.reported(Fault::missing_threads)) {
         return error("only ", *threads, " threads of a block called reduce; all must");
     }
+    if (const auto index = slot.inbox.reported(Fault::foreign_partial)) {
+        return error("result ", *index,
+                     " met a partial that is not its own; a block fed it twice, or some kernel of "
+                     "this reducer was not launched on arg.stream()");
+    }
     if (complete) return nullptr;
     return error("the kernel ended without result ", slot.inbox.first_missing(), "; each of its ", blocks,
                  " blocks must call reduce, in a kernel launched on arg.stream()");

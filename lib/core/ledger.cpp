@@ -86,7 +86,7 @@ struct Ledger::Books {
                     .count = static_cast<std::uint32_t>(demand.count),
                     .completion = completion};
         if (open_routes == scratch.size()) scratch.emplace_back();
-        scratch[open_routes].lend(route, demand.value_bytes, device_memory, *device);
+        scratch[open_routes].lend(route, demand.partial_bytes, device_memory, *device);
         slot.results.resize(route.count * mailed_bytes);
         slot.demand = demand;
         slot.inbox = Inbox{slot.mailbox, route.tag, route.count, mailed_bytes};
@@ -116,10 +116,7 @@ struct Ledger::Books {
         if (slot.has_event) return device->passed(slot.event);
         if (ask && slot.serial > ended) {
             if (marked > ended && device->passed(marker)) ended = marked;
-            if (marked == ended && slot.serial > ended) {
-                device->record(marker);
-                marked = launched;
-            }
+            if (marked <= ended && slot.serial > ended && device->record(marker)) marked = launched;
         }
         return slot.serial <= ended;
     }
@@ -136,7 +133,7 @@ struct Ledger::Books {
         }
         if (!over && completion == Completion::event) return false;
         const bool complete = slot.inbox.collect(slot.results.data());
-        // A launch with a fault stays until it has ended, because its other blocks may still write to the mailbox.
+        // A launch that lacks a result stays until it has ended, because its blocks may still write to the mailbox.
         if (complete || over) settle(slot, diagnose(slot, complete));
         return slot.settled;
     }
@@ -190,6 +187,12 @@ Ledger::~Ledger() {
     if (books.marker != nullptr) books.device->destroy_event(books.marker);
 }
 
+void Ledger::settle_all() {
+    books_->ended = books_->launched;
+    while (!books_->in_flight.empty() && look(*books_->in_flight.front())) {
+    }
+}
+
 Ticket Ledger::finished(std::span<const std::byte> results) {
     Slot& slot = books_->take_slot(0);
     Ticket ticket{&slot};
@@ -217,10 +220,7 @@ Ticket Ledger::launch(const Demand& demand, const void* closure, void (*start)(c
     books.enqueue(slot);
     if (failure) std::rethrow_exception(failure);
 
-    if (books.completion == Completion::event) {
-        books.device->record(slot.event);
-        slot.has_event = true;
-    }
+    if (books.completion == Completion::event) slot.has_event = books.device->record(slot.event);
     return ticket;
 }
 

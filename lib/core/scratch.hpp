@@ -21,9 +21,9 @@ inline std::size_t rounded_size(std::size_t bytes) {
 class Scratch {
 public:
     /// Makes room for the launch that `route` describes, and fills in its partials and counters.
-    void lend(Route& route, std::size_t value_bytes, Arena& arena, Device& device) {
+    void lend(Route& route, std::size_t partial_bytes, Arena& arena, Device& device) {
         if (route.blocks == 1) return;
-        partials_.fit(std::size_t{route.blocks} * route.count * value_bytes, arena);
+        partials_.fit(std::size_t{route.blocks} * route.count * partial_bytes, arena);
         if (counters_.fit(route.count * sizeof(Word), arena)) highest_tag_ = UINT32_MAX;
         // A counter must hold a lower tag than the launch's, which fails in new memory and when tags wrap around.
         if (route.tag <= highest_tag_) device.clear(counters_.memory, counters_.bytes);

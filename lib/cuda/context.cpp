@@ -19,9 +19,13 @@ CudaContext::CudaContext(Cuda backend, Completion completion)
           cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, device_));
 }
 
-void CudaContext::synchronize() const {
+CudaContext::~CudaContext() = default;
+
+void CudaContext::synchronize() {
     const DeviceScope scope{"synchronize", device_};
+    stream_->require_right_thread("synchronize");
     check("synchronize", "work on the stream", cudaStreamSynchronize(backend_.stream));
+    ledger_.settle_all();
 }
 
 void CudaContext::require_accessible(const char* call, const Operand& array) const {
@@ -70,10 +74,8 @@ bool CudaContext::has_wait(const char* call, const void* function) {
     return known->second;
 }
 
-void CudaContext::require_no_capture(const char* call) const {
-    // A replay would write to a slot that has since gone to another call.
-    if (is_capturing(call, backend_.stream))
-        throw InvalidArgument{call, "a reduction cannot be captured in a CUDA graph"};
+void CudaContext::require_launchable(const char* call) const {
+    stream_->require_launchable(call);
 }
 
 }  // namespace sumac::detail

@@ -31,12 +31,6 @@ int device_of(const char* call, Cuda backend) {
     return device;
 }
 
-bool is_capturing(const char* call, cudaStream_t stream) {
-    cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
-    check(call, "asking the stream", cudaStreamIsCapturing(stream, &status));
-    return status != cudaStreamCaptureStatusNone;
-}
-
 DeviceScope::DeviceScope(const char* call, int device) : device_{device} {
     check(call, "cudaGetDevice", cudaGetDevice(&previous_));
     if (previous_ != device_) check(call, "cudaSetDevice", cudaSetDevice(device_));

@@ -35,6 +35,4 @@ private:
     cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
 };
 
-bool is_capturing(const char* call, cudaStream_t stream);
-
 }  // namespace sumac::detail

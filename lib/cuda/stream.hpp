@@ -1,6 +1,8 @@
 // The protocol's `Device`, on a real CUDA stream.
 #pragma once
 
+#include <thread>
+
 #include <cuda_runtime_api.h>
 
 #include <sumac/cuda/context.hpp>
@@ -28,7 +30,7 @@ public:
         return memory;
     }
 
-    // Both calls wait for the device. They fail only when the context is gone, and the memory with it.
+    // These fail only when the context is gone, and the memory with it.
     void release(Memory kind, void* memory) noexcept override {
         const RelaxedCapture relaxed;
         kind == Memory::device ? cudaFree(memory) : cudaFreeHost(memory);
@@ -46,11 +48,31 @@ public:
 
     void destroy_event(Event event) noexcept override { cudaEventDestroy(static_cast<cudaEvent_t>(event)); }
 
-    void record(Event event) override {
+    bool record(Event event) override {
         const DeviceScope scope{call, device_};
-        if (is_capturing(call, stream_))
-            throw InvalidArgument{"Future", "cannot wait while the stream is being captured"};
+        require_right_thread("Future");
+        const cudaError_t status = require_no_capture("Future", "a wait is not possible while the stream is captured");
+        if (status == cudaErrorStreamCaptureImplicit) {
+            // The legacy stream is out of bounds for as long as any blocking stream is being captured.
+            cudaGetLastError();
+            return false;
+        }
         check(call, "work on the stream", cudaEventRecord(static_cast<cudaEvent_t>(event), stream_));
+        return true;
+    }
+
+    void require_right_thread(const char* caller) const {
+        if (stream_ == cudaStreamPerThread && std::this_thread::get_id() != maker_) {
+            throw InvalidArgument{caller, "cudaStreamPerThread is another stream in this thread than in the reducer's"};
+        }
+    }
+
+    /// Throws unless a reduction can be queued on the stream now, from this thread.
+    void require_launchable(const char* launcher) const {
+        require_right_thread(launcher);
+        // A replay would write to a slot that has since gone to another call.
+        check(launcher, "asking the stream",
+              require_no_capture(launcher, "a reduction cannot be captured in a CUDA graph"));
     }
 
     bool passed(Event event) override {
@@ -64,6 +86,15 @@ public:
 private:
     static constexpr const char* call = "Reducer";
 
+    /// Returns the status of the question.
+    cudaError_t require_no_capture(const char* caller, const char* refusal) const {
+        cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+        const cudaError_t status = cudaStreamIsCapturing(stream_, &capture);
+        if (status == cudaSuccess && capture != cudaStreamCaptureStatusNone) throw InvalidArgument{caller, refusal};
+        return status;
+    }
+
+    std::thread::id maker_ = std::this_thread::get_id();
     cudaStream_t stream_;
     int device_;
 };

@@ -8,7 +8,6 @@
 
 #include <sumac/backend.hpp>
 #include <sumac/completion.hpp>
-#include <sumac/protocol/device.hpp>
 #include <sumac/protocol/ledger.hpp>
 #include <sumac/range.hpp>
 
@@ -48,15 +47,20 @@ struct Kernel {
     bool waits_itself = false;
 };
 
+class Stream;
+
 class CudaContext {
 public:
     CudaContext(Cuda backend, Completion completion);
+    CudaContext(const CudaContext&) = delete;
+    CudaContext& operator=(const CudaContext&) = delete;
+    ~CudaContext();
 
     /// Its stream is never null, which would mean another stream in code built with `--default-stream per-thread`.
     [[nodiscard]] Cuda backend() const { return backend_; }
     [[nodiscard]] int device() const { return device_; }
     [[nodiscard]] int multiprocessors() const { return multiprocessors_; }
-    void synchronize() const;
+    void synchronize();
 
     /// Throws `InvalidArgument` unless the GPU can address `array`.
     void require_accessible(const char* call, const Operand& array) const;
@@ -65,7 +69,7 @@ public:
     template <class Start>
     Ticket launch(const Demand& demand, const Start& start) {
         const DeviceScope scope{demand.call, device_};
-        require_no_capture(demand.call);
+        require_launchable(demand.call);
         return ledger_.launch(demand, start);
     }
 
@@ -73,14 +77,14 @@ public:
     void start(const char* call, const Kernel& kernel, void** arguments);
 
 private:
-    void require_no_capture(const char* call) const;
+    void require_launchable(const char* call) const;
     bool has_wait(const char* call, const void* function);
 
     Cuda backend_;
     int device_;
     int multiprocessors_ = 0;
     std::unordered_map<const void*, bool> has_wait_;
-    std::unique_ptr<Device> stream_;
+    std::unique_ptr<Stream> stream_;
     Ledger ledger_;
 };
 

@@ -21,7 +21,7 @@ public:
     /// Memory aligned to `storage_alignment`. Mapped memory has one address for the host and the device.
     virtual void* allocate(Memory kind, std::size_t bytes) = 0;
 
-    /// Frees memory once no kernel can touch it.
+    /// Every launch has settled by then, though its kernel may not have ended.
     virtual void release(Memory kind, void* memory) noexcept = 0;
 
     /// Zeroes device memory, in stream order.
@@ -30,8 +30,8 @@ public:
     virtual Event create_event() = 0;
     virtual void destroy_event(Event event) noexcept = 0;
 
-    /// Places `event` behind all the work that is in the stream now.
-    virtual void record(Event event) = 0;
+    /// Places `event` behind all the work that is in the stream now. Returns false if that must wait for later.
+    virtual bool record(Event event) = 0;
 
     /// Whether the work ahead of `event` has ended. Never blocks. Throws `CudaError` if the device has faulted.
     virtual bool passed(Event event) = 0;

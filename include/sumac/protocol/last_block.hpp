@@ -49,21 +49,29 @@ SUMAC_HOST_DEVICE inline bool count_in(const Route& route, std::uint32_t index) 
 template <class Value>
 inline constexpr std::uint32_t partials_in_flight = sizeof(Value) <= 32 ? 4 : 1;
 
-/// Joins `values[first]`, `values[first + stride]`, ... in that order.
+/// Joins `partials[first]`, `partials[first + stride]`, ... in that order, and says whether all are this launch's.
 template <class Op>
-SUMAC_HOST_DEVICE ValueOf<Op> join_strided(const Op& op, const ValueOf<Op>* values, std::uint32_t first,
-                                           std::uint32_t end, std::uint32_t stride) {
-    ValueOf<Op> total = op.identity();
+SUMAC_HOST_DEVICE bool join_strided(const Op& op, const Route& route, const Partial<ValueOf<Op>>* partials,
+                                    std::uint32_t first, std::uint32_t stride, ValueOf<Op>& total) {
+    using Loaded = Partial<ValueOf<Op>>;
+    bool ours = true;
+    const auto take = [&](const Loaded& partial) {
+        ours = ours && partial.tag == route.tag;
+        if (ours) total = op.join(total, partial.value);
+    };
+    total = op.identity();
     if constexpr (partials_in_flight<ValueOf<Op>> == 4) {
-        const auto at = [&](std::uint32_t i) -> ValueOf<Op> { return i < end ? values[i] : op.identity(); };
-        for (std::uint32_t i = first; i < end; i += 4 * stride) {
-            const ValueOf<Op> loaded[] = {values[i], at(i + stride), at(i + (2 * stride)), at(i + (3 * stride))};
-            for (const auto& value : loaded) total = op.join(total, value);
+        const auto at = [&](std::uint32_t i) {
+            return i < route.blocks ? partials[i] : Loaded{op.identity(), route.tag};
+        };
+        for (std::uint32_t i = first; i < route.blocks; i += 4 * stride) {
+            const Loaded loaded[] = {partials[i], at(i + stride), at(i + (2 * stride)), at(i + (3 * stride))};
+            for (const Loaded& partial : loaded) take(partial);
         }
     } else {
-        for (std::uint32_t i = first; i < end; i += stride) total = op.join(total, values[i]);
+        for (std::uint32_t i = first; i < route.blocks; i += stride) take(partials[i]);
     }
-    return total;
+    return ours;
 }
 
 /// Feeds every thread's `value` to reduction `index`. All threads of the block call it, and no block waits.
@@ -77,8 +85,9 @@ SUMAC_HOST_DEVICE void finish_block(const Block& block, const Op& op, const Rout
 
     block.reduce(op, value, block.threads());
     if (route.blocks > 1) {
-        auto* const partials = static_cast<ValueOf<Op>*>(route.partials) + (std::size_t{reduction} * route.blocks);
-        if (leader) partials[position] = value;
+        auto* const partials =
+            static_cast<Partial<ValueOf<Op>>*>(route.partials) + (std::size_t{reduction} * route.blocks);
+        if (leader) partials[position] = {value, route.tag};
         // The barrier extends the leader's acquire to the whole block.
         if (block.count(leader && count_in(route, reduction)) == 0) return;
 
@@ -86,7 +95,11 @@ SUMAC_HOST_DEVICE void finish_block(const Block& block, const Op& op, const Rout
         constexpr std::uint32_t warp_load = Block::warp_size * partials_in_flight<ValueOf<Op>>;
         const std::uint32_t wanted = (route.blocks + warp_load - 1) / warp_load * Block::warp_size;
         const std::uint32_t active = wanted < block.threads() ? wanted : block.threads();
-        if (block.thread() < active) value = join_strided(op, partials, block.thread(), route.blocks, active);
+        const bool ours = block.thread() >= active || join_strided(op, route, partials, block.thread(), active, value);
+        if (block.count(!ours) != 0) [[unlikely]] {
+            if (leader) report(route, Fault::foreign_partial, reduction);
+            return;
+        }
         block.reduce(op, value, active);
     }
     if (leader) publish(route, reduction, detail::finish(op, value));

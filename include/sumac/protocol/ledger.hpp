@@ -19,14 +19,14 @@ struct Demand {
     const char* call;  // a literal, for error messages
     std::int64_t blocks;
     std::int64_t count;
-    std::size_t value_bytes;
+    std::size_t partial_bytes;
     std::size_t result_bytes;
     void* destination;
 };
 
 template <class Op>
 Demand demand(const char* call, std::int64_t blocks, std::int64_t count, void* destination = nullptr) {
-    return {call, blocks, count, sizeof(ValueOf<Op>), sizeof(ResultOf<Op>), destination};
+    return {call, blocks, count, sizeof(Partial<ValueOf<Op>>), sizeof(ResultOf<Op>), destination};
 }
 
 class Ledger {
@@ -36,14 +36,17 @@ public:
     /// A ledger with no device, for calls that finish before they return.
     Ledger();
 
-    /// `device` must outlive the ledger. Tags count up from `last_tag`.
-    Ledger(Device& device, Completion completion, std::uint32_t last_tag = 0);
+    /// `device` must outlive the ledger. Tags count up from `last_tag`, by default far from any everyday integer.
+    Ledger(Device& device, Completion completion, std::uint32_t last_tag = 0x9e37'79b9);
 
     Ledger(const Ledger&) = delete;
     Ledger& operator=(const Ledger&) = delete;
 
     /// Waits for every launch, so that tickets still held keep their results.
     ~Ledger();
+
+    /// Settles every launch. The caller has seen the stream end.
+    void settle_all();
 
     /// A ticket for a result that is already there.
     Ticket finished(std::span<const std::byte> results);

@@ -25,9 +25,10 @@ enum class Fault : std::uint8_t {
     index_past_count,  // the index
     foreign_index,     // the index
     missing_threads,   // the threads that came
+    foreign_partial,   // the index
 };
 
-inline constexpr std::size_t fault_words = 4;
+inline constexpr std::size_t fault_words = 5;
 inline constexpr std::size_t largest_tagged_result = 256;
 
 SUMAC_HOST_DEVICE constexpr bool travels_tagged(std::size_t bytes) {

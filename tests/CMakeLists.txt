@@ -1,0 +1,42 @@
+include(FetchContent)
+include(GoogleTest)
+set(INSTALL_GTEST OFF)
+set(BUILD_GMOCK OFF)
+FetchContent_Declare(GTest GIT_REPOSITORY https://github.com/google/googletest.git GIT_TAG v1.15.2 GIT_SHALLOW ON
+                     SYSTEM FIND_PACKAGE_ARGS 1.12 CONFIG)
+FetchContent_MakeAvailable(GTest)
+find_package(Threads REQUIRED)
+
+cmake_path(SET default_data NORMALIZE ${PROJECT_SOURCE_DIR}/../shared/data)
+set(SUMAC_REFERENCE_DATA ${default_data} CACHE PATH "The folder of published gauge fields and NIST datasets")
+
+add_library(sumac_test_support INTERFACE)
+target_include_directories(sumac_test_support INTERFACE .)
+target_compile_definitions(sumac_test_support INTERFACE SUMAC_REFERENCE_DATA="${SUMAC_REFERENCE_DATA}")
+target_link_libraries(sumac_test_support INTERFACE GTest::gtest_main Threads::Threads)
+
+# The time limit turns a hang into a failure.
+function(sumac_discover_tests target)
+  gtest_discover_tests(${target} DISCOVERY_TIMEOUT 60 ${ARGN} PROPERTIES TIMEOUT 300)
+endfunction()
+
+add_executable(protocol_tests protocol/protocol_test.cpp)
+target_link_libraries(protocol_tests PRIVATE sumac_core sumac_test_support)
+
+add_executable(sumac_tests
+  ops_test.cu reduce_test.cu cuda/misuse_test.cu cuda/reduce_arg_test.cu cuda/stream_test.cu
+  blas_test.cpp buffer_test.cpp reducer_test.cpp cpu/engine_test.cpp
+  lattice_qcd/files_test.cpp lattice_qcd/values_test.cpp support/allocations.cpp)
+target_link_libraries(sumac_tests PRIVATE sumac_qcd sumac_test_support)
+target_compile_definitions(sumac_tests PRIVATE SUMAC_LATTICE_QCD="$<TARGET_FILE:lattice_qcd>")
+add_dependencies(sumac_tests lattice_qcd)
+
+foreach(target protocol_tests sumac_tests)
+  sumac_own_target(${target})
+  sumac_discover_tests(${target})
+endforeach()
+
+if(NOT SUMAC_SANITIZE)
+  add_subdirectory(callers)
+  add_subdirectory(package)
+endif()

@@ -1,0 +1,18 @@
+function(add_benchmarks name source)
+  add_executable(${name} ${source})
+  target_include_directories(${name} PRIVATE ..)
+  target_link_libraries(${name} PRIVATE benchmark::benchmark ${ARGN})
+  sumac_own_target(${name})
+endfunction()
+
+sumac_find_optional(benchmark "the benchmarks" CONFIG)
+if(NOT benchmark_FOUND)
+  return()
+endif()
+add_benchmarks(gpu_benchmarks gpu.cu sumac_qcd CUDA::cublas)
+
+sumac_find_optional(OpenBLAS "the CPU benchmarks" CONFIG)
+if(OpenBLAS_FOUND)
+  add_benchmarks(cpu_benchmarks cpu.cpp sumac_program ${OpenBLAS_LIBRARIES})
+  target_include_directories(cpu_benchmarks SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
+endif()

@@ -1,0 +1,72 @@
+// Registers a contender, times it from the call to the value on the host, and checks that value.
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include <benchmark/benchmark.h>
+
+struct Case {
+    std::string name;
+    int calls;                         // in one repetition, whose time is their median
+    std::function<double()> expected;  // computed another way; asked once in each repetition
+    std::function<void()> settle;      // leaves the processor idle before a call
+    double tolerance = 1e-9;
+
+    /// Adds `<name>/<contender>`. Its value is checked against `expected`, unless it has an expectation of its own.
+    void add(const std::string& contender, std::function<double()> call, std::function<double()> own = {}) const {
+        const auto run = [*this, call = std::move(call), own = std::move(own)](benchmark::State& state) {
+            const double truth = own ? own() : expected();
+            if (!(std::abs(call() - truth) <= tolerance * std::abs(truth))) return state.SkipWithError("wrong result");
+            for (int i = 0; i <= calls / 10; ++i) call();
+            while (state.KeepRunning()) state.SetIterationTime(median_seconds(call));
+        };
+        benchmark::RegisterBenchmark((name + '/' + contender).c_str(), run)
+            ->UseManualTime()
+            ->Iterations(1)
+            ->Repetitions(15)
+            ->ReportAggregatesOnly()
+            ->Unit(benchmark::kMicrosecond);
+    }
+
+private:
+    [[nodiscard]] double median_seconds(const std::function<double()>& call) const {
+        std::vector<std::chrono::duration<double>> times(calls);
+        for (auto& time : times) {
+            if (settle) settle();
+            const auto start = std::chrono::steady_clock::now();
+            const double value = call();
+            time = std::chrono::steady_clock::now() - start;
+            benchmark::DoNotOptimize(value);
+        }
+        std::ranges::nth_element(times, times.begin() + (calls / 2));
+        return times[calls / 2].count();
+    }
+};
+
+/// `make()`, computed at the first call and kept.
+template <class Make>
+std::function<double()> once(Make make) {
+    return [make, value = std::make_shared<std::optional<double>>()] {
+        if (!*value) *value = make();
+        return **value;
+    };
+}
+
+/// Runs the registered benchmarks, with their repetitions interleaved so that drift falls on all alike.
+inline void run_benchmarks(int argc, char** argv) {
+    std::string interleave = "--benchmark_enable_random_interleaving=true";
+    std::vector<char*> arguments{argv, argv + argc};
+    arguments.insert(arguments.begin() + 1, interleave.data());
+    int count = argc + 1;
+    benchmark::Initialize(&count, arguments.data());
+    if (benchmark::ReportUnrecognizedArguments(count, arguments.data())) throw std::runtime_error{"see --help"};
+    benchmark::RunSpecifiedBenchmarks();
+}

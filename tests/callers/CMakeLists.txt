@@ -1,0 +1,30 @@
+# Callers with awkward flags. They are not sumac_own_target, which would override those flags.
+function(add_caller name source)
+  add_executable(caller_${name} ${source})
+  target_compile_options(caller_${name} PRIVATE ${ARGN})
+  target_link_libraries(caller_${name} PRIVATE sumac::sumac sumac_test_support)
+  sumac_warnings(caller_${name})
+  sumac_discover_tests(caller_${name} TEST_PREFIX ${name}.)
+endfunction()
+
+add_caller(debug functors.cu -G -Xcompiler=-O0)
+add_caller(use_fast_math functors.cu --use_fast_math -Xcompiler=-ffp-contract=fast)
+add_caller(ffast_math fast_math.cpp -ffast-math)
+target_link_options(caller_ffast_math PRIVATE -ffast-math)
+
+function(add_refusal name message)
+  add_test(NAME CompileError.${name}
+           COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -D${name} ${ARGN}
+                   "-I$<JOIN:$<TARGET_PROPERTY:sumac_core,INCLUDE_DIRECTORIES>,;-I>" ${CMAKE_CURRENT_SOURCE_DIR}/refused.cpp
+           COMMAND_EXPAND_LISTS)
+  set_tests_properties(CompileError.${name} PROPERTIES PASS_REGULAR_EXPRESSION "error[^\n]*sumac: ${message}")
+endfunction()
+
+add_refusal(FAST_MATH "-ffast-math deletes error terms" -ffast-math)
+add_refusal(INTEGER_ACCURACY "an integer Sum takes no floating-point accuracy")
+add_refusal(COMPILED_INTEGER_ACCURACY "an integer sum takes no floating-point accuracy")
+add_refusal(LONG_DOUBLE "Sum takes float, double")
+add_refusal(UNROUNDED_DOUBLE "a double_precision sum keeps no unrounded value")
+add_refusal(NARROWED_TERM "the operation takes no term of this type")
+add_refusal(NARROWED_RESULT "Into must point to the type of the call's result")
+add_refusal(SHORT_TUPLE "a term of All is a tuple with one member for each")

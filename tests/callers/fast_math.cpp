@@ -1,0 +1,27 @@
+// The compiled calls, from a program that is built and linked with -ffast-math.
+#include <sumac/sumac.hpp>
+
+#include "support/backends.hpp"
+
+namespace {
+
+using namespace sumac;
+
+SUMAC_SUITE(Caller, BothBackends);
+
+TYPED_TEST(Caller, CompiledCallsKeepErrorTermsInfinitiesAndSubnormals) {
+    // The link has made this process flush subnormals.
+    const volatile double tiny = 0x1p-1070;
+    ASSERT_EQ(bits(tiny + tiny), 0);
+
+    const auto cancelling = this->buffer({0x1p80, 1.0, -0x1p80});
+    EXPECT_EQ(sum(this->reducer(), cancelling, Accuracy::double_double).get(), 1);
+    const auto words = this->buffer(std::vector<std::uint64_t>(50'000, 1));
+    const auto* const subnormals = reinterpret_cast<const double*>(words.data());
+    for (const Accuracy accuracy : accuracies)
+        EXPECT_EQ(bits(sum(this->reducer(), subnormals, 50'000, accuracy).get()), 50'000);
+    EXPECT_EQ(bits(sum(this->reducer(), this->buffer({1e308, 1e308})).get()), 0x7ff0'0000'0000'0000);
+    EXPECT_EQ(bits(tiny + tiny), 0);
+}
+
+}  // namespace

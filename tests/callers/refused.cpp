@@ -1,0 +1,27 @@
+// Calls that must not compile. Each test defines one of these macros, and looks for its message.
+#include <sumac/sumac.hpp>
+
+using namespace sumac;
+
+void call(Reducer<Cpu>& reducer, [[maybe_unused]] const std::vector<int>& whole, [[maybe_unused]] float* single) {
+    [[maybe_unused]] const auto half = [](std::int64_t /*i*/) { return 0.5; };
+#if defined(FAST_MATH)
+    reduce(reducer, 1, Sum<double, Accuracy::double_double>{}, half);
+#elif defined(INTEGER_ACCURACY)
+    reduce(reducer, 1, Sum<int, Accuracy::double_double>{}, [](std::int64_t i) { return i; });
+#elif defined(COMPILED_INTEGER_ACCURACY)
+    sum(reducer, whole, Accuracy::double_double);
+#elif defined(LONG_DOUBLE)
+    Sum<long double>{};
+#elif defined(UNROUNDED_DOUBLE)
+    sum(reducer, single, 1, unrounded<Accuracy::double_precision>);
+#elif defined(NARROWED_TERM)
+    reduce(reducer, 1, Sum<int>{}, half);
+#elif defined(NARROWED_RESULT)
+    sum(reducer, single, 1, Into{single});
+#elif defined(SHORT_TUPLE)
+    reduce(reducer, 1, All{Sum<double>{}, Max<double>{}}, [](std::int64_t /*i*/) { return Tuple{0.5}; });
+#else
+    sum(reducer, whole);
+#endif
+}

@@ -1,0 +1,194 @@
+// A `Device` made of host threads, on which the real protocol runs under ThreadSanitizer.
+#pragma once
+
+#include <atomic>
+#include <barrier>
+#include <condition_variable>
+#include <cstring>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <new>
+#include <thread>
+#include <vector>
+
+#include <sumac/accumulate/operation.hpp>
+#include <sumac/error.hpp>
+#include <sumac/protocol/device.hpp>
+
+/// The protocol's `Block`, with one thread to a warp.
+class ThreadBlock {
+public:
+    static constexpr unsigned warp_size = 1;
+
+    struct Shared {
+        explicit Shared(unsigned threads) : barrier{threads}, posts(threads) {}
+
+        std::barrier<> barrier;
+        std::vector<const void*> posts;
+    };
+
+    ThreadBlock(Shared& shared, unsigned thread, unsigned place, unsigned places)
+        : shared_{shared}, thread_{thread}, place_{place}, places_{places} {}
+
+    [[nodiscard]] unsigned thread() const { return thread_; }
+    [[nodiscard]] unsigned threads() const { return shared_.posts.size(); }
+    [[nodiscard]] std::uint64_t place() const { return place_; }
+    [[nodiscard]] std::uint64_t places() const { return places_; }
+
+    [[nodiscard]] unsigned count(bool flag) const {
+        unsigned total = 0;
+        exchange(flag, threads(), [&](bool other) { total += other ? 1 : 0; });
+        return total;
+    }
+
+    template <class Op>
+    void reduce(const Op& op, sumac::ValueOf<Op>& value, unsigned active) const {
+        auto total = op.identity();
+        exchange(value, active, [&](const auto& other) { total = op.join(total, other); });
+        if (thread_ == 0) value = total;
+    }
+
+private:
+    template <class T, class Visit>
+    void exchange(const T& mine, unsigned active, const Visit& visit) const {
+        shared_.posts[thread_] = &mine;
+        shared_.barrier.arrive_and_wait();
+        for (unsigned i = 0; i < active; ++i) visit(*static_cast<const T*>(shared_.posts[i]));
+        shared_.barrier.arrive_and_wait();
+    }
+
+    Shared& shared_;
+    unsigned thread_;
+    unsigned place_;
+    unsigned places_;
+};
+
+/// One thread is the stream. It runs a kernel's blocks on a few teams of threads, so not all are resident at once.
+class ThreadDevice final : public sumac::detail::Device {
+public:
+    ThreadDevice() = default;
+    ThreadDevice(const ThreadDevice&) = delete;
+    ThreadDevice& operator=(const ThreadDevice&) = delete;
+
+    ~ThreadDevice() override { queue({}); }
+
+    void launch(unsigned blocks, unsigned threads, std::function<void(const ThreadBlock&)> kernel) {
+        queue([blocks, threads, kernel = std::move(kernel)] {
+            const unsigned teams = std::min(blocks, 3U);
+            std::deque<ThreadBlock::Shared> shared;
+            std::vector<std::jthread> workers;
+            for (unsigned team = 0; team < teams; ++team) {
+                auto* const memory = &shared.emplace_back(threads);
+                for (unsigned thread = 0; thread < threads; ++thread) {
+                    workers.emplace_back([=, &kernel] {
+                        for (unsigned place = team; place < blocks; place += teams)
+                            kernel({*memory, thread, place, blocks});
+                    });
+                }
+            }
+        });
+    }
+
+    /// Holds the stream up until `resume`.
+    void pause() {
+        paused_ = true;
+        queue([this] { paused_.wait(true); });
+    }
+
+    void resume() {
+        paused_ = false;
+        paused_.notify_all();
+    }
+
+    /// From this place in the stream on, nothing runs and every query throws.
+    void fault() {
+        queue([this] { faulted_ = true; });
+    }
+
+    void* allocate(sumac::detail::Memory /*kind*/, std::size_t bytes) override {
+        acquire();
+        // Fresh memory holds the worst that it could: the highest tag.
+        return std::memset(operator new(bytes, alignment), 0xff, bytes);
+    }
+
+    void release(sumac::detail::Memory /*kind*/, void* memory) noexcept override {
+        drain();
+        operator delete(memory, alignment);
+        --live;
+    }
+
+    void clear(void* memory, std::size_t bytes) override {
+        queue([=] { std::memset(memory, 0, bytes); });
+    }
+
+    Event create_event() override {
+        acquire();
+        return new long{0};
+    }
+
+    void destroy_event(Event event) noexcept override {
+        delete static_cast<long*>(event);
+        --live;
+    }
+
+    bool record(Event event) override {
+        if (busy_records > 0) {
+            --busy_records;
+            return false;
+        }
+        *static_cast<long*>(event) = queued_;
+        return true;
+    }
+
+    bool passed(Event event) override {
+        const bool over = done_ >= *static_cast<long*>(event);
+        if (faulted_) throw sumac::CudaError{"test", "the device faulted", 1};
+        return over;
+    }
+
+    void drain() const {
+        while (done_ < queued_) std::this_thread::yield();
+    }
+
+    int live = 0;          // allocations and events
+    int acquired = 0;      // ever
+    int busy_records = 0;  // how many calls of `record` to put off
+    int failing = -1;      // the value of `acquired` at which memory runs out, once
+
+private:
+    static constexpr std::align_val_t alignment{sumac::detail::storage_alignment};
+
+    void acquire() {
+        if (acquired++ == failing) throw sumac::OutOfMemory{"test", "memory ran out"};
+        ++live;
+    }
+
+    void queue(std::function<void()> work) {
+        const std::scoped_lock lock{mutex_};
+        work_.push_back(std::move(work));
+        ++queued_;
+        changed_.notify_one();
+    }
+
+    void serve() {
+        for (;; ++done_) {
+            std::unique_lock lock{mutex_};
+            changed_.wait(lock, [&] { return !work_.empty(); });
+            const auto work = std::move(work_.front());
+            work_.pop_front();
+            lock.unlock();
+            if (!work) return;
+            if (!faulted_) work();
+        }
+    }
+
+    std::mutex mutex_;
+    std::condition_variable changed_;
+    std::deque<std::function<void()>> work_;
+    long queued_ = 0;
+    std::atomic<long> done_ = 0;
+    std::atomic<bool> paused_ = false;
+    std::atomic<bool> faulted_ = false;
+    std::jthread stream_{[this] { serve(); }};
+};
