@@ -29,6 +29,11 @@ TYPED_TEST(Buffers, CopyInAndOutAtAnOffset) {
     EXPECT_EQ(values.to_vector(), (std::vector{1, 2, 3, 8, 9}));
 }
 
+TYPED_TEST(Buffers, ABracedListIsTheirContents) {
+    EXPECT_EQ((Buffer<int>{this->backend, {5}}.to_vector()), std::vector{5});
+    EXPECT_EQ((Buffer<bool>{this->backend, {true, false}}.to_vector()), (std::vector{true, false}));
+}
+
 TYPED_TEST(Buffers, AMoveLeavesTheSourceEmpty) {
     auto first = this->buffer({1.0, 2.0});
     const auto second = std::move(first);

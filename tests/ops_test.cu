@@ -149,6 +149,14 @@ TYPED_TEST(Ops, ComplexSumsTakeRealAndComplexFactors) {
     EXPECT_EQ(over(*this, Sum<Z>{}, std::vector(700, 1.5)), Z(1050, 0));
 }
 
+TYPED_TEST(Ops, IntegerTermsAreNotRoundedOnTheWayIn) {
+    const std::int64_t big = std::int64_t{1} << 53;
+    const Sum<double, Accuracy::double_double> careful;
+    EXPECT_EQ(over(*this, careful, std::vector{-big - 1, big}), -1);
+    EXPECT_EQ(over(*this, careful, std::vector{Product{big + 1, 3.0}, Product{big, -3.0}}), 3);
+    EXPECT_EQ(over(*this, WithInitial{Max<double>{}, 0}, std::vector{-7, INT32_MAX}), INT32_MAX);
+}
+
 TYPED_TEST(Ops, UnroundedPairsCanBeSummedAgain) {
     const DoubleDouble part = over(*this, UnroundedSum<double>{}, std::vector{0x1p80, 1.0, 2.0});
     EXPECT_EQ(part, (DoubleDouble{0x1p80, 3}));

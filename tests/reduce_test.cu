@@ -65,6 +65,20 @@ TYPED_TEST(Functors, AnImpossibleCountIsRefused) {
         throws<InvalidArgument>("sumac::for_each: n is", [&] { for_each(reducer, INT64_MAX, IndexPlusOne{}); }));
 }
 
+template <class Index>
+struct NarrowIndex {
+    SUMAC_HOST_DEVICE std::int64_t operator()(Index i) const { return i; }
+};
+
+TYPED_TEST(Functors, ACountThatWouldWrapTheFunctorsIndexIsRefused) {
+    const auto largest = [&](std::int64_t n, auto functor) {
+        return reduce(this->reducer(), n, Max<std::int64_t>{}, functor).get();
+    };
+    EXPECT_EQ(largest(100, NarrowIndex<int>{}), 99);
+    EXPECT_TRUE(throws<InvalidArgument>("only 32 bits", [&] { largest((1LL << 31) + 1, NarrowIndex<int>{}); }));
+    EXPECT_TRUE(throws<InvalidArgument>("only 32 bits", [&] { largest((1LL << 32) + 1, NarrowIndex<unsigned>{}); }));
+}
+
 template <std::size_t Size, class Fixture>
 void expect_every_byte(Fixture& test) {
     for (const int n : {1, 100, 2500}) {

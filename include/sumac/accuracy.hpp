@@ -16,6 +16,7 @@ enum class Accuracy : std::uint8_t {
 };
 
 /// Returns `body(std::integral_constant<Accuracy, accuracy>{})`. Throws `InvalidArgument` for an unknown value.
+/// nvcc allows no `__device__` lambda inside a generic one, so make the functor before this call.
 template <class Body>
 decltype(auto) with_accuracy(Accuracy accuracy, const Body& body) {
     switch (accuracy) {

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <memory>
 #include <ranges>
 #include <span>
@@ -55,6 +56,8 @@ class Buffer {
                   "sumac: a Buffer holds a trivially copyable type that is aligned to at most 256 bytes");
 
 public:
+    using value_type = T;  // NOLINT(readability-identifier-naming)
+
     Buffer() = default;
 
     /// `size` elements of zero bytes. Throws `OutOfMemory` if they do not fit.
@@ -66,6 +69,9 @@ public:
     Buffer(B backend, std::span<const T> values) : Buffer{backend, std::ssize(values)} {
         copy_from(values);
     }
+
+    template <Backend B>
+    Buffer(B backend, std::initializer_list<T> values) : Buffer{backend, std::span<const T>{values}} {}
 
     [[nodiscard]] T* data() noexcept { return static_cast<T*>(allocation_.data()); }
     [[nodiscard]] const T* data() const noexcept { return static_cast<const T*>(allocation_.data()); }
@@ -87,9 +93,14 @@ public:
 
     /// A host copy of every element.
     [[nodiscard]] std::vector<T> to_vector() const {
-        std::vector<T> values(static_cast<std::size_t>(size()));
-        copy_to(values);
-        return values;
+        // The elements of a `std::vector<bool>` are no array.
+        std::vector<std::conditional_t<std::is_same_v<T, bool>, unsigned char, T>> values(size());
+        allocation_.read(values.data(), size(), 0);
+        if constexpr (std::is_same_v<T, bool>) {
+            return {values.begin(), values.end()};
+        } else {
+            return values;
+        }
     }
 
 private:

@@ -7,3 +7,13 @@
 #else
 #define SUMAC_HOST_DEVICE
 #endif
+
+// Where such a function calls a caller's host-only code, nvcc only warns, and drops the call from the kernel.
+// Between these two macros, that is an error.
+#ifdef __NVCC__
+#define SUMAC_BEGIN_STRICT_CALLS _Pragma("nv_diagnostic push") _Pragma("nv_diag_error 20011, 20013, 20014, 20015")
+#define SUMAC_END_STRICT_CALLS _Pragma("nv_diagnostic pop")
+#else
+#define SUMAC_BEGIN_STRICT_CALLS
+#define SUMAC_END_STRICT_CALLS
+#endif

@@ -1,8 +1,8 @@
 // Reductions and loops over a caller's functor. On `Cuda` they also need reduce.cuh, and so nvcc.
 #pragma once
 
-#include <concepts>
 #include <cstdint>
+#include <string>
 
 #include <sumac/cpu/engine.hpp>
 #include <sumac/future.hpp>
@@ -11,27 +11,57 @@
 #include <sumac/reducer.hpp>
 
 namespace sumac {
+namespace detail {
+
+template <class Functor, class Index>
+concept TakesWhole = requires(const Functor& functor, Index index) { functor({index}); };
+
+/// Refuses a count that is out of range, or that the functor's own parameter would wrap.
+template <class Functor>
+void require_indices(const char* call, std::int64_t n) {
+    require_count(call, "n", n);
+    constexpr bool wide = TakesWhole<Functor, std::int64_t> || TakesWhole<Functor, std::uint64_t>;
+    constexpr bool wraps_signed = !wide && TakesWhole<Functor, std::int32_t>;
+    constexpr bool wraps_unsigned = !wide && TakesWhole<Functor, std::uint32_t>;
+    if ((wraps_signed && n - 1 > INT32_MAX) || (wraps_unsigned && n - 1 > UINT32_MAX)) {
+        throw InvalidArgument{call, "n is " + std::to_string(n) + ", and the functor's index has only 32 bits"};
+    }
+}
+
+/// Overload resolution prefers the real engine wherever reduce.cuh has declared it.
+template <class... Arguments>
+Ticket reduce_indices(CudaContext& /*context*/, const Arguments&... /*arguments*/) {
+    static_assert(sizeof...(Arguments) == 0, "sumac: a functor on the GPU needs nvcc, and sumac.hpp or reduce.cuh");
+    return {};
+}
+
+template <class... Arguments>
+void for_each_index(CudaContext& context, const Arguments&... arguments) {
+    reduce_indices(context, arguments...);
+}
+
+}  // namespace detail
 
 /// Calls `functor(i)` exactly once for each i from 0 up to `n`, in no set order, and joins the terms it returns.
 /// The functor may write to what belongs to its index, and must not use `reducer`.
 template <Backend B, Operation Op, class Functor>
 Future<ResultOf<Op>> reduce(Reducer<B>& reducer, std::int64_t n, const Op& op, const Functor& functor) {
-    detail::require_count("reduce", "n", n);
-    return Future<ResultOf<Op>>{reduce_indices(reducer.context(), "reduce", n, op, functor, {})};
+    detail::require_indices<Functor>("reduce", n);
+    return Future<ResultOf<Op>>{reduce_indices(reducer.context(), "reduce", n, op, functor, detail::Destination{})};
 }
 
 /// The same, with a result that stays in the back end's memory.
 template <Backend B, Operation Op, class Functor>
 Future<void> reduce(Reducer<B>& reducer, std::int64_t n, const Op& op, const Functor& functor,
                     Into<ResultOf<Op>> into) {
-    detail::require_count("reduce", "n", n);
+    detail::require_indices<Functor>("reduce", n);
     return Future<void>{reduce_indices(reducer.context(), "reduce", n, op, functor, detail::Destination{into})};
 }
 
 /// `reduce` with no result. Later work on the reducer's stream sees its writes.
 template <Backend B, class Functor>
 void for_each(Reducer<B>& reducer, std::int64_t n, const Functor& functor) {
-    detail::require_count("for_each", "n", n);
+    detail::require_indices<Functor>("for_each", n);
     for_each_index(reducer.context(), "for_each", n, functor);
 }
 

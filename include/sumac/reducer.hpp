@@ -19,9 +19,6 @@
 
 namespace sumac {
 
-template <Operation Op>
-class ReduceArg;
-
 struct ReducerOptions {
     Accuracy accuracy = Accuracy::double_precision;  ///< For compiled calls that name none.
     Completion completion = Completion::atomic;

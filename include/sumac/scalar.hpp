@@ -1,9 +1,12 @@
 // The number types that Sumac sums, and what each widens to.
 #pragma once
 
+#include <complex>
 #include <concepts>
 #include <cstdint>
 #include <type_traits>
+
+#include <cuda/std/complex>
 
 namespace sumac {
 
@@ -13,10 +16,8 @@ concept Real = std::same_as<T, float> || std::same_as<T, double>;
 
 /// A `std::complex` or `cuda::std::complex` of a `Real`.
 template <class T>
-concept Complex = Real<typename T::value_type> && sizeof(T) == 2 * sizeof(typename T::value_type) && requires(T z) {
-    z.real();
-    z.imag();
-};
+concept Complex = Real<typename T::value_type> && (std::same_as<T, std::complex<typename T::value_type>> ||
+                                                   std::same_as<T, cuda::std::complex<typename T::value_type>>);
 
 /// A real or complex floating-point number.
 template <class T>
@@ -38,7 +39,10 @@ struct Parts {
 namespace detail {
 
 template <class T>
-struct Widen {
+struct Widen;
+
+template <Real T>
+struct Widen<T> {
     using Type = double;
 };
 

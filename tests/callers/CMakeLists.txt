@@ -12,12 +12,16 @@ add_caller(use_fast_math functors.cu --use_fast_math -Xcompiler=-ffp-contract=fa
 add_caller(ffast_math fast_math.cpp -ffast-math)
 target_link_options(caller_ffast_math PRIVATE -ffast-math)
 
+# Compiles with the macro `name` defined, and looks for `message` in an error.
+function(add_compile_error name message)
+  add_test(NAME CompileError.${name} COMMAND_EXPAND_LISTS COMMAND ${ARGN} -std=c++20 -D${name}
+           "-I$<JOIN:$<TARGET_PROPERTY:sumac_core,INCLUDE_DIRECTORIES>,;-I>")
+  set_tests_properties(CompileError.${name} PROPERTIES PASS_REGULAR_EXPRESSION "error[^\n]*${message}")
+endfunction()
+
 function(add_refusal name message)
-  add_test(NAME CompileError.${name}
-           COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -D${name} ${ARGN}
-                   "-I$<JOIN:$<TARGET_PROPERTY:sumac_core,INCLUDE_DIRECTORIES>,;-I>" ${CMAKE_CURRENT_SOURCE_DIR}/refused.cpp
-           COMMAND_EXPAND_LISTS)
-  set_tests_properties(CompileError.${name} PROPERTIES PASS_REGULAR_EXPRESSION "error[^\n]*sumac: ${message}")
+  add_compile_error(${name} "sumac: ${message}"
+                    ${CMAKE_CXX_COMPILER} -fsyntax-only ${CMAKE_CURRENT_SOURCE_DIR}/refused.cpp ${ARGN})
 endfunction()
 
 add_refusal(FAST_MATH "-ffast-math deletes error terms" -ffast-math)
@@ -28,3 +32,10 @@ add_refusal(UNROUNDED_DOUBLE "a double_precision sum keeps no unrounded value")
 add_refusal(NARROWED_TERM "the operation takes no term of this type")
 add_refusal(NARROWED_RESULT "Into must point to the type of the call's result")
 add_refusal(SHORT_TUPLE "a term of All is a tuple with one member for each")
+add_refusal(NO_INDEX "a term of ArgMin or ArgMax is Indexed")
+add_refusal(NO_NVCC "a functor on the GPU needs nvcc")
+
+foreach(name HOST_OPERATION HOST_TERM)
+  add_compile_error(${name} "__host__ function.* is not allowed"
+                    ${CMAKE_CUDA_COMPILER} -c -o ${name}.o ${CMAKE_CURRENT_SOURCE_DIR}/refused.cu)
+endforeach()

@@ -21,6 +21,11 @@ void call(Reducer<Cpu>& reducer, [[maybe_unused]] const std::vector<int>& whole,
     sum(reducer, single, 1, Into{single});
 #elif defined(SHORT_TUPLE)
     reduce(reducer, 1, All{Sum<double>{}, Max<double>{}}, [](std::int64_t /*i*/) { return Tuple{0.5}; });
+#elif defined(NO_INDEX)
+    reduce(reducer, 1, ArgMax<double>{}, half);
+#elif defined(NO_NVCC)
+    Reducer<Cuda> gpu;
+    reduce(gpu, 1, Sum<double>{}, half);
 #else
     sum(reducer, whole);
 #endif

@@ -135,7 +135,8 @@ TYPED_TEST(OwnKernel, SeveralArgsAndSharedMemoryServeOneKernel) {
             const auto total = reducer.launch(Total{}, {.blocks = blocks}, [&](auto first) {
                 tripled = reducer.launch(Total{}, {.blocks = blocks}, [&](auto second) {
                     peak = reducer.launch(Max<double>{}, {.blocks = blocks}, [&](auto third) {
-                        const std::size_t shared = (threads * sizeof(std::int64_t)) + third.shared_bytes();
+                        const std::size_t shared = (threads * sizeof(std::int64_t)) + first.shared_bytes() +
+                                                   second.shared_bytes() + third.shared_bytes();
                         three_args<<<blocks, threads, shared, third.stream()>>>(first, second, third);
                     });
                 });

@@ -2,11 +2,14 @@
 #pragma once
 
 #include <concepts>
+#include <cstdint>
 #include <type_traits>
 #include <utility>
 
 #include <sumac/accumulate/arithmetic.hpp>
 #include <sumac/host_device.hpp>
+
+SUMAC_BEGIN_STRICT_CALLS
 
 namespace sumac {
 
@@ -14,23 +17,35 @@ namespace sumac {
 template <class Op>
 using ValueOf = std::remove_cvref_t<decltype(std::declval<const Op&>().identity())>;
 
+namespace detail {
+
+template <class T, class Value>
+concept Yields = std::same_as<std::remove_cvref_t<T>, Value>;
+
+}  // namespace detail
+
 /// An `identity()` and an associative, commutative `join(a, b)` over a trivially copyable type.
 /// It may also have `add(value&, term)`, for terms of other types, and `finish(value)`, which makes the result.
 template <class Op>
 concept Operation = std::is_trivially_copyable_v<Op> && std::is_trivially_copyable_v<ValueOf<Op>> &&
                     requires(const Op& op, const ValueOf<Op>& value) {
-                        { op.join(value, value) } -> std::convertible_to<ValueOf<Op>>;
+                        { op.join(value, value) } -> detail::Yields<ValueOf<Op>>;
                     };
 
 namespace detail {
 
-/// `From` converts to `To` without narrowing.
+/// Every `From` is exactly a double.
+template <class From>
+concept FitsDouble = Real<From> || (Integer<From> && sizeof(From) <= sizeof(std::int32_t));
+
+/// Every `From` converts to `To` without loss.
 template <class From, class To>
-concept Fits = std::convertible_to<From, To> && requires(From from) { To{from}; };
+concept Fits = (std::same_as<To, double> && FitsDouble<From>) ||
+               (std::convertible_to<From, To> && requires(From from) { To{from}; });
 
 template <class To, Fits<To> From>
 SUMAC_HOST_DEVICE To convert(const From& from) {
-    if constexpr (std::same_as<From, float> && std::same_as<To, double>) {
+    if constexpr (std::same_as<To, double> && FitsDouble<From>) {
         return widen(from);
     } else {
         return from;
@@ -67,6 +82,9 @@ SUMAC_HOST_DEVICE auto finish(const Op& op, const ValueOf<Op>& value) {
 template <class Op>
 using ResultOf = decltype(detail::finish(std::declval<const Op&>(), std::declval<const ValueOf<Op>&>()));
 
+template <Operation Op>
+class ReduceArg;
+
 /// One thread's share of a reduction.
 template <Operation Op>
 class Accumulator {
@@ -79,12 +97,13 @@ public:
         detail::add_term(op_, value_, term);
     }
 
-    /// The terms so far, joined and not finished.
-    [[nodiscard]] SUMAC_HOST_DEVICE const ValueOf<Op>& value() const { return value_; }
-
 private:
+    friend class ReduceArg<Op>;
+
     [[no_unique_address]] Op op_;
     ValueOf<Op> value_;
 };
 
 }  // namespace sumac
+
+SUMAC_END_STRICT_CALLS

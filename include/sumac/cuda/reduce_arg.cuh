@@ -1,6 +1,7 @@
 // The handle through which a kernel finishes a reduction.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 
@@ -26,21 +27,25 @@ public:
     /// The stream on which the kernel must be launched.
     [[nodiscard]] cudaStream_t stream() const { return stream_; }
 
-    /// The dynamic shared memory to add to the kernel's own: none for accumulators that live in registers.
-    [[nodiscard]] static constexpr std::size_t shared_bytes() { return 0; }
+    /// The dynamic shared memory that the launch must add to the kernel's own, which starts at offset 0 as usual.
+    /// It is none for accumulators that live in registers.
+    [[nodiscard]] std::size_t shared_bytes() const {
+        return 0;
+    }  // NOLINT(readability-convert-member-functions-to-static)
 
     /// An empty accumulator for this thread. The whole block calls it.
     [[nodiscard]] __device__ Accumulator<Op> accumulator() const { return Accumulator<Op>{op_}; }
 
     /// Feeds the block's accumulators to reduction `index`. It is a barrier: every thread of the block calls it with
     /// the same `index`, and a block feeds an index once.
-    __device__ void reduce(const Accumulator<Op>& terms, std::int64_t index = 0) const {
-        detail::finish_block(detail::CudaBlock{}, op_, route_, terms.value(), index);
+    template <std::integral Index = int>
+    __device__ void reduce(const Accumulator<Op>& terms, Index index = 0) const {
+        detail::finish_block(detail::CudaBlock{}, op_, route_, terms.value_, static_cast<std::int64_t>(index));
     }
 
     /// The same, for one term from each thread.
-    template <class Term>
-    __device__ void reduce(const Term& term, std::int64_t index = 0) const {
+    template <class Term, std::integral Index = int>
+    __device__ void reduce(const Term& term, Index index = 0) const {
         Accumulator<Op> terms = accumulator();
         terms.add(term);
         reduce(terms, index);

@@ -11,6 +11,8 @@
 #include <sumac/host_device.hpp>
 #include <sumac/tuple.hpp>
 
+SUMAC_BEGIN_STRICT_CALLS
+
 namespace sumac {
 
 /// Several operations in one pass. A term is a tuple with a member for each, and the result is a `Tuple`.
@@ -121,3 +123,5 @@ template <class Op, class Term>
 WithInitial(Op, Term) -> WithInitial<Op, Term>;
 
 }  // namespace sumac
+
+SUMAC_END_STRICT_CALLS

@@ -80,6 +80,11 @@ struct IndexedExtreme {
         best = join(best, {detail::convert<T>(term.value), term.index});
     }
 
+    template <Fits<T> Term>
+    SUMAC_HOST_DEVICE static void add(Indexed<T>& /*best*/, const Term& /*term*/) {
+        static_assert(sizeof(Term) == 0, "sumac: a term of ArgMin or ArgMax is Indexed{value, index}");
+    }
+
     SUMAC_HOST_DEVICE static Indexed<T> finish(const Indexed<T>& best) {
         return {Plain::finish(best.value), best.index == nowhere ? -1 : best.index};
     }

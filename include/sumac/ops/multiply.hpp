@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include <sumac/accumulate/arithmetic.hpp>
+#include <sumac/accumulate/operation.hpp>
 #include <sumac/host_device.hpp>
 #include <sumac/scalar.hpp>
 
@@ -33,6 +34,11 @@ struct Multiply<T> {
 
     SUMAC_HOST_DEVICE static Value join(const Value& a, const Value& b) {
         return {detail::fused(a.real, b.real, -(a.imag * b.imag)), detail::fused(a.real, b.imag, a.imag * b.real)};
+    }
+
+    template <detail::FitsDouble Term>
+    SUMAC_HOST_DEVICE static void add(Value& product, Term x) {
+        product = {product.real * detail::widen(x), product.imag * detail::widen(x)};
     }
 
     template <Complex Term>

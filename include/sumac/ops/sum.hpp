@@ -6,6 +6,7 @@
 
 #include <sumac/accumulate/arithmetic.hpp>
 #include <sumac/accumulate/double_double.hpp>
+#include <sumac/accumulate/operation.hpp>
 #include <sumac/accumulate/running_sum.hpp>
 #include <sumac/accuracy.hpp>
 #include <sumac/host_device.hpp>
@@ -27,6 +28,18 @@ namespace detail {
 
 template <class T>
 concept RealTerm = Real<T> || Integer<T>;
+
+/// Calls `take` with doubles whose sum is exactly `x`: one, or two for a 64-bit integer.
+template <RealTerm T, class Take>
+SUMAC_HOST_DEVICE void as_doubles(T x, const Take& take) {
+    if constexpr (FitsDouble<T>) {
+        take(widen(x));
+    } else {
+        const auto low = static_cast<std::uint32_t>(x);
+        take(widen(x - low));
+        take(widen(low));
+    }
+}
 
 template <class T>
 concept ComplexFactor = requires(const T& z) { detail::parts_of(z); };
@@ -53,12 +66,14 @@ struct Sum<T, A> {
 
     template <detail::RealTerm Term>
     SUMAC_HOST_DEVICE static void add(Value& sum, Term x) {
-        sum.add(detail::widen(x));
+        detail::as_doubles(x, [&](double piece) { sum.add(piece); });
     }
 
     template <detail::RealTerm Left, detail::RealTerm Right>
     SUMAC_HOST_DEVICE static void add(Value& sum, const Product<Left, Right>& term) {
-        sum.add_product(detail::widen(term.left), detail::widen(term.right));
+        detail::as_doubles(term.left, [&](double left) {
+            detail::as_doubles(term.right, [&](double right) { sum.add_product(left, right); });
+        });
     }
 
     SUMAC_HOST_DEVICE static void add(Value& sum, const DoubleDouble& x) {
@@ -111,8 +126,8 @@ struct Sum<T, A> {
     template <detail::RealTerm Left, detail::ComplexFactor Right>
     SUMAC_HOST_DEVICE static void add(Value& sum, const Product<Left, Right>& term) {
         const auto b = detail::parts_of(term.right);
-        sum.real.add_product(detail::widen(term.left), b.real);
-        sum.imag.add_product(detail::widen(term.left), b.imag);
+        Part::add(sum.real, Product<Left, double>{term.left, b.real});
+        Part::add(sum.imag, Product<Left, double>{term.left, b.imag});
     }
 
     template <detail::ComplexFactor Left, detail::RealTerm Right>

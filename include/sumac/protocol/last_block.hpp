@@ -20,6 +20,8 @@
 #include <sumac/protocol/route.hpp>
 #include <sumac/protocol/seat.hpp>
 
+SUMAC_BEGIN_STRICT_CALLS
+
 namespace sumac::detail {
 
 using Counter = cuda::atomic_ref<Word, cuda::thread_scope_device>;
@@ -106,3 +108,5 @@ SUMAC_HOST_DEVICE void finish_block(const Block& block, const Op& op, const Rout
 }
 
 }  // namespace sumac::detail
+
+SUMAC_END_STRICT_CALLS
