@@ -93,14 +93,25 @@ struct WarpJoin<WithInitial<Op, Term>> {
     }
 };
 
-/// The `Block` of the last-block step, on the GPU.
+inline constexpr unsigned most_warps = 32;
+inline constexpr std::size_t tray_words = 16;
+
+/// One tray serves every operation in a kernel, so its shared memory does not grow with their number or size.
+__device__ inline std::uint32_t& tray(std::size_t word, unsigned warp) {
+    __shared__ std::uint32_t words[tray_words][most_warps];
+    return words[word][warp];
+}
+
+/// The `Block` of the last-block step, on the GPU: of any shape, or one-dimensional with `Threads` threads.
+template <unsigned Threads = 0>
 struct CudaBlock {
     static constexpr unsigned warp_size = 32;
 
     __device__ static unsigned thread() {
-        return threadIdx.x + (blockDim.x * (threadIdx.y + (blockDim.y * threadIdx.z)));
+        return Threads != 0 ? threadIdx.x : threadIdx.x + (blockDim.x * (threadIdx.y + (blockDim.y * threadIdx.z)));
     }
-    __device__ static unsigned threads() { return blockDim.x * blockDim.y * blockDim.z; }
+
+    __device__ static unsigned threads() { return Threads != 0 ? Threads : blockDim.x * blockDim.y * blockDim.z; }
 
     __device__ static std::uint64_t place() {
         return blockIdx.x + (std::uint64_t{gridDim.x} * (blockIdx.y + (gridDim.y * blockIdx.z)));
@@ -121,14 +132,6 @@ struct CudaBlock {
     }
 
 private:
-    static constexpr std::size_t tray_words = 16;
-
-    /// One tray serves every operation in a kernel, so its shared memory does not grow with their number or size.
-    __device__ static std::uint32_t& tray(std::size_t word, unsigned warp) {
-        __shared__ std::uint32_t words[tray_words][warp_size];
-        return words[word][warp];
-    }
-
     /// Moves the value of each warp's lane 0 to the lane of that number in warp 0, a trayful at a time.
     template <class Value>
     __device__ static void gather(Value& value, unsigned lane, unsigned warp, unsigned warps) {

@@ -13,13 +13,10 @@ namespace sumac::detail {
 template <class Op, class Functor>
 __global__ void __launch_bounds__(Sweep<Functor>::threads)
     reduce_kernel(const ReduceArg<Op> arg, const std::int64_t n, const Functor functor) {
-    // With the shape known, most of the last-block step's index arithmetic folds away.
-    __builtin_assume(blockDim.x == Sweep<Functor>::threads && blockDim.y == 1 && blockDim.z == 1);
-    __builtin_assume(gridDim.y == 1 && gridDim.z == 1);
-    __builtin_assume(threadIdx.y == 0 && threadIdx.z == 0 && blockIdx.y == 0 && blockIdx.z == 0);
     auto terms = arg.accumulator();
-    Sweep<Functor>::walk(n, functor, terms);
-    arg.reduce(terms);
+    // `gridDim` says the same, but lies in another line of the constant cache, which each launch finds cold.
+    Sweep<Functor>::walk(n, arg.blocks(), functor, terms);
+    arg.reduce(terms, CudaBlock<Sweep<Functor>::threads>{});
 }
 
 /// Lets a functor with no result ride the same sweep.
@@ -38,7 +35,7 @@ struct Effect {
 template <class Functor>
 __global__ void __launch_bounds__(Sweep<Effect<Functor>>::threads)
     for_each_kernel(const std::int64_t n, const Effect<Functor> effect) {
-    Sweep<Effect<Functor>>::walk(n, effect, effect);
+    Sweep<Effect<Functor>>::walk(n, gridDim.x, effect, effect);
 }
 
 template <class Functor>
@@ -50,7 +47,7 @@ void for_each_index(CudaContext& context, const char* call, std::int64_t n, cons
     const DeviceScope scope{call, context.device()};
     context.start(call,
                   {.function = reinterpret_cast<const void*>(&for_each_kernel<Functor>),
-                   .blocks = Plan::blocks(n, context.multiprocessors()),
+                   .blocks = Plan::grid(n, context.multiprocessors()),
                    .threads = Plan::threads},
                   arguments);
 }
@@ -58,7 +55,7 @@ void for_each_index(CudaContext& context, const char* call, std::int64_t n, cons
 template <class Op, class Functor>
 Ticket reduce_indices(CudaContext& context, const char* call, std::int64_t n, const Op& op, Functor functor,
                       const Destination& destination) {
-    const std::int64_t blocks = Sweep<Functor>::blocks(n, context.multiprocessors());
+    const std::int64_t blocks = Sweep<Functor>::grid(n, context.multiprocessors());
     return context.launch(demand<Op>(call, blocks, 1, destination.address(context, call, 1)), [&](const Route& route) {
         ReduceArg<Op> arg{op, route, context.backend().stream};
         void* arguments[] = {&arg, &n, &functor};

@@ -33,6 +33,9 @@ public:
         return 0;
     }  // NOLINT(readability-convert-member-functions-to-static)
 
+    /// The blocks that feed each reduction.
+    [[nodiscard]] __host__ __device__ unsigned blocks() const { return route_.blocks; }
+
     /// An empty accumulator for this thread. The whole block calls it.
     [[nodiscard]] __device__ Accumulator<Op> accumulator() const { return Accumulator<Op>{op_}; }
 
@@ -40,7 +43,7 @@ public:
     /// the same `index`, and a block feeds an index once.
     template <std::integral Index = int>
     __device__ void reduce(const Accumulator<Op>& terms, Index index = 0) const {
-        detail::finish_block(detail::CudaBlock{}, op_, route_, terms.value_, static_cast<std::int64_t>(index));
+        detail::finish_block(detail::CudaBlock<>{}, op_, route_, terms.value_, static_cast<std::int64_t>(index));
     }
 
     /// The same, for one term from each thread.
@@ -49,6 +52,13 @@ public:
         Accumulator<Op> terms = accumulator();
         terms.add(term);
         reduce(terms, index);
+    }
+
+    /// For Sumac's own kernels, whose one-dimensional grid is right by construction, and which reduce only once.
+    /// Leaving out the checks, and the reads of the launch's shape, takes a quarter of a microsecond off a call.
+    template <unsigned Threads>
+    __device__ void reduce(const Accumulator<Op>& terms, detail::CudaBlock<Threads> block) const {
+        detail::finish_seated(block, op_, route_, terms.value_, 0, blockIdx.x);
     }
 
 private:

@@ -22,14 +22,14 @@ struct Sweep {
     static constexpr int depth = 4;              // indices in flight in one thread
     static constexpr bool waits_itself = false;  // the compiler may hoist a functor's read-only loads above a wait
 
-    static std::int64_t blocks(std::int64_t n, std::int64_t multiprocessors) {
+    static std::int64_t grid(std::int64_t n, std::int64_t multiprocessors) {
         return std::min(((n - 1) / threads) + 1, multiprocessors * blocks_per_multiprocessor);
     }
 
     /// Calls `sink.add(functor(i))` for this thread's indices.
     template <class Sink>
-    __device__ static void walk(std::int64_t n, const Functor& functor, Sink& sink) {
-        const std::int64_t stride = std::int64_t{gridDim.x} * threads;
+    __device__ static void walk(std::int64_t n, unsigned blocks, const Functor& functor, Sink& sink) {
+        const std::int64_t stride = std::int64_t{blocks} * threads;
         std::int64_t i = (std::int64_t{blockIdx.x} * threads) + threadIdx.x;
 #pragma unroll 1
         for (; n - i > (depth - 1) * stride; i += depth * stride) {
@@ -73,7 +73,7 @@ struct Sweep<Elementwise<Term, T, Inputs>> {
     using Functor = Elementwise<Term, T, Inputs>;
     static constexpr int width = sizeof(uint4) / sizeof(T);
 
-    static std::int64_t blocks(std::int64_t n, std::int64_t multiprocessors) {
+    static std::int64_t grid(std::int64_t n, std::int64_t multiprocessors) {
         // Each block adds to the last-block step. Only vectors too long for the L2 cache repay a full GPU.
         const std::int64_t tiles = ((n - 1) / (tile * width)) + 1;
         const std::int64_t full = multiprocessors * (2048 / threads);
@@ -81,7 +81,7 @@ struct Sweep<Elementwise<Term, T, Inputs>> {
     }
 
     template <class Sink>
-    __device__ static void walk(std::int64_t n, const Functor& functor, Sink& sink) {
+    __device__ static void walk(std::int64_t n, unsigned blocks, const Functor& functor, Sink& sink) {
         std::uintptr_t addresses = 0;
         for (const T* input : functor.inputs) addresses |= reinterpret_cast<std::uintptr_t>(input);
 #if __CUDA_ARCH__ >= 900
@@ -89,9 +89,9 @@ struct Sweep<Elementwise<Term, T, Inputs>> {
 #endif
         const std::int64_t packs = static_cast<std::uint64_t>(n) / width;
         if (addresses % sizeof(uint4) == 0) [[likely]] {
-            walk_packs<sizeof(uint4)>(packs, functor, sink);
+            walk_packs<sizeof(uint4)>(packs, blocks, functor, sink);
         } else {
-            walk_packs<alignof(T)>(packs, functor, sink);
+            walk_packs<alignof(T)>(packs, blocks, functor, sink);
         }
         const std::int64_t straggler = (packs * width) + threadIdx.x;
         if (straggler < n && blockIdx.x == 0) sink.add(functor(straggler));
@@ -99,10 +99,10 @@ struct Sweep<Elementwise<Term, T, Inputs>> {
 
 private:
     template <std::size_t Alignment, class Sink>
-    __device__ static void walk_packs(std::int64_t packs, const Functor& functor, Sink& sink) {
+    __device__ static void walk_packs(std::int64_t packs, unsigned blocks, const Functor& functor, Sink& sink) {
         using Pack = cuda::std::array<T, width>;
 #pragma unroll 1
-        for (std::int64_t first = (blockIdx.x * tile) + threadIdx.x; first < packs; first += gridDim.x * tile) {
+        for (std::int64_t first = (blockIdx.x * tile) + threadIdx.x; first < packs; first += blocks * tile) {
             const int left = static_cast<int>(packs - first < tile ? packs - first : tile);
             uint4 loaded[depth][Inputs];
 #pragma unroll

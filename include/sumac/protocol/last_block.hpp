@@ -76,13 +76,10 @@ SUMAC_HOST_DEVICE bool join_strided(const Op& op, const Route& route, const Part
     return ours;
 }
 
-/// Feeds every thread's `value` to reduction `index`. All threads of the block call it, and no block waits.
+/// Feeds every thread's `value` to `reduction`, from the block at `position`. No block waits for another.
 template <class Block, class Op>
-SUMAC_HOST_DEVICE void finish_block(const Block& block, const Op& op, const Route& route, ValueOf<Op> value,
-                                    std::int64_t index) {
-    std::uint32_t position = 0;
-    if (!take_seat(block, route, index, position)) return;
-    const auto reduction = static_cast<std::uint32_t>(index);
+SUMAC_HOST_DEVICE void finish_seated(const Block& block, const Op& op, const Route& route, ValueOf<Op> value,
+                                     std::uint32_t reduction, std::uint32_t position) {
     const bool leader = block.thread() == 0;
 
     block.reduce(op, value, block.threads());
@@ -105,6 +102,15 @@ SUMAC_HOST_DEVICE void finish_block(const Block& block, const Op& op, const Rout
         block.reduce(op, value, active);
     }
     if (leader) publish(route, reduction, detail::finish(op, value));
+}
+
+/// The whole step, for a kernel whose grid and `index` have yet to be checked. All threads of the block call it.
+template <class Block, class Op>
+SUMAC_HOST_DEVICE void finish_block(const Block& block, const Op& op, const Route& route, const ValueOf<Op>& value,
+                                    std::int64_t index) {
+    if (std::uint32_t position = 0; take_seat(block, route, index, position)) {
+        finish_seated(block, op, route, value, static_cast<std::uint32_t>(index), position);
+    }
 }
 
 }  // namespace sumac::detail
