@@ -20,7 +20,7 @@ struct Unrounded {
 
 /// In place of an `Accuracy`: accumulates in `A` and returns a `DoubleDouble`, or the `Parts` of two.
 template <Accuracy A>
-inline constexpr Unrounded<A> unrounded{};
+inline constexpr Unrounded<A> unrounded{};  // NOLINT(modernize-avoid-c-style-cast)
 
 namespace detail {
 

@@ -16,7 +16,8 @@ struct Tuple {
     Tuple<Rest...> rest;
 
     Tuple() = default;
-    SUMAC_HOST_DEVICE Tuple(const First& head, const Rest&... tail) : first{head}, rest{tail...} {}
+    // NOLINTNEXTLINE(google-explicit-constructor): it takes at least two.
+    SUMAC_HOST_DEVICE Tuple(const First& head, const Rest&... tail) : first(head), rest(tail...) {}
     friend bool operator==(const Tuple&, const Tuple&) = default;
 };
 
@@ -25,7 +26,7 @@ struct Tuple<First> {
     First first;
 
     Tuple() = default;
-    SUMAC_HOST_DEVICE explicit Tuple(const First& head) : first{head} {}
+    SUMAC_HOST_DEVICE explicit Tuple(const First& head) : first(head) {}
     friend bool operator==(const Tuple&, const Tuple&) = default;
 };
 
@@ -52,8 +53,10 @@ SUMAC_HOST_DEVICE auto get(Tuple<Members...>&& tuple) {
 
 }  // namespace sumac
 
+// NOLINTBEGIN(bugprone-std-namespace-modification): structured bindings are defined by these two.
 template <class... Members>
 struct std::tuple_size<sumac::Tuple<Members...>> : std::integral_constant<std::size_t, sizeof...(Members)> {};
 
 template <std::size_t I, class... Members>
 struct std::tuple_element<I, sumac::Tuple<Members...>> : std::tuple_element<I, std::tuple<Members...>> {};
+// NOLINTEND(bugprone-std-namespace-modification)

@@ -14,7 +14,8 @@ inline void require(bool succeeded) {
     if (!succeeded) throw std::runtime_error{"a peer's CUDA call failed"};
 }
 
-static __global__ void store_flag(volatile double* flag) {
+template <class T>
+__global__ void store_flag(volatile T* flag) {
     *flag = 1;
 }
 
@@ -50,7 +51,7 @@ public:
 
     /// Returns 1.
     double launch_floor() {
-        return polled([&] { store_flag<<<1, 1, 0, stream_>>>(pinned_); });
+        return polled([&] { store_flag<double><<<1, 1, 0, stream_>>>(pinned_); });
     }
 
     /// It sums in `T`, which is how CUB is fastest on floats.

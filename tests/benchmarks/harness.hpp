@@ -24,7 +24,10 @@ struct Case {
     void add(const std::string& contender, std::function<double()> call, std::function<double()> own = {}) const {
         const auto run = [*this, call = std::move(call), own = std::move(own)](benchmark::State& state) {
             const double truth = own ? own() : expected();
-            if (!(std::abs(call() - truth) <= tolerance * std::abs(truth))) return state.SkipWithError("wrong result");
+            if (!(std::abs(call() - truth) <= tolerance * std::abs(truth))) {
+                state.SkipWithError("wrong result");
+                return;
+            }
             for (int i = 0; i <= calls / 10; ++i) call();
             while (state.KeepRunning()) state.SetIterationTime(median_seconds(call));
         };

@@ -5,7 +5,7 @@ using namespace sumac;
 
 void call(Reducer<Cpu>& reducer, [[maybe_unused]] const std::vector<int>& whole, [[maybe_unused]] float* single) {
     [[maybe_unused]] const auto half = [](std::int64_t /*i*/) { return 0.5; };
-#if defined(FAST_MATH)
+#ifdef FAST_MATH
     reduce(reducer, 1, Sum<double, Accuracy::double_double>{}, half);
 #elif defined(INTEGER_ACCURACY)
     reduce(reducer, 1, Sum<int, Accuracy::double_double>{}, [](std::int64_t i) { return i; });

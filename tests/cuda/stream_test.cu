@@ -38,8 +38,8 @@ TYPED_TEST(StreamsGated, TheReducerGrowsWithoutWaitingForTheStream) {
     const auto x = this->buffer(counting(30'000));
     sum(this->reducer(), x).get();
     Gate gate{this->backend};
-    std::vector<Future<double>> totals;
-    for (int i = 0; i < 300; ++i) totals.push_back(sum(this->reducer(), x.data(), 100LL * i));
+    std::vector<Future<double>> totals(300);
+    for (int i = 0; i < 300; ++i) totals[i] = sum(this->reducer(), x.data(), 100LL * i);
     EXPECT_FALSE(totals.front().ready());
     gate.open();
     for (int i = 299; i >= 0; --i) EXPECT_EQ(totals[i].get(), triangle(100LL * i));

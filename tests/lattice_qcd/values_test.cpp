@@ -20,10 +20,11 @@ const std::string backend_name = Fixture::on_gpu ? "cuda" : "cpu";
 
 template <class Fixture>
 void expect_published(const std::string& name, const std::string& lattice, const reference::Values& values) {
-    const std::string path = std::string{"'"}.append((reference_data() / "gauge" / name).string());
-    for (const std::string accuracy : {"double", "double-double"}) {
+    std::ostringstream arguments;
+    arguments << reference_data() / "gauge" / name << " --backend " << backend_name<Fixture> << " --accuracy ";
+    for (const char* accuracy : {"double", "double-double"}) {
         SCOPED_TRACE(testing::Message() << name << " in " << accuracy);
-        const auto outcome = Workspace{}.run(path + "' --backend " + backend_name<Fixture> + " --accuracy " + accuracy);
+        const auto outcome = Workspace{}.run(arguments.str() + accuracy);
         outcome.expect_values(values, 1e-13);
         EXPECT_EQ(outcome.line("backend"), backend_name<Fixture>);
         EXPECT_EQ(outcome.line("lattice"), lattice);

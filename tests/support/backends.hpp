@@ -102,7 +102,9 @@ private:
 };
 
 /// Declares a typed suite whose tests each get a reducer.
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define SUMAC_SUITE(name, places)    \
     template <class Where>           \
     using name = WithReducer<Where>; \
     TYPED_TEST_SUITE(name, places)
+// NOLINTEND(bugprone-macro-parentheses)

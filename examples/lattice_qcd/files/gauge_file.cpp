@@ -24,7 +24,7 @@ template <class Number>
 bool decode_site(const Header& header, const char* bytes, Tile* tiles, int site) {
     bool finite = true;
     const auto next = [&] {
-        const double number = decode<Number>(bytes, header.order);
+        const auto number = decode<Number>(bytes, header.order);
         bytes += sizeof(Number);
         finite = finite && std::isfinite(number);
         return number;

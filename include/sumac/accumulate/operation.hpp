@@ -4,7 +4,8 @@
 #include <concepts>
 #include <cstdint>
 #include <type_traits>
-#include <utility>
+
+#include <cuda/std/utility>
 
 #include <sumac/accumulate/arithmetic.hpp>
 #include <sumac/host_device.hpp>
@@ -15,7 +16,7 @@ namespace sumac {
 
 /// The type that `Op` joins.
 template <class Op>
-using ValueOf = std::remove_cvref_t<decltype(std::declval<const Op&>().identity())>;
+using ValueOf = std::remove_cvref_t<decltype(cuda::std::declval<const Op&>().identity())>;
 
 namespace detail {
 
@@ -80,7 +81,7 @@ SUMAC_HOST_DEVICE auto finish(const Op& op, const ValueOf<Op>& value) {
 
 /// The type that a reduction with `Op` delivers.
 template <class Op>
-using ResultOf = decltype(detail::finish(std::declval<const Op&>(), std::declval<const ValueOf<Op>&>()));
+using ResultOf = decltype(detail::finish(cuda::std::declval<const Op&>(), cuda::std::declval<const ValueOf<Op>&>()));
 
 template <Operation Op>
 class ReduceArg;

@@ -45,7 +45,7 @@ struct Sweep {
 template <std::size_t Alignment>
 __device__ uint4 load_pack(const void* address, bool wanted) {
     uint4 pack{};
-    if constexpr (Alignment == sizeof(uint4)) {
+    if constexpr (Alignment == sizeof(uint4)) {  // NOLINT(bugprone-branch-clone)
         asm volatile("{ .reg .pred p; setp.ne.b32 p, %5, 0; @p ld.global.v4.b32 {%0, %1, %2, %3}, [%4]; }"
                      : "+r"(pack.x), "+r"(pack.y), "+r"(pack.z), "+r"(pack.w)
                      : "l"(__cvta_generic_to_global(address)), "r"(int{wanted})
@@ -108,7 +108,7 @@ private:
 #pragma unroll
             for (int step = 0; step < depth; ++step) {
                 for (std::size_t input = 0; input < Inputs; ++input) {
-                    const T* const address = functor.inputs[input] + ((first + (step * threads)) * width);
+                    const T* const address = functor.inputs[input] + ((first + (std::int64_t{step} * threads)) * width);
                     loaded[step][input] = load_pack<Alignment>(address, step * threads < left);
                 }
             }

@@ -14,6 +14,12 @@
 SUMAC_BEGIN_STRICT_CALLS
 
 namespace sumac {
+namespace detail {
+
+template <class Terms, std::size_t Count>
+concept HasMembers = std::tuple_size<Terms>::value == Count;  // NOLINT(modernize-type-traits): `_v` is no soft error
+
+}  // namespace detail
 
 /// Several operations in one pass. A term is a tuple with a member for each, and the result is a `Tuple`.
 template <Operation... Ops>
@@ -33,9 +39,8 @@ struct All {
 
     template <class Terms>
     SUMAC_HOST_DEVICE void add(Value& value, const Terms& terms) const {
-        static_assert(
-            requires { requires std::tuple_size<Terms>::value == sizeof...(Ops); },
-            "sumac: a term of All is a tuple with one member for each operation");
+        static_assert(detail::HasMembers<Terms, sizeof...(Ops)>,
+                      "sumac: a term of All is a tuple with one member for each operation");
         add(value, terms, Indices{});
     }
 
@@ -84,9 +89,7 @@ struct Array {
 
     template <class Terms>
     SUMAC_HOST_DEVICE void add(Value& value, const Terms& terms) const {
-        static_assert(
-            requires { requires std::tuple_size<Terms>::value == Width; },
-            "sumac: a term of Array is an array of the same width");
+        static_assert(detail::HasMembers<Terms, Width>, "sumac: a term of Array is an array of the same width");
         for (std::size_t i = 0; i < Width; ++i) detail::add_term(op, value[i], terms[i]);
     }
 
