@@ -15,9 +15,9 @@ target_include_directories(sumac_test_support INTERFACE .)
 target_compile_definitions(sumac_test_support INTERFACE SUMAC_REFERENCE_DATA="${SUMAC_REFERENCE_DATA}")
 target_link_libraries(sumac_test_support INTERFACE GTest::gtest_main Threads::Threads)
 
-# The time limit turns a hang into a failure.
+# The time limit turns a hang into a failure. Spinning OpenMP threads would starve the tests that run beside them.
 function(sumac_discover_tests target)
-  gtest_discover_tests(${target} DISCOVERY_TIMEOUT 60 ${ARGN} PROPERTIES TIMEOUT 300)
+  gtest_discover_tests(${target} DISCOVERY_TIMEOUT 60 ${ARGN} PROPERTIES TIMEOUT 300 ENVIRONMENT OMP_WAIT_POLICY=passive)
 endfunction()
 
 add_executable(protocol_tests protocol/protocol_test.cpp)

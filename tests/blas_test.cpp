@@ -103,6 +103,11 @@ TYPED_TEST(BlasLarge, EveryElementCountsOnceAtEachGridShape) {
     EXPECT_EQ(sum(this->reducer(), x, Accuracy::double_double).get(), triangle(x.size()));
 }
 
+TYPED_TEST(BlasGpuLarge, DoubleDoubleCountsEveryElementOnItsLongestGrid) {
+    const auto x = this->buffer(counting(70'000'001));
+    EXPECT_EQ(sum(this->reducer(), x, Accuracy::double_double).get(), triangle(x.size()));
+}
+
 TYPED_TEST(BlasGpuLarge, AVectorMayHaveMoreThan2To32Elements) {
     const std::int64_t n = (std::int64_t{1} << 32) + 3;
     Buffer<std::int32_t> x{this->backend, n};

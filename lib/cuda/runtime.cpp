@@ -32,6 +32,12 @@ int device_of(const char* call, Cuda backend) {
 }
 
 DeviceScope::DeviceScope(const char* call, int device) : device_{device} {
+    // With one GPU there is nothing to ask, and asking is 1% of a short call.
+    static const bool lone_gpu = [] {
+        int count = 0;
+        return cudaGetDeviceCount(&count) == cudaSuccess && count == 1;
+    }();
+    if (lone_gpu) return;
     check(call, "cudaGetDevice", cudaGetDevice(&previous_));
     if (previous_ != device_) check(call, "cudaSetDevice", cudaSetDevice(device_));
 }

@@ -151,7 +151,9 @@ TEST_P(Protocol, AnOldPayloadIsNeverTakenForATaggedWord) {
     const auto value = ScrambledBytes<160>{}(0);
     const auto kernel = [&](const ThreadBlock& block, const Route& route) {
         // Only the first word is new when the host looks.
-        post(route, route.mailbox[fault_words], 0, cuda::memory_order_relaxed);
+        std::uint32_t first = 0;
+        std::memcpy(&first, &value, sizeof(first));
+        post(route, route.mailbox[fault_words], first, cuda::memory_order_relaxed);
         std::this_thread::sleep_for(std::chrono::milliseconds{20});
         finish_block(block, AddBytes<160>{}, route, value, 0);
     };

@@ -98,14 +98,16 @@ inline constexpr std::size_t tray_words = 16;
 
 /// One tray serves every operation in a kernel, so its shared memory does not grow with their number or size.
 __device__ inline std::uint32_t& tray(std::size_t word, unsigned warp) {
-    __shared__ std::uint32_t words[tray_words][most_warps];
+    alignas(16) __shared__ std::uint32_t words[tray_words][most_warps];
     return words[word][warp];
 }
 
-/// The `Block` of the last-block step, on the GPU: of any shape, or one-dimensional with `Threads` threads.
+/// The `Block` of the last-block step, on the GPU: of any shape, or one-dimensional with `Threads` threads in whole
+/// warps.
 template <unsigned Threads = 0>
 struct CudaBlock {
     static constexpr unsigned warp_size = 32;
+    static_assert(Threads % warp_size == 0);
 
     __device__ static unsigned thread() {
         return Threads != 0 ? threadIdx.x : threadIdx.x + (blockDim.x * (threadIdx.y + (blockDim.y * threadIdx.z)));
@@ -125,13 +127,36 @@ struct CudaBlock {
         const unsigned lane = thread() % warp_size;
         const unsigned warp = thread() / warp_size;
         const unsigned warps = (active + warp_size - 1) / warp_size;
-        if (warp < warps) WarpJoin<Op>::apply(op, value, lane, ::min(active - (warp * warp_size), warp_size));
+        // `active` is the whole block or whole warps, so only a block's own last warp can be ragged.
+        const unsigned lanes = Threads != 0 ? warp_size : ::min(threads() - (warp * warp_size), warp_size);
+        if (active == threads() || warp < warps) WarpJoin<Op>::apply(op, value, lane, lanes);
         if (warps == 1) return;
-        gather(value, lane, warp, warps);
-        if (warp == 0) WarpJoin<Op>::apply(op, value, lane, warps);
+        if constexpr (Threads != 0 && sizeof(value) <= sizeof(double)) {
+            // One thread joins a few small values sooner than shuffles do.
+            const Words<ValueOf<Op>> words{warp < warps ? value : op.identity()};
+            for (std::size_t i = 0; i < words.count && lane == 0; ++i) tray(i, warp) = words.word[i];
+            __syncthreads();
+            if (thread() == 0) value = join_tray<0, Threads / warp_size>(op);
+        } else {
+            gather(value, lane, warp, warps);
+            if (warp == 0) WarpJoin<Op>::apply(op, value, lane, warps);
+        }
     }
 
 private:
+    template <unsigned First, unsigned Count, class Op>
+    __device__ static ValueOf<Op> join_tray(const Op& op) {
+        if constexpr (Count > 1) {
+            return op.join(join_tray<First, Count / 2>(op), join_tray<First + (Count / 2), Count - (Count / 2)>(op));
+        } else {
+            ValueOf<Op> value = op.identity();
+            Words<ValueOf<Op>> words{value};
+            for (std::size_t i = 0; i < words.count; ++i) words.word[i] = tray(i, First);
+            words.copy_to(value);
+            return value;
+        }
+    }
+
     /// Moves the value of each warp's lane 0 to the lane of that number in warp 0, a trayful at a time.
     template <class Value>
     __device__ static void gather(Value& value, unsigned lane, unsigned warp, unsigned warps) {

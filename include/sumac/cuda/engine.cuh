@@ -47,7 +47,7 @@ void for_each_index(CudaContext& context, const char* call, std::int64_t n, cons
     const DeviceScope scope{call, context.device()};
     context.start(call,
                   {.function = reinterpret_cast<const void*>(&for_each_kernel<Functor>),
-                   .blocks = Plan::grid(n, context.multiprocessors()),
+                   .blocks = Plan::grid(n, context.multiprocessors(), 0),
                    .threads = Plan::threads},
                   arguments);
 }
@@ -55,7 +55,7 @@ void for_each_index(CudaContext& context, const char* call, std::int64_t n, cons
 template <class Op, class Functor>
 Ticket reduce_indices(CudaContext& context, const char* call, std::int64_t n, const Op& op, Functor functor,
                       const Destination& destination) {
-    const std::int64_t blocks = Sweep<Functor>::grid(n, context.multiprocessors());
+    const std::int64_t blocks = Sweep<Functor>::grid(n, context.multiprocessors(), sizeof(ValueOf<Op>));
     return context.launch(demand<Op>(call, blocks, 1, destination.address(context, call, 1)), [&](const Route& route) {
         ReduceArg<Op> arg{op, route, context.backend().stream};
         void* arguments[] = {&arg, &n, &functor};

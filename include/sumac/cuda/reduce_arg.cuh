@@ -55,7 +55,7 @@ public:
     }
 
     /// For Sumac's own kernels, whose one-dimensional grid is right by construction, and which reduce only once.
-    /// Leaving out the checks, and the reads of the launch's shape, takes a quarter of a microsecond off a call.
+    /// Leaving out the checks, and the reads of the launch's shape, shortens a small call.
     template <unsigned Threads>
     __device__ void reduce(const Accumulator<Op>& terms, detail::CudaBlock<Threads> block) const {
         detail::finish_seated(block, op_, route_, terms.value_, 0, blockIdx.x);

@@ -22,7 +22,7 @@ struct Sweep {
     static constexpr int depth = 4;              // indices in flight in one thread
     static constexpr bool waits_itself = false;  // the compiler may hoist a functor's read-only loads above a wait
 
-    static std::int64_t grid(std::int64_t n, std::int64_t multiprocessors) {
+    static std::int64_t grid(std::int64_t n, std::int64_t multiprocessors, std::size_t /*value_bytes*/) {
         return std::min(((n - 1) / threads) + 1, multiprocessors * blocks_per_multiprocessor);
     }
 
@@ -73,10 +73,12 @@ struct Sweep<Elementwise<Term, T, Inputs>> {
     using Functor = Elementwise<Term, T, Inputs>;
     static constexpr int width = sizeof(uint4) / sizeof(T);
 
-    static std::int64_t grid(std::int64_t n, std::int64_t multiprocessors) {
+    static std::int64_t grid(std::int64_t n, std::int64_t multiprocessors, std::size_t value_bytes) {
         // Each block adds to the last-block step. Only vectors too long for the L2 cache repay a full GPU.
         const std::int64_t tiles = ((n - 1) / (tile * width)) + 1;
         const std::int64_t full = multiprocessors * (2048 / threads);
+        // A larger value takes more registers, so not all of a full grid is resident. Thrice that gives whole waves.
+        if (value_bytes > sizeof(double) && tiles >= 24 * full) return 3 * full;
         return tiles >= 8 * full ? full : std::min(tiles, full / 2);
     }
 
@@ -93,8 +95,8 @@ struct Sweep<Elementwise<Term, T, Inputs>> {
         } else {
             walk_packs<alignof(T)>(packs, blocks, functor, sink);
         }
-        const std::int64_t straggler = (packs * width) + threadIdx.x;
-        if (straggler < n && blockIdx.x == 0) sink.add(functor(straggler));
+        if (n % width != 0 && blockIdx.x == 0 && threadIdx.x < n % width)
+            sink.add(functor((packs * width) + threadIdx.x));
     }
 
 private:
@@ -102,19 +104,23 @@ private:
     __device__ static void walk_packs(std::int64_t packs, unsigned blocks, const Functor& functor, Sink& sink) {
         using Pack = cuda::std::array<T, width>;
 #pragma unroll 1
-        for (std::int64_t first = (blockIdx.x * tile) + threadIdx.x; first < packs; first += blocks * tile) {
+        for (std::int64_t next = (blockIdx.x * tile) + threadIdx.x; next < packs;) {
+            const std::int64_t first = next;
             const int left = static_cast<int>(packs - first < tile ? packs - first : tile);
+            // Pinned here, so that the first, slow read of `blocks` overlaps the loads.
+            next += blocks * tile;
+            asm volatile("" : "+l"(next));
             uint4 loaded[depth][Inputs];
 #pragma unroll
             for (int step = 0; step < depth; ++step) {
                 for (std::size_t input = 0; input < Inputs; ++input) {
                     const T* const address = functor.inputs[input] + ((first + (std::int64_t{step} * threads)) * width);
-                    loaded[step][input] = load_pack<Alignment>(address, step * threads < left);
+                    loaded[step][input] = load_pack<Alignment>(address, step == 0 || step * threads < left);
                 }
             }
 #pragma unroll
             for (int step = 0; step < depth; ++step) {
-                if (step * threads >= left) break;
+                if (step != 0 && step * threads >= left) continue;
                 for (int i = 0; i < width; ++i) {
                     sink.add(functor.apply(
                         [&](std::size_t input) { return detail::bit_cast<Pack>(loaded[step][input])[i]; }));

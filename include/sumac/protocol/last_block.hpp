@@ -5,8 +5,8 @@
 //   thread(), threads()        the caller's linear index in its block, and the block's size
 //   place(), places()          the block's linear index in the grid, and the grid's size
 //   count(flag)                a barrier that returns how many threads passed true
-//   reduce(op, value, active)  joins the first `active` threads' values into thread 0's; all threads call it, and a
-//                              barrier must lie between two calls
+//   reduce(op, value, active)  joins the first `active` threads' values into thread 0's. `active` is whole warps or
+//                              the whole block. All threads call it, and a barrier must lie between two calls.
 #pragma once
 
 #include <cstddef>
