@@ -41,8 +41,10 @@ Allocation::Allocation(Home home, std::int64_t size, std::size_t element_bytes)
     if (!memory_) throw OutOfMemory{call, text("allocating ", bytes, " bytes of host memory failed")};
     // The threads that will read each part touch it first, which puts its pages on their NUMA node.
     constexpr std::int64_t part = 1 << 20;
-    CpuContext{std::get<Cpu>(home_), {}}.run(((bytes - 1) / part) + 1, [&](std::int64_t i) {
-        std::memset(memory_.get() + (i * part), 0, std::min(part, bytes - (i * part)));
+    CpuContext{std::get<Cpu>(home_), {}}.run(((bytes - 1) / part) + 1, [&](CpuContext::Share share) {
+        const std::int64_t begin = std::min(share.begin * part, bytes);
+        const std::int64_t end = std::min(share.end * part, bytes);
+        std::memset(memory_.get() + begin, 0, end - begin);
     });
 }
 

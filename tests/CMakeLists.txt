@@ -8,7 +8,7 @@ FetchContent_MakeAvailable(GTest)
 find_package(Threads REQUIRED)
 
 cmake_path(SET default_data NORMALIZE ${PROJECT_SOURCE_DIR}/../shared/data)
-set(SUMAC_REFERENCE_DATA ${default_data} CACHE PATH "The folder of published gauge fields and NIST datasets")
+set(SUMAC_REFERENCE_DATA ${default_data} CACHE PATH "The folder of published gauge fields, NIST datasets and exact sums")
 
 add_library(sumac_test_support INTERFACE)
 target_include_directories(sumac_test_support INTERFACE .)
@@ -20,16 +20,23 @@ function(sumac_discover_tests target)
   gtest_discover_tests(${target} DISCOVERY_TIMEOUT 60 ${ARGN} PROPERTIES TIMEOUT 300 ENVIRONMENT OMP_WAIT_POLICY=passive)
 endfunction()
 
-add_executable(protocol_tests protocol/protocol_test.cpp)
+add_executable(protocol_tests protocol/protocol_test.cpp protocol/rows_test.cpp)
 target_link_libraries(protocol_tests PRIVATE sumac_core sumac_test_support)
 
 add_executable(sumac_tests
   ops_test.cu reduce_test.cu cuda/misuse_test.cu cuda/reduce_arg_test.cu cuda/stream_test.cu
+  exact/functors_test.cu exact/kernels_test.cu exact/ways.cu exact/calls_test.cpp accumulate/exact_test.cpp
   blas_test.cpp buffer_test.cpp reducer_test.cpp cpu/engine_test.cpp
   lattice_qcd/files_test.cpp lattice_qcd/values_test.cpp support/allocations.cpp)
 target_link_libraries(sumac_tests PRIVATE sumac_qcd sumac_test_support)
 target_compile_definitions(sumac_tests PRIVATE SUMAC_LATTICE_QCD="$<TARGET_FILE:lattice_qcd>")
 add_dependencies(sumac_tests lattice_qcd)
+
+sumac_find_optional(MPFR "the property tests of exact sums")
+if(MPFR_FOUND)
+  target_sources(sumac_tests PRIVATE exact/mpfr_test.cpp)
+  target_link_libraries(sumac_tests PRIVATE MPFR::MPFR)
+endif()
 
 foreach(target protocol_tests sumac_tests)
   sumac_own_target(${target})

@@ -16,7 +16,8 @@ std::string quoted(std::string_view text) {
 sumac::Accuracy parse_accuracy(std::string_view value) {
     if (value == "double") return sumac::Accuracy::double_precision;
     if (value == "double-double") return sumac::Accuracy::double_double;
-    throw UsageError{"--accuracy takes double or double-double, not " + quoted(value)};
+    if (value == "exact") return sumac::Accuracy::exact;
+    throw UsageError{"--accuracy takes double, double-double or exact, not " + quoted(value)};
 }
 
 std::string parse_backend(std::string_view value) {
@@ -35,7 +36,8 @@ void complain(const char* name, std::string_view message, const char* ending) no
 
 const char* const shared_flags_help =
     "  --backend auto|cpu|cuda          auto, the default, takes the GPU if there is one\n"
-    "  --accuracy double|double-double  what sums accumulate in; the default is double\n"
+    "  --accuracy A                     of sums: double, the default, double-double, or exact,\n"
+    "                                   which prints the same digits on any processor\n"
     "  --help                           print this text\n";
 
 CommandLine parse(int argc, char** argv, std::vector<Flag> flags) {

@@ -13,6 +13,7 @@ namespace sumac {
 enum class Accuracy : std::uint8_t {
     double_precision,  ///< One double, for float terms too.
     double_double,     ///< Two doubles; products keep their error term.
+    exact,             ///< A fixed-point integer, rounded once: the same bits in any order, on any processor.
 };
 
 /// Returns `body(std::integral_constant<Accuracy, accuracy>{})`. Throws `InvalidArgument` for an unknown value.
@@ -22,6 +23,7 @@ decltype(auto) with_accuracy(Accuracy accuracy, const Body& body) {
     switch (accuracy) {
         case Accuracy::double_precision: return body(std::integral_constant<Accuracy, Accuracy::double_precision>{});
         case Accuracy::double_double: return body(std::integral_constant<Accuracy, Accuracy::double_double>{});
+        case Accuracy::exact: return body(std::integral_constant<Accuracy, Accuracy::exact>{});
     }
     throw InvalidArgument{"with_accuracy", std::to_string(static_cast<int>(accuracy)) + " is not an Accuracy"};
 }

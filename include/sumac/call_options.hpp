@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include <sumac/accumulate/double_double.hpp>
+#include <sumac/accumulate/exact.hpp>
 #include <sumac/accuracy.hpp>
 #include <sumac/future.hpp>
 #include <sumac/range.hpp>
@@ -18,7 +19,7 @@ struct Unrounded {
     static_assert(A != Accuracy::double_precision, "sumac: a double_precision sum keeps no unrounded value");
 };
 
-/// In place of an `Accuracy`: accumulates in `A` and returns a `DoubleDouble`, or the `Parts` of two.
+/// In place of an `Accuracy`: accumulates in `A` and returns a `DoubleDouble` or an `ExactSum`, or the `Parts` of two.
 template <Accuracy A>
 inline constexpr Unrounded<A> unrounded{};  // NOLINT(modernize-avoid-c-style-cast)
 
@@ -31,7 +32,10 @@ template <class T>
 inline constexpr bool is_into<Into<T>> = true;
 
 template <class Option>
-inline constexpr bool is_unrounded = std::same_as<Option, Unrounded<Accuracy::double_double>>;
+inline constexpr bool is_unrounded = false;
+
+template <Accuracy A>
+inline constexpr bool is_unrounded<Unrounded<A>> = true;
 
 template <class Option>
 inline constexpr bool is_accuracy = std::same_as<Option, Accuracy> || is_unrounded<Option>;
@@ -67,8 +71,9 @@ struct Request {
 /// Runs `compiled(request)`, whose rounded result is a `Rounded`, and gives its ticket the type that `options` ask for.
 template <class Rounded, Backend B, class Compiled, class... Options>
 auto call_compiled(const Reducer<B>& reducer, const Compiled& compiled, Options... options) {
-    using Pair = std::conditional_t<Complex<Rounded>, Parts<DoubleDouble>, DoubleDouble>;
-    using Result = std::conditional_t<(is_unrounded<Options> || ...), Pair, Rounded>;
+    using Part = std::conditional_t<(std::same_as<Options, Unrounded<Accuracy::exact>> || ...), ExactSum, DoubleDouble>;
+    using Whole = std::conditional_t<Complex<Rounded>, Parts<Part>, Part>;
+    using Result = std::conditional_t<(is_unrounded<Options> || ...), Whole, Rounded>;
     constexpr int accuracies = (0 + ... + int{is_accuracy<Options>});
     constexpr int destinations = (0 + ... + int{is_into<Options>});
     static_assert(accuracies <= 1 && destinations <= 1, "sumac: a call takes at most one accuracy and one Into");

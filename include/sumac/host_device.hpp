@@ -8,6 +8,13 @@
 #define SUMAC_HOST_DEVICE
 #endif
 
+// Keeps the next loop rolled on the GPU, where a long one would otherwise bloat the kernel.
+#ifdef __CUDA_ARCH__
+#define SUMAC_ROLLED _Pragma("unroll 1")
+#else
+#define SUMAC_ROLLED
+#endif
+
 // Where such a function calls a caller's host-only code, nvcc only warns, and drops the call from the kernel.
 // Between these two macros, that is an error.
 #ifdef __NVCC__

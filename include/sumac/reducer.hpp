@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <type_traits>
 #include <vector>
 
@@ -18,6 +19,9 @@
 #include <sumac/range.hpp>
 
 namespace sumac {
+
+template <Operation Op>
+class ReduceArg;
 
 struct ReducerOptions {
     Accuracy accuracy = Accuracy::double_precision;  ///< For compiled calls that name none.
@@ -39,6 +43,7 @@ struct Given {
 /// `{.blocks = b}`: one reduction, fed by a grid of `b` blocks.
 struct OneReduction {
     detail::Given blocks;
+    std::optional<detail::Given> shared_limit{};  ///< The most that `arg.shared_bytes()` may be.
 };
 
 /// `{.blocks = b, .count = c}`: `c` reductions, each fed by `b` blocks. In linear order, the grid is groups of `b`
@@ -46,6 +51,7 @@ struct OneReduction {
 struct ManyReductions {
     detail::Given blocks;
     detail::Given count;
+    std::optional<detail::Given> shared_limit{};  ///< The most that `arg.shared_bytes()` may be.
 };
 
 /// Owns the partials, counters and result buffers of its calls, and grows them on demand. One thread uses it at a
@@ -69,23 +75,24 @@ public:
     /// For several args in one kernel, call `launch` again inside `start`. Throws `CudaError` if the launch fails.
     template <Operation Op, class Start>
     Future<ResultOf<Op>> launch(const Op& op, OneReduction shape, const Start& start) {
-        return Future<ResultOf<Op>>{launch_kernel(op, {shape.blocks, 1}, start, {})};
+        return Future<ResultOf<Op>>{launch_kernel(op, {shape.blocks, 1, shape.shared_limit}, start, {})};
     }
 
     /// The same for several reductions, whose results come in the order of their indices.
-    template <Operation Op, class Start>
-    Future<std::vector<ResultOf<Op>>> launch(const Op& op, ManyReductions shape, const Start& start) {
+    /// `Shape` only makes this the second choice, since nvcc lets a list with no `count` match it too.
+    template <Operation Op, class Start, class Shape = ManyReductions>
+    Future<std::vector<ResultOf<Op>>> launch(const Op& op, Shape shape, const Start& start) {
         return Future<std::vector<ResultOf<Op>>>{launch_kernel(op, shape, start, {})};
     }
 
     /// The same two, with results that stay on the device.
     template <Operation Op, class Start>
     Future<void> launch(const Op& op, OneReduction shape, const Start& start, Into<ResultOf<Op>> into) {
-        return launch(op, ManyReductions{shape.blocks, 1}, start, into);
+        return launch(op, ManyReductions{shape.blocks, 1, shape.shared_limit}, start, into);
     }
 
-    template <Operation Op, class Start>
-    Future<void> launch(const Op& op, ManyReductions shape, const Start& start, Into<ResultOf<Op>> into) {
+    template <Operation Op, class Start, class Shape = ManyReductions>
+    Future<void> launch(const Op& op, Shape shape, const Start& start, Into<ResultOf<Op>> into) {
         return Future<void>{launch_kernel(op, shape, start, detail::Destination{into})};
     }
 
@@ -100,9 +107,10 @@ private:
     detail::Ticket launch_kernel(const Op& op, ManyReductions shape, const Start& start,
                                  const detail::Destination& destination) {
         static_assert(std::same_as<B, Cuda>, "sumac: launch needs a Reducer<Cuda>; on the CPU, use reduce");
-        const detail::Demand demand = detail::demand<Op>("launch", shape.blocks.value, shape.count.value,
-                                                         destination.address(context(), "launch", shape.count.value));
-        return context().launch(demand, [&](const detail::Route& route) {
+        detail::Demand demand = detail::demand<Op>("launch", shape.blocks.value, shape.count.value,
+                                                   destination.address(context(), "launch", shape.count.value));
+        if (shape.shared_limit) demand.shared_limit = shape.shared_limit->value;
+        return context().launch(demand, [&](const detail::RouteOf<Op>& route) {
             const detail::LaunchWatch watch;
             start(ReduceArg<Op>{op, route, backend().stream});
             watch.check(demand.call);

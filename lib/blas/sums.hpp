@@ -56,8 +56,13 @@ Ticket sum_terms(Reducer<B>& reducer, const char* call, std::int64_t n, const Fu
     if constexpr (Integer<T>) {
         return run(Sum<T>{});
     } else {
-        if (request.unrounded) return run(UnroundedSum<T>{});
-        return with_accuracy(request.accuracy, [&](auto accuracy) { return run(Sum<T, decltype(accuracy)::value>{}); });
+        return with_accuracy(request.accuracy, [&](auto accuracy) {
+            constexpr Accuracy chosen = decltype(accuracy)::value;
+            if constexpr (chosen != Accuracy::double_precision) {
+                if (request.unrounded) return run(UnroundedSum<T, chosen>{});
+            }
+            return run(Sum<T, chosen>{});
+        });
     }
 }
 

@@ -25,6 +25,15 @@ std::exception_ptr diagnose(const Slot& slot, bool complete) {
     if (const auto threads = slot.inbox.reported(Fault::missing_threads)) {
         return error("only ", *threads, " threads of a block called reduce; all must");
     }
+    if (const auto bytes = slot.inbox.reported(Fault::short_shared_memory)) {
+        return error("the kernel has only ", *bytes,
+                     " bytes of dynamic shared memory; launch it with the shared_bytes() of each arg added to its own");
+    }
+    if (slot.inbox.reported(Fault::stale_accumulator)) {
+        return error(
+            "an accumulator with exact sums was reduced after its arg had started another; for several at "
+            "once, use Array, All or an arg for each");
+    }
     if (const auto index = slot.inbox.reported(Fault::foreign_partial)) {
         return error("result ", *index,
                      " met a partial that is not its own; a block fed it twice, or some kernel of "

@@ -25,6 +25,9 @@ void require_shape(const Demand& demand) {
                               text("blocks is ", demand.blocks, " and count is ", demand.count,
                                    "; each must be at least 1, and their product at most ", most_partials)};
     }
+    if (demand.shared_limit && *demand.shared_limit < 0) {
+        throw InvalidArgument{demand.call, text("shared_limit is ", *demand.shared_limit, "; it cannot be negative")};
+    }
 }
 
 }  // namespace
@@ -38,6 +41,7 @@ struct Ledger::Books {
     Arena mapped_memory{device, Memory::mapped};
     std::vector<Scratch> scratch{};  // one for each route that a single kernel has had
     std::size_t open_routes = 0;
+    std::size_t open_shared_bytes = 0;  // what those routes have asked for
 
     // Every slot is in one of these.
     std::array<std::list<Slot*>, 64> idle{};  // by the logarithm of the mailbox's size
@@ -73,20 +77,25 @@ struct Ledger::Books {
         return slot;
     }
 
-    Route prepare(Slot& slot, const Demand& demand, std::size_t mailed_bytes) {
+    ExactRoute prepare(Slot& slot, const Demand& demand, std::size_t mailed_bytes) {
         if (marker == nullptr) marker = device->create_event();
         if (completion == Completion::event && slot.event == nullptr) slot.event = device->create_event();
         last_tag = last_tag == UINT32_MAX ? 1 : last_tag + 1;
-        Route route{.counters = nullptr,
-                    .partials = nullptr,
-                    .mailbox = slot.mailbox,
-                    .destination = demand.destination,
-                    .tag = last_tag,
-                    .blocks = static_cast<std::uint32_t>(demand.blocks),
-                    .count = static_cast<std::uint32_t>(demand.count),
-                    .completion = completion};
+        ExactRoute route{};
+        route.mailbox = slot.mailbox;
+        route.destination = demand.destination;
+        route.tag = last_tag;
+        route.blocks = static_cast<std::uint32_t>(demand.blocks);
+        route.count = static_cast<std::uint32_t>(demand.count);
+        route.completion = completion;
         if (open_routes == scratch.size()) scratch.emplace_back();
         scratch[open_routes].lend(route, demand.partial_bytes, device_memory, *device);
+        if (const std::size_t sums = demand.exact_sums; sums != 0) {
+            route.columns = columns_within(sums, demand.shared_limit.value_or(default_shared_limit(open_shared_bytes)));
+            route.shared_behind = static_cast<std::uint32_t>(open_shared_bytes);
+            scratch[open_routes].lend_exact(route, sums, demand.result_bytes, device_memory);
+            slot.rows.lend(route, sums, device_memory, *device);
+        }
         slot.results.resize(route.count * mailed_bytes);
         slot.demand = demand;
         slot.inbox = Inbox{slot.mailbox, route.tag, route.count, mailed_bytes};
@@ -107,6 +116,7 @@ struct Ledger::Books {
     }
 
     void settle(Slot& slot, std::exception_ptr error) noexcept {
+        if (error) slot.rows.spoil();
         slot.error = std::move(error);
         slot.settled = true;
         shelve(slot, in_flight);
@@ -200,23 +210,25 @@ Ticket Ledger::finished(std::span<const std::byte> results) {
     return ticket;
 }
 
-Ticket Ledger::launch(const Demand& demand, const void* closure, void (*start)(const void*, const Route&)) {
+Ticket Ledger::launch(const Demand& demand, const void* closure, void (*start)(const void*, const ExactRoute&)) {
     require_shape(demand);
     Books& books = *books_;
     const std::size_t mailed_bytes = demand.destination == nullptr ? demand.result_bytes : 0;
     Slot& slot = books.take_slot(entry_offset(mailed_bytes, demand.count) * sizeof(Word));
     Ticket ticket{&slot};
-    const Route route = books.prepare(slot, demand, mailed_bytes);
+    const ExactRoute route = books.prepare(slot, demand, mailed_bytes);
 
     // The slot is queued even if `start` throws, since it may have launched its kernel first.
     std::exception_ptr failure;
     ++books.open_routes;
+    books.open_shared_bytes += shared_column_bytes(demand.exact_sums, route.columns);
     try {
         start(closure, route);
     } catch (...) {
         failure = std::current_exception();
     }
     --books.open_routes;
+    books.open_shared_bytes -= shared_column_bytes(demand.exact_sums, route.columns);
     books.enqueue(slot);
     if (failure) std::rethrow_exception(failure);
 

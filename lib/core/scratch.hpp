@@ -1,4 +1,4 @@
-// The partials and counters in device memory, which successive launches on one stream share.
+// The device memory that launches borrow: what successive ones on a stream share, and the rows of each slot.
 #pragma once
 
 #include <algorithm>
@@ -7,6 +7,8 @@
 #include <cstdint>
 
 #include <sumac/protocol/device.hpp>
+#include <sumac/protocol/exact_route.hpp>
+#include <sumac/protocol/mailbox.hpp>
 #include <sumac/protocol/route.hpp>
 
 #include "core/arena.hpp"
@@ -17,6 +19,38 @@ namespace sumac::detail {
 inline std::size_t rounded_size(std::size_t bytes) {
     return std::bit_ceil(std::max(bytes, storage_alignment));
 }
+
+/// Storage that is replaced by a larger piece when it is outgrown.
+struct Piece {
+    void* memory = nullptr;
+    std::size_t bytes = 0;
+
+    /// Returns whether it had to take new memory.
+    bool fit(std::size_t needed, Arena& arena) {
+        if (needed <= bytes) return false;
+        memory = arena.take(rounded_size(needed));
+        bytes = rounded_size(needed);
+        return true;
+    }
+};
+
+/// The rows of a slot's exact sums. A launch that ends well leaves them zero, and one that fails may not. They belong
+/// to the slot, and so are not lent again before the host knows which it was.
+class RowStore {
+public:
+    void lend(ExactRoute& route, std::size_t sums, Arena& arena, Device& device) {
+        if (rows_.fit(route.count * sums * limb_count * sizeof(Limb), arena)) spoilt_ = true;
+        if (spoilt_) device.clear(rows_.memory, rows_.bytes);
+        spoilt_ = false;
+        route.rows = static_cast<Limb*>(rows_.memory);
+    }
+
+    void spoil() { spoilt_ = true; }
+
+private:
+    Piece rows_;
+    bool spoilt_ = false;
+};
 
 class Scratch {
 public:
@@ -32,22 +66,19 @@ public:
         route.counters = static_cast<Word*>(counters_.memory);
     }
 
+    /// The same for its stages, and for its columns if shared memory has none.
+    void lend_exact(ExactRoute& route, std::size_t sums, std::size_t result_bytes, Arena& arena) {
+        if (!travels_tagged(result_bytes)) stages_.fit(route.count * result_bytes, arena);
+        if (route.columns == 0) columns_.fit(std::size_t{route.blocks} * route.count * column_bytes(sums, 1), arena);
+        route.stages = static_cast<std::byte*>(stages_.memory);
+        route.far_columns = static_cast<std::uint32_t*>(columns_.memory);
+    }
+
 private:
-    struct Piece {
-        void* memory = nullptr;
-        std::size_t bytes = 0;
-
-        /// Returns whether it had to take new memory.
-        bool fit(std::size_t needed, Arena& arena) {
-            if (needed <= bytes) return false;
-            memory = arena.take(rounded_size(needed));
-            bytes = rounded_size(needed);
-            return true;
-        }
-    };
-
     Piece partials_;
     Piece counters_;
+    Piece stages_;
+    Piece columns_;
     std::uint32_t highest_tag_ = 0;
 };
 

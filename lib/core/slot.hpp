@@ -12,6 +12,8 @@
 #include <sumac/protocol/ledger.hpp>
 #include <sumac/protocol/mailbox.hpp>
 
+#include "core/scratch.hpp"
+
 namespace sumac::detail {
 
 using Clock = std::chrono::steady_clock;
@@ -23,6 +25,7 @@ struct Slot {
     Word* mailbox = nullptr;
     std::size_t size_class = 0;
     Device::Event event = nullptr;
+    RowStore rows;
 
     Demand demand{};
     Inbox inbox;

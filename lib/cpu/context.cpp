@@ -49,15 +49,23 @@ void CpuContext::require_accessible(const char* call, const Operand& array) {
     }
 }
 
-void CpuContext::run(std::int64_t count, const void* closure, void (*body)(const void*, std::int64_t)) const {
-    const auto run_share = [&](std::int64_t share, std::int64_t shares) {
+int CpuContext::threads_for([[maybe_unused]] std::int64_t count) const {
+#ifdef _OPENMP
+    // The team keeps its size for any count above 1, since libgomp ends and restarts threads when the size changes.
+    if (count > 1) return backend_.threads != 0 ? backend_.threads : omp_get_max_threads();
+#endif
+    return 1;
+}
+
+int CpuContext::run(std::int64_t count, const void* closure, void (*body)(const void*, Share)) const {
+    int team = 1;
+    const auto run_share = [&](int thread, int threads) {
         const DefaultModes modes;
-        for (std::int64_t i = count * share / shares; i < count * (share + 1) / shares; ++i) body(closure, i);
+        if (thread == 0) team = threads;
+        body(closure, {thread, count * thread / threads, count * (thread + 1) / threads});
     };
 #ifdef _OPENMP
-    // The team keeps its size for any count, since libgomp ends and restarts threads when the size changes.
-    if (const int threads = backend_.threads != 0 ? backend_.threads : omp_get_max_threads();
-        count > 1 && threads > 1) {
+    if (const int threads = threads_for(count); threads > 1) {
         std::exception_ptr failure;
 #pragma omp parallel num_threads(threads) default(none) shared(run_share, failure)
         try {
@@ -67,10 +75,11 @@ void CpuContext::run(std::int64_t count, const void* closure, void (*body)(const
             failure = std::current_exception();
         }
         if (failure) std::rethrow_exception(failure);
-        return;
+        return team;
     }
 #endif
     run_share(0, 1);
+    return team;
 }
 
 }  // namespace sumac::detail

@@ -37,7 +37,7 @@ public:
     }
 
     void clear(void* memory, std::size_t bytes) override {
-        check(call, "clearing the counters", cudaMemsetAsync(memory, 0, bytes, stream_));
+        check(call, "clearing device memory", cudaMemsetAsync(memory, 0, bytes, stream_));
     }
 
     Event create_event() override {

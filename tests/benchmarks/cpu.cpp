@@ -9,23 +9,37 @@
 #include "benchmarks/harness.hpp"
 #include "common/program.hpp"
 
-int main(int argc, char** argv) {
-    return program::run("cpu_benchmarks", [&] {
-        using namespace sumac;
-        constexpr int n = 1 << 26;
-        Reducer reducer{Cpu{}};
-        const auto x = drawn<double>(reducer, n, 1);
-        const auto y = drawn<double>(reducer, n, 2);
-        const auto truth = once([] { return serial_dot(n, 1, 2); });
-        const auto expected = [&] {
+namespace {
+
+using namespace sumac;
+
+constexpr int n = 1 << 26;
+
+/// It must outlive the run.
+struct Dots {
+    Reducer<Cpu> reducer;
+    Buffer<double> x;
+    Buffer<double> y;
+
+    Dots(const std::string& name, Source left, Source right)
+        : x{drawn<double>(reducer, n, left)}, y{drawn<double>(reducer, n, right)} {
+        const auto expected = [truth = once([=] { return serial_dot(n, left, right); })] {
             // Lets the other library's threads stop spinning before a repetition begins.
             std::this_thread::sleep_for(std::chrono::milliseconds{200});
             return truth();
         };
-        const Case dots{"cpu_dot_2p26", 9, expected, {}};
-        dots.add("sumac", [&] { return dot(reducer, x, y).get(); });
-        dots.add("sumac_double_double", [&] { return dot(reducer, x, y, Accuracy::double_double).get(); });
-        dots.add("openblas", [&] { return cblas_ddot(n, x.data(), 1, y.data(), 1); });
+        const Case dots{name, 9, expected, {}};
+        dots.add_each_accuracy([this](Accuracy accuracy) { return dot(reducer, x, y, accuracy).get(); });
+        dots.add("openblas", [this] { return cblas_ddot(n, x.data(), 1, y.data(), 1); });
+    }
+};
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    return program::run("cpu_benchmarks", [&] {
+        Dots narrow{"cpu_dot_2p26", narrow_x, narrow_y};
+        Dots wide{"cpu_dot_wide_2p26", wide_x, wide_y};
         run_benchmarks(argc, argv);
     });
 }

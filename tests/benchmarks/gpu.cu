@@ -1,5 +1,6 @@
 // The GPU's cases.
 #include <complex>
+#include <numeric>
 
 #include <sumac/sumac.hpp>
 
@@ -26,14 +27,29 @@ __global__ void own_sum(ReduceArg<Sum<double>> arg, const double2* x) {
     arg.reduce(sum);
 }
 
+/// Index i has a term for each of `Width` sums, from vectors of `length` that lie end to end.
+template <std::size_t Width>
+struct Across {
+    const double* x;
+    std::int64_t length;
+
+    __device__ auto operator()(std::int64_t i) const {
+        cuda::std::array<double, Width> terms;
+        for (std::size_t k = 0; k < Width; ++k) terms[k] = x[(k * length) + i];
+        return terms;
+    }
+};
+
 struct Bench {
     Cuda backend;
     Reducer<Cuda> reducer{backend};
     Reducer<Cuda> by_event{backend, {.completion = Completion::event}};
+    Reducer<Cuda> exact{backend, {.accuracy = Accuracy::exact}};
     GpuPeers peers{backend};
-    Buffer<double> x = drawn<double>(reducer, longest, 1);
-    Buffer<double> y = drawn<double>(reducer, longest, 2);
-    Buffer<float> singles = drawn<float>(reducer, longest, 1);
+    Buffer<double> x = drawn<double>(reducer, longest, narrow_x);
+    Buffer<double> y = drawn<double>(reducer, longest, narrow_y);
+    Buffer<double> wide = drawn<double>(reducer, longest, wide_x);
+    Buffer<float> singles = drawn<float>(reducer, longest, narrow_x);
     qcd::GaugeField field = qcd::generate(reducer, {{32, 32, 32, 32}}, 1);
 
     template <class Expected>
@@ -45,10 +61,9 @@ struct Bench {
     void add_sums() {
         for (const int power : {10, 17, 28}) {
             const int n = 1 << power;
-            const Case sums = make_case("sum_2p" + std::to_string(power), 8LL * n, [n] { return serial_sum(n, 1); });
-            sums.add("sumac", [this, n] { return sum(reducer, x.data(), n).get(); });
-            sums.add("sumac_double_double",
-                     [this, n] { return sum(reducer, x.data(), n, Accuracy::double_double).get(); });
+            const Case sums =
+                make_case("sum_2p" + std::to_string(power), 8LL * n, [n] { return serial_sum(n, narrow_x); });
+            sums.add_each_accuracy([this, n](Accuracy accuracy) { return sum(reducer, x.data(), n, accuracy).get(); });
             sums.add("cub_copy", [this, n] { return peers.cub_copy(x.data(), n); });
             if (power == 10) sums.add("launch_floor", [this] { return peers.launch_floor(); }, [] { return 1; });
             if (power != 17) continue;
@@ -56,8 +71,11 @@ struct Bench {
             sums.add("sumac_event", [this, n] { return sum(by_event, x.data(), n).get(); });
             sums.add("sumac_own_kernel", [this, n] { return sum_with_own_kernel(n); });
         }
-        Case floats = make_case("sum_float_2p28", 4LL * longest, [] { return serial_sum<float>(longest, 1); });
-        floats.add("sumac", [this] { return sum(reducer, singles).get(); });
+        const Case spread = make_case("sum_wide_2p28", 8LL * longest, [] { return serial_sum(longest, wide_x); });
+        spread.add_each_accuracy([this](Accuracy accuracy) { return sum(reducer, wide, accuracy).get(); });
+        spread.add("cub_copy", [this] { return peers.cub_copy(wide.data(), longest); });
+        Case floats = make_case("sum_float_2p28", 4LL * longest, [] { return serial_sum<float>(longest, narrow_x); });
+        floats.add_each_accuracy([this](Accuracy accuracy) { return sum(reducer, singles, accuracy).get(); });
         floats.tolerance = 1e-4;
         floats.add("cub_copy", [this] { return peers.cub_copy(singles.data(), longest); });
     }
@@ -72,12 +90,29 @@ struct Bench {
         return reducer.launch(Sum<double>{}, {.blocks = blocks}, start).get();
     }
 
+    /// 2^26 doubles, shared out among `Width` sums of one functor.
+    template <std::size_t Width>
+    void add_array() {
+        constexpr std::int64_t n = 1 << 26;
+        const auto total = [this](auto op) {
+            const auto sums =
+                reduce(reducer, n / Width, Array<decltype(op), Width>{}, Across<Width>{x.data(), n / Width});
+            const auto results = sums.get();
+            return std::accumulate(results.begin(), results.end(), 0.0);
+        };
+        const Case array =
+            make_case("functor_" + std::to_string(Width) + "_sums_2p26", 8 * n, [] { return serial_sum(n, narrow_x); });
+        array.add("sumac", [total] { return total(Sum<double>{}); });
+        array.add("sumac_exact", [total] { return total(Sum<double, Accuracy::exact>{}); });
+    }
+
     void add_dots() {
         for (const int power : {17, 28}) {
             const int n = 1 << power;
-            const Case dots =
-                make_case("dot_2p" + std::to_string(power), 16LL * n, [n] { return serial_dot(n, 1, 2); });
-            dots.add("sumac", [this, n] { return dot(reducer, x.data(), y.data(), n).get(); });
+            const Case dots = make_case("dot_2p" + std::to_string(power), 16LL * n,
+                                        [n] { return serial_dot(n, narrow_x, narrow_y); });
+            dots.add_each_accuracy(
+                [this, n](Accuracy accuracy) { return dot(reducer, x.data(), y.data(), n, accuracy).get(); });
             dots.add("cublas", [this, n] { return peers.cublas_dot(x.data(), y.data(), n); });
         }
     }
@@ -88,11 +123,15 @@ struct Bench {
         for (const std::int64_t side : {16, 32}) {
             const std::int64_t n = 12 * side * side * side * side;
             make_case("norm_squared_L" + std::to_string(side), 16 * n, [n] {
-                return serial_dot(2 * n, 1, 1);
-            }).add("sumac", [this, u, n] { return norm_squared(reducer, u, n).get(); });
+                return serial_dot(2 * n, narrow_x, narrow_x);
+            }).add_each_accuracy([this, u, n](Accuracy accuracy) {
+                return norm_squared(reducer, u, n, accuracy).get();
+            });
             make_case("dot_L" + std::to_string(side), 32 * n, [n] {
-                return serial_dot(2 * n, 1, 2);
-            }).add("sumac", [this, u, v, n] { return dot(reducer, u, v, n).get().real(); });
+                return serial_dot(2 * n, narrow_x, narrow_y);
+            }).add_each_accuracy([this, u, v, n](Accuracy accuracy) {
+                return dot(reducer, u, v, n, accuracy).get().real();
+            });
         }
     }
 
@@ -107,6 +146,7 @@ struct Bench {
             return total(cpu, qcd::generate(cpu, field.lattice, 1));
         });
         plaquette.add("sumac", [this, total] { return total(reducer, field); });
+        plaquette.add("sumac_exact", [this, total] { return total(exact, field); });
         plaquette.add("read", [this, bytes] { return peers.read(field.tiles.data(), bytes); }, [] { return 1; });
     }
 };
@@ -123,6 +163,10 @@ int main(int argc, char** argv) {
         benchmark::AddCustomContext("gpu", gpu.name);
         Bench bench{backend};
         bench.add_sums();
+        bench.add_array<1>();
+        bench.add_array<4>();
+        bench.add_array<32>();
+        bench.add_array<128>();
         bench.add_dots();
         bench.add_spinors();
         bench.add_plaquette();

@@ -13,6 +13,8 @@
 
 #include <benchmark/benchmark.h>
 
+#include <sumac/accuracy.hpp>
+
 struct Case {
     std::string name;
     int calls;                         // in one repetition, whose time is their median
@@ -37,6 +39,13 @@ struct Case {
             ->Repetitions(15)
             ->ReportAggregatesOnly()
             ->Unit(benchmark::kMicrosecond);
+    }
+
+    /// Adds `call(accuracy)` as `sumac`, `sumac_double_double` and `sumac_exact`.
+    void add_each_accuracy(const std::function<double(sumac::Accuracy)>& call) const {
+        add("sumac", [call] { return call(sumac::Accuracy::double_precision); });
+        add("sumac_double_double", [call] { return call(sumac::Accuracy::double_double); });
+        add("sumac_exact", [call] { return call(sumac::Accuracy::exact); });
     }
 
 private:

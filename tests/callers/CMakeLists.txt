@@ -30,6 +30,8 @@ add_refusal(COMPILED_INTEGER_ACCURACY "an integer sum takes no floating-point ac
 add_refusal(LONG_DOUBLE "Sum takes float, double")
 add_refusal(UNROUNDED_DOUBLE "a double_precision sum keeps no unrounded value")
 add_refusal(NARROWED_TERM "the operation takes no term of this type")
+add_refusal(NARROWED_EXACT_TERM "the operation takes no term of this type")
+add_refusal(ROUNDED_EXACT_SUM "the operation takes no term of this type")
 add_refusal(NARROWED_RESULT "Into must point to the type of the call's result")
 add_refusal(SHORT_TUPLE "a term of All is a tuple with one member for each")
 add_refusal(NO_INDEX "a term of ArgMin or ArgMax is Indexed")

@@ -24,4 +24,19 @@ TYPED_TEST(Caller, CompiledCallsKeepErrorTermsInfinitiesAndSubnormals) {
     EXPECT_EQ(bits(tiny + tiny), 0);
 }
 
+TEST(CallerHost, AnExactSumKeepsErrorTermsInfinitiesAndSubnormals) {
+    const volatile std::uint64_t three = 3;
+    const auto tiny = std::bit_cast<double>(std::uint64_t{three});
+    ExactSum total;
+    total.add(0x1p80);
+    total.add(tiny);
+    total.add(Product{tiny, 5.0});
+    total.add(std::bit_cast<float>(static_cast<std::uint32_t>(three)));
+    total.add(-0x3p-149);
+    total.add(-0x1p80);
+    EXPECT_EQ(bits(total.rounded()), 18);
+    total.add(Product{1e300, -1e300});
+    EXPECT_EQ(bits(total.rounded()), 0xfff0'0000'0000'0000);
+}
+
 }  // namespace

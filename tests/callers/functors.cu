@@ -20,6 +20,19 @@ TYPED_TEST(Caller, DoubleDoubleKeepsItsErrorTerms) {
     EXPECT_EQ(sum_of_squares(this->reducer(), x.data(), 4096), (DoubleDouble{0x1p12 + 0x1p-27, 0x1p-68}));
 }
 
+template <class B>
+double squares_and_values(Reducer<B>& reducer, const double* x, std::int64_t n) {
+    const auto square = [=] __host__ __device__(std::int64_t i) { return Product{x[i], i % 2 == 0 ? x[i] : 1.0}; };
+    return reduce(reducer, n, Sum<double, Accuracy::exact>{}, square).get();
+}
+
+TYPED_TEST(Caller, ExactKeepsErrorTermsAndSubnormals) {
+    std::vector<double> host;
+    for (int i = 0; i < 2048; ++i) host.insert(host.end(), {0x1.0000000001p-480, -0x1.0000000002p-960});
+    const auto x = this->buffer(host);
+    EXPECT_EQ(squares_and_values(this->reducer(), x.data(), 4096), 0x1p-1029);
+}
+
 TYPED_TEST(Caller, SubnormalFloatsCount) {
     std::vector host(3000, 0x1p-149F);
     host[1234] = 0x1p-148F;

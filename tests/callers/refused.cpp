@@ -17,6 +17,10 @@ void call(Reducer<Cpu>& reducer, [[maybe_unused]] const std::vector<int>& whole,
     sum(reducer, single, 1, unrounded<Accuracy::double_precision>);
 #elif defined(NARROWED_TERM)
     reduce(reducer, 1, Sum<int>{}, half);
+#elif defined(NARROWED_EXACT_TERM)
+    reduce(reducer, 1, Sum<double, Accuracy::exact>{}, [](std::int64_t /*i*/) { return 0.5L; });
+#elif defined(ROUNDED_EXACT_SUM)
+    reduce(reducer, 1, Sum<double>{}, [](std::int64_t /*i*/) { return ExactSum{}; });
 #elif defined(NARROWED_RESULT)
     sum(reducer, single, 1, Into{single});
 #elif defined(SHORT_TUPLE)

@@ -35,7 +35,7 @@ TEST(CpuEngine, TheInstructionSetChangesNoBit) {
         const All op{Sum<double>{}, UnroundedSum<double>{}};
         const auto term = [&](std::int64_t i) { return Tuple{Product{x[i], x[i + 1]}, Product{x[i], x[i + 1]}}; };
         ValueOf<decltype(op)> value{};
-        detail::run_with(instructions, [&] { value = detail::reduce_chunk(op, term, 0, 5002); });
+        detail::run_with(instructions, [&] { value = detail::reduce_chunk(op, term, 0, 5002, nullptr); });
         return op.finish(value);
     };
     for (const Instructions instructions : {Instructions::avx2, Instructions::avx512}) {
@@ -60,6 +60,9 @@ TEST(CpuEngine, AFunctorsExceptionReachesTheCaller) {
     const auto fussy = [](std::int64_t i) { return i == 40'000 ? throw std::domain_error{"no 40000"} : i + 1; };
     EXPECT_TRUE(throws<std::domain_error>("no 40000", [&] { reduce(reducer, 50'000, Sum<int>{}, fussy); }));
     EXPECT_EQ(reduce(reducer, 40'000, Sum<int>{}, fussy).get(), triangle(40'000));
+    constexpr Sum<double, Accuracy::exact> exact;
+    EXPECT_TRUE(throws<std::domain_error>("no 40000", [&] { reduce(reducer, 50'000, exact, fussy); }));
+    EXPECT_EQ(reduce(reducer, 40'000, exact, fussy).get(), triangle(40'000));
 }
 
 TEST(CpuEngine, AnImpossibleThreadCountIsRefused) {

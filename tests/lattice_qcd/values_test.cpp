@@ -22,7 +22,7 @@ template <class Fixture>
 void expect_published(const std::string& name, const std::string& lattice, const reference::Values& values) {
     std::ostringstream arguments;
     arguments << reference_data() / "gauge" / name << " --backend " << backend_name<Fixture> << " --accuracy ";
-    for (const char* accuracy : {"double", "double-double"}) {
+    for (const char* accuracy : {"double", "double-double", "exact"}) {
         SCOPED_TRACE(testing::Message() << name << " in " << accuracy);
         const auto outcome = Workspace{}.run(arguments.str() + accuracy);
         outcome.expect_values(values, 1e-13);
@@ -125,6 +125,32 @@ TYPED_TEST(GaugeProgram, WithNoFileBothBackEndsMeasureTheSameField) {
     }
     // The links are independent, so the mean plaquette is the fourth power of the mean link.
     EXPECT_NEAR(std::stod(here.line("plaquette")), std::pow(std::stod(here.line("link_trace")), 4), 2e-3);
+}
+
+/// Standard output, but for the line that names the back end.
+std::string digits(const Workspace& workspace, const std::string& arguments, const std::string& environment = "") {
+    const auto outcome = workspace.run(arguments + " --accuracy exact", environment);
+    EXPECT_NE(outcome.line("polyakov"), "");
+    return outcome.out.substr(outcome.out.find('\n'));
+}
+
+TYPED_TEST(GaugeProgram, ExactPrintsTheDigitsOfOneCpuThread) {
+    const Workspace workspace;
+    for (const std::string lattice : {"--lattice 1x1x1x1", "--lattice 5x3x7x2", "--lattice 20x18x14x15"}) {
+        EXPECT_EQ(digits(workspace, lattice + " --backend " + backend_name<TestFixture>, "OMP_NUM_THREADS=3"),
+                  digits(workspace, lattice + " --backend cpu", "OMP_NUM_THREADS=1"));
+    }
+}
+
+TYPED_TEST(PublishedGaugeProgram, ExactPrintsTheDigitsOfOneCpuThread) {
+    const Workspace workspace;
+    for (const auto& file : std::filesystem::directory_iterator{reference_data() / "gauge"}) {
+        if (file.path().extension() == ".ildg" && !reads_ildg) continue;
+        std::ostringstream path;
+        path << file.path() << " --backend ";
+        EXPECT_EQ(digits(workspace, path.str() + backend_name<TestFixture>, "OMP_NUM_THREADS=3"),
+                  digits(workspace, path.str() + "cpu", "OMP_NUM_THREADS=1"));
+    }
 }
 
 }  // namespace

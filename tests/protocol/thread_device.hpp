@@ -13,6 +13,8 @@
 #include <vector>
 
 #include <sumac/accumulate/operation.hpp>
+#include <sumac/accumulate/rounding.hpp>
+#include <sumac/accumulate/split.hpp>
 #include <sumac/error.hpp>
 #include <sumac/protocol/device.hpp>
 
@@ -26,6 +28,7 @@ public:
 
         std::barrier<> barrier;
         std::vector<const void*> posts;
+        alignas(16) std::byte stage[256] = {};
     };
 
     ThreadBlock(Shared& shared, unsigned thread, unsigned place, unsigned places)
@@ -35,6 +38,8 @@ public:
     [[nodiscard]] unsigned threads() const { return shared_.posts.size(); }
     [[nodiscard]] std::uint64_t place() const { return place_; }
     [[nodiscard]] std::uint64_t places() const { return places_; }
+
+    void wait() const { shared_.barrier.arrive_and_wait(); }
 
     [[nodiscard]] unsigned count(bool flag) const {
         unsigned total = 0;
@@ -47,6 +52,19 @@ public:
         auto total = op.identity();
         exchange(value, active, [&](const auto& other) { total = op.join(total, other); });
         if (thread_ == 0) value = total;
+    }
+
+    /// As on the GPU, this one is no barrier.
+    static void reduce(sumac::detail::Nothing /*op*/, sumac::detail::Nothing& /*value*/, unsigned /*active*/) {}
+
+    template <class Read>
+    static void round(const Read& limb, double& result) {
+        result = sumac::detail::round_limbs(limb);
+    }
+
+    template <class Result>
+    [[nodiscard]] Result& stage() const {
+        return *reinterpret_cast<Result*>(shared_.stage);
     }
 
 private:

@@ -17,7 +17,8 @@
 
 inline constexpr double infinity = std::numeric_limits<double>::infinity();
 inline constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
-inline constexpr sumac::Accuracy accuracies[] = {sumac::Accuracy::double_precision, sumac::Accuracy::double_double};
+inline constexpr sumac::Accuracy accuracies[] = {sumac::Accuracy::double_precision, sumac::Accuracy::double_double,
+                                                 sumac::Accuracy::exact};
 
 inline std::uint64_t bits(double x) {
     return std::bit_cast<std::uint64_t>(x);

@@ -13,7 +13,7 @@ namespace sumac::detail {
 /// vectors, and the CPU takes longer chunks.
 template <class Term, class T, std::size_t Inputs>
 struct Elementwise {
-    Term term;
+    [[no_unique_address]] Term term;
     const T* inputs[Inputs];
 
     /// The term of the elements `element(0)`, `element(1)`, ...

@@ -1,13 +1,13 @@
-// What an operation is, and the accumulator that feeds terms to one.
+// What an operation is, and how it takes terms and makes a result.
 #pragma once
 
 #include <concepts>
-#include <cstdint>
 #include <type_traits>
 
 #include <cuda/std/utility>
 
 #include <sumac/accumulate/arithmetic.hpp>
+#include <sumac/accumulate/terms.hpp>
 #include <sumac/host_device.hpp>
 
 SUMAC_BEGIN_STRICT_CALLS
@@ -35,10 +35,6 @@ concept Operation = std::is_trivially_copyable_v<Op> && std::is_trivially_copyab
 
 namespace detail {
 
-/// Every `From` is exactly a double.
-template <class From>
-concept FitsDouble = Real<From> || (Integer<From> && sizeof(From) <= sizeof(std::int32_t));
-
 /// Every `From` converts to `To` without loss.
 template <class From, class To>
 concept Fits = (std::same_as<To, double> && FitsDouble<From>) ||
@@ -54,8 +50,11 @@ SUMAC_HOST_DEVICE To convert(const From& from) {
 }
 
 template <class Op, class Term>
+concept Adds = requires(const Op& op, ValueOf<Op>& value, const Term& term) { op.add(value, term); };
+
+template <class Op, class Term>
 SUMAC_HOST_DEVICE void add_term(const Op& op, ValueOf<Op>& value, const Term& term) {
-    if constexpr (requires { op.add(value, term); }) {
+    if constexpr (Adds<Op, Term>) {
         op.add(value, term);
     } else if constexpr (std::same_as<Term, ValueOf<Op>>) {
         value = op.join(value, term);
@@ -82,28 +81,6 @@ SUMAC_HOST_DEVICE auto finish(const Op& op, const ValueOf<Op>& value) {
 /// The type that a reduction with `Op` delivers.
 template <class Op>
 using ResultOf = decltype(detail::finish(cuda::std::declval<const Op&>(), cuda::std::declval<const ValueOf<Op>&>()));
-
-template <Operation Op>
-class ReduceArg;
-
-/// One thread's share of a reduction.
-template <Operation Op>
-class Accumulator {
-public:
-    SUMAC_HOST_DEVICE explicit Accumulator(const Op& op) : op_{op}, value_{op.identity()} {}
-
-    /// Takes one term. It needs no barrier, so divergent code may call it.
-    template <class Term>
-    SUMAC_HOST_DEVICE void add(const Term& term) {
-        detail::add_term(op_, value_, term);
-    }
-
-private:
-    friend class ReduceArg<Op>;
-
-    [[no_unique_address]] Op op_;
-    ValueOf<Op> value_;
-};
 
 }  // namespace sumac
 

@@ -7,6 +7,7 @@
 
 #include <sumac/backend.hpp>
 #include <sumac/completion.hpp>
+#include <sumac/cpu/exact_lanes.hpp>
 #include <sumac/protocol/ledger.hpp>
 #include <sumac/range.hpp>
 
@@ -23,11 +24,27 @@ public:
     /// Throws `InvalidArgument` unless the host can address `array`.
     static void require_accessible(const char* call, const Operand& array);
 
-    /// Calls `body(i)` for each i below `count` on the back end's threads, with subnormals kept and rounding to
-    /// nearest. If any call throws, one of the exceptions is passed on.
+    /// The indices that one thread takes, from `begin` up to `end`.
+    struct Share {
+        int thread;
+        std::int64_t begin;
+        std::int64_t end;
+    };
+
+    /// The most threads that `run` uses for `count` indices.
+    [[nodiscard]] int threads_for(std::int64_t count) const;
+
+    /// Calls `body(share)` on each of the back end's threads, with subnormals kept and rounding to nearest, and returns
+    /// how many there were. If any call throws, one of the exceptions is passed on.
     template <class Body>
-    void run(std::int64_t count, const Body& body) const {
-        run(count, &body, [](const void* closure, std::int64_t i) { (*static_cast<const Body*>(closure))(i); });
+    int run(std::int64_t count, const Body& body) const {  // NOLINT(modernize-use-nodiscard)
+        return run(count, &body, [](const void* closure, Share share) { (*static_cast<const Body*>(closure))(share); });
+    }
+
+    /// Room for `count` exact sums of the call in progress.
+    ExactLanes* exact_sums(std::size_t count) {
+        if (exact_sums_.size() < count) exact_sums_.resize(count);
+        return exact_sums_.data();
     }
 
     /// Room for the partials of the call in progress, with no alignment.
@@ -37,11 +54,12 @@ public:
     }
 
 private:
-    void run(std::int64_t count, const void* closure, void (*body)(const void*, std::int64_t)) const;
+    int run(std::int64_t count, const void* closure, void (*body)(const void*, Share)) const;
 
     Cpu backend_;
     Ledger ledger_;
     std::vector<std::byte> partials_;
+    std::vector<ExactLanes> exact_sums_;
 };
 
 }  // namespace sumac::detail

@@ -9,9 +9,12 @@
 
 #include <sumac/accumulate/elementwise.hpp>
 #include <sumac/accumulate/operation.hpp>
+#include <sumac/accumulate/split.hpp>
 #include <sumac/cpu/context.hpp>
+#include <sumac/cpu/exact_lanes.hpp>
 #include <sumac/cpu/instructions.hpp>
 #include <sumac/cpu/lanes.hpp>
+#include <sumac/host_device.hpp>
 #include <sumac/protocol/ticket.hpp>
 
 namespace sumac::detail {
@@ -35,38 +38,79 @@ struct Chunks {
 template <class Functor>
 void for_each_index(CpuContext& context, const char* /*call*/, std::int64_t n, const Functor& functor) {
     const Chunks<Functor> chunks{n};
-    context.run(chunks.count, [&](std::int64_t chunk) {
+    context.run(chunks.count, [&](CpuContext::Share share) {
         run_with(widest_instructions(), [&] {
-            for (std::int64_t i = chunks.begin(chunk), end = chunks.end(chunk); i < end; ++i) functor(i);
+            const std::int64_t end = std::min(chunks.begin(share.end), n);
+            for (std::int64_t i = chunks.begin(share.begin); i < end; ++i) functor(i);
         });
     });
+}
+
+/// Fills in the exact sums of a result, one after another, from those of `threads` threads.
+struct GatherSums {
+    ExactLanes* next;
+    std::size_t per_thread;
+    int threads;
+
+    SUMAC_HOST_DEVICE void operator()(double& result) { result = gathered().rounded(); }
+    SUMAC_HOST_DEVICE void operator()(ExactSum& result) { result = gathered(); }
+
+private:
+    SUMAC_HOST_DEVICE const ExactSum& gathered() {
+        ExactLanes* const first = next++;
+        for (int thread = 1; thread < threads; ++thread) first->total().merge(first[thread * per_thread].total());
+        return first->total();
+    }
+};
+
+/// Writes the bytes of the result for the rest's `total` and the threads' `sums`.
+template <class Op>
+void finish_to(void* address, const Op& op, RestValue<Op>& total, ExactLanes* sums, int threads) {
+    if constexpr (HasExactSums<Op>) {
+        auto& result = *static_cast<ResultOf<Op>*>(address);
+        Split<Op>::add_initial(op, total, ExactLanes::DirectSink{sums});
+        Split<Op>::finish_rest(op, total, result);
+        GatherSums fill{sums, Split<Op>::sums, threads};
+        Split<Op>::each_sum(result, fill);
+    } else {
+        const ResultOf<Op> result = detail::finish(op, total);
+        std::memcpy(address, &result, sizeof(result));
+    }
 }
 
 template <class Op, class Functor>
 Ticket reduce_indices(CpuContext& context, const char* call, std::int64_t n, const Op& op, const Functor& functor,
                       const Destination& destination) {
-    using Value = ValueOf<Op>;
+    using Value = RestValue<Op>;
+    constexpr std::size_t sums = Split<Op>::sums;
     void* const address = destination.address(context, call, 1);
     const Chunks<Functor> chunks{n};
     std::byte* const partials = context.partials(chunks.count * sizeof(Value));
-    context.run(chunks.count, [&](std::int64_t chunk) {
-        run_with(widest_instructions(), [&] {
-            const Value partial = reduce_chunk(op, functor, chunks.begin(chunk), chunks.end(chunk));
-            std::memcpy(partials + (chunk * sizeof(Value)), &partial, sizeof(Value));
-        });
+    ExactLanes* const exact = sums == 0 ? nullptr : context.exact_sums(context.threads_for(chunks.count) * sums);
+    const int threads = context.run(chunks.count, [&](CpuContext::Share share) {
+        const Instructions instructions = widest_instructions();
+        const std::span<ExactLanes> mine{exact + (share.thread * sums), sums};
+        for (ExactLanes& sum : mine) sum.reset(instructions);
+        for (std::int64_t chunk = share.begin; chunk < share.end; ++chunk) {
+            run_with(instructions, [&] {
+                const Value partial = reduce_chunk(op, functor, chunks.begin(chunk), chunks.end(chunk), mine.data());
+                std::memcpy(partials + (chunk * sizeof(Value)), &partial, sizeof(Value));
+            });
+        }
+        for (ExactLanes& sum : mine) sum.fold();
     });
 
-    std::byte result[sizeof(ResultOf<Op>)];
+    alignas(ResultOf<Op>) std::byte result[sizeof(ResultOf<Op>)];
     // Through `run` too, for its floating-point mode.
-    context.run(1, [&](std::int64_t /*only*/) {
-        Value total = op.identity();
+    context.run(1, [&](CpuContext::Share /*only*/) {
+        const RestOf<Op>& rest = Split<Op>::rest(op);
+        Value total = rest.identity();
         Value partial = total;
         for (std::int64_t chunk = 0; chunk < chunks.count; ++chunk) {
             std::memcpy(static_cast<void*>(&partial), partials + (chunk * sizeof(Value)), sizeof(Value));
-            total = op.join(total, partial);
+            total = rest.join(total, partial);
         }
-        const ResultOf<Op> finished = detail::finish(op, total);
-        std::memcpy(address != nullptr ? address : result, &finished, sizeof(result));
+        finish_to(address != nullptr ? address : result, op, total, exact, threads);
     });
     return context.ledger().finished(std::span{result, address != nullptr ? 0 : sizeof(result)});
 }

@@ -9,6 +9,8 @@
 
 #include <sumac/accumulate/elementwise.hpp>
 #include <sumac/accumulate/operation.hpp>
+#include <sumac/accumulate/split.hpp>
+#include <sumac/cpu/exact_lanes.hpp>
 
 namespace sumac::detail {
 
@@ -19,8 +21,6 @@ class Lanes {
     using Pieces = std::array<Piece, sizeof(Value) / sizeof(Piece)>;  // NOLINT(bugprone-sizeof-expression)
 
 public:
-    static constexpr int count = 32;
-
     [[nodiscard]] Value get(int lane) const {
         Pieces pieces;
         for (std::size_t i = 0; i < pieces.size(); ++i) pieces[i] = rows_[i][lane];
@@ -33,7 +33,7 @@ public:
     }
 
 private:
-    alignas(64) Piece rows_[std::tuple_size_v<Pieces>][count];
+    alignas(64) Piece rows_[std::tuple_size_v<Pieces>][lane_count];
 };
 
 template <class Value>
@@ -57,31 +57,45 @@ void prefetch(const Elementwise<Term, T, Inputs>& functor, std::int64_t begin, i
 }
 
 /// The terms of the indices from `begin` up to `end`, joined in an order that depends on those two alone.
+/// Their exact sums go to `sums` instead.
 template <class Op, class Functor>
-ValueOf<Op> reduce_chunk(const Op& op, const Functor& functor, std::int64_t begin, std::int64_t end) {
-    using Value = ValueOf<Op>;
-    Value total = op.identity();
+RestValue<Op> reduce_chunk(const Op& op, const Functor& functor, std::int64_t begin, std::int64_t end,
+                           ExactLanes* sums) {
+    using Value = RestValue<Op>;
+    const RestOf<Op>& rest = Split<Op>::rest(op);
+    const auto add = [&](Value& value, int lane) {
+        Split<Op>::add(op, value, ExactLanes::Sink{sums, lane}, functor(begin + lane));
+    };
+    const auto end_round = [&](int lanes) {
+        for (std::size_t i = 0; i != Split<Op>::sums; ++i) sums[i].absorb(lanes);
+        begin += lanes;
+    };
+    Value total = rest.identity();
     if constexpr (FitsLanes<Value>) {
-        constexpr int count = Lanes<Value>::count;
-        if (end - begin >= count) {
+        if (end - begin >= lane_count) {
             Lanes<Value> lanes;
-            for (int lane = 0; lane < count; ++lane) lanes.set(lane, total);
-            for (; end - begin >= count; begin += count) {
-                prefetch(functor, begin, count);
-                for (int lane = 0; lane < count; ++lane) {
+            for (int lane = 0; lane < lane_count; ++lane) lanes.set(lane, total);
+            for (; end - begin >= lane_count; end_round(lane_count)) {
+                prefetch(functor, begin, lane_count);
+                for (int lane = 0; lane < lane_count; ++lane) {
                     Value value = lanes.get(lane);
-                    detail::add_term(op, value, functor(begin + lane));
+                    add(value, lane);
                     lanes.set(lane, value);
                 }
             }
-            for (int half = count / 2; half > 0; half /= 2) {
+            for (int half = lane_count / 2; half > 0; half /= 2) {
                 for (int lane = 0; lane < half; ++lane)
-                    lanes.set(lane, op.join(lanes.get(lane), lanes.get(lane + half)));
+                    lanes.set(lane, rest.join(lanes.get(lane), lanes.get(lane + half)));
             }
             total = lanes.get(0);
         }
+    } else if constexpr (HasExactSums<Op>) {
+        for (; end - begin >= lane_count; end_round(lane_count)) {
+            prefetch(functor, begin, lane_count);
+            for (int lane = 0; lane < lane_count; ++lane) add(total, lane);
+        }
     }
-    for (; begin < end; ++begin) detail::add_term(op, total, functor(begin));
+    for (; begin < end; end_round(1)) add(total, 0);
     return total;
 }
 

@@ -9,6 +9,8 @@
 #include <cub/warp/warp_reduce.cuh>
 
 #include <sumac/accumulate/operation.hpp>
+#include <sumac/accumulate/split.hpp>
+#include <sumac/cuda/warp_round.cuh>
 #include <sumac/ops/combine.hpp>
 
 namespace sumac::detail {
@@ -69,6 +71,11 @@ struct WarpJoin {
     }
 };
 
+template <>
+struct WarpJoin<Nothing> {
+    __device__ static void apply(Nothing /*op*/, Nothing /*value*/, unsigned /*lane*/, unsigned /*lanes*/) {}
+};
+
 template <class Op, std::size_t Width>
 struct WarpJoin<Array<Op, Width>> {
     __device__ static void apply(const Array<Op, Width>& array, ValueOf<Array<Op, Width>>& values, unsigned lane,
@@ -120,6 +127,7 @@ struct CudaBlock {
     }
 
     __device__ static std::uint64_t places() { return std::uint64_t{gridDim.x} * gridDim.y * gridDim.z; }
+    __device__ static void wait() { __syncthreads(); }
     __device__ static unsigned count(bool flag) { return __syncthreads_count(static_cast<int>(flag)); }
 
     template <class Op>
@@ -141,6 +149,23 @@ struct CudaBlock {
             gather(value, lane, warp, warps);
             if (warp == 0) WarpJoin<Op>::apply(op, value, lane, warps);
         }
+    }
+
+    __device__ static void reduce(Nothing /*op*/, Nothing& /*value*/, unsigned /*active*/) {}
+
+    template <class Read>
+    __device__ static void round(const Read& limb, double& result) {
+        if (threads() >= warp_size) [[likely]] {
+            round_by_warp(limb, thread() % warp_size, result);
+        } else if (thread() == 0) {
+            result = round_limbs(limb);
+        }
+    }
+
+    template <class Result>
+    __device__ static Result& stage() {
+        alignas(Result) __shared__ std::byte bytes[sizeof(Result)];
+        return *reinterpret_cast<Result*>(bytes);
     }
 
 private:

@@ -11,17 +11,22 @@
 namespace sumac::detail {
 
 template <class Op, class Functor>
-__global__ void __launch_bounds__(Sweep<Functor>::threads)
+__global__ void __launch_bounds__(Sweep<Functor>::threads, HasExactSums<Op> ? Sweep<Functor>::exact_blocks : 0)
     reduce_kernel(const ReduceArg<Op> arg, const std::int64_t n, const Functor functor) {
-    auto terms = arg.accumulator();
+    // Threads that share a column can each add only so much unchecked. Columns in device memory check every piece.
+    static_assert(own_columns<Op> == 0 || Sweep<Functor>::threads * Sweep<Functor>::together <= 1024 * own_columns<Op>);
+    const CudaBlock<Sweep<Functor>::threads> block;
+    auto terms = arg.accumulator(block);
     // `gridDim` says the same, but lies in another line of the constant cache, which each launch finds cold.
     Sweep<Functor>::walk(n, arg.blocks(), functor, terms);
-    arg.reduce(terms, CudaBlock<Sweep<Functor>::threads>{});
+    arg.reduce(terms, block);
 }
 
 /// Lets a functor with no result ride the same sweep.
 template <class Functor>
 struct Effect {
+    static constexpr bool is_exact = false;
+
     Functor functor;
 
     __device__ bool operator()(std::int64_t i) const {
@@ -47,7 +52,7 @@ void for_each_index(CudaContext& context, const char* call, std::int64_t n, cons
     const DeviceScope scope{call, context.device()};
     context.start(call,
                   {.function = reinterpret_cast<const void*>(&for_each_kernel<Functor>),
-                   .blocks = Plan::grid(n, context.multiprocessors(), 0),
+                   .blocks = Plan::grid(n, context.multiprocessors(), {}),
                    .threads = Plan::threads},
                   arguments);
 }
@@ -55,8 +60,13 @@ void for_each_index(CudaContext& context, const char* call, std::int64_t n, cons
 template <class Op, class Functor>
 Ticket reduce_indices(CudaContext& context, const char* call, std::int64_t n, const Op& op, Functor functor,
                       const Destination& destination) {
-    const std::int64_t blocks = Sweep<Functor>::grid(n, context.multiprocessors(), sizeof(ValueOf<Op>));
-    return context.launch(demand<Op>(call, blocks, 1, destination.address(context, call, 1)), [&](const Route& route) {
+    const std::int64_t blocks =
+        Sweep<Functor>::grid(n, context.multiprocessors(), {sizeof(RestValue<Op>), HasExactSums<Op>});
+    Demand needs = demand<Op>(call, blocks, 1, destination.address(context, call, 1));
+    needs.shared_limit = default_shared_limit(0);
+    // Columns in device memory are cleared before the wait, while an earlier launch may still be using them.
+    constexpr bool starts_early = Sweep<Functor>::waits_itself && (!HasExactSums<Op> || own_columns<Op> != 0);
+    return context.launch(needs, [&](const RouteOf<Op>& route) {
         ReduceArg<Op> arg{op, route, context.backend().stream};
         void* arguments[] = {&arg, &n, &functor};
         context.start(call,
@@ -64,7 +74,7 @@ Ticket reduce_indices(CudaContext& context, const char* call, std::int64_t n, co
                        .blocks = blocks,
                        .threads = Sweep<Functor>::threads,
                        .shared_bytes = arg.shared_bytes(),
-                       .waits_itself = Sweep<Functor>::waits_itself},
+                       .waits_itself = starts_early},
                       arguments);
     });
 }

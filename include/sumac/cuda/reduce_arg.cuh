@@ -6,10 +6,12 @@
 #include <cstdint>
 
 #include <sumac/accumulate/operation.hpp>
+#include <sumac/accumulate/split.hpp>
+#include <sumac/cuda/accumulator.cuh>
 #include <sumac/cuda/block.cuh>
 #include <sumac/protocol/device.hpp>
+#include <sumac/protocol/exact_route.hpp>
 #include <sumac/protocol/last_block.hpp>
-#include <sumac/protocol/route.hpp>
 
 namespace sumac {
 
@@ -19,31 +21,44 @@ template <Operation Op>
 class ReduceArg {
     static_assert(alignof(ValueOf<Op>) <= detail::storage_alignment,
                   "sumac: an operation's value is aligned to at most 256 bytes");
+    static constexpr bool exact = detail::HasExactSums<Op>;
 
 public:
-    ReduceArg(const Op& op, const detail::Route& route, cudaStream_t stream)
+    ReduceArg(const Op& op, const detail::RouteOf<Op>& route, cudaStream_t stream)
         : route_{route}, stream_{stream}, op_{op} {}
 
     /// The stream on which the kernel must be launched.
     [[nodiscard]] cudaStream_t stream() const { return stream_; }
 
     /// The dynamic shared memory that the launch must add to the kernel's own, which starts at offset 0 as usual.
-    /// It is none for accumulators that live in registers.
+    /// Only exact sums take any.
     [[nodiscard]] std::size_t shared_bytes() const {
+        if constexpr (exact) return detail::shared_column_bytes(detail::Split<Op>::sums, route_.columns);
         return 0;
-    }  // NOLINT(readability-convert-member-functions-to-static)
+    }
 
     /// The blocks that feed each reduction.
     [[nodiscard]] __host__ __device__ unsigned blocks() const { return route_.blocks; }
 
     /// An empty accumulator for this thread. The whole block calls it.
-    [[nodiscard]] __device__ Accumulator<Op> accumulator() const { return Accumulator<Op>{op_}; }
+    /// With exact sums it is a barrier, and this arg's earlier accumulators can no longer be used.
+    [[nodiscard]] __device__ Accumulator<Op> accumulator() const {
+        if constexpr (exact) {
+            return Accumulator<Op>{op_, route_, detail::CudaBlock<>{}};
+        } else {
+            return Accumulator<Op>{op_};
+        }
+    }
 
     /// Feeds the block's accumulators to reduction `index`. It is a barrier: every thread of the block calls it with
     /// the same `index`, and a block feeds an index once.
     template <std::integral Index = int>
     __device__ void reduce(const Accumulator<Op>& terms, Index index = 0) const {
-        detail::finish_block(detail::CudaBlock<>{}, op_, route_, terms.value_, static_cast<std::int64_t>(index));
+        const detail::CudaBlock<> block;
+        if constexpr (exact) {
+            if (!terms.tally_.is_sound(route_, block)) return;
+        }
+        detail::finish_block(block, op_, route_, terms.value_, static_cast<std::int64_t>(index), terms.sink());
     }
 
     /// The same, for one term from each thread.
@@ -54,17 +69,27 @@ public:
         reduce(terms, index);
     }
 
-    /// For Sumac's own kernels, whose one-dimensional grid is right by construction, and which reduce only once.
-    /// Leaving out the checks, and the reads of the launch's shape, shortens a small call.
+    /// These two are for Sumac's own kernels, whose one-dimensional grid is right by construction, and which reduce
+    /// only once. Leaving out the checks, and the reads of the launch's shape, shortens a small call.
+    template <unsigned Threads>
+    [[nodiscard]] __device__ Accumulator<Op> accumulator([[maybe_unused]] detail::CudaBlock<Threads> block) const {
+        if constexpr (exact) {
+            return Accumulator<Op>{op_, route_, block, std::uint32_t{detail::own_columns<Op>}};
+        } else {
+            return accumulator();
+        }
+    }
+
     template <unsigned Threads>
     __device__ void reduce(const Accumulator<Op>& terms, detail::CudaBlock<Threads> block) const {
-        detail::finish_seated(block, op_, route_, terms.value_, 0, blockIdx.x);
+        if constexpr (exact) __syncthreads();
+        detail::finish_seated(block, op_, route_, terms.value_, 0, blockIdx.x, terms.sink());
     }
 
 private:
-    detail::Route route_;
+    detail::RouteOf<Op> route_;
     cudaStream_t stream_;
-    Op op_;
+    [[no_unique_address]] Op op_;
 };
 
 }  // namespace sumac

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 #include <cuda/std/array>
 
@@ -14,6 +15,21 @@
 
 namespace sumac::detail {
 
+/// What a reduction asks of each block.
+struct Burden {
+    std::size_t value_bytes;
+    bool exact;
+};
+
+/// Gives `sink` the terms `term(0)`, `term(1)`, ... at once. An exact sum branches after each call, and no load
+/// moves above that.
+template <int Count, class Sink, class Term>
+__device__ void add_each(Sink& sink, const Term& term) {
+    [&]<int... I>(std::integer_sequence<int, I...> /*indices*/) {
+        sink.add_together(term(I)...);
+    }(std::make_integer_sequence<int, Count>{});
+}
+
 /// The sweep of any functor: one index for each thread until the GPU is full, then strides of the whole grid.
 template <class Functor>
 struct Sweep {
@@ -21,9 +37,12 @@ struct Sweep {
     static constexpr int blocks_per_multiprocessor = 8;
     static constexpr int depth = 4;              // indices in flight in one thread
     static constexpr bool waits_itself = false;  // the compiler may hoist a functor's read-only loads above a wait
+    static constexpr int together = depth;       // the most terms in one `add_together`
+    static constexpr int exact_blocks = 0;       // no demand, since the functor may need every register
 
-    static std::int64_t grid(std::int64_t n, std::int64_t multiprocessors, std::size_t /*value_bytes*/) {
-        return std::min(((n - 1) / threads) + 1, multiprocessors * blocks_per_multiprocessor);
+    static std::int64_t grid(std::int64_t n, std::int64_t multiprocessors, Burden burden) {
+        // With exact sums only half as many are sure to be resident.
+        return std::min(((n - 1) / threads) + 1, multiprocessors * blocks_per_multiprocessor / (burden.exact ? 2 : 1));
     }
 
     /// Calls `sink.add(functor(i))` for this thread's indices.
@@ -33,7 +52,12 @@ struct Sweep {
         std::int64_t i = (std::int64_t{blockIdx.x} * threads) + threadIdx.x;
 #pragma unroll 1
         for (; n - i > (depth - 1) * stride; i += depth * stride) {
-            for (int step = 0; step < depth; ++step) sink.add(functor(i + (step * stride)));
+            const auto term = [&](int step) { return functor(i + (step * stride)); };
+            if constexpr (Sink::is_exact && sizeof(term(0)) <= 64) {
+                add_each<depth>(sink, term);
+            } else {
+                for (int step = 0; step < depth; ++step) sink.add(term(step));
+            }
         }
 #pragma unroll 1
         for (; i < n; i += stride) sink.add(functor(i));
@@ -72,13 +96,17 @@ struct Sweep<Elementwise<Term, T, Inputs>> {
 
     using Functor = Elementwise<Term, T, Inputs>;
     static constexpr int width = sizeof(uint4) / sizeof(T);
+    static constexpr int together = width;
+    /// The blocks on each multiprocessor for exact sums. Given fewer registers, the compiler sinks loads below atomics.
+    static constexpr int exact_blocks = 1024 / threads;
 
-    static std::int64_t grid(std::int64_t n, std::int64_t multiprocessors, std::size_t value_bytes) {
+    static std::int64_t grid(std::int64_t n, std::int64_t multiprocessors, Burden burden) {
         // Each block adds to the last-block step. Only vectors too long for the L2 cache repay a full GPU.
         const std::int64_t tiles = ((n - 1) / (tile * width)) + 1;
+        if (burden.exact) return std::min(tiles, multiprocessors * exact_blocks);
         const std::int64_t full = multiprocessors * (2048 / threads);
         // A larger value takes more registers, so not all of a full grid is resident. Thrice that gives whole waves.
-        if (value_bytes > sizeof(double) && tiles >= 24 * full) return 3 * full;
+        if (burden.value_bytes > sizeof(double) && tiles >= 24 * full) return 3 * full;
         return tiles >= 8 * full ? full : std::min(tiles, full / 2);
     }
 
@@ -121,10 +149,10 @@ private:
 #pragma unroll
             for (int step = 0; step < depth; ++step) {
                 if (step != 0 && step * threads >= left) continue;
-                for (int i = 0; i < width; ++i) {
-                    sink.add(functor.apply(
-                        [&](std::size_t input) { return detail::bit_cast<Pack>(loaded[step][input])[i]; }));
-                }
+                add_each<width>(sink, [&](int i) {
+                    return functor.apply(
+                        [&](std::size_t input) { return detail::bit_cast<Pack>(loaded[step][input])[i]; });
+                });
             }
         }
     }

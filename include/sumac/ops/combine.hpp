@@ -3,11 +3,13 @@
 
 #include <cstddef>
 #include <tuple>
+#include <type_traits>
 #include <utility>
 
 #include <cuda/std/array>
 
 #include <sumac/accumulate/operation.hpp>
+#include <sumac/accumulate/split.hpp>
 #include <sumac/host_device.hpp>
 #include <sumac/tuple.hpp>
 
@@ -18,6 +20,16 @@ namespace detail {
 
 template <class Terms, std::size_t Count>
 concept HasMembers = std::tuple_size<Terms>::value == Count;  // NOLINT(modernize-type-traits): `_v` is no soft error
+
+template <class Terms, std::size_t Count>
+SUMAC_HOST_DEVICE constexpr void require_tuple() {
+    static_assert(HasMembers<Terms, Count>, "sumac: a term of All is a tuple with one member for each operation");
+}
+
+template <class Terms, std::size_t Width>
+SUMAC_HOST_DEVICE constexpr void require_array() {
+    static_assert(HasMembers<Terms, Width>, "sumac: a term of Array is an array of the same width");
+}
 
 }  // namespace detail
 
@@ -39,8 +51,7 @@ struct All {
 
     template <class Terms>
     SUMAC_HOST_DEVICE void add(Value& value, const Terms& terms) const {
-        static_assert(detail::HasMembers<Terms, sizeof...(Ops)>,
-                      "sumac: a term of All is a tuple with one member for each operation");
+        detail::require_tuple<Terms, sizeof...(Ops)>();
         add(value, terms, Indices{});
     }
 
@@ -89,7 +100,7 @@ struct Array {
 
     template <class Terms>
     SUMAC_HOST_DEVICE void add(Value& value, const Terms& terms) const {
-        static_assert(detail::HasMembers<Terms, Width>, "sumac: a term of Array is an array of the same width");
+        detail::require_array<Terms, Width>();
         for (std::size_t i = 0; i < Width; ++i) detail::add_term(op, value[i], terms[i]);
     }
 
@@ -125,6 +136,109 @@ struct WithInitial {
 template <class Op, class Term>
 WithInitial(Op, Term) -> WithInitial<Op, Term>;
 
+namespace detail {
+
+template <class Indices, class... Ops>
+struct SplitAll;
+
+template <std::size_t... I, class... Ops>
+struct SplitAll<std::index_sequence<I...>, Ops...> {
+    using Op = All<Ops...>;
+    static constexpr std::size_t sums = (Split<Ops>::sums + ...);
+    using Rest = std::conditional_t<(is_all_exact<Ops> && ...), Nothing, All<RestOf<Ops>...>>;
+
+    SUMAC_HOST_DEVICE static Rest rest([[maybe_unused]] const Op& all) {
+        if constexpr (std::is_same_v<Rest, Nothing>) {
+            return {};
+        } else {
+            return Rest{Split<Ops>::rest(get<I>(all.ops))...};
+        }
+    }
+
+    template <class Sink, class Terms>
+    SUMAC_HOST_DEVICE static void add(const Op& all, ValueOf<Rest>& value, const Sink& sink, const Terms& terms) {
+        require_tuple<Terms, sizeof...(Ops)>();
+        (Split<Ops>::add(get<I>(all.ops), get<I>(value), sink.skip(sums_before(I)), get<I>(terms)), ...);
+    }
+
+    template <class Sink>
+    SUMAC_HOST_DEVICE static void add_initial(const Op& all, ValueOf<Rest>& value, const Sink& sink) {
+        (Split<Ops>::add_initial(get<I>(all.ops), get<I>(value), sink.skip(sums_before(I))), ...);
+    }
+
+    SUMAC_HOST_DEVICE static void finish_rest(const Op& all, ValueOf<Rest>& value, ResultOf<Op>& result) {
+        (Split<Ops>::finish_rest(get<I>(all.ops), get<I>(value), get<I>(result)), ...);
+    }
+
+    template <class Fill>
+    SUMAC_HOST_DEVICE static void each_sum(ResultOf<Op>& result, Fill& fill) {
+        (Split<Ops>::each_sum(get<I>(result), fill), ...);
+    }
+
+private:
+    SUMAC_HOST_DEVICE static constexpr std::size_t sums_before(std::size_t member) {
+        return ((I < member ? Split<Ops>::sums : 0) + ...);
+    }
+};
+
+template <class... Ops>
+    requires(HasExactSums<Ops> || ...)
+struct Split<All<Ops...>> : SplitAll<std::index_sequence_for<Ops...>, Ops...> {};
+
+template <HasExactSums Element, std::size_t Width>
+struct Split<Array<Element, Width>> {
+    using Op = Array<Element, Width>;
+    using Each = Split<Element>;
+    static constexpr std::size_t sums = Width * Each::sums;
+    using Rest = std::conditional_t<is_all_exact<Element>, Nothing, Array<RestOf<Element>, Width>>;
+
+    SUMAC_HOST_DEVICE static Rest rest(const Op& array) { return Rest{Each::rest(array.op)}; }
+
+    template <class Sink, class Terms>
+    SUMAC_HOST_DEVICE static void add(const Op& array, ValueOf<Rest>& value, const Sink& sink, const Terms& terms) {
+        require_array<Terms, Width>();
+        for (std::size_t i = 0; i < Width; ++i) Each::add(array.op, value[i], sink.skip(i * Each::sums), terms[i]);
+    }
+
+    template <class Sink>
+    SUMAC_HOST_DEVICE static void add_initial(const Op& array, ValueOf<Rest>& value, const Sink& sink) {
+        for (std::size_t i = 0; i < Width; ++i) Each::add_initial(array.op, value[i], sink.skip(i * Each::sums));
+    }
+
+    SUMAC_HOST_DEVICE static void finish_rest(const Op& array, ValueOf<Rest>& value, ResultOf<Op>& result) {
+        for (std::size_t i = 0; i < Width; ++i) Each::finish_rest(array.op, value[i], result[i]);
+    }
+
+    template <class Fill>
+    SUMAC_HOST_DEVICE static void each_sum(ResultOf<Op>& result, Fill& fill) {
+        SUMAC_ROLLED
+        for (std::size_t i = 0; i < Width; ++i) Each::each_sum(result[i], fill);
+    }
+};
+
+template <HasExactSums Inner, class Term>
+struct Split<WithInitial<Inner, Term>> : Split<Inner> {
+    using Op = WithInitial<Inner, Term>;
+
+    SUMAC_HOST_DEVICE static RestOf<Inner> rest(const Op& with) { return Split<Inner>::rest(with.op); }
+
+    template <class Sink, class Other>
+    SUMAC_HOST_DEVICE static void add(const Op& with, RestValue<Inner>& value, const Sink& sink, const Other& term) {
+        Split<Inner>::add(with.op, value, sink, term);
+    }
+
+    template <class Sink>
+    SUMAC_HOST_DEVICE static void add_initial(const Op& with, RestValue<Inner>& value, const Sink& sink) {
+        add(with, value, sink, with.initial);
+        Split<Inner>::add_initial(with.op, value, sink);
+    }
+
+    SUMAC_HOST_DEVICE static void finish_rest(const Op& with, RestValue<Inner>& value, ResultOf<Op>& result) {
+        Split<Inner>::finish_rest(with.op, value, result);
+    }
+};
+
+}  // namespace detail
 }  // namespace sumac
 
 SUMAC_END_STRICT_CALLS

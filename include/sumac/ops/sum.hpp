@@ -1,45 +1,23 @@
 // Sums of real, complex and integer terms.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
 #include <sumac/accumulate/arithmetic.hpp>
 #include <sumac/accumulate/double_double.hpp>
+#include <sumac/accumulate/exact.hpp>
 #include <sumac/accumulate/operation.hpp>
 #include <sumac/accumulate/running_sum.hpp>
+#include <sumac/accumulate/split.hpp>
+#include <sumac/accumulate/terms.hpp>
 #include <sumac/accuracy.hpp>
 #include <sumac/host_device.hpp>
 #include <sumac/scalar.hpp>
 
 namespace sumac {
-
-/// The term `left * right` of a `Sum`, which multiplies at its own accuracy. Neither factor is conjugated.
-template <class Left, class Right>
-struct Product {
-    Left left;
-    Right right;
-};
-
-template <class Left, class Right>
-Product(Left, Right) -> Product<Left, Right>;
-
 namespace detail {
-
-template <class T>
-concept RealTerm = Real<T> || Integer<T>;
-
-/// Calls `take` with doubles whose sum is exactly `x`: one, or two for a 64-bit integer.
-template <RealTerm T, class Take>
-SUMAC_HOST_DEVICE void as_doubles(T x, const Take& take) {
-    if constexpr (FitsDouble<T>) {
-        take(widen(x));
-    } else {
-        const auto low = static_cast<std::uint32_t>(x);
-        take(widen(x - low));
-        take(widen(low));
-    }
-}
 
 template <class T>
 concept ComplexFactor = requires(const T& z) { detail::parts_of(z); };
@@ -64,21 +42,23 @@ struct Sum<T, A> {
         return a;
     }
 
-    template <detail::RealTerm Term>
-    SUMAC_HOST_DEVICE static void add(Value& sum, Term x) {
-        detail::as_doubles(x, [&](double piece) { sum.add(piece); });
+    /// `sum` is a `Value`, or an engine's sink in its place.
+    template <class Sink, class Term>
+        requires requires(Value value, Term term) { detail::feed(value, term); }
+    SUMAC_HOST_DEVICE static void add(Sink& sum, const Term& term) {
+        detail::feed(sum, term);
     }
 
-    template <detail::RealTerm Left, detail::RealTerm Right>
-    SUMAC_HOST_DEVICE static void add(Value& sum, const Product<Left, Right>& term) {
-        detail::as_doubles(term.left, [&](double left) {
-            detail::as_doubles(term.right, [&](double right) { sum.add_product(left, right); });
-        });
-    }
-
-    SUMAC_HOST_DEVICE static void add(Value& sum, const DoubleDouble& x) {
+    template <class Sink>
+    SUMAC_HOST_DEVICE static void add(Sink& sum, const DoubleDouble& x) {
         sum.add(x.high);
         sum.add(x.low);
+    }
+
+    template <class Sink>
+        requires(A == Accuracy::exact)
+    SUMAC_HOST_DEVICE static void add(Sink& sum, const ExactSum& terms) {
+        sum.add(terms);
     }
 
     SUMAC_HOST_DEVICE static double finish(const Value& sum) { return sum.rounded(); }
@@ -96,25 +76,25 @@ struct Sum<T, A> {
         return {Part::join(a.real, b.real), Part::join(a.imag, b.imag)};
     }
 
-    template <class Term>
+    template <class Sink, class Term>
         requires requires(typename Part::Value part, Term x) { Part::add(part, x); }
-    SUMAC_HOST_DEVICE static void add(Value& sum, const Term& x) {
+    SUMAC_HOST_DEVICE static void add(Parts<Sink>& sum, const Term& x) {
         Part::add(sum.real, x);
     }
 
-    template <class Term>
-    SUMAC_HOST_DEVICE static void add(Value& sum, const Parts<Term>& z) {
+    template <class Sink, class Term>
+    SUMAC_HOST_DEVICE static void add(Parts<Sink>& sum, const Parts<Term>& z) {
         Part::add(sum.real, z.real);
         Part::add(sum.imag, z.imag);
     }
 
-    template <Complex Term>
-    SUMAC_HOST_DEVICE static void add(Value& sum, const Term& z) {
+    template <class Sink, Complex Term>
+    SUMAC_HOST_DEVICE static void add(Parts<Sink>& sum, const Term& z) {
         add(sum, detail::parts_of(z));
     }
 
-    template <detail::ComplexFactor Left, detail::ComplexFactor Right>
-    SUMAC_HOST_DEVICE static void add(Value& sum, const Product<Left, Right>& term) {
+    template <class Sink, detail::ComplexFactor Left, detail::ComplexFactor Right>
+    SUMAC_HOST_DEVICE static void add(Parts<Sink>& sum, const Product<Left, Right>& term) {
         const auto a = detail::parts_of(term.left);
         const auto b = detail::parts_of(term.right);
         sum.real.add_product(a.real, b.real);
@@ -123,15 +103,15 @@ struct Sum<T, A> {
         sum.imag.add_product(a.imag, b.real);
     }
 
-    template <detail::RealTerm Left, detail::ComplexFactor Right>
-    SUMAC_HOST_DEVICE static void add(Value& sum, const Product<Left, Right>& term) {
+    template <class Sink, detail::RealTerm Left, detail::ComplexFactor Right>
+    SUMAC_HOST_DEVICE static void add(Parts<Sink>& sum, const Product<Left, Right>& term) {
         const auto b = detail::parts_of(term.right);
         Part::add(sum.real, Product<Left, double>{term.left, b.real});
         Part::add(sum.imag, Product<Left, double>{term.left, b.imag});
     }
 
-    template <detail::ComplexFactor Left, detail::RealTerm Right>
-    SUMAC_HOST_DEVICE static void add(Value& sum, const Product<Left, Right>& term) {
+    template <class Sink, detail::ComplexFactor Left, detail::RealTerm Right>
+    SUMAC_HOST_DEVICE static void add(Parts<Sink>& sum, const Product<Left, Right>& term) {
         add(sum, Product<Right, Left>{term.right, term.left});
     }
 
@@ -166,7 +146,7 @@ struct Sum<T, A> {
     SUMAC_HOST_DEVICE static Wide<T> finish(Value sum) { return static_cast<Wide<T>>(sum); }
 };
 
-/// A double-double `Sum` that delivers a `DoubleDouble`, or the `Parts` of two for complex terms.
+/// A `Sum` that delivers its `DoubleDouble` or `ExactSum`, or the `Parts` of two for complex terms.
 template <Scalar T, Accuracy A = Accuracy::double_double>
 struct UnroundedSum : Sum<T, A> {
     static_assert(A != Accuracy::double_precision, "sumac: a double_precision sum keeps no unrounded value");
@@ -174,4 +154,45 @@ struct UnroundedSum : Sum<T, A> {
     SUMAC_HOST_DEVICE static auto finish(const typename Sum<T, A>::Value& sum) { return Sum<T, A>::unrounded(sum); }
 };
 
+namespace detail {
+
+/// A sum of `T` whose result is a `Part`, or two for a complex one.
+template <class Op, class T, class Part>
+struct SplitExactSum {
+    static constexpr std::size_t sums = Complex<T> ? 2 : 1;
+    using Rest = Nothing;
+
+    SUMAC_HOST_DEVICE static Nothing rest(const Op& /*op*/) { return {}; }
+
+    template <class Sink, class Term>
+    SUMAC_HOST_DEVICE static void add(const Op& /*op*/, Nothing& /*value*/, Sink sink, const Term& term) {
+        static_assert(Adds<Op, Term>, "sumac: the operation takes no term of this type, or would have to narrow it");
+        if constexpr (Complex<T>) {
+            Parts<Sink> parts{sink, sink.skip(1)};
+            Op::add(parts, term);
+        } else {
+            Op::add(sink, term);
+        }
+    }
+
+    template <class Sink>
+    SUMAC_HOST_DEVICE static void add_initial(const Op& /*op*/, Nothing& /*value*/, const Sink& /*sink*/) {}
+
+    SUMAC_HOST_DEVICE static void finish_rest(const Op& /*op*/, Nothing& /*value*/, ResultOf<Op>& /*result*/) {}
+
+    template <class Fill>
+    SUMAC_HOST_DEVICE static void each_sum(ResultOf<Op>& result, Fill& fill) {
+        static_assert(sizeof(result) == sums * sizeof(Part));
+        SUMAC_ROLLED
+        for (std::size_t i = 0; i < sums; ++i) fill(reinterpret_cast<Part*>(&result)[i]);
+    }
+};
+
+template <Scalar T>
+struct Split<Sum<T, Accuracy::exact>> : SplitExactSum<Sum<T, Accuracy::exact>, T, double> {};
+
+template <Scalar T>
+struct Split<UnroundedSum<T, Accuracy::exact>> : SplitExactSum<UnroundedSum<T, Accuracy::exact>, T, ExactSum> {};
+
+}  // namespace detail
 }  // namespace sumac

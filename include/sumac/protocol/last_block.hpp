@@ -4,9 +4,13 @@
 //   warp_size                  the threads that join their values without a barrier
 //   thread(), threads()        the caller's linear index in its block, and the block's size
 //   place(), places()          the block's linear index in the grid, and the grid's size
+//   wait()                     a barrier
 //   count(flag)                a barrier that returns how many threads passed true
 //   reduce(op, value, active)  joins the first `active` threads' values into thread 0's. `active` is whole warps or
 //                              the whole block. All threads call it, and a barrier must lie between two calls.
+//   round(limb, result)        stores the double nearest to the limbs `limb(k)`, reading each once. A whole warp calls
+//                              it, or the whole block if that is smaller.
+//   stage<Result>()            room for a small result, shared by the block
 #pragma once
 
 #include <cstddef>
@@ -15,7 +19,11 @@
 #include <cuda/atomic>
 
 #include <sumac/accumulate/operation.hpp>
+#include <sumac/accumulate/split.hpp>
 #include <sumac/host_device.hpp>
+#include <sumac/protocol/atomics.hpp>
+#include <sumac/protocol/exact_route.hpp>
+#include <sumac/protocol/exact_steps.hpp>
 #include <sumac/protocol/mailbox.hpp>
 #include <sumac/protocol/route.hpp>
 #include <sumac/protocol/seat.hpp>
@@ -24,27 +32,21 @@ SUMAC_BEGIN_STRICT_CALLS
 
 namespace sumac::detail {
 
-using Counter = cuda::atomic_ref<Word, cuda::thread_scope_device>;
+enum class Arrival : std::uint8_t { early, last, surplus };
 
-/// A relaxed atomic maximum.
-SUMAC_HOST_DEVICE inline void raise_to(Word& counter, Word least) {
-#ifdef __CUDA_ARCH__
-    // `fetch_max` waits for a reply from the L2 cache; this does not.
-    atomicMax(reinterpret_cast<unsigned long long*>(&counter), least);
-#else
-    Counter{counter}.fetch_max(least, cuda::memory_order_relaxed);
-#endif
-}
-
-/// Counts a block in, after it has stored its partial, and says whether it was the last. The last resets the counter.
-SUMAC_HOST_DEVICE inline bool count_in(const Route& route, std::uint32_t index) {
+/// Counts a block in, after it has stored its partial. The last resets the counter.
+SUMAC_HOST_DEVICE inline Arrival count_in(const Route& route, std::uint32_t index) {
     // Tags only grow, so the first block to come replaces whatever count an unfinished launch left behind.
     raise_to(route.counters[index], tagged(route.tag, 0));
-    const Counter counter{route.counters[index]};
+    const DeviceAtomic<Word> counter{route.counters[index]};
     // Release publishes this block's partial; acquire lets the last block read the others'.
-    if (counter.fetch_add(1, cuda::memory_order_acq_rel) + 1 != tagged(route.tag, route.blocks)) return false;
-    counter.store(tagged(route.tag, 0), cuda::memory_order_relaxed);
-    return true;
+    const Word arrived = counter.fetch_add(1, cuda::memory_order_acq_rel) + 1;
+    if (arrived < tagged(route.tag, route.blocks)) return Arrival::early;
+    if (arrived > tagged(route.tag, route.blocks)) return Arrival::surplus;
+    // The mark tells a block that comes again. Being an addition, it keeps the release sequence whole for that block.
+    constexpr Word closed = Word{1} << 31U;
+    add_to(route.counters[index], closed - route.blocks);
+    return Arrival::last;
 }
 
 /// Each load of a partial is a trip to the L2 cache with the host waiting, so a thread keeps several in flight.
@@ -76,40 +78,59 @@ SUMAC_HOST_DEVICE bool join_strided(const Op& op, const Route& route, const Part
     return ours;
 }
 
-/// Feeds every thread's `value` to `reduction`, from the block at `position`. No block waits for another.
-template <class Block, class Op>
-SUMAC_HOST_DEVICE void finish_seated(const Block& block, const Op& op, const Route& route, ValueOf<Op> value,
-                                     std::uint32_t reduction, std::uint32_t position) {
+/// Feeds every thread's `value`, and the block's exact limbs `tally.total(k)`, to `reduction` from the block at
+/// `position`. A barrier must lie between the last change to `tally` and this. No block waits for another.
+template <class Block, class Op, class Tally>
+SUMAC_HOST_DEVICE void finish_seated(const Block& block, const Op& op, const RouteOf<Op>& route, RestValue<Op> value,
+                                     std::uint32_t reduction, std::uint32_t position, const Tally& tally) {
+    using Value = RestValue<Op>;
+    using Exact = ExactSteps<Block, Op>;
+    constexpr bool exact = HasExactSums<Op>;
     const bool leader = block.thread() == 0;
+    const RestOf<Op>& rest = Split<Op>::rest(op);
 
-    block.reduce(op, value, block.threads());
+    if constexpr (exact) Exact{block, op, route, reduction}.deposit(tally, value, position == 0);
+    block.reduce(rest, value, block.threads());
     if (route.blocks > 1) {
-        auto* const partials =
-            static_cast<Partial<ValueOf<Op>>*>(route.partials) + (std::size_t{reduction} * route.blocks);
-        if (leader) partials[position] = {value, route.tag};
+        auto* const partials = static_cast<Partial<Value>*>(route.partials) + (std::size_t{reduction} * route.blocks);
+        Arrival arrival = Arrival::early;
+        if (leader) {
+            partials[position] = {value, route.tag};
+            arrival = count_in(route, reduction);
+        }
         // The barrier extends the leader's acquire to the whole block.
-        if (block.count(leader && count_in(route, reduction)) == 0) return;
+        if (block.count(arrival != Arrival::early) == 0) return;
+        // A surplus block does this too, so what it added never reaches another launch.
+        if constexpr (exact) Exact{block, op, route, reduction}.harvest();
 
         // The order of joining depends on the launch's shape alone, never on which block came last.
-        constexpr std::uint32_t warp_load = Block::warp_size * partials_in_flight<ValueOf<Op>>;
+        constexpr std::uint32_t warp_load = Block::warp_size * partials_in_flight<Value>;
         const std::uint32_t wanted = (route.blocks + warp_load - 1) / warp_load * Block::warp_size;
         const std::uint32_t active = wanted < block.threads() ? wanted : block.threads();
-        const bool ours = block.thread() >= active || join_strided(op, route, partials, block.thread(), active, value);
-        if (block.count(!ours) != 0) [[unlikely]] {
+        const bool ours =
+            block.thread() >= active || join_strided(rest, route, partials, block.thread(), active, value);
+        if (block.count(!ours || arrival == Arrival::surplus) != 0) [[unlikely]] {
             if (leader) report(route, Fault::foreign_partial, reduction);
             return;
         }
-        block.reduce(op, value, active);
+        block.reduce(rest, value, active);
+    } else if constexpr (exact) {
+        Exact{block, op, route, reduction}.harvest();
+        block.wait();
     }
-    if (leader) publish(route, reduction, detail::finish(op, value));
+    if constexpr (exact) {
+        Exact{block, op, route, reduction}.deliver(value);
+    } else if (leader) {
+        publish(route, reduction, detail::finish(op, value));
+    }
 }
 
 /// The whole step, for a kernel whose grid and `index` have yet to be checked. All threads of the block call it.
-template <class Block, class Op>
-SUMAC_HOST_DEVICE void finish_block(const Block& block, const Op& op, const Route& route, const ValueOf<Op>& value,
-                                    std::int64_t index) {
+template <class Block, class Op, class Tally = NoSums>
+SUMAC_HOST_DEVICE void finish_block(const Block& block, const Op& op, const RouteOf<Op>& route,
+                                    const RestValue<Op>& value, std::int64_t index, const Tally& tally = {}) {
     if (std::uint32_t position = 0; take_seat(block, route, index, position)) {
-        finish_seated(block, op, route, value, static_cast<std::uint32_t>(index), position);
+        finish_seated(block, op, route, value, static_cast<std::uint32_t>(index), position, tally);
     }
 }
 

@@ -4,11 +4,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 
 #include <sumac/accumulate/operation.hpp>
+#include <sumac/accumulate/split.hpp>
 #include <sumac/completion.hpp>
 #include <sumac/protocol/device.hpp>
+#include <sumac/protocol/exact_route.hpp>
 #include <sumac/protocol/route.hpp>
 #include <sumac/protocol/ticket.hpp>
 
@@ -22,11 +25,13 @@ struct Demand {
     std::size_t partial_bytes;
     std::size_t result_bytes;
     void* destination;
+    std::size_t exact_sums;
+    std::optional<std::int64_t> shared_limit{};
 };
 
 template <class Op>
 Demand demand(const char* call, std::int64_t blocks, std::int64_t count, void* destination = nullptr) {
-    return {call, blocks, count, sizeof(Partial<ValueOf<Op>>), sizeof(ResultOf<Op>), destination};
+    return {call, blocks, count, sizeof(Partial<RestValue<Op>>), sizeof(ResultOf<Op>), destination, Split<Op>::sums};
 }
 
 class Ledger {
@@ -54,12 +59,13 @@ public:
     /// Calls `start(route)`, which queues the kernel. `start` may call `launch` again, to give one kernel two routes.
     template <class Start>
     Ticket launch(const Demand& demand, const Start& start) {
-        return launch(demand, &start,
-                      [](const void* closure, const Route& route) { (*static_cast<const Start*>(closure))(route); });
+        return launch(demand, &start, [](const void* closure, const ExactRoute& route) {
+            (*static_cast<const Start*>(closure))(route);
+        });
     }
 
 private:
-    Ticket launch(const Demand& demand, const void* closure, void (*start)(const void*, const Route&));
+    Ticket launch(const Demand& demand, const void* closure, void (*start)(const void*, const ExactRoute&));
 
     std::unique_ptr<Books> books_;
 };

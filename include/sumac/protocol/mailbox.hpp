@@ -21,14 +21,16 @@ namespace sumac::detail {
 
 /// The ways in which a block can see that its kernel breaks the contract. Each is reported with one figure.
 enum class Fault : std::uint8_t {
-    wrong_grid,        // the blocks in the grid
-    index_past_count,  // the index
-    foreign_index,     // the index
-    missing_threads,   // the threads that came
-    foreign_partial,   // the index
+    wrong_grid,           // the blocks in the grid
+    index_past_count,     // the index
+    foreign_index,        // the index
+    missing_threads,      // the threads that came
+    foreign_partial,      // the index
+    short_shared_memory,  // the dynamic bytes that the kernel has
+    stale_accumulator,    // none
 };
 
-inline constexpr std::size_t fault_words = 5;
+inline constexpr std::size_t fault_words = 7;
 inline constexpr std::size_t largest_tagged_result = 256;
 
 SUMAC_HOST_DEVICE constexpr bool travels_tagged(std::size_t bytes) {
@@ -87,6 +89,23 @@ SUMAC_HOST_DEVICE void publish(const Route& route, std::uint32_t index, const Re
         for (std::size_t i = 1; i < entry_words(bytes); ++i) entry[i] = pieces[i - 1];
         post(route, entry[0], 0, cuda::memory_order_release);
     }
+}
+
+/// `publish` for a wide result in memory, with the whole block sharing out its words. It is a barrier.
+template <class Block, class Result>
+SUMAC_HOST_DEVICE void publish_together(const Block& block, const Route& route, std::uint32_t index,
+                                        const Result& result) {
+    static_assert(!travels_tagged(sizeof(Result)) && alignof(Result) % sizeof(Word) == 0);
+    constexpr std::size_t words = sizeof(Result) / sizeof(Word);
+    const bool stays = route.destination != nullptr;
+    Word* const entry = route.mailbox + (stays ? entry_offset(0, index) : entry_offset(sizeof(Result), index));
+    Word* const payload = stays ? static_cast<Word*>(route.destination) + (index * words) : entry + 1;
+    for (std::size_t i = block.thread(); i < words; i += block.threads()) {
+        payload[i] = reinterpret_cast<const Word*>(&result)[i];
+    }
+    // The barrier puts every thread's words under the leader's release.
+    block.wait();
+    if (block.thread() == 0) post(route, entry[0], 0, cuda::memory_order_release);
 }
 
 /// The host's view of one launch's mailbox.

@@ -1,0 +1,102 @@
+// What the last-block step does for exact sums: it adds each block's limbs to the rows, and rounds or copies those.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <sumac/accumulate/exact.hpp>
+#include <sumac/accumulate/split.hpp>
+#include <sumac/host_device.hpp>
+#include <sumac/protocol/exact_route.hpp>
+#include <sumac/protocol/mailbox.hpp>
+#include <sumac/protocol/rows.hpp>
+
+SUMAC_BEGIN_STRICT_CALLS
+
+namespace sumac::detail {
+
+/// Empties one row after another into the sums of a result. All threads of the block call it.
+template <class Block>
+class Harvest {
+public:
+    SUMAC_HOST_DEVICE Harvest(const Block& block, Rows rows)
+        : block_{block},
+          rows_{rows},
+          warps_{block.threads() < Block::warp_size ? 1 : block.threads() / Block::warp_size},
+          // The last warp goes first, since the first ones have the partials to read.
+          turn_{warps_ - 1 - (block.thread() / Block::warp_size)} {}
+
+    SUMAC_HOST_DEVICE void operator()(double& result) {
+        if (turn_ == 0) {
+            block_.round([rows = rows_](int k) { return rows.take(k); }, result);
+            turn_ = warps_;
+        }
+        --turn_;
+        rows_ = rows_.skip(1);
+    }
+
+    SUMAC_HOST_DEVICE void operator()(ExactSum& result) {
+        for (auto k = static_cast<int>(block_.thread()); k < limb_count; k += static_cast<int>(block_.threads())) {
+            limbs_of(result)[k] = rows_.take(k);
+        }
+        rows_ = rows_.skip(1);
+    }
+
+private:
+    const Block& block_;
+    Rows rows_;
+    unsigned warps_;
+    unsigned turn_;  // rounded sums to let pass before this warp's; a ragged warp starts at -1 and never gets one
+};
+
+/// The steps of one reduction that only exact sums take.
+template <class Block, class Op>
+struct ExactSteps {
+    using Result = ResultOf<Op>;
+    static constexpr std::uint32_t sums = Split<Op>::sums;
+    static constexpr bool is_small = travels_tagged(sizeof(Result));
+
+    const Block& block;
+    const Op& op;
+    const ExactRoute& route;
+    std::uint32_t reduction;
+
+    [[nodiscard]] SUMAC_HOST_DEVICE Rows rows() const { return Rows{route.rows}.skip(std::size_t{reduction} * sums); }
+
+    [[nodiscard]] SUMAC_HOST_DEVICE Result& stage() const {
+        if constexpr (is_small) return block.template stage<Result>();
+        return reinterpret_cast<Result*>(route.stages)[reduction];
+    }
+
+    /// Adds the block's limbs to the rows, and with the `first` block's the initial terms. It is a barrier.
+    template <class Tally>
+    SUMAC_HOST_DEVICE void deposit(const Tally& tally, RestValue<Op>& value, bool first) const {
+        if (first && block.thread() == 0) Split<Op>::add_initial(op, value, rows());
+        for (std::uint32_t k = block.thread(); k < sums * limb_count; k += block.threads()) {
+            rows().add_total(k, tally.total(k));
+        }
+        // The barrier puts every thread's additions under the leader's release.
+        block.wait();
+    }
+
+    /// Empties the rows into the stage.
+    SUMAC_HOST_DEVICE void harvest() const {
+        Harvest fill{block, rows()};
+        Split<Op>::each_sum(stage(), fill);
+    }
+
+    /// Publishes the stage, with the leader's `value` for the rest. A barrier must lie between `harvest` and this.
+    SUMAC_HOST_DEVICE void deliver(RestValue<Op>& value) const {
+        if (block.thread() == 0) Split<Op>::finish_rest(op, value, stage());
+        if constexpr (is_small) {
+            if (block.thread() == 0) publish(route, reduction, stage());
+        } else {
+            block.wait();
+            publish_together(block, route, reduction, stage());
+        }
+    }
+};
+
+}  // namespace sumac::detail
+
+SUMAC_END_STRICT_CALLS

@@ -1,0 +1,51 @@
+// The rows in device memory where the blocks' exact sums meet. Integers add in any order, so atomics do the merging.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <sumac/accumulate/exact.hpp>
+#include <sumac/accumulate/limbs.hpp>
+#include <sumac/host_device.hpp>
+#include <sumac/protocol/atomics.hpp>
+
+namespace sumac::detail {
+
+/// The rows of one reduction, and a sink for the first of them. Every access is relaxed: the counter orders them.
+class Rows {
+public:
+    SUMAC_HOST_DEVICE explicit Rows(Limb* limbs) : limbs_{limbs} {}
+
+    [[nodiscard]] SUMAC_HOST_DEVICE Rows skip(std::size_t sums) const { return Rows{limbs_ + (sums * limb_count)}; }
+
+    /// Adds `amount` to limb `k`, which counts on through the rows that follow.
+    SUMAC_HOST_DEVICE void operator()(std::size_t k, Limb amount) const {
+        if (amount != 0) add_to(limbs_[k], amount);
+    }
+
+    /// Adds a block's total for limb `k`. No row gets more than 2^30 from it, so 2^31 blocks cannot overflow one.
+    SUMAC_HOST_DEVICE void add_total(std::size_t k, Limb total) const {
+        constexpr Limb largest = Limb{1} << 29;
+        // Nothing that lands in the last limb is a finite double, and it takes 2^150 terms to put much there.
+        if ((total > largest || total < -largest) && k % limb_count != limb_count - 1) {
+            (*this)(k + 1, carry_of(total));
+            total = digit_of(total);
+        }
+        (*this)(k, total);
+    }
+
+    SUMAC_HOST_DEVICE void add(double x) const { Spreader{*this}.add(x); }
+    SUMAC_HOST_DEVICE void add_product(double a, double b) const { Spreader{*this}.add_product(a, b); }
+
+    SUMAC_HOST_DEVICE void add(const ExactSum& terms) const {
+        balance([&](int k) { return limbs_of(terms)[k]; }, *this);
+    }
+
+    /// Reads limb `k`, and leaves it zero for the next launch.
+    [[nodiscard]] SUMAC_HOST_DEVICE Limb take(int k) const { return take_from(limbs_[k]); }
+
+private:
+    Limb* limbs_;
+};
+
+}  // namespace sumac::detail
