@@ -8,7 +8,7 @@ target_link_libraries(sumac_core PUBLIC CCCL::CCCL CUDA::toolkit)
 # Static, so that its kernels and the caller's share one CUDA runtime, and with it the thread's last error.
 add_library(sumac STATIC $<TARGET_OBJECTS:sumac_core>
   blas/sums_cuda.cu blas/sums_cpu.cpp buffer.cpp cpu/context.cpp cpu/exact_lanes.cpp cpu/instructions.cpp
-  cuda/context.cpp cuda/pointer.cpp cuda/runtime.cpp)
+  cuda/context.cpp cuda/pointer.cpp cuda/runtime.cpp cuda/shared_claim.cpp)
 add_library(sumac::sumac ALIAS sumac)
 target_include_directories(sumac PRIVATE .
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

@@ -14,6 +14,7 @@
 #include <sumac/completion.hpp>
 #include <sumac/cpu/context.hpp>
 #include <sumac/cuda/context.hpp>
+#include <sumac/cuda/shared_claim.hpp>
 #include <sumac/error.hpp>
 #include <sumac/future.hpp>
 #include <sumac/range.hpp>
@@ -43,7 +44,7 @@ struct Given {
 /// `{.blocks = b}`: one reduction, fed by a grid of `b` blocks.
 struct OneReduction {
     detail::Given blocks;
-    std::optional<detail::Given> shared_limit{};  ///< The most that `arg.shared_bytes()` may be.
+    std::optional<SharedBytes> shared_limit{};  ///< The most that `arg.shared_bytes()` may be.
 };
 
 /// `{.blocks = b, .count = c}`: `c` reductions, each fed by `b` blocks. In linear order, the grid is groups of `b`
@@ -51,7 +52,7 @@ struct OneReduction {
 struct ManyReductions {
     detail::Given blocks;
     detail::Given count;
-    std::optional<detail::Given> shared_limit{};  ///< The most that `arg.shared_bytes()` may be.
+    std::optional<SharedBytes> shared_limit{};  ///< The most that `arg.shared_bytes()` may be.
 };
 
 /// Owns the partials, counters and result buffers of its calls, and grows them on demand. One thread uses it at a
@@ -109,11 +110,15 @@ private:
         static_assert(std::same_as<B, Cuda>, "sumac: launch needs a Reducer<Cuda>; on the CPU, use reduce");
         detail::Demand demand = detail::demand<Op>("launch", shape.blocks.value, shape.count.value,
                                                    destination.address(context(), "launch", shape.count.value));
-        if (shape.shared_limit) demand.shared_limit = shape.shared_limit->value;
+        // NOLINTNEXTLINE(misc-const-correctness): `shared_bytes()` marks it.
+        detail::SharedClaim claim{demand.call, demand.exact_sums, shape.shared_limit};
+        demand.columns = claim.columns();
+        demand.shared_behind = claim.behind();
         return context().launch(demand, [&](const detail::RouteOf<Op>& route) {
             const detail::LaunchWatch watch;
             start(ReduceArg<Op>{op, route, backend().stream});
             watch.check(demand.call);
+            claim.require_asked(demand.call);
         });
     }
 

@@ -25,9 +25,6 @@ void require_shape(const Demand& demand) {
                               text("blocks is ", demand.blocks, " and count is ", demand.count,
                                    "; each must be at least 1, and their product at most ", most_partials)};
     }
-    if (demand.shared_limit && *demand.shared_limit < 0) {
-        throw InvalidArgument{demand.call, text("shared_limit is ", *demand.shared_limit, "; it cannot be negative")};
-    }
 }
 
 }  // namespace
@@ -41,7 +38,6 @@ struct Ledger::Books {
     Arena mapped_memory{device, Memory::mapped};
     std::vector<Scratch> scratch{};  // one for each route that a single kernel has had
     std::size_t open_routes = 0;
-    std::size_t open_shared_bytes = 0;  // what those routes have asked for
 
     // Every slot is in one of these.
     std::array<std::list<Slot*>, 64> idle{};  // by the logarithm of the mailbox's size
@@ -91,8 +87,8 @@ struct Ledger::Books {
         if (open_routes == scratch.size()) scratch.emplace_back();
         scratch[open_routes].lend(route, demand.partial_bytes, device_memory, *device);
         if (const std::size_t sums = demand.exact_sums; sums != 0) {
-            route.columns = columns_within(sums, demand.shared_limit.value_or(default_shared_limit(open_shared_bytes)));
-            route.shared_behind = static_cast<std::uint32_t>(open_shared_bytes);
+            route.columns = demand.columns;
+            route.shared_behind = demand.shared_behind;
             scratch[open_routes].lend_exact(route, sums, demand.result_bytes, device_memory);
             slot.rows.lend(route, sums, device_memory, *device);
         }
@@ -221,14 +217,12 @@ Ticket Ledger::launch(const Demand& demand, const void* closure, void (*start)(c
     // The slot is queued even if `start` throws, since it may have launched its kernel first.
     std::exception_ptr failure;
     ++books.open_routes;
-    books.open_shared_bytes += shared_column_bytes(demand.exact_sums, route.columns);
     try {
         start(closure, route);
     } catch (...) {
         failure = std::current_exception();
     }
     --books.open_routes;
-    books.open_shared_bytes -= shared_column_bytes(demand.exact_sums, route.columns);
     books.enqueue(slot);
     if (failure) std::rethrow_exception(failure);
 

@@ -2,6 +2,7 @@
 #include "cuda/runtime.hpp"
 
 #include <sumac/cuda/context.hpp>
+#include <sumac/cuda/shared_claim.hpp>
 #include <sumac/error.hpp>
 
 #include "core/text.hpp"
@@ -51,7 +52,11 @@ LaunchWatch::LaunchWatch() noexcept : earlier_error_{cudaPeekAtLastError()} {}
 void LaunchWatch::check(const char* call) const {
     // A launch that fails with the very error that was pending goes unseen here, and its future reports no result.
     const cudaError_t status = cudaPeekAtLastError();
-    if (status != cudaSuccess && static_cast<int>(status) != earlier_error_) fail(call, "the kernel launch", status);
+    if (status == cudaSuccess || static_cast<int>(status) == earlier_error_) return;
+    const std::uint32_t claimed = SharedClaim::total();
+    if (claimed == 0) fail(call, "the kernel launch", status);
+    fail(call, text("the kernel launch, with ", claimed, " shared bytes for exact sums that shared_limit can lower,"),
+         status);
 }
 
 }  // namespace detail

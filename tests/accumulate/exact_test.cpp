@@ -29,6 +29,12 @@ TEST(ExactValue, ItStartsAtPositiveZeroAndCanGoOnAfterRounding) {
     EXPECT_EQ(total.rounded(), -0.75);
 }
 
+TEST(ExactValue, ItTakesPairsAndCanBeNegated) {
+    EXPECT_TRUE(-sum_of(DoubleDouble{1, 0x1p-300}) == sum_of(-0x1p-300, -1));
+    EXPECT_EQ((-sum_of(infinity)).rounded(), -infinity);
+    EXPECT_EQ(bits((-sum_of(not_a_number)).rounded()), bits(not_a_number));
+}
+
 TEST(ExactValue, IntegersKeepAll64Bits) {
     EXPECT_EQ(sum_of(INT64_MAX, INT64_MIN).rounded(), -1);
     EXPECT_EQ(sum_of(UINT64_MAX, -0x1p64).rounded(), -1);

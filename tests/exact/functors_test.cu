@@ -14,6 +14,8 @@ namespace {
 using namespace sumac;
 using Whole = UnroundedSum<double, Accuracy::exact>;
 
+static_assert(detail::Split<Array<const Exact, 4>>::sums == 4);
+
 SUMAC_SUITE(ExactFunctors, Everywhere);
 SUMAC_SUITE(ExactFunctorsLarge, BothBackends);
 
@@ -79,7 +81,7 @@ void expect_width(Fixture& test, std::int64_t n) {
 /// On the GPU these have 16, 2 and 1 columns of shared memory, and then none.
 template <class Fixture>
 void expect_any_number(Fixture& test, std::int64_t n) {
-    expect_width<Exact, 4>(test, n);
+    expect_width<const Exact, 4>(test, n);
     expect_width<Exact, 32>(test, n);
     expect_width<Whole, 60>(test, n);
     expect_width<Exact, 288>(test, n);
@@ -132,6 +134,30 @@ struct Always {
 
     SUMAC_HOST_DEVICE Term operator()(std::int64_t /*i*/) const { return term; }
 };
+
+/// Two products with 64-bit factors, added up by the functor itself.
+template <class Op>
+struct Subtotal {
+    double factor;
+
+    SUMAC_HOST_DEVICE ValueOf<Op> operator()(std::int64_t i) const {
+        ValueOf<Op> subtotal = Op::identity();
+        Op::add(subtotal, Product{-1 - i, factor});
+        Op::add(subtotal, Product{factor, std::int64_t{-2}});
+        return subtotal;
+    }
+};
+
+TYPED_TEST(ExactFunctors, SubtotalsOfWideIntegerProductsAreTermsInEachAccuracy) {
+    for (const Accuracy chosen : accuracies) {
+        with_accuracy(chosen, [&](auto accuracy) {
+            using Op = Sum<double, decltype(accuracy)::value>;
+            for (const double factor : {0x1p1000, infinity}) {
+                EXPECT_EQ(reduce(this->reducer(), 100, Op{}, Subtotal<Op>{factor}).get(), -5250 * factor);
+            }
+        });
+    }
+}
 
 TYPED_TEST(ExactFunctorsLarge, NoCountOfTheWorstTermOverflowsALimb) {
     const std::int64_t n = TestFixture::on_gpu ? (1LL << 35) + 1 : 1 << 22;

@@ -41,7 +41,8 @@ void expect_sequences(Reducer<Cuda>& reducer, dim3 grid, dim3 block, int share, 
         EXPECT_LE(arg.shared_bytes(), limit);
         starter(sequences, grid, block, n, share)(arg);
     };
-    const auto totals = reducer.launch(Exact{}, {.blocks = grid.x, .count = count, .shared_limit = limit}, start).get();
+    const auto totals =
+        reducer.launch(Exact{}, {.blocks = grid.x, .count = count, .shared_limit = SharedBytes{limit}}, start).get();
     for (int k = 0; k < count; ++k) {
         ASSERT_EQ(totals[k], masked_total(n, k)) << k << ", " << volume(block) << " threads, limit " << limit;
     }
@@ -82,6 +83,25 @@ TYPED_TEST(ExactKernel, AnAccumulatorGoesOnAfterItIsReduced) {
     EXPECT_EQ(kept.to_vector(), (std::vector{first, (2 * first) + 100, (3 * first) + 300}));
 }
 
+struct Several {
+    __device__ auto operator()(std::int64_t i) const {
+        return Tuple{cuda::std::array{masked(i, 1), masked(i, 2)}, i, masked(i, 3)};
+    }
+};
+
+TYPED_TEST(ExactKernel, PlainTermsFeedNestedOperationsAndWideResults) {
+    const All op{Array<Exact, 2>{}, Max<std::int64_t>{}, WithInitial{UnroundedSum<double, Accuracy::exact>{}, 0.5}};
+    for (const dim3 block : {dim3{3}, dim3{11, 9}}) {
+        for (const unsigned blocks : {1, 5}) {
+            const std::int64_t n = blocks * volume(block);
+            const auto [pair, last, whole] = launch_terms(this->reducer(), op, Several{}, blocks, block).get();
+            EXPECT_TRUE(pair == (cuda::std::array{masked_total(n, 1), masked_total(n, 2)}));
+            EXPECT_EQ(last, n - 1);
+            EXPECT_EQ(whole.rounded(), masked_total(n, 3) + 0.5);
+        }
+    }
+}
+
 using ComplexExact = Sum<std::complex<double>, Accuracy::exact>;
 
 /// Its own bytes are filled before the accumulators start, and read back after the last add.
@@ -102,11 +122,12 @@ __global__ void crowded(ReduceArg<ComplexExact> first, ReduceArg<Exact> second, 
 
 TYPED_TEST(ExactKernel, SeveralArgsAndTheKernelsOwnBytesFitOneLaunch) {
     auto& reducer = this->reducer();
+    auto other = this->new_reducer();
     for (const int own : {0, 1, 3001}) {
         Future<double> second_total;
         Future<double> bytes_total;
         const auto first_total = reducer.launch(ComplexExact{}, {.blocks = 3}, [&](auto first) {
-            second_total = reducer.launch(Exact{}, {.blocks = 3}, [&](auto second) {
+            second_total = other.launch(Exact{}, {.blocks = 3}, [&](auto second) {
                 bytes_total = reducer.launch(Exact{}, {.blocks = 3}, [&](auto third) {
                     const std::size_t shared =
                         own + first.shared_bytes() + second.shared_bytes() + third.shared_bytes();
@@ -141,7 +162,8 @@ void expect_contained(Reducer<Cuda>& reducer, std::string_view words, const Bad&
 TYPED_TEST(ExactKernel, ABreachIsNamedAndLeavesNoTermForTheNextCall) {
     auto& reducer = this->reducer();
     const auto launch = [&](Breach breach, unsigned grid, int limit) {
-        return reducer.launch(Exact{}, {.blocks = 4, .shared_limit = limit}, starter(breaching, grid, 64, breach));
+        return reducer.launch(Exact{}, {.blocks = 4, .shared_limit = SharedBytes{limit}},
+                              starter(breaching, grid, 64, breach));
     };
     for (const int limit : {0, 32 << 10}) {
         expect_contained(reducer, "ended without result", [&] { return launch(Breach::absent_block, 4, limit); });
@@ -155,12 +177,27 @@ SUMAC_SUITE(ExactKernelMisuse, OnTheGpu);
 /// These have threads race on one word of shared memory, or blocks on one result.
 TYPED_TEST(ExactKernelMisuse, TooLittleMemoryOrASurplusFeedHarmsNoOtherCall) {
     auto& reducer = this->reducer();
-    expect_contained(reducer, "only 100 bytes of dynamic shared memory", [&] {
-        return reducer.launch(Exact{}, {.blocks = 4},
-                              [](auto arg) { breaching<<<4, 64, 100, arg.stream()>>>(arg, Breach::none); });
+    expect_contained(reducer, "only 16 bytes of dynamic shared memory", [&] {
+        return reducer.launch(Exact{}, {.blocks = 4}, [](auto arg) {
+            breaching<<<4, 64, arg.shared_bytes() % 100, arg.stream()>>>(arg, Breach::none);
+        });
     });
+    const auto forgetful = [](auto arg) { breaching<<<4, 64, 40'000, arg.stream()>>>(arg, Breach::none); };
+    expect_contained(reducer, "this arg has exact sums, and its shared_bytes() was never called",
+                     [&] { return reducer.launch(Exact{}, {.blocks = 4}, forgetful); });
+    expect_contained(reducer, "the arg of an enclosing launch", [&] {
+        return reducer.launch(Exact{}, {.blocks = 4}, [&](auto /*outer*/) {
+            reducer.launch(Exact{}, {.blocks = 4}, starter(breaching, 4, 64, Breach::none));
+        });
+    });
+    const auto roomy = [](auto arg) {
+        breaching<<<4, 64, 40'000 + arg.shared_bytes(), arg.stream()>>>(arg, Breach::none);
+    };
+    EXPECT_TRUE(throws<CudaError>("shared_limit can lower", [&] { reducer.launch(Exact{}, {.blocks = 4}, roomy); }));
+    EXPECT_EQ(reducer.launch(Exact{}, {.blocks = 4, .shared_limit = SharedBytes{6000}}, roomy).get(), 256'000);
     expect_contained(reducer, "the grid has 400000 blocks", [&] {
-        return reducer.launch(Exact{}, {.blocks = 4, .shared_limit = 0}, starter(breaching, 400'000, 64, Breach::none));
+        return reducer.launch(Exact{}, {.blocks = 4, .shared_limit = SharedBytes{0}},
+                              starter(breaching, 400'000, 64, Breach::none));
     });
     for (int i = 0; i < 200; ++i) {
         reducer.launch(Exact{}, {.blocks = 1 + (i % 4)}, starter(breaching, 1 + (i % 4), 64, Breach::feeds_twice));

@@ -72,7 +72,9 @@ double exactly(Reducer<B>& reducer, const Problem& problem, Way way, Launch laun
     if constexpr (std::same_as<B, Cuda>) {
         if (way == Way::own_kernel) {
             const auto start = starter(strided, launch.blocks, {launch.threads_x, launch.threads_y}, terms);
-            return reducer.launch(Exact{}, {.blocks = launch.blocks, .shared_limit = launch.shared_limit}, start).get();
+            return reducer
+                .launch(Exact{}, {.blocks = launch.blocks, .shared_limit = SharedBytes{launch.shared_limit}}, start)
+                .get();
         }
     }
     Buffer<double> result{reducer.backend(), 1};

@@ -5,20 +5,11 @@
 
 #include <sumac/accumulate/arithmetic.hpp>
 #include <sumac/accumulate/running_sum.hpp>
+#include <sumac/accumulate/terms.hpp>
 #include <sumac/accuracy.hpp>
 #include <sumac/host_device.hpp>
 
-namespace sumac {
-
-/// The number `high + low`, where `high` is the double nearest to it. `low` is 0 beside an infinity or NaN.
-struct DoubleDouble {
-    double high = 0;
-    double low = 0;
-
-    friend bool operator==(const DoubleDouble&, const DoubleDouble&) = default;
-};
-
-namespace detail {
+namespace sumac::detail {
 
 /// The rounded sum of `a` and `b`, and its exact error.
 SUMAC_HOST_DEVICE inline DoubleDouble two_sum(double a, double b) {
@@ -62,5 +53,4 @@ struct RunningSum<Accuracy::double_double> {
     [[nodiscard]] SUMAC_HOST_DEVICE double rounded() const { return unrounded().high; }
 };
 
-}  // namespace detail
-}  // namespace sumac
+}  // namespace sumac::detail

@@ -13,8 +13,8 @@ namespace sumac::detail {
 /// vectors, and the CPU takes longer chunks.
 template <class Term, class T, std::size_t Inputs>
 struct Elementwise {
-    [[no_unique_address]] Term term;
     const T* inputs[Inputs];
+    Term term;
 
     /// The term of the elements `element(0)`, `element(1)`, ...
     template <class Element>
@@ -35,7 +35,7 @@ private:
 
 template <class Term, class T, class... More>
 auto elementwise(Term term, const T* first, const More*... more) {
-    return Elementwise<Term, T, 1 + sizeof...(More)>{term, {first, more...}};
+    return Elementwise<Term, T, 1 + sizeof...(More)>{{first, more...}, term};
 }
 
 template <class Functor>

@@ -38,6 +38,17 @@ public:
         spread(Product{unflushed(term.left), unflushed(term.right)});
     }
 
+    SUMAC_HOST_DEVICE void add(const DoubleDouble& x) { spread(x); }
+
+    /// The sum of the terms' negatives.
+    SUMAC_HOST_DEVICE ExactSum operator-() const {
+        ExactSum opposite;
+        for (int k = detail::first_limb; k < detail::limb_count; ++k) opposite.limbs_[k] = -limbs_[k];
+        opposite.limbs_[detail::plus_infinity_limb] = limbs_[detail::minus_infinity_limb];
+        opposite.limbs_[detail::minus_infinity_limb] = limbs_[detail::plus_infinity_limb];
+        return opposite;
+    }
+
     /// Adds all the terms of `other`, which may be this sum.
     SUMAC_HOST_DEVICE void merge(const ExactSum& other) {
         rebalance([&](int k) { return limbs_[k] + other.limbs_[k]; });

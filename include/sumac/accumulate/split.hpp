@@ -60,6 +60,10 @@ struct Split {
     SUMAC_HOST_DEVICE static void each_sum(ResultOf<Op>& /*result*/, Fill& /*fill*/) {}
 };
 
+/// As in `Array<decltype(op), 4>`.
+template <class Op>
+struct Split<const Op> : Split<Op> {};
+
 template <class Op>
 concept HasExactSums = (Split<Op>::sums > 0);
 

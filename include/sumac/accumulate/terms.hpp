@@ -19,6 +19,14 @@ struct Product {
 template <class Left, class Right>
 Product(Left, Right) -> Product<Left, Right>;
 
+/// The number `high + low`, where `high` is the double nearest to it. `low` is 0 beside an infinity or NaN.
+struct DoubleDouble {
+    double high = 0;
+    double low = 0;
+
+    friend bool operator==(const DoubleDouble&, const DoubleDouble&) = default;
+};
+
 namespace detail {
 
 template <class T>
@@ -57,6 +65,12 @@ SUMAC_HOST_DEVICE void feed(Sink& sink, const Product<Left, Right>& term) {
             as_doubles(term.right, [&](double right) { sink.add_product(left, idle ? 0.0 : right); });
         });
     }
+}
+
+template <class Sink>
+SUMAC_HOST_DEVICE void feed(Sink& sink, const DoubleDouble& x) {
+    sink.add(x.high);
+    sink.add(x.low);
 }
 
 }  // namespace detail

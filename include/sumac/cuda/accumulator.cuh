@@ -98,6 +98,8 @@ private:
     std::uint32_t serial_ = 0;
 };
 
+struct Batch;
+
 }  // namespace detail
 
 template <Operation Op>
@@ -107,48 +109,49 @@ class ReduceArg;
 template <Operation Op>
 class Accumulator {
 public:
-    static constexpr bool is_exact = detail::HasExactSums<Op>;
-
     /// Takes one term. It needs no barrier, so divergent code may call it.
     template <class Term>
     __device__ void add(const Term& term) {
-        add_together(term);
-    }
-
-    /// For Sumac's own kernels. Taking n terms at once counts as n threads against a column's limit of 1024.
-    template <class... Terms>
-    __device__ void add_together(const Terms&... terms) {
-        if constexpr (is_exact) {
-            const auto feed = [&](detail::RestValue<Op>& value, const auto& sink) {
-                (detail::Split<Op>::add(op_, value, sink, terms), ...);
-            };
-            tally_.columns.add([&](const auto& sink) { feed(value_, sink); },
-                               [&](const auto& sink) {
-                                   detail::RestValue<Op> discarded = value_;
-                                   feed(discarded, sink);
-                               });
+        if constexpr (exact) {
+            add_together(term);
         } else {
-            (detail::add_term(op_, value_, terms), ...);
+            detail::add_term(op_, value_, term);
         }
     }
 
 private:
     friend class ReduceArg<Op>;
-    using Tally = std::conditional_t<is_exact, detail::Tally<detail::Split<Op>::sums>, detail::NoSums>;
+    friend struct detail::Batch;
+
+    static constexpr bool exact = detail::HasExactSums<Op>;
+    using Tally = std::conditional_t<exact, detail::Tally<detail::Split<Op>::sums>, detail::NoSums>;
+
+    /// Taking n terms at once counts as n threads against a column's limit of 1024.
+    template <class... Terms>
+    __device__ void add_together(const Terms&... terms) {
+        const auto feed = [&](detail::RestValue<Op>& value, const auto& into) {
+            (detail::Split<Op>::add(op_, value, into, terms), ...);
+        };
+        tally_.columns.add([&](const auto& into) { feed(value_, into); },
+                           [&](const auto& into) {
+                               detail::RestValue<Op> discarded = value_;
+                               feed(discarded, into);
+                           });
+    }
 
     template <class... Place>
     __device__ explicit Accumulator(const Op& op, const Place&... place)
         : op_{op}, value_{detail::Split<Op>::rest(op).identity()}, tally_{place...} {}
 
     [[nodiscard]] __device__ auto sink() const {
-        if constexpr (is_exact) {
+        if constexpr (exact) {
             return tally_.columns;
         } else {
             return tally_;
         }
     }
 
-    [[no_unique_address]] Op op_;
+    Op op_;
     detail::RestValue<Op> value_;
     Tally tally_;
 };

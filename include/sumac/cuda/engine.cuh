@@ -10,8 +10,11 @@
 
 namespace sumac::detail {
 
+template <class Op>
+inline constexpr Burden burden_of{sizeof(RestValue<Op>), HasExactSums<Op>};
+
 template <class Op, class Functor>
-__global__ void __launch_bounds__(Sweep<Functor>::threads, HasExactSums<Op> ? Sweep<Functor>::exact_blocks : 0)
+__global__ void __launch_bounds__(Sweep<Functor>::threads, Sweep<Functor>::least_resident(burden_of<Op>))
     reduce_kernel(const ReduceArg<Op> arg, const std::int64_t n, const Functor functor) {
     // Threads that share a column can each add only so much unchecked. Columns in device memory check every piece.
     static_assert(own_columns<Op> == 0 || Sweep<Functor>::threads * Sweep<Functor>::together <= 1024 * own_columns<Op>);
@@ -25,8 +28,6 @@ __global__ void __launch_bounds__(Sweep<Functor>::threads, HasExactSums<Op> ? Sw
 /// Lets a functor with no result ride the same sweep.
 template <class Functor>
 struct Effect {
-    static constexpr bool is_exact = false;
-
     Functor functor;
 
     __device__ bool operator()(std::int64_t i) const {
@@ -60,10 +61,9 @@ void for_each_index(CudaContext& context, const char* call, std::int64_t n, cons
 template <class Op, class Functor>
 Ticket reduce_indices(CudaContext& context, const char* call, std::int64_t n, const Op& op, Functor functor,
                       const Destination& destination) {
-    const std::int64_t blocks =
-        Sweep<Functor>::grid(n, context.multiprocessors(), {sizeof(RestValue<Op>), HasExactSums<Op>});
+    const std::int64_t blocks = Sweep<Functor>::grid(n, context.multiprocessors(), burden_of<Op>);
     Demand needs = demand<Op>(call, blocks, 1, destination.address(context, call, 1));
-    needs.shared_limit = default_shared_limit(0);
+    needs.columns = own_columns<Op>;
     // Columns in device memory are cleared before the wait, while an earlier launch may still be using them.
     constexpr bool starts_early = Sweep<Functor>::waits_itself && (!HasExactSums<Op> || own_columns<Op> != 0);
     return context.launch(needs, [&](const RouteOf<Op>& route) {
@@ -73,7 +73,7 @@ Ticket reduce_indices(CudaContext& context, const char* call, std::int64_t n, co
                       {.function = reinterpret_cast<const void*>(&reduce_kernel<Op, Functor>),
                        .blocks = blocks,
                        .threads = Sweep<Functor>::threads,
-                       .shared_bytes = arg.shared_bytes(),
+                       .shared_bytes = shared_column_bytes(needs.exact_sums, needs.columns),
                        .waits_itself = starts_early},
                       arguments);
     });

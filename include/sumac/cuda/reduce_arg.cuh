@@ -9,6 +9,7 @@
 #include <sumac/accumulate/split.hpp>
 #include <sumac/cuda/accumulator.cuh>
 #include <sumac/cuda/block.cuh>
+#include <sumac/cuda/shared_claim.hpp>
 #include <sumac/protocol/device.hpp>
 #include <sumac/protocol/exact_route.hpp>
 #include <sumac/protocol/last_block.hpp>
@@ -31,10 +32,14 @@ public:
     [[nodiscard]] cudaStream_t stream() const { return stream_; }
 
     /// The dynamic shared memory that the launch must add to the kernel's own, which starts at offset 0 as usual.
-    /// Only exact sums take any.
+    /// Only exact sums take any, and their `launch` throws if its `start` never asks.
     [[nodiscard]] std::size_t shared_bytes() const {
-        if constexpr (exact) return detail::shared_column_bytes(detail::Split<Op>::sums, route_.columns);
-        return 0;
+        if constexpr (exact) {
+            if (route_.columns != 0) detail::SharedClaim::note_asked(route_.shared_behind);
+            return detail::shared_column_bytes(detail::Split<Op>::sums, route_.columns);
+        } else {
+            return 0;
+        }
     }
 
     /// The blocks that feed each reduction.
@@ -61,7 +66,7 @@ public:
         detail::finish_block(block, op_, route_, terms.value_, static_cast<std::int64_t>(index), terms.sink());
     }
 
-    /// The same, for one term from each thread.
+    /// The same, for one term from each thread. It makes an accumulator of its own.
     template <class Term, std::integral Index = int>
     __device__ void reduce(const Term& term, Index index = 0) const {
         Accumulator<Op> terms = accumulator();
@@ -89,7 +94,7 @@ public:
 private:
     detail::RouteOf<Op> route_;
     cudaStream_t stream_;
-    [[no_unique_address]] Op op_;
+    Op op_;
 };
 
 }  // namespace sumac

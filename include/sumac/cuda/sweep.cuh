@@ -6,12 +6,14 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 #include <utility>
 
 #include <cuda/std/array>
 
 #include <sumac/accumulate/arithmetic.hpp>
 #include <sumac/accumulate/elementwise.hpp>
+#include <sumac/cuda/accumulator.cuh>
 
 namespace sumac::detail {
 
@@ -21,14 +23,22 @@ struct Burden {
     bool exact;
 };
 
-/// Gives `sink` the terms `term(0)`, `term(1)`, ... at once. An exact sum branches after each call, and no load
-/// moves above that.
-template <int Count, class Sink, class Term>
-__device__ void add_each(Sink& sink, const Term& term) {
-    [&]<int... I>(std::integer_sequence<int, I...> /*indices*/) {
-        sink.add_together(term(I)...);
-    }(std::make_integer_sequence<int, Count>{});
-}
+/// Gives a sink the terms `term(0)`, `term(1)`, ... in that order.
+struct Batch {
+    template <int Count, class Sink, class Term>
+    __device__ static void add(Sink& sink, const Term& term) {
+        for (int i = 0; i < Count; ++i) sink.add(term(i));
+    }
+
+    /// Exact sums branch after each `add`, and no load moves above that. So they take small terms all at once.
+    template <int Count, HasExactSums Op, class Term>
+        requires(sizeof(std::invoke_result_t<Term, int>) <= 64)
+    __device__ static void add(Accumulator<Op>& sink, const Term& term) {
+        [&]<int... I>(std::integer_sequence<int, I...> /*indices*/) {
+            sink.add_together(term(I)...);
+        }(std::make_integer_sequence<int, Count>{});
+    }
+};
 
 /// The sweep of any functor: one index for each thread until the GPU is full, then strides of the whole grid.
 template <class Functor>
@@ -37,8 +47,10 @@ struct Sweep {
     static constexpr int blocks_per_multiprocessor = 8;
     static constexpr int depth = 4;              // indices in flight in one thread
     static constexpr bool waits_itself = false;  // the compiler may hoist a functor's read-only loads above a wait
-    static constexpr int together = depth;       // the most terms in one `add_together`
-    static constexpr int exact_blocks = 0;       // no demand, since the functor may need every register
+    static constexpr int together = depth;       // the most terms in one `Batch`
+
+    /// It makes no demand, since the functor may need every register.
+    static constexpr int least_resident(Burden /*burden*/) { return 0; }
 
     static std::int64_t grid(std::int64_t n, std::int64_t multiprocessors, Burden burden) {
         // With exact sums only half as many are sure to be resident.
@@ -52,12 +64,7 @@ struct Sweep {
         std::int64_t i = (std::int64_t{blockIdx.x} * threads) + threadIdx.x;
 #pragma unroll 1
         for (; n - i > (depth - 1) * stride; i += depth * stride) {
-            const auto term = [&](int step) { return functor(i + (step * stride)); };
-            if constexpr (Sink::is_exact && sizeof(term(0)) <= 64) {
-                add_each<depth>(sink, term);
-            } else {
-                for (int step = 0; step < depth; ++step) sink.add(term(step));
-            }
+            Batch::add<depth>(sink, [&](int step) { return functor(i + (step * stride)); });
         }
 #pragma unroll 1
         for (; i < n; i += stride) sink.add(functor(i));
@@ -97,13 +104,18 @@ struct Sweep<Elementwise<Term, T, Inputs>> {
     using Functor = Elementwise<Term, T, Inputs>;
     static constexpr int width = sizeof(uint4) / sizeof(T);
     static constexpr int together = width;
-    /// The blocks on each multiprocessor for exact sums. Given fewer registers, the compiler sinks loads below atomics.
-    static constexpr int exact_blocks = 1024 / threads;
+
+    /// The blocks that must fit one multiprocessor, which sets the compiler's budget of registers. Exact sums get
+    /// twice as many: with fewer, it sinks loads below the atomics.
+    static constexpr int least_resident(Burden burden) {
+        if (burden.exact) return 1024 / threads;
+        return burden.value_bytes <= sizeof(double) ? 2048 / threads : 0;
+    }
 
     static std::int64_t grid(std::int64_t n, std::int64_t multiprocessors, Burden burden) {
         // Each block adds to the last-block step. Only vectors too long for the L2 cache repay a full GPU.
         const std::int64_t tiles = ((n - 1) / (tile * width)) + 1;
-        if (burden.exact) return std::min(tiles, multiprocessors * exact_blocks);
+        if (burden.exact) return std::min(tiles, multiprocessors * least_resident(burden));
         const std::int64_t full = multiprocessors * (2048 / threads);
         // A larger value takes more registers, so not all of a full grid is resident. Thrice that gives whole waves.
         if (burden.value_bytes > sizeof(double) && tiles >= 24 * full) return 3 * full;
@@ -149,7 +161,7 @@ private:
 #pragma unroll
             for (int step = 0; step < depth; ++step) {
                 if (step != 0 && step * threads >= left) continue;
-                add_each<width>(sink, [&](int i) {
+                Batch::add<width>(sink, [&](int i) {
                     return functor.apply(
                         [&](std::size_t input) { return detail::bit_cast<Pack>(loaded[step][input])[i]; });
                 });

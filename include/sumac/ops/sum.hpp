@@ -50,9 +50,12 @@ struct Sum<T, A> {
     }
 
     template <class Sink>
-    SUMAC_HOST_DEVICE static void add(Sink& sum, const DoubleDouble& x) {
-        sum.add(x.high);
-        sum.add(x.low);
+    SUMAC_HOST_DEVICE static void add(Sink& sum, const Value& terms) {
+        if constexpr (A == Accuracy::exact) {
+            sum.add(terms.total);
+        } else {
+            sum.merge(terms);
+        }
     }
 
     template <class Sink>

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <span>
 
 #include <sumac/accumulate/operation.hpp>
@@ -26,7 +25,8 @@ struct Demand {
     std::size_t result_bytes;
     void* destination;
     std::size_t exact_sums;
-    std::optional<std::int64_t> shared_limit{};
+    std::uint32_t columns = 0;  // these two are passed on to the `ExactRoute`
+    std::uint32_t shared_behind = 0;
 };
 
 template <class Op>

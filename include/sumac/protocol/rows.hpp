@@ -6,6 +6,7 @@
 
 #include <sumac/accumulate/exact.hpp>
 #include <sumac/accumulate/limbs.hpp>
+#include <sumac/accumulate/rounding.hpp>
 #include <sumac/host_device.hpp>
 #include <sumac/protocol/atomics.hpp>
 
@@ -19,12 +20,12 @@ public:
     [[nodiscard]] SUMAC_HOST_DEVICE Rows skip(std::size_t sums) const { return Rows{limbs_ + (sums * limb_count)}; }
 
     /// Adds `amount` to limb `k`, which counts on through the rows that follow.
-    SUMAC_HOST_DEVICE void operator()(std::size_t k, Limb amount) const {
-        if (amount != 0) add_to(limbs_[k], amount);
+    SUMAC_HOST_DEVICE void operator()(std::uint32_t k, Limb amount) const {
+        if (amount != 0) add_to(limb(k), amount);
     }
 
     /// Adds a block's total for limb `k`. No row gets more than 2^30 from it, so 2^31 blocks cannot overflow one.
-    SUMAC_HOST_DEVICE void add_total(std::size_t k, Limb total) const {
+    SUMAC_HOST_DEVICE void add_total(std::uint32_t k, Limb total) const {
         constexpr Limb largest = Limb{1} << 29;
         // Nothing that lands in the last limb is a finite double, and it takes 2^150 terms to put much there.
         if ((total > largest || total < -largest) && k % limb_count != limb_count - 1) {
@@ -42,9 +43,15 @@ public:
     }
 
     /// Reads limb `k`, and leaves it zero for the next launch.
-    [[nodiscard]] SUMAC_HOST_DEVICE Limb take(int k) const { return take_from(limbs_[k]); }
+    [[nodiscard]] SUMAC_HOST_DEVICE Limb take(int k) const { return take_from(limb(k)); }
 
 private:
+    /// A row is stored by place in the group, so that each read of the warp that rounds it is contiguous.
+    [[nodiscard]] SUMAC_HOST_DEVICE Limb& limb(std::uint32_t k) const {
+        const std::uint32_t in_row = k % limb_count;
+        return limbs_[k - in_row + (in_row % group_limbs * group_count) + (in_row / group_limbs)];
+    }
+
     Limb* limbs_;
 };
 

@@ -1,0 +1,55 @@
+// Shares a caller's kernel's dynamic shared memory out among its args with exact sums.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+namespace sumac {
+
+/// An amount of shared memory.
+struct SharedBytes {
+    std::int64_t count;
+
+    template <std::integral T>
+    explicit SharedBytes(T bytes) : count{static_cast<std::int64_t>(bytes)} {}
+};
+
+namespace detail {
+
+/// One arg's part, for as long as its `launch` lasts. Launches nest on the calling thread's stack, whatever their
+/// reducers, and each takes its bytes from the end of what the outer ones have left.
+class SharedClaim {
+public:
+    /// Throws `InvalidArgument` for a negative limit. With no sums it claims nothing.
+    SharedClaim(const char* call, std::size_t sums, std::optional<SharedBytes> limit);
+    SharedClaim(const SharedClaim&) = delete;
+    SharedClaim& operator=(const SharedClaim&) = delete;
+    ~SharedClaim();
+
+    [[nodiscard]] std::uint32_t columns() const { return columns_; }
+
+    /// The bytes of the outer claims.
+    [[nodiscard]] std::uint32_t behind() const { return behind_; }
+
+    /// The bytes of all this thread's claims.
+    static std::uint32_t total() noexcept;
+
+    /// Notes that the caller has asked for the size of the claim with `behind` bytes behind it.
+    static void note_asked(std::uint32_t behind) noexcept;
+
+    /// Throws `KernelError` unless that has happened for this claim and the outer ones. A kernel with enough bytes of
+    /// its own cannot tell that these were left out, and would have its columns overwritten.
+    void require_asked(const char* call) const;
+
+private:
+    SharedClaim* outer_;
+    std::uint32_t behind_;
+    std::uint32_t columns_ = 0;
+    std::uint32_t bytes_ = 0;
+    bool asked_ = false;
+};
+
+}  // namespace detail
+}  // namespace sumac
