@@ -14,7 +14,7 @@ namespace {
 using namespace sumac;
 using Whole = UnroundedSum<double, Accuracy::exact>;
 
-static_assert(detail::Split<Array<const Exact, 4>>::sums == 4);
+static_assert(detail::Split<const Exact>::sums == 1);
 
 SUMAC_SUITE(ExactFunctors, Everywhere);
 SUMAC_SUITE(ExactFunctorsLarge, BothBackends);
@@ -81,7 +81,7 @@ void expect_width(Fixture& test, std::int64_t n) {
 /// On the GPU these have 16, 2 and 1 columns of shared memory, and then none.
 template <class Fixture>
 void expect_any_number(Fixture& test, std::int64_t n) {
-    expect_width<const Exact, 4>(test, n);
+    expect_width<Exact, 4>(test, n);
     expect_width<Exact, 32>(test, n);
     expect_width<Whole, 60>(test, n);
     expect_width<Exact, 288>(test, n);

@@ -128,7 +128,7 @@ TYPED_TEST(GaugeProgram, WithNoFileBothBackEndsMeasureTheSameField) {
 }
 
 /// Standard output, but for the line that names the back end.
-std::string digits(const Workspace& workspace, const std::string& arguments, const std::string& environment = "") {
+std::string digits(const Workspace& workspace, const std::string& arguments, const std::string& environment) {
     const auto outcome = workspace.run(arguments + " --accuracy exact", environment);
     EXPECT_NE(outcome.line("polyakov"), "");
     return outcome.out.substr(outcome.out.find('\n'));
@@ -137,8 +137,9 @@ std::string digits(const Workspace& workspace, const std::string& arguments, con
 TYPED_TEST(GaugeProgram, ExactPrintsTheDigitsOfOneCpuThread) {
     const Workspace workspace;
     for (const std::string lattice : {"--lattice 1x1x1x1", "--lattice 5x3x7x2", "--lattice 20x18x14x15"}) {
-        EXPECT_EQ(digits(workspace, lattice + " --backend " + backend_name<TestFixture>, "OMP_NUM_THREADS=3"),
-                  digits(workspace, lattice + " --backend cpu", "OMP_NUM_THREADS=1"));
+        const std::string arguments = lattice + " --backend ";
+        EXPECT_EQ(digits(workspace, arguments + backend_name<TestFixture>, "OMP_NUM_THREADS=3"),
+                  digits(workspace, arguments + "cpu", "OMP_NUM_THREADS=1"));
     }
 }
 

@@ -10,7 +10,7 @@ class MpfrSum {
 public:
     MpfrSum() {
         mpfr_init2(total_, 4400);
-        mpfr_init2(term_, 2 * 53);
+        mpfr_init2(term_, 106);
         mpfr_set_zero(total_, 1);
     }
     MpfrSum(const MpfrSum&) = delete;

@@ -38,7 +38,7 @@ struct Split {
 
     /// The operation on everything else.
     using Rest = Op;
-    SUMAC_HOST_DEVICE static const Rest& rest(const Op& op) { return op; }
+    SUMAC_HOST_DEVICE static Rest rest(const Op& op) { return op; }
 
     /// Shares `term` out between the rest's value and the sums from `sink` on.
     template <class Sink, class Term>

@@ -103,7 +103,7 @@ Ticket reduce_indices(CpuContext& context, const char* call, std::int64_t n, con
     alignas(ResultOf<Op>) std::byte result[sizeof(ResultOf<Op>)];
     // Through `run` too, for its floating-point mode.
     context.run(1, [&](CpuContext::Share /*only*/) {
-        const RestOf<Op>& rest = Split<Op>::rest(op);
+        const RestOf<Op> rest = Split<Op>::rest(op);
         Value total = rest.identity();
         Value partial = total;
         for (std::int64_t chunk = 0; chunk < chunks.count; ++chunk) {

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <type_traits>
 
 #include <sumac/accumulate/elementwise.hpp>
@@ -21,6 +22,10 @@ class Lanes {
     using Pieces = std::array<Piece, sizeof(Value) / sizeof(Piece)>;  // NOLINT(bugprone-sizeof-expression)
 
 public:
+    explicit Lanes(const Value& each) {
+        for (int lane = 0; lane < lane_count; ++lane) set(lane, each);
+    }
+
     [[nodiscard]] Value get(int lane) const {
         Pieces pieces;
         for (std::size_t i = 0; i < pieces.size(); ++i) pieces[i] = rows_[i][lane];
@@ -30,6 +35,15 @@ public:
     void set(int lane, const Value& value) {
         const auto pieces = std::bit_cast<Pieces>(value);
         for (std::size_t i = 0; i < pieces.size(); ++i) rows_[i][lane] = pieces[i];
+    }
+
+    /// Joins the lanes as a tree, which uses them up.
+    template <class Op>
+    Value joined(const Op& op) {
+        for (int half = lane_count / 2; half > 0; half /= 2) {
+            for (int lane = 0; lane < half; ++lane) set(lane, op.join(get(lane), get(lane + half)));
+        }
+        return get(0);
     }
 
 private:
@@ -62,40 +76,39 @@ template <class Op, class Functor>
 RestValue<Op> reduce_chunk(const Op& op, const Functor& functor, std::int64_t begin, std::int64_t end,
                            ExactLanes* sums) {
     using Value = RestValue<Op>;
-    const RestOf<Op>& rest = Split<Op>::rest(op);
+    const RestOf<Op> rest = Split<Op>::rest(op);
     const auto add = [&](Value& value, int lane) {
         Split<Op>::add(op, value, ExactLanes::Sink{sums, lane}, functor(begin + lane));
     };
-    const auto end_round = [&](int lanes) {
-        for (std::size_t i = 0; i != Split<Op>::sums; ++i) sums[i].absorb(lanes);
-        begin += lanes;
+    const auto absorb = [&](int lanes) {
+        for (ExactLanes& sum : std::span{sums, Split<Op>::sums}) sum.absorb(lanes);
     };
+    const auto whole_rounds = [&](const auto& step) {
+        for (; end - begin >= lane_count; begin += lane_count) {
+            prefetch(functor, begin, lane_count);
+            for (int lane = 0; lane < lane_count; ++lane) step(lane);
+            absorb(lane_count);
+        }
+    };
+
     Value total = rest.identity();
     if constexpr (FitsLanes<Value>) {
         if (end - begin >= lane_count) {
-            Lanes<Value> lanes;
-            for (int lane = 0; lane < lane_count; ++lane) lanes.set(lane, total);
-            for (; end - begin >= lane_count; end_round(lane_count)) {
-                prefetch(functor, begin, lane_count);
-                for (int lane = 0; lane < lane_count; ++lane) {
-                    Value value = lanes.get(lane);
-                    add(value, lane);
-                    lanes.set(lane, value);
-                }
-            }
-            for (int half = lane_count / 2; half > 0; half /= 2) {
-                for (int lane = 0; lane < half; ++lane)
-                    lanes.set(lane, rest.join(lanes.get(lane), lanes.get(lane + half)));
-            }
-            total = lanes.get(0);
+            Lanes<Value> lanes{total};
+            whole_rounds([&](int lane) {
+                Value value = lanes.get(lane);
+                add(value, lane);
+                lanes.set(lane, value);
+            });
+            total = lanes.joined(rest);
         }
     } else if constexpr (HasExactSums<Op>) {
-        for (; end - begin >= lane_count; end_round(lane_count)) {
-            prefetch(functor, begin, lane_count);
-            for (int lane = 0; lane < lane_count; ++lane) add(total, lane);
-        }
+        whole_rounds([&](int lane) { add(total, lane); });
     }
-    for (; begin < end; end_round(1)) add(total, 0);
+    for (; begin < end; ++begin) {
+        add(total, 0);
+        absorb(1);
+    }
     return total;
 }
 

@@ -36,23 +36,25 @@ __device__ inline std::uint32_t dynamic_shared_bytes() {
 /// A block's hold on its columns. It cannot be copied, since a copy would not be a separate sum.
 template <std::size_t Sums>
 class Tally {
+    using Block = CudaBlock<>;
+
 public:
     /// In a caller's kernel. It is a barrier.
-    __device__ Tally(const ExactRoute& route, CudaBlock<> block) : columns{locate(route, block)} {
+    __device__ explicit Tally(const ExactRoute& route) : columns{locate(route)} {
         __syncthreads();
-        columns.clear(Sums, block.thread(), block.threads());
+        columns.clear(Sums, Block::thread(), Block::threads());
         // Any first value will do.
-        if (block.thread() == 0) ++columns.word_after(Sums);
+        if (Block::thread() == 0) ++columns.word_after(Sums);
         __syncthreads();
         serial_ = columns.word_after(Sums);
     }
 
     /// In one of Sumac's kernels, which has no other use for shared memory. It is a barrier.
     template <unsigned Threads>
-    __device__ Tally(const ExactRoute& route, CudaBlock<Threads> block, std::uint32_t count)
-        : columns{count != 0 ? Columns{dynamic_shared_memory(), count, true, block.thread()}
-                             : far(route, blockIdx.x, block.thread())} {
-        columns.clear(Sums, block.thread(), Threads);
+    __device__ Tally(const ExactRoute& route, CudaBlock<Threads> /*block*/, std::uint32_t count)
+        : columns{count != 0 ? Columns{dynamic_shared_memory(), count, true, threadIdx.x}
+                             : far(route, blockIdx.x, threadIdx.x)} {
+        columns.clear(Sums, threadIdx.x, Threads);
         __syncthreads();
     }
 
@@ -63,11 +65,11 @@ public:
     ~Tally() = default;
 
     /// Whether the columns of a caller's kernel hold this tally's terms. If they do not, it reports why.
-    [[nodiscard]] __device__ bool is_sound(const ExactRoute& route, CudaBlock<> block) const {
+    [[nodiscard]] __device__ bool is_sound(const ExactRoute& route) const {
         const bool lacks_room = columns.count() == 0 && route.columns != 0;
         if (!lacks_room && (columns.count() == 0 || serial_ == columns.word_after(Sums))) [[likely]]
             return true;
-        if (block.thread() == 0) {
+        if (Block::thread() == 0) {
             report(route, lacks_room ? Fault::short_shared_memory : Fault::stale_accumulator, dynamic_shared_bytes());
         }
         return false;
@@ -80,15 +82,15 @@ private:
         return {route.far_columns + (place * (column_bytes(Sums, 1) / sizeof(std::uint32_t))), 1, false, thread};
     }
 
-    __device__ static Columns locate(const ExactRoute& route, CudaBlock<> block) {
+    __device__ static Columns locate(const ExactRoute& route) {
         if (route.columns == 0) {
-            if (block.places() <= std::uint64_t{route.blocks} * route.count) {
-                return far(route, block.place(), block.thread());
+            if (Block::places() <= std::uint64_t{route.blocks} * route.count) {
+                return far(route, Block::place(), Block::thread());
             }
         } else if (const std::size_t needed = route.shared_behind + shared_column_bytes(Sums, route.columns);
                    needed <= dynamic_shared_bytes()) [[likely]] {
             const std::uint32_t packs_before = (dynamic_shared_bytes() - static_cast<std::uint32_t>(needed) + 15) / 16;
-            return {dynamic_shared_memory() + (packs_before * 4), route.columns, true, block.thread()};
+            return {dynamic_shared_memory() + (std::size_t{packs_before} * 4), route.columns, true, Block::thread()};
         }
         // With too many blocks or too little memory, every limb is this one word until `reduce` reports the fault.
         __shared__ std::uint32_t nowhere;

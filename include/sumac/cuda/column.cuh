@@ -23,23 +23,29 @@ struct Omens {
     std::uint32_t bits = 0;  // the bitwise or of the limbs as they were, and of the terms' signs of trouble
 
     __device__ void note(const Halves& term) {
-        static_assert(std::uint64_t{2 * limb_bias} << 32U == std::uint64_t{1} << Halves::not_finite_bit);
+        static_assert(std::uint64_t{limb_bias} << 33U == std::uint64_t{1} << Halves::not_finite_bit);
         bits |= static_cast<std::uint32_t>(term.low >> 32U);
     }
 
     [[nodiscard]] __device__ bool are_bad() const { return bits >= 2 * limb_bias; }
 
     /// Calls `settle` in all the lanes that are here together, if any has bad omens. Their limbs drift alike, and
-    /// a lane that went alone through a loop of atomics would stay apart from its warp for the rest of the kernel.
+    /// a lane that branched alone would stay apart from its warp for the rest of the kernel.
     template <class Settle>
     __device__ void heed(const Settle& settle) const {
-        const unsigned together = __activemask();
-        if (__any_sync(together, static_cast<int>(are_bad())) != 0) [[unlikely]] {
+        if (__any_sync(__activemask(), static_cast<int>(are_bad())) != 0) [[unlikely]]
             settle();
-            __syncwarp(together);
-        }
     }
 };
+
+/// Runs `body`, and then waits for the lanes that came with this one. A loop of atomics lets lanes part for good.
+/// At the end of a function that is not inlined, it also leaves a single return, which synccheck needs.
+template <class Body>
+__device__ void keep_together(const Body& body) {
+    const unsigned together = __activemask();
+    body();
+    __syncwarp(together);
+}
 
 /// A column in shared memory if `Near`, and otherwise in device memory.
 template <bool Near>
@@ -78,22 +84,23 @@ public:
 
     /// It sees to its own omens.
     __device__ __noinline__ static void add(Column column, const ExactSum& terms) {
-        balance([&](int k) { return limbs_of(terms)[k]; },
-                [&](int k, Limb digit) {
-                    if (digit == 0) return;
-                    if (k < first_limb) return column.flag(k);
-                    const Omens omens{atomicAdd(column.limb(k), static_cast<std::uint32_t>(digit))};
-                    if (omens.are_bad()) column.carry(k, k + 1);
-                });
+        const auto add_digit = [&](int k, Limb digit) {
+            if (digit == 0) return;
+            if (k < first_limb) return column.flag(k);
+            if (Omens{atomicAdd(column.limb(k), static_cast<std::uint32_t>(digit))}.are_bad()) column.carry(k, k + 1);
+        };
+        keep_together([&] { balance([&](int k) { return limbs_of(terms)[k]; }, add_digit); });
     }
 
     /// After bad omens, for each value or rounded product `x` that was added: flags it, or carries its limbs.
     __device__ __noinline__ static void settle(Column column, double x) {
-        const int k = first_limb + static_cast<int>(place_of(x));
-        if (is_finite(x)) return column.carry(::max(k - error_limbs, first_limb), k + 4);
-        // Once a sum is flagged its limbs no longer matter.
-        if (is_nan(x) || x > 0) column.flag(plus_infinity_limb);
-        if (is_nan(x) || x < 0) column.flag(minus_infinity_limb);
+        keep_together([&] {
+            const int k = first_limb + static_cast<int>(place_of(x));
+            if (is_finite(x)) return column.carry(::max(k - error_limbs, first_limb), k + 4);
+            // Once a sum is flagged its limbs no longer matter.
+            if (is_nan(x) || x > 0) column.flag(plus_infinity_limb);
+            if (is_nan(x) || x < 0) column.flag(minus_infinity_limb);
+        });
     }
 
 private:

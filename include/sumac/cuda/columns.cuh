@@ -41,9 +41,11 @@ struct FarSink {
     __device__ void add(const ExactSum& terms) const { Column<false>::add(column, terms); }
 
     __device__ __noinline__ static void multiply(Column<false> far, double a, double b) {
-        Omens omens;
-        far.add_product(a, b, omens);
-        omens.heed([&] { Column<false>::settle(far, fused(a, b, 0.0)); });
+        keep_together([&] {
+            Omens omens;
+            far.add_product(a, b, omens);
+            omens.heed([&] { Column<false>::settle(far, fused(a, b, 0.0)); });
+        });
     }
 };
 
@@ -78,7 +80,8 @@ public:
         const auto pair = [](std::uint32_t a, std::uint32_t b) -> Limb {
             return static_cast<std::int32_t>(a + b - (2 * limb_bias));
         };
-        const std::uint32_t* const limbs = words_ + (k * count_);
+        const unsigned first = k * count_;
+        const std::uint32_t* const limbs = words_ + first;
         if (count_ < 4) return pair(limbs[0], count_ == 2 ? limbs[1] : limb_bias);
         Limb total = 0;
         for (unsigned i = 0; i < count_ / 4; ++i) {

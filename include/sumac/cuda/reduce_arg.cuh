@@ -49,7 +49,7 @@ public:
     /// With exact sums it is a barrier, and this arg's earlier accumulators can no longer be used.
     [[nodiscard]] __device__ Accumulator<Op> accumulator() const {
         if constexpr (exact) {
-            return Accumulator<Op>{op_, route_, detail::CudaBlock<>{}};
+            return Accumulator<Op>{op_, route_};
         } else {
             return Accumulator<Op>{op_};
         }
@@ -59,11 +59,11 @@ public:
     /// the same `index`, and a block feeds an index once.
     template <std::integral Index = int>
     __device__ void reduce(const Accumulator<Op>& terms, Index index = 0) const {
-        const detail::CudaBlock<> block;
         if constexpr (exact) {
-            if (!terms.tally_.is_sound(route_, block)) return;
+            if (!terms.tally_.is_sound(route_)) return;
         }
-        detail::finish_block(block, op_, route_, terms.value_, static_cast<std::int64_t>(index), terms.sink());
+        detail::finish_block(detail::CudaBlock<>{}, op_, route_, terms.value_, static_cast<std::int64_t>(index),
+                             terms.sink());
     }
 
     /// The same, for one term from each thread. It makes an accumulator of its own.

@@ -87,7 +87,7 @@ SUMAC_HOST_DEVICE void finish_seated(const Block& block, const Op& op, const Rou
     using Exact = ExactSteps<Block, Op>;
     constexpr bool exact = HasExactSums<Op>;
     const bool leader = block.thread() == 0;
-    const RestOf<Op>& rest = Split<Op>::rest(op);
+    const RestOf<Op> rest = Split<Op>::rest(op);
 
     if constexpr (exact) Exact{block, op, route, reduction}.deposit(tally, value, position == 0);
     block.reduce(rest, value, block.threads());
