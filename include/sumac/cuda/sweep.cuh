@@ -49,8 +49,9 @@ struct Sweep {
     static constexpr bool waits_itself = false;  // the compiler may hoist a functor's read-only loads above a wait
     static constexpr int together = depth;       // the most terms in one `Batch`
 
-    /// It makes no demand, since the functor may need every register.
-    static constexpr int least_resident(Burden /*burden*/) { return 0; }
+    /// The functor may need every register. Unless it is told so, the compiler saves a few by sinking loads below
+    /// the atomics of exact sums.
+    static constexpr int least_resident(Burden burden) { return burden.exact ? 1 : 0; }
 
     static std::int64_t grid(std::int64_t n, std::int64_t multiprocessors, Burden burden) {
         // With exact sums only half as many are sure to be resident.

@@ -20,13 +20,11 @@ SUMAC_HOST_DEVICE inline void raise_to(std::uint64_t& word, std::uint64_t least)
 #endif
 }
 
-template <class T>
-    requires(sizeof(T) == sizeof(std::uint64_t))
-SUMAC_HOST_DEVICE void add_to(T& word, T amount) {
+SUMAC_HOST_DEVICE inline void add_to(std::int64_t& word, std::int64_t amount) {
 #ifdef __CUDA_ARCH__
     atomicAdd(reinterpret_cast<unsigned long long*>(&word), amount);
 #else
-    DeviceAtomic<T>{word}.fetch_add(amount, cuda::memory_order_relaxed);
+    DeviceAtomic<std::int64_t>{word}.fetch_add(amount, cuda::memory_order_relaxed);
 #endif
 }
 

@@ -32,21 +32,19 @@ SUMAC_BEGIN_STRICT_CALLS
 
 namespace sumac::detail {
 
-enum class Arrival : std::uint8_t { early, last, surplus };
-
-/// Counts a block in, after it has stored its partial. The last resets the counter.
-SUMAC_HOST_DEVICE inline Arrival count_in(const Route& route, std::uint32_t index) {
+/// Counts a block in, after it has stored its partial. It returns the blocks still to come: 0 for the last, which
+/// resets the counter, and less for one that comes after that.
+SUMAC_HOST_DEVICE inline std::int64_t count_in(const Route& route, std::uint32_t index) {
     // Tags only grow, so the first block to come replaces whatever count an unfinished launch left behind.
     raise_to(route.counters[index], tagged(route.tag, 0));
     const DeviceAtomic<Word> counter{route.counters[index]};
     // Release publishes this block's partial; acquire lets the last block read the others'.
     const Word arrived = counter.fetch_add(1, cuda::memory_order_acq_rel) + 1;
-    if (arrived < tagged(route.tag, route.blocks)) return Arrival::early;
-    if (arrived > tagged(route.tag, route.blocks)) return Arrival::surplus;
-    // The mark tells a block that comes again. Being an addition, it keeps the release sequence whole for that block.
-    constexpr Word closed = Word{1} << 31U;
-    add_to(route.counters[index], closed - route.blocks);
-    return Arrival::last;
+    const auto awaited = static_cast<std::int64_t>(tagged(route.tag, route.blocks) - arrived);
+    // No count is this high, so a block that comes again will know.
+    constexpr std::uint32_t closed = 1U << 31U;
+    if (awaited == 0) counter.store(tagged(route.tag, closed), cuda::memory_order_relaxed);
+    return awaited;
 }
 
 /// Each load of a partial is a trip to the L2 cache with the host waiting, so a thread keeps several in flight.
@@ -59,21 +57,20 @@ SUMAC_HOST_DEVICE bool join_strided(const Op& op, const Route& route, const Part
                                     std::uint32_t first, std::uint32_t stride, ValueOf<Op>& total) {
     using Loaded = Partial<ValueOf<Op>>;
     bool ours = true;
-    const auto take = [&](const Loaded& partial) {
+    const auto take = [&](const Loaded& partial, bool wanted) {
         ours = ours && partial.tag == route.tag;
-        if (ours) total = op.join(total, partial.value);
+        if (ours && wanted) total = op.join(total, partial.value);
     };
     total = op.identity();
     if constexpr (partials_in_flight<ValueOf<Op>> == 4) {
-        const auto at = [&](std::uint32_t i) {
-            return i < route.blocks ? partials[i] : Loaded{op.identity(), route.tag};
-        };
+        // Past the end it loads the last again. Given the identity there, nvcc fetches that from device memory.
+        const auto at = [&](std::uint32_t i) { return partials[i < route.blocks ? i : route.blocks - 1]; };
         for (std::uint32_t i = first; i < route.blocks; i += 4 * stride) {
             const Loaded loaded[] = {partials[i], at(i + stride), at(i + (2 * stride)), at(i + (3 * stride))};
-            for (const Loaded& partial : loaded) take(partial);
+            for (std::uint32_t step = 0; step < 4; ++step) take(loaded[step], i + (step * stride) < route.blocks);
         }
     } else {
-        for (std::uint32_t i = first; i < route.blocks; i += stride) take(partials[i]);
+        for (std::uint32_t i = first; i < route.blocks; i += stride) take(partials[i], true);
     }
     return ours;
 }
@@ -93,13 +90,13 @@ SUMAC_HOST_DEVICE void finish_seated(const Block& block, const Op& op, const Rou
     block.reduce(rest, value, block.threads());
     if (route.blocks > 1) {
         auto* const partials = static_cast<Partial<Value>*>(route.partials) + (std::size_t{reduction} * route.blocks);
-        Arrival arrival = Arrival::early;
+        std::int64_t awaited = 1;
         if (leader) {
             partials[position] = {value, route.tag};
-            arrival = count_in(route, reduction);
+            awaited = count_in(route, reduction);
         }
         // The barrier extends the leader's acquire to the whole block.
-        if (block.count(arrival != Arrival::early) == 0) return;
+        if (block.count(awaited <= 0) == 0) return;
         // A surplus block does this too, so what it added never reaches another launch.
         if constexpr (exact) Exact{block, op, route, reduction}.harvest();
 
@@ -109,7 +106,7 @@ SUMAC_HOST_DEVICE void finish_seated(const Block& block, const Op& op, const Rou
         const std::uint32_t active = wanted < block.threads() ? wanted : block.threads();
         const bool ours =
             block.thread() >= active || join_strided(rest, route, partials, block.thread(), active, value);
-        if (block.count(!ours || arrival == Arrival::surplus) != 0) [[unlikely]] {
+        if (block.count(!ours || awaited < 0) != 0) [[unlikely]] {
             if (leader) report(route, Fault::foreign_partial, reduction);
             return;
         }

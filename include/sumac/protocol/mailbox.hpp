@@ -1,6 +1,6 @@
 // The layout of a result in mapped memory, with the block's side that writes it and the host's side that reads it.
 //
-// A mailbox starts with one word for each kind of fault. Then comes an entry for each reduction, in one of two forms:
+// A mailbox starts with a word for each kind of fault. Then comes an entry for each reduction, in one of two forms:
 //   tagged   a word for every 4 bytes of the result. Each word proves its own freshness, so there is no fence.
 //   flagged  a flag word, then the result's bytes. The flag is released after them.
 // A result that stays on the device has a flagged entry with no bytes.
@@ -30,7 +30,8 @@ enum class Fault : std::uint8_t {
     stale_accumulator,    // none
 };
 
-inline constexpr std::size_t fault_words = 7;
+/// A whole cache line, so that a scalar result does not straddle two.
+inline constexpr std::size_t fault_words = 8;
 inline constexpr std::size_t largest_tagged_result = 256;
 
 SUMAC_HOST_DEVICE constexpr bool travels_tagged(std::size_t bytes) {
