@@ -3,6 +3,7 @@ set terminal svg size 900,380 font "sans,13" background "white"
 set output "accuracy.svg"
 set multiplot layout 1,2
 set border 3
+set bmargin 4
 set tics nomirror
 set grid ytics linecolor "#cccccc"
 set style line 1 linecolor "#0072b2" pointtype 7 pointsize 0.45
@@ -20,7 +21,7 @@ set xtics 1e8
 set ytics 1e4
 unset mxtics
 unset mytics
-set key at graph 1, 0.55 samplen 1
+set key at graph 1.04, 0.48 samplen 1
 set datafile separator comma
 plot "benchmarks/error.csv" skip 1 using 1:2 linestyle 1 title "double\\_precision", \
      "" skip 1 using 1:3 linestyle 2 title "double\\_double", \
