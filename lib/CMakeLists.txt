@@ -1,13 +1,18 @@
 # The slots, counters and futures, which know CUDA only through an interface.
 add_library(sumac_core OBJECT
-  core/diagnose.cpp core/error.cpp core/ledger.cpp core/mailbox.cpp core/range.cpp core/ticket.cpp)
+  core/diagnose.cpp core/error.cpp core/grid.cpp core/ledger.cpp core/mailbox.cpp core/range.cpp core/ticket.cpp)
 target_include_directories(sumac_core PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
 target_compile_features(sumac_core PUBLIC cxx_std_20)
 target_link_libraries(sumac_core PUBLIC CCCL::CCCL CUDA::toolkit)
 
 # Static, so that its kernels and the caller's share one CUDA runtime, and with it the thread's last error.
 add_library(sumac STATIC $<TARGET_OBJECTS:sumac_core>
-  blas/sums_cuda.cu blas/sums_cpu.cpp buffer.cpp cpu/context.cpp cpu/exact_lanes.cpp cpu/instructions.cpp
+  blas/sums_cuda.cu blas/gauges_cuda.cu blas/steps_cuda.cu blas/norms_cuda.cu
+  blas/sums_cpu.cpp blas/gauges_cpu.cpp blas/steps_cpu.cpp blas/norms_cpu.cpp
+  block/tiles_cuda.cu block/block_cuda.cu block/block_cpu.cpp block/lists.cpp
+  slices/slices_cuda.cu slices/segments_cuda.cu slices/keys_cuda.cu
+  slices/slices_cpu.cpp slices/segments_cpu.cpp slices/keys_cpu.cpp image/sums_cuda.cu image/sums_cpu.cpp
+  buffer.cpp cpu/context.cpp cpu/exact_lanes.cpp cpu/instructions.cpp
   cuda/context.cpp cuda/pointer.cpp cuda/runtime.cpp cuda/shared_claim.cpp)
 add_library(sumac::sumac ALIAS sumac)
 target_include_directories(sumac PRIVATE .

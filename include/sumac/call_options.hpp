@@ -68,22 +68,46 @@ struct Request {
     }
 };
 
-/// Runs `compiled(request)`, whose rounded result is a `Rounded`, and gives its ticket the type that `options` ask for.
-template <class Rounded, Backend B, class Compiled, class... Options>
-auto call_compiled(const Reducer<B>& reducer, const Compiled& compiled, Options... options) {
-    using Part = std::conditional_t<(std::same_as<Options, Unrounded<Accuracy::exact>> || ...), ExactSum, DoubleDouble>;
-    using Whole = std::conditional_t<Complex<Rounded>, Parts<Part>, Part>;
-    using Result = std::conditional_t<(is_unrounded<Options> || ...), Whole, Rounded>;
+/// Runs `compiled(request)`, whose results are each an `Element`, and returns the future that `options` ask for.
+template <class Element, class Result, Backend B, class Compiled, class... Options>
+auto call_decoded(const Reducer<B>& reducer, Decode<Result> decode, const Compiled& compiled, Options... options) {
     constexpr int accuracies = (0 + ... + int{is_accuracy<Options>});
     constexpr int destinations = (0 + ... + int{is_into<Options>});
     static_assert(accuracies <= 1 && destinations <= 1, "sumac: a call takes at most one accuracy and one Into");
-    static_assert(accuracies == 0 || !Integer<Rounded>, "sumac: an integer sum takes no floating-point accuracy");
-    static_assert(((!is_into<Options> || std::same_as<Options, Into<Result>>) && ...),
+    static_assert(accuracies == 0 || !Integer<Element>, "sumac: an integer sum takes no floating-point accuracy");
+    static_assert(((!is_into<Options> || std::same_as<Options, Into<Element>>) && ...),
                   "sumac: Into must point to the type of the call's result");
 
     Request request{reducer.options().accuracy};
     (request.take(options), ...);
-    return Future<std::conditional_t<destinations == 0, Result, void>>{compiled(request)};
+    if constexpr (destinations == 0) {
+        return Future<Result>{compiled(request), decode};
+    } else {
+        return Future<void>{compiled(request)};
+    }
+}
+
+template <class... Options>
+consteval bool require_rounded() {
+    static_assert(!(is_unrounded<Options> || ...),
+                  "sumac: only sum, norm_squared and the dots of two vectors take unrounded");
+    return true;
+}
+
+/// The same for one `Result`.
+template <class Result, Backend B, class Compiled, class... Options>
+auto call_rounded(const Reducer<B>& reducer, const Compiled& compiled, Options... options) {
+    static_assert(require_rounded<Options...>());
+    return call_decoded<Result>(reducer, Decode<Result>{}, compiled, options...);
+}
+
+/// The same for one sum, which is a `Rounded` unless `options` ask for it unrounded.
+template <class Rounded, Backend B, class Compiled, class... Options>
+auto call_compiled(const Reducer<B>& reducer, const Compiled& compiled, Options... options) {
+    using Part = std::conditional_t<(std::same_as<Options, Unrounded<Accuracy::exact>> || ...), ExactSum, DoubleDouble>;
+    using Whole = std::conditional_t<Complex<Rounded>, Parts<Part>, Part>;
+    using Result = std::conditional_t<(is_unrounded<Options> || ...) && !Integer<Rounded>, Whole, Rounded>;
+    return call_decoded<Result>(reducer, Decode<Result>{}, compiled, options...);
 }
 
 }  // namespace detail

@@ -1,16 +1,14 @@
 // The handle on a result that may still be on its way.
 #pragma once
 
-#include <array>
-#include <bit>
 #include <chrono>
 #include <cstddef>
-#include <cstring>
 #include <span>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
+#include <sumac/from_bytes.hpp>
 #include <sumac/protocol/ticket.hpp>
 
 namespace sumac {
@@ -18,11 +16,7 @@ namespace detail {
 
 template <class T>
 struct Decode {
-    static T from(std::span<const std::byte> bytes) {
-        std::array<std::byte, sizeof(T)> copy;
-        std::memcpy(copy.data(), bytes.data(), sizeof(T));
-        return std::bit_cast<T>(copy);
-    }
+    static T from(std::span<const std::byte> bytes) { return from_bytes<T>(bytes.data()); }
 };
 
 template <class T>
@@ -49,7 +43,8 @@ class Future {
 public:
     /// An empty future, to assign to later.
     Future() = default;
-    explicit Future(detail::Ticket ticket) noexcept : ticket_{std::move(ticket)} {}
+    explicit Future(detail::Ticket ticket, detail::Decode<T> decode = {}) noexcept
+        : ticket_{std::move(ticket)}, decode_{decode} {}
 
     /// False if empty or moved from. The other members then throw `InvalidArgument`.
     [[nodiscard]] bool valid() const noexcept { return ticket_.valid(); }
@@ -61,10 +56,11 @@ public:
     [[nodiscard]] bool wait_for(std::chrono::duration<double> limit) const { return ticket_.wait_for(limit); }
 
     /// Polls until the result is there, and returns it or throws the call's error. It may be called again.
-    T get() const { return detail::Decode<T>::from(ticket_.results()); }  // NOLINT(modernize-use-nodiscard)
+    T get() const { return decode_.from(ticket_.results()); }  // NOLINT(modernize-use-nodiscard)
 
 private:
     detail::Ticket ticket_;
+    detail::Decode<T> decode_{};
 };
 
 }  // namespace sumac

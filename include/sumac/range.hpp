@@ -5,7 +5,10 @@
 #include <cstdint>
 #include <optional>
 #include <ranges>
+#include <type_traits>
 #include <utility>
+
+#include <sumac/scalar.hpp>
 
 namespace sumac {
 
@@ -13,8 +16,13 @@ namespace sumac {
 template <class R>
 concept Range = std::ranges::contiguous_range<const R> && std::ranges::sized_range<const R>;
 
-template <Range R>
-using ElementOf = std::ranges::range_value_t<const R>;
+template <class R>
+using ElementOf = std::ranges::range_value_t<R>;
+
+/// A range whose elements can be written.
+template <class R>
+concept WritableRange =
+    Range<std::remove_reference_t<R>> && !std::is_const_v<std::remove_reference_t<std::ranges::range_reference_t<R>>>;
 
 /// Sends a call's results to the caller's memory on the back end, for later work on the same stream to read.
 /// The call then returns a `Future<void>`, which reports completion and errors.
@@ -49,8 +57,16 @@ Operand operand(const char* name, const T* data, std::int64_t size) {
     return {name, data, size, sizeof(T), alignof(T)};
 }
 
+template <Range R>
+Operand operand(const char* name, const R& range) {
+    return operand(name, std::ranges::data(range), std::ranges::ssize(range));
+}
+
 /// Each of these throws `InvalidArgument` unless the condition in its name holds.
 void require_count(const char* call, const char* name, std::int64_t count);
+void require_within(const char* call, const char* name, std::int64_t figure, std::int64_t least, std::int64_t most);
+void require_apart(const char* call, const Operand& a, const Operand& b);
+void require_same_or_apart(const char* call, const Operand& a, const Operand& b);
 void require_same_size(const char* call, const Operand& a, const Operand& b);
 void require_room_for_results(const char* call, const Operand& destination, std::int64_t count);
 void require_addressable(const char* call, const Operand& array);
@@ -63,6 +79,18 @@ struct Destination {
 
     template <class T>
     explicit Destination(Into<T> into) : array{operand("the destination", into.data, into.size)} {}
+
+    /// For a call that delivers some results while it still reads `input`.
+    void require_apart_from(const char* call, const Operand& input) const {
+        if (array) require_apart(call, *array, input);
+    }
+
+    /// The checked room for `count` sums of `T`, as an array of their real parts.
+    template <class T, class Context>
+    Destination in_parts(const Context& context, const char* call, std::int64_t count) const {
+        if (!array) return {};
+        return Destination{Into{static_cast<double*>(address(context, call, count)), count * parts_in<T>}};
+    }
 
     /// The checked address of room for `count` results, or null for the future.
     template <class Context>

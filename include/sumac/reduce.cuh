@@ -3,4 +3,5 @@
 
 #include <sumac/cuda/engine.cuh>
 #include <sumac/cuda/reduce_arg.cuh>
+#include <sumac/cuda/table_engine.cuh>
 #include <sumac/reduce.hpp>

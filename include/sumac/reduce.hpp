@@ -3,8 +3,11 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
+#include <sumac/accumulate/table.hpp>
 #include <sumac/cpu/engine.hpp>
+#include <sumac/cpu/table_engine.hpp>
 #include <sumac/future.hpp>
 #include <sumac/ops.hpp>
 #include <sumac/range.hpp>
@@ -14,7 +17,8 @@ namespace sumac {
 namespace detail {
 
 template <class Functor, class Index>
-concept TakesWhole = requires(const Functor& functor, Index index) { functor({index}); };
+concept TakesWhole = requires(const Functor& functor, Index index) { functor({index}); } ||
+                     requires(const Functor& functor, Index index) { functor({index}, 0); };
 
 /// Refuses a count that is out of range, or that the functor's own parameter would wrap.
 template <class Functor>
@@ -40,6 +44,37 @@ void for_each_index(CudaContext& context, const Arguments&... arguments) {
     reduce_indices(context, arguments...);
 }
 
+template <class... Arguments>
+Ticket reduce_table(CudaContext& context, const Arguments&... arguments) {
+    return reduce_indices(context, arguments...);
+}
+
+/// The table whose column k has the terms `functor(i, k)`.
+template <class Functor>
+struct FunctorTable {
+    Functor functor;
+    std::int64_t n;
+
+    struct Column : TableColumn {
+        const Functor& functor;
+        int k;
+
+        SUMAC_HOST_DEVICE auto operator()(std::int64_t i) const { return functor(i, k); }
+    };
+
+    [[nodiscard]] SUMAC_HOST_DEVICE Column column(std::int64_t /*group*/, int k) const { return {{n}, functor, k}; }
+};
+
+template <class Context, class Op, class Functor>
+Ticket reduce_array(Context& context, std::int64_t n, const DynamicArray<Op>& array, const Functor& functor,
+                    const Destination& destination) {
+    require_indices<Functor>("reduce", n);
+    require_within("reduce", "the width", array.width, 0, most_results);
+    // Four columns of doubles use whole sectors of memory, whether it runs along i or along k.
+    const TableShape shape{.width = array.width, .n = n, .side_by_side = 4};
+    return reduce_table(context, "reduce", shape, array.op, FunctorTable<Functor>{functor, n}, destination);
+}
+
 }  // namespace detail
 
 /// Calls `functor(i)` exactly once for each i from 0 up to `n`, in no set order, and joins the terms it returns.
@@ -56,6 +91,21 @@ Future<void> reduce(Reducer<B>& reducer, std::int64_t n, const Op& op, const Fun
                     Into<ResultOf<Op>> into) {
     detail::require_indices<Functor>("reduce", n);
     return Future<void>{reduce_indices(reducer.context(), "reduce", n, op, functor, detail::Destination{into})};
+}
+
+/// Calls `functor(i, k)` exactly once for each i below `n` and each `int` k below the array's width, which is at most
+/// 2^24. Result k joins the terms of that k.
+template <Backend B, Operation Op, class Functor>
+Future<std::vector<ResultOf<Op>>> reduce(Reducer<B>& reducer, std::int64_t n, const DynamicArray<Op>& array,
+                                         const Functor& functor) {
+    return Future<std::vector<ResultOf<Op>>>{detail::reduce_array(reducer.context(), n, array, functor, {})};
+}
+
+/// The same, with results that stay in the back end's memory, apart from all that the functor reads.
+template <Backend B, Operation Op, class Functor>
+Future<void> reduce(Reducer<B>& reducer, std::int64_t n, const DynamicArray<Op>& array, const Functor& functor,
+                    Into<ResultOf<Op>> into) {
+    return Future<void>{detail::reduce_array(reducer.context(), n, array, functor, detail::Destination{into})};
 }
 
 /// `reduce` with no result. Later work on the reducer's stream sees its writes.

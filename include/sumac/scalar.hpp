@@ -56,7 +56,46 @@ struct Widen<Family<T>> {
     using Type = Family<double>;
 };
 
+template <class T>
+struct Part {
+    using Type = T;
+};
+
+template <Complex T>
+struct Part<T> {
+    using Type = typename T::value_type;
+};
+
+/// The one type that the library compiles for all that share the layout of `T`.
+template <class T>
+struct Store {
+    using Type = T;
+};
+
+template <Complex T>
+struct Store<T> {
+    using Type = std::complex<typename T::value_type>;
+};
+
+template <Integer T>
+struct Store<T> {
+    // A signed and an unsigned 64-bit sum have the same bits; 32-bit terms differ in how they widen.
+    using Narrow = std::conditional_t<std::is_signed_v<T>, std::int32_t, std::uint32_t>;
+    using Type = std::conditional_t<sizeof(T) == sizeof(std::int64_t), std::int64_t, Narrow>;
+};
+
+template <class T>
+using Stored = typename Store<T>::Type;
+
+/// The reals in one `T`.
+template <class T>
+inline constexpr int parts_in = Complex<T> ? 2 : 1;
+
 }  // namespace detail
+
+/// `T` if it is real, and otherwise the type of its parts.
+template <class T>
+using RealOf = typename detail::Part<T>::Type;
 
 /// The type of a sum of `T`: `double`, the same family's complex double, or a 64-bit integer of the same sign.
 template <class T>

@@ -2,11 +2,15 @@
 #pragma once
 
 #include <sumac/blas.hpp>
+#include <sumac/block_dot.hpp>
 #include <sumac/buffer.hpp>
 #include <sumac/error.hpp>
+#include <sumac/image.hpp>
 #include <sumac/reduce.hpp>
 #include <sumac/reducer.hpp>
+#include <sumac/slices.hpp>
 
 #ifdef __CUDACC__
+#include <sumac/group.cuh>
 #include <sumac/reduce.cuh>
 #endif

@@ -1,52 +1,38 @@
-// The compiled sums, written once for both back ends.
+// The compiled sums and dots, written once for both back ends.
 #pragma once
 
-#include <complex>
 #include <cstdint>
 
 #include <sumac/accumulate/elementwise.hpp>
-#include <sumac/blas.hpp>
-#include <sumac/reduce.hpp>
+#include <sumac/blas/sums.hpp>
+
+#include "blas/calls.hpp"
+#include "blas/elements.hpp"
 
 namespace sumac::detail {
 
-struct Itself {
-    template <class T>
-    SUMAC_HOST_DEVICE T operator()(const T& x) const {
-        return x;
-    }
-};
-
 struct Square {
     template <Real T>
-    SUMAC_HOST_DEVICE Product<T, T> operator()(T x) const {
-        return {x, x};
+    SUMAC_HOST_DEVICE auto operator()(T x) const {
+        return square(x);
     }
 };
 
-struct ConjugateTimes {
+struct DotTerm {
+    bool conjugated;
+
     template <Real T>
     SUMAC_HOST_DEVICE Product<T, T> operator()(T x, T y) const {
         return {x, y};
     }
 
     template <Real T>
-    SUMAC_HOST_DEVICE Product<Parts<T>, Parts<T>> operator()(const Parts<T>& x, const Parts<T>& y) const {
-        return {{x.real, -x.imag}, y};
+    SUMAC_HOST_DEVICE Product<Parts<T>, Parts<T>> operator()(Parts<T> x, Parts<T> y) const {
+        return {{x.real, conjugated ? -x.imag : x.imag}, y};
     }
 };
 
-/// The elements of `array`, with complex ones as `Parts`, which both processors can take apart.
-template <class T>
-auto elements(const Operand& array) {
-    if constexpr (Complex<T>) {
-        return static_cast<const Parts<typename T::value_type>*>(array.data);
-    } else {
-        return static_cast<const T*>(array.data);
-    }
-}
-
-/// Sums the terms of `functor` as values of type `T`, in the way that `request` asks.
+/// Sums the terms of `functor` as values of type `T`, rounded or not.
 template <class T, Backend B, class Functor>
 Ticket sum_terms(Reducer<B>& reducer, const char* call, std::int64_t n, const Functor& functor,
                  const Request& request) {
@@ -68,29 +54,29 @@ Ticket sum_terms(Reducer<B>& reducer, const char* call, std::int64_t n, const Fu
 
 template <Backend B, class T>
 Ticket CompiledSums<B, T>::sum(Reducer<B>& reducer, const Operand& x, const Request& request) {
-    reducer.context().require_accessible("sum", x);
+    require_vectors(reducer, "sum", {x});
     return sum_terms<T>(reducer, "sum", x.size, elementwise(Itself{}, elements<T>(x)), request);
 }
 
 template <Backend B, class T>
-Ticket CompiledSums<B, T>::dot(Reducer<B>& reducer, const Operand& x, const Operand& y, const Request& request)
+Ticket CompiledSums<B, T>::dot(Reducer<B>& reducer, const char* call, DotKind kind, const Operand& x, const Operand& y,
+                               const Request& request)
     requires Scalar<T>
 {
-    require_same_size("dot", x, y);
-    reducer.context().require_accessible("dot", x);
-    reducer.context().require_accessible("dot", y);
-    return sum_terms<T>(reducer, "dot", x.size, elementwise(ConjugateTimes{}, elements<T>(x), elements<T>(y)), request);
+    require_vectors(reducer, call, {x, y});
+    return with_parts_unless<T>(kind != DotKind::real_part, x, [&]<class U>(std::type_identity<U>, std::int64_t n) {
+        return sum_terms<U>(reducer, call, n,
+                            elementwise(DotTerm{kind == DotKind::conjugated}, elements<U>(x), elements<U>(y)), request);
+    });
 }
 
 template <Backend B, class T>
 Ticket CompiledSums<B, T>::norm_squared(Reducer<B>& reducer, const Operand& x, const Request& request)
     requires Scalar<T>
 {
-    // A complex vector has the norm of the real vector of its parts.
-    using Part = decltype(std::abs(T{}));
-    reducer.context().require_accessible("norm_squared", x);
-    return sum_terms<Part>(reducer, "norm_squared", x.size * (Complex<T> ? 2 : 1),
-                           elementwise(Square{}, elements<Part>(x)), request);
+    require_vectors(reducer, "norm_squared", {x});
+    return sum_terms<RealOf<T>>(reducer, "norm_squared", count_reals<T>(x), elementwise(Square{}, reals<T>(x)),
+                                request);
 }
 
 }  // namespace sumac::detail

@@ -1,14 +1,7 @@
-// Compiles the sums for the CPU.
+// Compiles the sums and dots for the CPU.
 #include "blas/sums.hpp"
 
-namespace sumac::detail {
-
-template struct CompiledSums<Cpu, float>;
-template struct CompiledSums<Cpu, double>;
-template struct CompiledSums<Cpu, std::complex<float>>;
-template struct CompiledSums<Cpu, std::complex<double>>;
-template struct CompiledSums<Cpu, std::int32_t>;
-template struct CompiledSums<Cpu, std::uint32_t>;
-template struct CompiledSums<Cpu, std::int64_t>;
-
-}  // namespace sumac::detail
+SUMAC_COMPILE(CompiledSums, Cpu);
+template struct sumac::detail::CompiledSums<sumac::Cpu, std::int32_t>;
+template struct sumac::detail::CompiledSums<sumac::Cpu, std::uint32_t>;
+template struct sumac::detail::CompiledSums<sumac::Cpu, std::int64_t>;

@@ -1,16 +1,7 @@
-// Compiles the sums for the GPU.
-#include <sumac/reduce.cuh>
-
+// Compiles the sums and dots for the GPU.
 #include "blas/sums.hpp"
 
-namespace sumac::detail {
-
-template struct CompiledSums<Cuda, float>;
-template struct CompiledSums<Cuda, double>;
-template struct CompiledSums<Cuda, std::complex<float>>;
-template struct CompiledSums<Cuda, std::complex<double>>;
-template struct CompiledSums<Cuda, std::int32_t>;
-template struct CompiledSums<Cuda, std::uint32_t>;
-template struct CompiledSums<Cuda, std::int64_t>;
-
-}  // namespace sumac::detail
+SUMAC_COMPILE(CompiledSums, Cuda);
+template struct sumac::detail::CompiledSums<sumac::Cuda, std::int32_t>;
+template struct sumac::detail::CompiledSums<sumac::Cuda, std::uint32_t>;
+template struct sumac::detail::CompiledSums<sumac::Cuda, std::int64_t>;

@@ -1,4 +1,4 @@
-// Puts a kernel's breach of contract into words.
+// Puts what a kernel has reported into words.
 #include <sumac/error.hpp>
 
 #include "core/slot.hpp"
@@ -12,6 +12,10 @@ std::exception_ptr diagnose(const Slot& slot, bool complete) {
     };
     const std::int64_t blocks = slot.demand.blocks;
     const std::int64_t count = slot.demand.count;
+    if (const auto place = slot.inbox.reported(Fault::bad_input)) {
+        const Complaint& complaint = slot.demand.complaint;
+        return std::make_exception_ptr(InvalidArgument{slot.demand.call, complaint.words(*place, complaint.bound)});
+    }
     if (const auto grid = slot.inbox.reported(Fault::wrong_grid)) {
         return error("the grid has ", *grid, " blocks, which does not fit blocks = ", blocks, " and count = ", count);
     }

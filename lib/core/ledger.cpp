@@ -38,6 +38,7 @@ struct Ledger::Books {
     Arena mapped_memory{device, Memory::mapped};
     std::vector<Scratch> scratch{};  // one for each route that a single kernel has had
     std::size_t open_routes = 0;
+    Piece workspace{};
 
     // Every slot is in one of these.
     std::array<std::list<Slot*>, 64> idle{};  // by the logarithm of the mailbox's size
@@ -85,13 +86,11 @@ struct Ledger::Books {
         route.count = static_cast<std::uint32_t>(demand.count);
         route.completion = completion;
         if (open_routes == scratch.size()) scratch.emplace_back();
-        scratch[open_routes].lend(route, demand.partial_bytes, device_memory, *device);
-        if (const std::size_t sums = demand.exact_sums; sums != 0) {
-            route.columns = demand.columns;
-            route.shared_behind = demand.shared_behind;
-            scratch[open_routes].lend_exact(route, sums, demand.result_bytes, device_memory);
-            slot.rows.lend(route, sums, device_memory, *device);
-        }
+        route.columns = demand.columns;
+        route.shared_behind = demand.shared_behind;
+        const Storage storage = storage_for(demand);
+        scratch[open_routes].lend(route, storage, device_memory, *device);
+        slot.rows.lend(route, storage.rows, device_memory, *device);
         slot.results.resize(route.count * mailed_bytes);
         slot.demand = demand;
         slot.inbox = Inbox{slot.mailbox, route.tag, route.count, mailed_bytes};
@@ -204,6 +203,11 @@ Ticket Ledger::finished(std::span<const std::byte> results) {
     Ticket ticket{&slot};
     slot.results.assign(results.begin(), results.end());
     return ticket;
+}
+
+std::byte* Ledger::workspace(std::size_t bytes) {
+    books_->workspace.fit(bytes, books_->device_memory);
+    return static_cast<std::byte*>(books_->workspace.memory);
 }
 
 Ticket Ledger::launch(const Demand& demand, const void* closure, void (*start)(const void*, const ExactRoute&)) {

@@ -28,7 +28,12 @@ bool Inbox::collect_entry(std::size_t offset, std::byte* result) const {
     for (std::size_t done = 0; done < result_bytes_; done += sizeof(std::uint32_t)) {
         const auto piece = read(offset++, cuda::memory_order_relaxed);
         if (!piece) return false;
-        std::memcpy(result + done, &*piece, std::min(sizeof(std::uint32_t), result_bytes_ - done));
+        // A copy of constant size needs no call.
+        if (result_bytes_ - done >= sizeof(*piece)) {
+            std::memcpy(result + done, &*piece, sizeof(*piece));
+        } else {
+            std::memcpy(result + done, &*piece, result_bytes_ - done);
+        }
     }
     return true;
 }
@@ -37,8 +42,16 @@ bool Inbox::collect(std::byte* results) {
     for (; collected_ < count_; ++collected_) {
         if (!collect_entry(entry_offset(result_bytes_, collected_), results + (collected_ * result_bytes_)))
             return false;
+        if (collected_ == 0 && count_ > 1) prefetch();
     }
     return true;
+}
+
+void Inbox::prefetch() const {
+    // The GPU's writes leave none of the lines in this processor's cache, and each miss would wait for the last.
+    constexpr std::size_t line_words = 8;
+    const std::size_t end = std::min(entry_offset(result_bytes_, count_), 32 * line_words);
+    for (std::size_t offset = fault_words; offset < end; offset += line_words) __builtin_prefetch(words_ + offset);
 }
 
 std::optional<std::uint32_t> Inbox::reported(Fault fault) const {

@@ -5,11 +5,40 @@
 #include "core/text.hpp"
 
 namespace sumac::detail {
+namespace {
+
+bool overlap(const Operand& a, const Operand& b) {
+    const auto starts_within = [](const Operand& inner, const Operand& outer) {
+        const auto distance =
+            reinterpret_cast<std::uintptr_t>(inner.data) - reinterpret_cast<std::uintptr_t>(outer.data);
+        return distance < outer.size * outer.element_bytes;
+    };
+    return a.size > 0 && b.size > 0 && (starts_within(a, b) || starts_within(b, a));
+}
+
+}  // namespace
 
 void require_count(const char* call, const char* name, std::int64_t count) {
     constexpr std::int64_t most = std::int64_t{1} << 62U;
     if (count < 0 || count > most)
         throw InvalidArgument{call, text(name, " is ", count, "; it must lie from 0 to 2^62")};
+}
+
+void require_within(const char* call, const char* name, std::int64_t figure, std::int64_t least, std::int64_t most) {
+    if (figure < least || figure > most) {
+        throw InvalidArgument{call, text(name, " is ", figure, "; it must lie from ", least, " to ", most)};
+    }
+}
+
+void require_apart(const char* call, const Operand& a, const Operand& b) {
+    if (overlap(a, b)) throw InvalidArgument{call, text(a.name, " overlaps ", b.name)};
+}
+
+void require_same_or_apart(const char* call, const Operand& a, const Operand& b) {
+    if (a.data != b.data && overlap(a, b)) {
+        throw InvalidArgument{call,
+                              text(a.name, " partly overlaps ", b.name, "; they must be the same vector, or apart")};
+    }
 }
 
 void require_same_size(const char* call, const Operand& a, const Operand& b) {

@@ -8,6 +8,7 @@
 
 #include <sumac/protocol/device.hpp>
 #include <sumac/protocol/exact_route.hpp>
+#include <sumac/protocol/ledger.hpp>
 #include <sumac/protocol/mailbox.hpp>
 #include <sumac/protocol/route.hpp>
 
@@ -38,8 +39,9 @@ struct Piece {
 /// to the slot, and so are not lent again before the host knows which it was.
 class RowStore {
 public:
-    void lend(ExactRoute& route, std::size_t sums, Arena& arena, Device& device) {
-        if (rows_.fit(route.count * sums * limb_count * sizeof(Limb), arena)) spoilt_ = true;
+    void lend(ExactRoute& route, std::size_t rows, Arena& arena, Device& device) {
+        if (rows == 0) return;
+        if (rows_.fit(rows * limb_count * sizeof(Limb), arena)) spoilt_ = true;
         if (spoilt_) device.clear(rows_.memory, rows_.bytes);
         spoilt_ = false;
         route.rows = static_cast<Limb*>(rows_.memory);
@@ -52,24 +54,35 @@ private:
     bool spoilt_ = false;
 };
 
+/// What a launch of that shape borrows.
+inline Storage storage_for(const Demand& demand) {
+    if (demand.storage) return *demand.storage;
+    const auto count = static_cast<std::size_t>(demand.count);
+    const std::size_t blocks = demand.blocks * count;
+    Storage storage;
+    if (demand.blocks > 1) storage = {.counters = count, .partial_bytes = blocks * demand.partial_bytes};
+    if (demand.exact_sums == 0) return storage;
+    storage.rows = count * demand.exact_sums;
+    if (!travels_tagged(demand.result_bytes)) storage.stage_bytes = count * demand.result_bytes;
+    if (demand.columns == 0) storage.far_column_bytes = blocks * column_bytes(demand.exact_sums, 1);
+    return storage;
+}
+
 class Scratch {
 public:
-    /// Makes room for the launch that `route` describes, and fills in its partials and counters.
-    void lend(Route& route, std::size_t partial_bytes, Arena& arena, Device& device) {
-        if (route.blocks == 1) return;
-        partials_.fit(std::size_t{route.blocks} * route.count * partial_bytes, arena);
-        if (counters_.fit(route.count * sizeof(Word), arena)) highest_tag_ = UINT32_MAX;
-        // A counter must hold a lower tag than the launch's, which fails in new memory and when tags wrap around.
-        if (route.tag <= highest_tag_) device.clear(counters_.memory, counters_.bytes);
-        highest_tag_ = route.tag;
+    /// Makes room for all of `storage` but its rows, and tells `route` where it is.
+    void lend(ExactRoute& route, const Storage& storage, Arena& arena, Device& device) {
+        partials_.fit(storage.partial_bytes, arena);
+        stages_.fit(storage.stage_bytes, arena);
+        columns_.fit(storage.far_column_bytes, arena);
+        if (counters_.fit(storage.counters * sizeof(Word), arena)) highest_tag_ = UINT32_MAX;
+        if (storage.counters != 0) {
+            // A counter must hold a lower tag than the launch's, which fails in new memory and when tags wrap around.
+            if (route.tag <= highest_tag_) device.clear(counters_.memory, counters_.bytes);
+            highest_tag_ = route.tag;
+        }
         route.partials = partials_.memory;
         route.counters = static_cast<Word*>(counters_.memory);
-    }
-
-    /// The same for its stages, and for its columns if shared memory has none.
-    void lend_exact(ExactRoute& route, std::size_t sums, std::size_t result_bytes, Arena& arena) {
-        if (!travels_tagged(result_bytes)) stages_.fit(route.count * result_bytes, arena);
-        if (route.columns == 0) columns_.fit(std::size_t{route.blocks} * route.count * column_bytes(sums, 1), arena);
         route.stages = static_cast<std::byte*>(stages_.memory);
         route.far_columns = static_cast<std::uint32_t*>(columns_.memory);
     }

@@ -42,11 +42,12 @@ CpuContext::CpuContext(Cpu backend, Completion /*completion*/) : backend_{backen
     }
 }
 
-void CpuContext::require_accessible(const char* call, const Operand& array) {
+std::size_t CpuContext::require_accessible(const char* call, const Operand& array) {
     require_addressable(call, array);
     if (array.size != 0 && locate(array.data).kind == Whereabouts::Kind::device) {
         throw InvalidArgument{call, text(array.name, " is in device memory, which the CPU cannot read")};
     }
+    return array.size * array.element_bytes;
 }
 
 int CpuContext::threads_for([[maybe_unused]] std::int64_t count) const {

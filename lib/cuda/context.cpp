@@ -28,9 +28,9 @@ void CudaContext::synchronize() {
     ledger_.settle_all();
 }
 
-void CudaContext::require_accessible(const char* call, const Operand& array) const {
+std::size_t CudaContext::require_accessible(const char* call, const Operand& array) const {
     require_addressable(call, array);
-    if (array.size == 0) return;
+    if (array.size == 0) return 0;
     const auto refuse = [&](const auto&... cause) { throw InvalidArgument{call, text(array.name, cause...)}; };
     const Whereabouts where = locate(array.data);
     if (where.kind == Whereabouts::Kind::pageable) {
@@ -47,6 +47,7 @@ void CudaContext::require_accessible(const char* call, const Operand& array) con
         refuse(" has ", array.size, " elements, and its allocation ends after ",
                where.bytes_left / array.element_bytes);
     }
+    return where.bytes_left;
 }
 
 void CudaContext::start(const char* call, const Kernel& kernel, void** arguments) {
@@ -54,24 +55,34 @@ void CudaContext::start(const char* call, const Kernel& kernel, void** arguments
     early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     early.val.programmaticStreamSerializationAllowed = 1;
     const cudaLaunchConfig_t configuration{
-        .gridDim = static_cast<unsigned>(kernel.blocks),
+        .gridDim = {static_cast<unsigned>(kernel.blocks), kernel.rows, kernel.layers},
         .blockDim = kernel.threads,
         .dynamicSmemBytes = kernel.shared_bytes,
         .stream = backend_.stream,
         .attrs = &early,
-        .numAttrs = kernel.waits_itself && has_wait(call, kernel.function) ? 1U : 0U};
+        .numAttrs = kernel.waits_itself && architecture_of(call, kernel.function) >= 90 ? 1U : 0U};
     check(call, "the kernel launch", cudaLaunchKernelExC(&configuration, kernel.function, arguments));
 }
 
-bool CudaContext::has_wait(const char* call, const void* function) {
-    auto known = has_wait_.find(function);
-    if (known == has_wait_.end()) {
-        // Code built for an older architecture can run on this GPU too, and lacks the instruction.
+int CudaContext::architecture_of(const char* call, const void* function) {
+    auto known = architectures_.find(function);
+    if (known == architectures_.end()) {
+        const DeviceScope scope{call, device_};
         cudaFuncAttributes attributes{};
         check(call, "loading the kernel", cudaFuncGetAttributes(&attributes, function));
-        known = has_wait_.emplace(function, attributes.ptxVersion >= 90).first;
+        known = architectures_.emplace(function, attributes.ptxVersion).first;
     }
     return known->second;
+}
+
+std::byte* CudaContext::workspace(const char* call, std::span<const std::byte> contents, std::size_t spare) {
+    const DeviceScope scope{call, device_};
+    require_launchable(call);
+    std::byte* const memory = ledger_.workspace(contents.size() + spare);
+    // A copy from pageable memory has staged its source by the time it returns.
+    check(call, "copying the arguments",
+          cudaMemcpyAsync(memory, contents.data(), contents.size(), cudaMemcpyHostToDevice, backend_.stream));
+    return memory;
 }
 
 void CudaContext::require_launchable(const char* call) const {

@@ -72,7 +72,7 @@ public:
         require_right_thread(launcher);
         // A replay would write to a slot that has since gone to another call.
         check(launcher, "asking the stream",
-              require_no_capture(launcher, "a reduction cannot be captured in a CUDA graph"));
+              require_no_capture(launcher, "this call cannot be captured in a CUDA graph"));
     }
 
     bool passed(Event event) override {

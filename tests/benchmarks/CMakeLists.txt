@@ -18,6 +18,7 @@ if(NOT benchmark_FOUND)
   return()
 endif()
 add_benchmarks(gpu_benchmarks gpu.cu sumac_qcd CUDA::cublas)
+target_sources(gpu_benchmarks PRIVATE gpu_peers.cu fused.cpp block.cpp many_sums.cu)
 
 sumac_find_optional(OpenBLAS "the CPU benchmarks" CONFIG)
 if(OpenBLAS_FOUND)

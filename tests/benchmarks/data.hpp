@@ -12,8 +12,13 @@
 struct Source {
     std::uint64_t seed;
     unsigned binades = 1;
+    std::int64_t first = 0;
 
-    SUMAC_HOST_DEVICE double operator()(std::int64_t i) const {
+    /// The same values from `index` on.
+    [[nodiscard]] Source from(std::int64_t index) const { return {seed, binades, index}; }
+
+    SUMAC_HOST_DEVICE double operator()(std::int64_t index) const {
+        const std::int64_t i = first + index;
         const double uniform = program::uniform(seed, i);
         if (binades == 1) return uniform;
         const std::uint64_t k = program::splitmix64(program::splitmix64(~seed) + i) % binades;

@@ -1,12 +1,10 @@
-// The GPU's cases.
+// The GPU's cases for one sum at a time, and the program that runs them with the others.
 #include <complex>
 #include <numeric>
 
 #include <sumac/sumac.hpp>
 
-#include "benchmarks/data.hpp"
-#include "benchmarks/gpu_peers.cuh"
-#include "benchmarks/harness.hpp"
+#include "benchmarks/workbench.hpp"
 #include "common/program.hpp"
 #include "lattice_qcd/generate.hpp"
 #include "lattice_qcd/plaquette.hpp"
@@ -14,8 +12,6 @@
 namespace {
 
 using namespace sumac;
-
-constexpr int longest = 1 << 28;
 
 /// A caller's short kernel: four pairs for each thread, for a length that divides evenly.
 __global__ void own_sum(ReduceArg<Sum<double>> arg, const double2* x) {
@@ -40,23 +36,12 @@ struct Across {
     }
 };
 
-struct Bench {
-    Cuda backend;
-    Reducer<Cuda> reducer{backend};
+struct Bench : Workbench {
     Reducer<Cuda> by_event{backend, {.completion = Completion::event}};
     Reducer<Cuda> exact{backend, {.accuracy = Accuracy::exact}};
-    GpuPeers peers{backend};
-    Buffer<double> x = drawn<double>(reducer, longest, narrow_x);
-    Buffer<double> y = drawn<double>(reducer, longest, narrow_y);
     Buffer<double> wide = drawn<double>(reducer, longest, wide_x);
     Buffer<float> singles = drawn<float>(reducer, longest, narrow_x);
     qcd::GaugeField field = qcd::generate(reducer, {{32, 32, 32, 32}}, 1);
-
-    template <class Expected>
-    Case make_case(const std::string& name, std::int64_t bytes, Expected expected) {
-        const auto calls = static_cast<int>(std::clamp<std::int64_t>((std::int64_t{1} << 33) / bytes, 5, 401) | 1);
-        return {name, calls, once(expected), [this] { cudaStreamSynchronize(backend.stream); }};
-    }
 
     void add_sums() {
         for (const int power : {10, 17, 28}) {
@@ -147,7 +132,7 @@ struct Bench {
         });
         plaquette.add("sumac", [this, total] { return total(reducer, field); });
         plaquette.add("sumac_exact", [this, total] { return total(exact, field); });
-        plaquette.add("read", [this, bytes] { return peers.read(field.tiles.data(), bytes); }, [] { return 1; });
+        add_read(plaquette, field.tiles.data(), bytes);
     }
 };
 
@@ -161,7 +146,7 @@ int main(int argc, char** argv) {
         require(cudaGetDeviceProperties(&gpu, 0) == cudaSuccess);
         require(cudaStreamCreateWithFlags(&backend.stream, cudaStreamNonBlocking) == cudaSuccess);
         benchmark::AddCustomContext("gpu", gpu.name);
-        Bench bench{backend};
+        Bench bench{{backend}};
         bench.add_sums();
         bench.add_array<1>();
         bench.add_array<4>();
@@ -170,6 +155,9 @@ int main(int argc, char** argv) {
         bench.add_dots();
         bench.add_spinors();
         bench.add_plaquette();
+        add_fused_cases(bench);
+        add_block_cases(bench);
+        add_many_sum_cases(bench);
         run_benchmarks(argc, argv);
     });
 }

@@ -25,6 +25,7 @@ struct Case {
     /// Adds `<name>/<contender>`. Its value is checked against `expected`, unless it has an expectation of its own.
     void add(const std::string& contender, std::function<double()> call, std::function<double()> own = {}) const {
         const auto run = [*this, call = std::move(call), own = std::move(own)](benchmark::State& state) {
+            if (settle) settle();
             const double truth = own ? own() : expected();
             if (!(std::abs(call() - truth) <= tolerance * std::abs(truth))) {
                 state.SkipWithError("wrong result");

@@ -1,4 +1,4 @@
-// Runs lattice_qcd as a user would, and checks what it prints.
+// Runs lattice_qcd, or another example, as a user would, and checks what it prints.
 #pragma once
 
 #include <algorithm>
@@ -51,7 +51,9 @@ struct Outcome {
 /// A folder for one test's files.
 class Workspace {
 public:
-    Workspace() { std::filesystem::create_directories(folder_); }
+    explicit Workspace(std::string program = SUMAC_LATTICE_QCD) : program_{std::move(program)} {
+        std::filesystem::create_directories(folder_);
+    }
     Workspace(const Workspace&) = delete;
     Workspace& operator=(const Workspace&) = delete;
 
@@ -63,7 +65,7 @@ public:
     /// `arguments` and `prefix` are shell words.
     [[nodiscard]] Outcome run(const std::string& arguments, const std::string& prefix = "") const {
         const std::string command =
-            "cd '" + folder_.string() + "' && " + prefix + " '" SUMAC_LATTICE_QCD "' >out 2>error " + arguments;
+            "cd '" + folder_.string() + "' && " + prefix + " '" + program_ + "' >out 2>error " + arguments;
         const int status = std::system(command.c_str());  // NOLINT(bugprone-command-processor)
         return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, contents("out"), contents("error")};
     }
@@ -83,6 +85,7 @@ private:
         return text.str();
     }
 
+    std::string program_;
     std::filesystem::path folder_ = std::filesystem::temp_directory_path() / ("sumac-test-" + std::to_string(getpid()));
 };
 

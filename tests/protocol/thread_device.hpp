@@ -57,6 +57,16 @@ public:
     /// As on the GPU, this one is no barrier.
     static void reduce(sumac::detail::Nothing /*op*/, sumac::detail::Nothing& /*value*/, unsigned /*active*/) {}
 
+    template <class Op>
+    void reduce_across(const Op& op, sumac::ValueOf<Op>& value, unsigned columns, unsigned rows) const {
+        auto total = op.identity();
+        unsigned thread = 0;
+        exchange(value, columns * rows, [&](const auto& other) {
+            if (thread++ % columns == thread_) total = op.join(total, other);
+        });
+        if (thread_ < columns) value = total;
+    }
+
     template <class Read>
     static void round(const Read& limb, double& result) {
         result = sumac::detail::round_limbs(limb);

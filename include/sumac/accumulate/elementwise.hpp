@@ -1,4 +1,4 @@
-// A functor that shows the engines which arrays it reads.
+// A functor that shows the engines which arrays it reads and writes.
 #pragma once
 
 #include <cstddef>
@@ -9,39 +9,46 @@
 
 namespace sumac::detail {
 
-/// The term of index i is `term(inputs[0][i], inputs[1][i], ...)`. Knowing that, the GPU loads ahead in whole
-/// vectors, and the CPU takes longer chunks.
-template <class Term, class T, std::size_t Inputs>
+/// The term of index i is `term(input(0)[i], input(1)[i], ..., output(0)[i], ...)`, which assigns to the outputs.
+/// Knowing that, the GPU loads ahead in whole vectors, and the CPU takes longer chunks. An output may be an input.
+template <class Term, class T, std::size_t Inputs, std::size_t Outputs = 0>
 struct Elementwise {
-    const T* inputs[Inputs];
+    const T* arrays[Inputs + Outputs];
     Term term;
 
-    /// The term of the elements `element(0)`, `element(1)`, ...
-    template <class Element>
-    [[nodiscard]] SUMAC_HOST_DEVICE auto apply(const Element& element) const {
-        return apply(element, std::make_index_sequence<Inputs>{});
+    [[nodiscard]] SUMAC_HOST_DEVICE const T* input(std::size_t k) const { return arrays[k]; }
+    [[nodiscard]] SUMAC_HOST_DEVICE T* output(std::size_t k) const { return const_cast<T*>(arrays[Inputs + k]); }
+
+    /// The term of the elements `read(0)`, `read(1)`, ..., with the outputs in `written(0)`, `written(1)`, ...
+    template <class Read, class Written>
+    [[nodiscard]] SUMAC_HOST_DEVICE auto apply(const Read& read, const Written& written) const {
+        return apply(read, written, std::make_index_sequence<Inputs>{}, std::make_index_sequence<Outputs>{});
     }
 
     SUMAC_HOST_DEVICE auto operator()(std::int64_t i) const {
-        return apply([&](std::size_t input) -> const T& { return inputs[input][i]; });
+        return apply([&](std::size_t k) -> T { return input(k)[i]; },
+                     [&](std::size_t k) -> T& { return output(k)[i]; });
     }
 
 private:
-    template <class Element, std::size_t... Input>
-    [[nodiscard]] SUMAC_HOST_DEVICE auto apply(const Element& element, std::index_sequence<Input...> /*inputs*/) const {
-        return term(element(Input)...);
+    template <class Read, class Written, std::size_t... Input, std::size_t... Output>
+    [[nodiscard]] SUMAC_HOST_DEVICE auto apply(const Read& read, [[maybe_unused]] const Written& written,
+                                               std::index_sequence<Input...> /*inputs*/,
+                                               std::index_sequence<Output...> /*outputs*/) const {
+        return term(read(Input)..., written(Output)...);
     }
 };
 
-template <class Term, class T, class... More>
+/// The last `Outputs` arrays are written.
+template <std::size_t Outputs = 0, class Term, class T, class... More>
 auto elementwise(Term term, const T* first, const More*... more) {
-    return Elementwise<Term, T, 1 + sizeof...(More)>{{first, more...}, term};
+    return Elementwise<Term, T, 1 + sizeof...(More) - Outputs, Outputs>{{first, more...}, term};
 }
 
 template <class Functor>
 inline constexpr bool is_elementwise = false;
 
-template <class Term, class T, std::size_t Inputs>
-inline constexpr bool is_elementwise<Elementwise<Term, T, Inputs>> = true;
+template <class Term, class T, std::size_t Inputs, std::size_t Outputs>
+inline constexpr bool is_elementwise<Elementwise<Term, T, Inputs, Outputs>> = true;
 
 }  // namespace sumac::detail

@@ -46,6 +46,13 @@ struct Split {
         detail::add_term(op, value, term);
     }
 
+    /// The same for `whole`, which is a value of the operation and not a term.
+    template <class Sink>
+    SUMAC_HOST_DEVICE static void merge(const Op& op, ValueOf<Op>& value, const Sink& /*sink*/,
+                                        const ValueOf<Op>& whole) {
+        value = op.join(value, whole);
+    }
+
     /// Adds the initial terms that `finish_rest` does not. One thread calls it for each result.
     template <class Sink>
     SUMAC_HOST_DEVICE static void add_initial(const Op& /*op*/, ValueOf<Op>& /*value*/, const Sink& /*sink*/) {}
@@ -63,6 +70,17 @@ struct Split {
 /// As in `Array<decltype(op), 4>`.
 template <class Op>
 struct Split<const Op> : Split<Op> {};
+
+/// The step from the `Stage` that `Split` fills in to the result. Only `Concluded` has one.
+template <class Op>
+struct Conclusion {
+    using Stage = ResultOf<Op>;
+
+    SUMAC_HOST_DEVICE static const Stage& of(const Op& /*op*/, const Stage& stage) { return stage; }
+};
+
+template <class Op>
+using StageOf = typename Conclusion<Op>::Stage;
 
 template <class Op>
 concept HasExactSums = (Split<Op>::sums > 0);

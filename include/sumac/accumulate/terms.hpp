@@ -29,6 +29,13 @@ struct DoubleDouble {
 
 namespace detail {
 
+/// The term Re(conj(`left`) `right`) of a real sum.
+template <class T>
+struct RealProduct {
+    Parts<T> left;
+    Parts<T> right;
+};
+
 template <class T>
 concept RealTerm = Real<T> || Integer<T>;
 
@@ -65,6 +72,12 @@ SUMAC_HOST_DEVICE void feed(Sink& sink, const Product<Left, Right>& term) {
             as_doubles(term.right, [&](double right) { sink.add_product(left, idle ? 0.0 : right); });
         });
     }
+}
+
+template <class Sink, Real T>
+SUMAC_HOST_DEVICE void feed(Sink& sink, const RealProduct<T>& term) {
+    sink.add_product(widen(term.left.real), widen(term.right.real));
+    sink.add_product(widen(term.left.imag), widen(term.right.imag));
 }
 
 template <class Sink>

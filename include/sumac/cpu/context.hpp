@@ -1,8 +1,10 @@
 // What a CPU reducer owns, and the threads that run its chunks.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include <sumac/backend.hpp>
@@ -21,8 +23,8 @@ public:
     Ledger& ledger() { return ledger_; }
     static void synchronize() {}
 
-    /// Throws `InvalidArgument` unless the host can address `array`.
-    static void require_accessible(const char* call, const Operand& array);
+    /// Throws `InvalidArgument` unless the host can address `array`. Returns its bytes.
+    static std::size_t require_accessible(const char* call, const Operand& array);
 
     /// The indices that one thread takes, from `begin` up to `end`.
     struct Share {
@@ -53,12 +55,20 @@ public:
         return partials_.data();
     }
 
+    /// Memory for the call in progress: a copy of `contents`, then `spare` bytes more. It is aligned for any scalar.
+    std::byte* workspace(const char* /*call*/, std::span<const std::byte> contents, std::size_t spare = 0) {
+        if (workspace_.size() < contents.size() + spare) workspace_.resize(contents.size() + spare);
+        std::copy(contents.begin(), contents.end(), workspace_.begin());  // NOLINT(modernize-use-ranges)
+        return workspace_.data();
+    }
+
 private:
     int run(std::int64_t count, const void* closure, void (*body)(const void*, Share)) const;
 
     Cpu backend_;
     Ledger ledger_;
     std::vector<std::byte> partials_;
+    std::vector<std::byte> workspace_;
     std::vector<ExactLanes> exact_sums_;
 };
 

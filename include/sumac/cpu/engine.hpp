@@ -14,15 +14,20 @@
 #include <sumac/cpu/exact_lanes.hpp>
 #include <sumac/cpu/instructions.hpp>
 #include <sumac/cpu/lanes.hpp>
+#include <sumac/from_bytes.hpp>
 #include <sumac/host_device.hpp>
 #include <sumac/protocol/ticket.hpp>
 
 namespace sumac::detail {
 
+/// The fewest indices that repay a thread.
+template <class Functor>
+inline constexpr std::int64_t granule_of = is_elementwise<Functor> ? 8192 : 1024;
+
 /// The cut of `n` indices into chunks. Changing these constants changes the bits of inexact sums.
 template <class Functor>
 struct Chunks {
-    static constexpr std::int64_t granule = is_elementwise<Functor> ? 8192 : 1024;
+    static constexpr std::int64_t granule = granule_of<Functor>;
     static constexpr std::int64_t most = 1024;
 
     std::int64_t n;
@@ -41,7 +46,12 @@ void for_each_index(CpuContext& context, const char* /*call*/, std::int64_t n, c
     context.run(chunks.count, [&](CpuContext::Share share) {
         run_with(widest_instructions(), [&] {
             const std::int64_t end = std::min(chunks.begin(share.end), n);
-            for (std::int64_t i = chunks.begin(share.begin); i < end; ++i) functor(i);
+            std::int64_t i = chunks.begin(share.begin);
+            if constexpr (is_elementwise<Functor>) {
+                for (; end - i >= lane_count; i += lane_count)
+                    run_round(functor, i, [](int /*lane*/, Nothing /*term*/) {});
+            }
+            for (; i < end; ++i) functor(i);
         });
     });
 }
@@ -67,11 +77,14 @@ private:
 template <class Op>
 void finish_to(void* address, const Op& op, RestValue<Op>& total, ExactLanes* sums, int threads) {
     if constexpr (HasExactSums<Op>) {
-        auto& result = *static_cast<ResultOf<Op>*>(address);
+        alignas(StageOf<Op>) std::byte bytes[sizeof(StageOf<Op>)] = {};
+        auto& stage = *reinterpret_cast<StageOf<Op>*>(bytes);
         Split<Op>::add_initial(op, total, ExactLanes::DirectSink{sums});
-        Split<Op>::finish_rest(op, total, result);
+        Split<Op>::finish_rest(op, total, stage);
         GatherSums fill{sums, Split<Op>::sums, threads};
-        Split<Op>::each_sum(result, fill);
+        Split<Op>::each_sum(stage, fill);
+        const ResultOf<Op>& result = Conclusion<Op>::of(op, stage);
+        std::memcpy(address, &result, sizeof(result));
     } else {
         const ResultOf<Op> result = detail::finish(op, total);
         std::memcpy(address, &result, sizeof(result));
@@ -105,10 +118,8 @@ Ticket reduce_indices(CpuContext& context, const char* call, std::int64_t n, con
     context.run(1, [&](CpuContext::Share /*only*/) {
         const RestOf<Op> rest = Split<Op>::rest(op);
         Value total = rest.identity();
-        Value partial = total;
         for (std::int64_t chunk = 0; chunk < chunks.count; ++chunk) {
-            std::memcpy(static_cast<void*>(&partial), partials + (chunk * sizeof(Value)), sizeof(Value));
-            total = rest.join(total, partial);
+            total = rest.join(total, from_bytes<Value>(partials + (chunk * sizeof(Value))));
         }
         finish_to(address != nullptr ? address : result, op, total, exact, threads);
     });

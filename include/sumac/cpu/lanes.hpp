@@ -8,10 +8,10 @@
 #include <span>
 #include <type_traits>
 
-#include <sumac/accumulate/elementwise.hpp>
 #include <sumac/accumulate/operation.hpp>
 #include <sumac/accumulate/split.hpp>
 #include <sumac/cpu/exact_lanes.hpp>
+#include <sumac/cpu/round.hpp>
 
 namespace sumac::detail {
 
@@ -53,23 +53,6 @@ private:
 template <class Value>
 concept FitsLanes = sizeof(Value) <= 64 && (!std::is_class_v<Value> || sizeof(Value) % sizeof(double) == 0);
 
-template <class Functor>
-void prefetch(const Functor& /*functor*/, std::int64_t /*begin*/, int /*count*/) {}
-
-/// Asks for the elements a little way ahead. Long arithmetic would otherwise leave too few loads in flight.
-template <class Term, class T, std::size_t Inputs>
-void prefetch(const Elementwise<Term, T, Inputs>& functor, std::int64_t begin, int count) {
-    constexpr std::size_t distance = 2048;
-    constexpr std::size_t cache_line = 64;
-    for (const T* input : functor.inputs) {
-        // As an integer, because the address may lie past the array.
-        const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(input + begin) + distance;
-        for (std::size_t offset = 0; offset < count * sizeof(T); offset += cache_line) {
-            __builtin_prefetch(reinterpret_cast<const void*>(ahead + offset));  // NOLINT(performance-no-int-to-ptr)
-        }
-    }
-}
-
 /// The terms of the indices from `begin` up to `end`, joined in an order that depends on those two alone.
 /// Their exact sums go to `sums` instead.
 template <class Op, class Functor>
@@ -77,16 +60,15 @@ RestValue<Op> reduce_chunk(const Op& op, const Functor& functor, std::int64_t be
                            ExactLanes* sums) {
     using Value = RestValue<Op>;
     const RestOf<Op> rest = Split<Op>::rest(op);
-    const auto add = [&](Value& value, int lane) {
-        Split<Op>::add(op, value, ExactLanes::Sink{sums, lane}, functor(begin + lane));
+    const auto add = [&](Value& value, int lane, const auto& term) {
+        Split<Op>::add(op, value, ExactLanes::Sink{sums, lane}, term);
     };
     const auto absorb = [&](int lanes) {
         for (ExactLanes& sum : std::span{sums, Split<Op>::sums}) sum.absorb(lanes);
     };
     const auto whole_rounds = [&](const auto& step) {
         for (; end - begin >= lane_count; begin += lane_count) {
-            prefetch(functor, begin, lane_count);
-            for (int lane = 0; lane < lane_count; ++lane) step(lane);
+            run_round(functor, begin, step);
             absorb(lane_count);
         }
     };
@@ -95,18 +77,18 @@ RestValue<Op> reduce_chunk(const Op& op, const Functor& functor, std::int64_t be
     if constexpr (FitsLanes<Value>) {
         if (end - begin >= lane_count) {
             Lanes<Value> lanes{total};
-            whole_rounds([&](int lane) {
+            whole_rounds([&](int lane, const auto& term) {
                 Value value = lanes.get(lane);
-                add(value, lane);
+                add(value, lane, term);
                 lanes.set(lane, value);
             });
             total = lanes.joined(rest);
         }
     } else if constexpr (HasExactSums<Op>) {
-        whole_rounds([&](int lane) { add(total, lane); });
+        whole_rounds([&](int lane, const auto& term) { add(total, lane, term); });
     }
     for (; begin < end; ++begin) {
-        add(total, 0);
+        add(total, 0, functor(begin));
         absorb(1);
     }
     return total;

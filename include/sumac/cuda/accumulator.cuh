@@ -7,6 +7,7 @@
 
 #include <sumac/accumulate/operation.hpp>
 #include <sumac/accumulate/split.hpp>
+#include <sumac/accumulate/subtotal.hpp>
 #include <sumac/cuda/block.cuh>
 #include <sumac/cuda/columns.cuh>
 #include <sumac/protocol/exact_route.hpp>
@@ -51,8 +52,9 @@ public:
 
     /// In one of Sumac's kernels, which has no other use for shared memory. It is a barrier.
     template <unsigned Threads>
-    __device__ Tally(const ExactRoute& route, CudaBlock<Threads> /*block*/, std::uint32_t count)
-        : columns{count != 0 ? Columns{dynamic_shared_memory(), count, true, threadIdx.x}
+    __device__ Tally(const ExactRoute& route, CudaBlock<Threads> /*block*/, std::uint32_t count,
+                     unsigned column = threadIdx.x)
+        : columns{count != 0 ? Columns{dynamic_shared_memory(), count, true, column}
                              : far(route, blockIdx.x, threadIdx.x)} {
         columns.clear(Sums, threadIdx.x, Threads);
         __syncthreads();
@@ -101,6 +103,7 @@ private:
 };
 
 struct Batch;
+struct WideTile;
 
 }  // namespace detail
 
@@ -121,9 +124,23 @@ public:
         }
     }
 
+    /// Takes all the terms of `terms`.
+    __device__ void add(const Subtotal<Op>& terms) {
+        const auto merge = [&](detail::RestValue<Op>& value, const auto& into) {
+            detail::Split<Op>::merge(op_, value, into, terms.value());
+        };
+        if constexpr (exact) {
+            // Whole sums see to their own omens.
+            tally_.columns.add([&](const auto& into) { merge(value_, into); }, [](const auto& /*into*/) {});
+        } else {
+            merge(value_, tally_);
+        }
+    }
+
 private:
     friend class ReduceArg<Op>;
     friend struct detail::Batch;
+    friend struct detail::WideTile;
 
     static constexpr bool exact = detail::HasExactSums<Op>;
     using Tally = std::conditional_t<exact, detail::Tally<detail::Split<Op>::sums>, detail::NoSums>;

@@ -153,6 +153,32 @@ struct CudaBlock {
 
     __device__ static void reduce(Nothing /*op*/, Nothing& /*value*/, unsigned /*active*/) {}
 
+    template <class Op>
+    __device__ static void reduce_across(const Op& op, ValueOf<Op>& value, unsigned columns, unsigned rows) {
+        static_assert(Threads != 0);
+#pragma unroll 1
+        while (rows > 1) {
+            const unsigned kept = (rows + 1) / 2;
+            const unsigned pairs = (rows - kept) * columns;
+            Words<ValueOf<Op>> words{value};
+            hand_over<Threads / 2>(words, thread() - (kept * columns), thread(), pairs);
+            ValueOf<Op> other = value;
+            words.copy_to(other);
+            if (thread() < pairs) value = op.join(value, other);
+            rows = kept;
+        }
+    }
+
+    __device__ static void reduce_across(Nothing /*op*/, Nothing& /*value*/, unsigned /*columns*/, unsigned /*rows*/) {}
+
+    /// Gives every thread the `value` of thread 0. It is a barrier.
+    template <class Value>
+    __device__ static void broadcast(Value& value) {
+        Words<Value> words{value};
+        hand_over<1>(words, thread(), 0, 1);
+        words.copy_to(value);
+    }
+
     template <class Read>
     __device__ static void round(const Read& limb, double& result) {
         if (threads() >= warp_size) [[likely]] {
@@ -169,6 +195,29 @@ struct CudaBlock {
     }
 
 private:
+    /// Threads put their words in place `from`, and then take those in place `to`. Places from `places` on are unused.
+    /// The tray must be free, and is again afterwards.
+    template <unsigned MostPlaces, class Value>
+    __device__ static void hand_over(Words<Value>& words, unsigned from, unsigned to, unsigned places) {
+        constexpr unsigned count = Words<Value>::count;
+        constexpr unsigned at_once = tray_words * most_warps / MostPlaces;
+        const auto cell = [](unsigned i, unsigned place) -> std::uint32_t& {
+            return tray(((i * MostPlaces) + place) / most_warps, ((i * MostPlaces) + place) % most_warps);
+        };
+#pragma unroll(count <= 32 ? count : 1)
+        for (unsigned first = 0; first < count; first += at_once) {
+            const unsigned length = count - first < at_once ? count - first : at_once;
+            if (from < places) {
+                for (unsigned i = 0; i < length; ++i) cell(i, from) = words.word[first + i];
+            }
+            __syncthreads();
+            if (to < places) {
+                for (unsigned i = 0; i < length; ++i) words.word[first + i] = cell(i, to);
+            }
+            __syncthreads();
+        }
+    }
+
     template <unsigned First, unsigned Count, class Op>
     __device__ static ValueOf<Op> join_tray(const Op& op) {
         if constexpr (Count > 1) {

@@ -92,6 +92,16 @@ public:
         return total;
     }
 
+    /// The same over the columns `first`, `first + step`, ..., where different columns hold different sums.
+    [[nodiscard]] __device__ Limb total(unsigned k, unsigned first, unsigned step) const {
+        const unsigned copies = count_ / step;
+        Limb total = 0;
+        for (unsigned i = 0, copy = k % copies; i < copies; ++i, copy = copy + 1 == copies ? 0 : copy + 1) {
+            total += static_cast<std::int32_t>(words_[(k * count_) + first + (copy * step)] - limb_bias);
+        }
+        return total;
+    }
+
     /// Calls `feed(sink)`, and rarely `again(sink)`, which gives the same terms a second time.
     /// With no branch between them, all the atomics of the terms are in flight at once.
     template <class Feed, class Again>

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <unordered_map>
 
 #include <sumac/backend.hpp>
@@ -45,6 +46,8 @@ struct Kernel {
     std::size_t shared_bytes = 0;
     /// From sm_90 on, it waits for the stream's earlier work before it touches memory, so the launch need not.
     bool waits_itself = false;
+    unsigned rows = 1;  // of `blocks` blocks, in the y of the grid
+    unsigned layers = 1;
 };
 
 class Stream;
@@ -60,10 +63,11 @@ public:
     [[nodiscard]] Cuda backend() const { return backend_; }
     [[nodiscard]] int device() const { return device_; }
     [[nodiscard]] int multiprocessors() const { return multiprocessors_; }
+    Ledger& ledger() { return ledger_; }
     void synchronize();
 
-    /// Throws `InvalidArgument` unless the GPU can address `array`.
-    void require_accessible(const char* call, const Operand& array) const;
+    /// Throws `InvalidArgument` unless the GPU can address `array`. Returns the bytes from its start that it can.
+    std::size_t require_accessible(const char* call, const Operand& array) const;  // NOLINT(modernize-use-nodiscard)
 
     /// `Ledger::launch`, on this context's device.
     template <class Start>
@@ -76,14 +80,19 @@ public:
     /// Queues one of Sumac's own kernels, with the device already current.
     void start(const char* call, const Kernel& kernel, void** arguments);
 
+    /// The architecture for which `function` was written, as 90 for sm_90. It can be older than the GPU's.
+    int architecture_of(const char* call, const void* function);
+
+    /// Device memory for the next launch alone: a copy of `contents`, then `spare` bytes more.
+    std::byte* workspace(const char* call, std::span<const std::byte> contents, std::size_t spare = 0);
+
 private:
     void require_launchable(const char* call) const;
-    bool has_wait(const char* call, const void* function);
 
     Cuda backend_;
     int device_;
     int multiprocessors_ = 0;
-    std::unordered_map<const void*, bool> has_wait_;
+    std::unordered_map<const void*, int> architectures_;
     std::unique_ptr<Stream> stream_;
     Ledger ledger_;
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include <sumac/cuda/context.hpp>
 #include <sumac/cuda/reduce_arg.cuh>
@@ -30,31 +31,35 @@ template <class Functor>
 struct Effect {
     Functor functor;
 
-    __device__ bool operator()(std::int64_t i) const {
+    __device__ Nothing operator()(std::int64_t i) const {
         functor(i);
-        return true;
+        return {};
     }
+};
 
-    __device__ static void add(bool /*term*/) {}
+struct Discard {
+    __device__ static void add(Nothing /*term*/) {}
 };
 
 template <class Functor>
-__global__ void __launch_bounds__(Sweep<Effect<Functor>>::threads)
-    for_each_kernel(const std::int64_t n, const Effect<Functor> effect) {
-    Sweep<Effect<Functor>>::walk(n, gridDim.x, effect, effect);
+__global__ void __launch_bounds__(Sweep<Functor>::threads)
+    for_each_kernel(const std::int64_t n, const __grid_constant__ Functor functor) {
+    const Discard sink;
+    Sweep<Functor>::walk(n, gridDim.x, functor, sink);
 }
 
 template <class Functor>
 void for_each_index(CudaContext& context, const char* call, std::int64_t n, const Functor& functor) {
-    using Plan = Sweep<Effect<Functor>>;
+    using Swept = std::conditional_t<is_elementwise<Functor>, Functor, Effect<Functor>>;
     if (n == 0) return;
-    Effect<Functor> effect{functor};
-    void* arguments[] = {&n, &effect};
+    Swept swept{functor};
+    void* arguments[] = {&n, &swept};
     const DeviceScope scope{call, context.device()};
     context.start(call,
-                  {.function = reinterpret_cast<const void*>(&for_each_kernel<Functor>),
-                   .blocks = Plan::grid(n, context.multiprocessors(), {}),
-                   .threads = Plan::threads},
+                  {.function = reinterpret_cast<const void*>(&for_each_kernel<Swept>),
+                   .blocks = Sweep<Swept>::grid(n, context.multiprocessors(), {}),
+                   .threads = Sweep<Swept>::threads,
+                   .waits_itself = Sweep<Swept>::waits_itself},
                   arguments);
 }
 

@@ -14,12 +14,13 @@
 #include <sumac/accumulate/arithmetic.hpp>
 #include <sumac/accumulate/elementwise.hpp>
 #include <sumac/cuda/accumulator.cuh>
+#include <sumac/cuda/pack.cuh>
 
 namespace sumac::detail {
 
 /// What a reduction asks of each block.
 struct Burden {
-    std::size_t value_bytes;
+    std::size_t value_bytes;  // 0 for a loop with no result
     bool exact;
 };
 
@@ -72,51 +73,34 @@ struct Sweep {
     }
 };
 
-/// Loads 16 bytes if `wanted`, in pieces of the given alignment. It is assembly because the compiler moves a
-/// conditional C++ load down to its use, which leaves one load in flight where there should be several.
-template <std::size_t Alignment>
-__device__ uint4 load_pack(const void* address, bool wanted) {
-    uint4 pack{};
-    if constexpr (Alignment == sizeof(uint4)) {  // NOLINT(bugprone-branch-clone)
-        asm volatile("{ .reg .pred p; setp.ne.b32 p, %5, 0; @p ld.global.v4.b32 {%0, %1, %2, %3}, [%4]; }"
-                     : "+r"(pack.x), "+r"(pack.y), "+r"(pack.z), "+r"(pack.w)
-                     : "l"(__cvta_generic_to_global(address)), "r"(int{wanted})
-                     : "memory");
-    } else {
-        asm volatile(
-            "{ .reg .pred p; setp.ne.b32 p, %5, 0; @p ld.global.b32 %0, [%4]; @p ld.global.b32 %1, [%4 + 4];"
-            "  @p ld.global.b32 %2, [%4 + 8]; @p ld.global.b32 %3, [%4 + 12]; }"
-            : "+r"(pack.x), "+r"(pack.y), "+r"(pack.z), "+r"(pack.w)
-            : "l"(__cvta_generic_to_global(address)), "r"(int{wanted})
-            : "memory");
-    }
-    return pack;
-}
-
 /// The sweep of arrays, in packs of 16 bytes. Packs count from the first element, not from an aligned address, so
 /// alignment changes the width of the loads and never the result.
-template <class Term, class T, std::size_t Inputs>
-struct Sweep<Elementwise<Term, T, Inputs>> {
-    static constexpr std::int64_t tile = 1024;         // packs that a block takes at a time
-    static constexpr int depth = Inputs == 1 ? 4 : 2;  // packs of each input in flight in one thread
-    static constexpr int threads = tile / depth;
+template <class Term, class T, std::size_t Inputs, std::size_t Outputs>
+struct Sweep<Elementwise<Term, T, Inputs, Outputs>> {
+    static constexpr std::int64_t tile = Inputs <= 2 ? 1024 : 512;  // packs that a block takes at a time
+    static constexpr int threads = Inputs == 1 ? 256 : 512;
+    static constexpr int depth = tile / threads;  // packs of each input in flight in one thread
     static constexpr bool waits_itself = true;
+    static constexpr bool many_arrays = Inputs > 2 || Outputs > 0;
 
-    using Functor = Elementwise<Term, T, Inputs>;
+    using Functor = Elementwise<Term, T, Inputs, Outputs>;
     static constexpr int width = sizeof(uint4) / sizeof(T);
     static constexpr int together = width;
 
     /// The blocks that must fit one multiprocessor, which sets the compiler's budget of registers. Exact sums get
     /// twice as many: with fewer, it sinks loads below the atomics.
     static constexpr int least_resident(Burden burden) {
-        if (burden.exact) return 1024 / threads;
+        if (burden.exact || many_arrays) return 1024 / threads;
         return burden.value_bytes <= sizeof(double) ? 2048 / threads : 0;
     }
 
     static std::int64_t grid(std::int64_t n, std::int64_t multiprocessors, Burden burden) {
         // Each block adds to the last-block step. Only vectors too long for the L2 cache repay a full GPU.
         const std::int64_t tiles = ((n - 1) / (tile * width)) + 1;
-        if (burden.exact) return std::min(tiles, multiprocessors * least_resident(burden));
+        if (burden.value_bytes == 0) return std::min<std::int64_t>(tiles, INT32_MAX);
+        // Long vectors are written a little faster by many short-lived blocks.
+        if (Outputs > 0 && !burden.exact && tiles >= 64 * multiprocessors) return 16 * multiprocessors;
+        if (burden.exact || many_arrays) return std::min(tiles, multiprocessors * least_resident(burden));
         const std::int64_t full = multiprocessors * (2048 / threads);
         // A larger value takes more registers, so not all of a full grid is resident. Thrice that gives whole waves.
         if (burden.value_bytes > sizeof(double) && tiles >= 24 * full) return 3 * full;
@@ -126,10 +110,8 @@ struct Sweep<Elementwise<Term, T, Inputs>> {
     template <class Sink>
     __device__ static void walk(std::int64_t n, unsigned blocks, const Functor& functor, Sink& sink) {
         std::uintptr_t addresses = 0;
-        for (const T* input : functor.inputs) addresses |= reinterpret_cast<std::uintptr_t>(input);
-#if __CUDA_ARCH__ >= 900
-        asm volatile("griddepcontrol.wait;" ::: "memory");
-#endif
+        for (const T* array : functor.arrays) addresses |= reinterpret_cast<std::uintptr_t>(array);
+        wait_for_earlier_work();
         const std::int64_t packs = static_cast<std::uint64_t>(n) / width;
         if (addresses % sizeof(uint4) == 0) [[likely]] {
             walk_packs<sizeof(uint4)>(packs, blocks, functor, sink);
@@ -155,17 +137,22 @@ private:
 #pragma unroll
             for (int step = 0; step < depth; ++step) {
                 for (std::size_t input = 0; input < Inputs; ++input) {
-                    const T* const address = functor.inputs[input] + ((first + (std::int64_t{step} * threads)) * width);
+                    const T* const address = functor.input(input) + ((first + (std::int64_t{step} * threads)) * width);
                     loaded[step][input] = load_pack<Alignment>(address, step == 0 || step * threads < left);
                 }
             }
 #pragma unroll
             for (int step = 0; step < depth; ++step) {
                 if (step != 0 && step * threads >= left) continue;
+                Pack written[Outputs + 1];
                 Batch::add<width>(sink, [&](int i) {
-                    return functor.apply(
-                        [&](std::size_t input) { return detail::bit_cast<Pack>(loaded[step][input])[i]; });
+                    return functor.apply([&](std::size_t k) { return detail::bit_cast<Pack>(loaded[step][k])[i]; },
+                                         [&](std::size_t k) -> T& { return written[k][i]; });
                 });
+                for (std::size_t k = 0; k != Outputs; ++k) {
+                    store_pack<Alignment>(functor.output(k) + ((first + (std::int64_t{step} * threads)) * width),
+                                          written[k]);
+                }
             }
         }
     }

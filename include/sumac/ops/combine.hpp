@@ -1,7 +1,9 @@
 // Operations made from operations: tuples, arrays and an initial value.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -111,6 +113,17 @@ struct Array {
     }
 };
 
+/// `width` reductions with one operation, for `reduce` with a functor of an index and a reduction's number.
+/// Its width is a run-time value, so it is no part of another operation.
+template <Operation Op>
+struct DynamicArray {
+    Op op;
+    std::int64_t width;
+
+    template <std::integral Width>
+    DynamicArray(const Op& each, Width count) : op{each}, width{static_cast<std::int64_t>(count)} {}
+};
+
 /// `op`, with `initial` as one more term of each result. It counts once, however the work is divided.
 template <Operation Op, class Term>
 struct WithInitial {
@@ -162,6 +175,12 @@ struct SplitAll<std::index_sequence<I...>, Ops...> {
     }
 
     template <class Sink>
+    SUMAC_HOST_DEVICE static void merge(const Op& all, ValueOf<Rest>& value, const Sink& sink,
+                                        const ValueOf<Op>& whole) {
+        (Split<Ops>::merge(get<I>(all.ops), get<I>(value), sink.skip(sums_before(I)), get<I>(whole)), ...);
+    }
+
+    template <class Sink>
     SUMAC_HOST_DEVICE static void add_initial(const Op& all, ValueOf<Rest>& value, const Sink& sink) {
         (Split<Ops>::add_initial(get<I>(all.ops), get<I>(value), sink.skip(sums_before(I))), ...);
     }
@@ -201,6 +220,12 @@ struct Split<Array<Element, Width>> {
     }
 
     template <class Sink>
+    SUMAC_HOST_DEVICE static void merge(const Op& array, ValueOf<Rest>& value, const Sink& sink,
+                                        const ValueOf<Op>& whole) {
+        for (std::size_t i = 0; i < Width; ++i) Each::merge(array.op, value[i], sink.skip(i * Each::sums), whole[i]);
+    }
+
+    template <class Sink>
     SUMAC_HOST_DEVICE static void add_initial(const Op& array, ValueOf<Rest>& value, const Sink& sink) {
         for (std::size_t i = 0; i < Width; ++i) Each::add_initial(array.op, value[i], sink.skip(i * Each::sums));
     }
@@ -225,6 +250,12 @@ struct Split<WithInitial<Inner, Term>> : Split<Inner> {
     template <class Sink, class Other>
     SUMAC_HOST_DEVICE static void add(const Op& with, RestValue<Inner>& value, const Sink& sink, const Other& term) {
         Split<Inner>::add(with.op, value, sink, term);
+    }
+
+    template <class Sink>
+    SUMAC_HOST_DEVICE static void merge(const Op& with, RestValue<Inner>& value, const Sink& sink,
+                                        const ValueOf<Op>& whole) {
+        Split<Inner>::merge(with.op, value, sink, whole);
     }
 
     template <class Sink>

@@ -179,6 +179,11 @@ struct SplitExactSum {
     }
 
     template <class Sink>
+    SUMAC_HOST_DEVICE static void merge(const Op& op, Nothing& value, const Sink& sink, const ValueOf<Op>& whole) {
+        add(op, value, sink, whole);
+    }
+
+    template <class Sink>
     SUMAC_HOST_DEVICE static void add_initial(const Op& /*op*/, Nothing& /*value*/, const Sink& /*sink*/) {}
 
     SUMAC_HOST_DEVICE static void finish_rest(const Op& /*op*/, Nothing& /*value*/, ResultOf<Op>& /*result*/) {}

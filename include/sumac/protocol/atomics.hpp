@@ -20,11 +20,12 @@ SUMAC_HOST_DEVICE inline void raise_to(std::uint64_t& word, std::uint64_t least)
 #endif
 }
 
-SUMAC_HOST_DEVICE inline void add_to(std::int64_t& word, std::int64_t amount) {
+/// Returns the word as it was.
+SUMAC_HOST_DEVICE inline std::int64_t add_to(std::int64_t& word, std::int64_t amount) {
 #ifdef __CUDA_ARCH__
-    atomicAdd(reinterpret_cast<unsigned long long*>(&word), amount);
+    return static_cast<std::int64_t>(atomicAdd(reinterpret_cast<unsigned long long*>(&word), amount));
 #else
-    DeviceAtomic<std::int64_t>{word}.fetch_add(amount, cuda::memory_order_relaxed);
+    return DeviceAtomic<std::int64_t>{word}.fetch_add(amount, cuda::memory_order_relaxed);
 #endif
 }
 

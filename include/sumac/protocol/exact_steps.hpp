@@ -1,6 +1,7 @@
 // What the last-block step does for exact sums: it adds each block's limbs to the rows, and rounds or copies those.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 
@@ -52,7 +53,7 @@ private:
 /// The steps of one reduction that only exact sums take.
 template <class Block, class Op>
 struct ExactSteps {
-    using Result = ResultOf<Op>;
+    using Result = StageOf<Op>;
     static constexpr std::uint32_t sums = Split<Op>::sums;
     static constexpr bool is_small = travels_tagged(sizeof(Result));
 
@@ -89,8 +90,9 @@ struct ExactSteps {
     SUMAC_HOST_DEVICE void deliver(RestValue<Op>& value) const {
         if (block.thread() == 0) Split<Op>::finish_rest(op, value, stage());
         if constexpr (is_small) {
-            if (block.thread() == 0) publish(route, reduction, stage());
+            if (block.thread() == 0) publish(route, reduction, Conclusion<Op>::of(op, stage()));
         } else {
+            static_assert(std::same_as<Result, ResultOf<Op>>);
             block.wait();
             publish_together(block, route, reduction, stage());
         }

@@ -8,6 +8,9 @@
 //   count(flag)                a barrier that returns how many threads passed true
 //   reduce(op, value, active)  joins the first `active` threads' values into thread 0's. `active` is whole warps or
 //                              the whole block. All threads call it, and a barrier must lie between two calls.
+//   reduce_across(op, value, columns, rows)
+//                              joins the values of `rows` runs of `columns` threads into those of the first run.
+//                              All threads call it.
 //   round(limb, result)        stores the double nearest to the limbs `limb(k)`, reading each once. A whole warp calls
 //                              it, or the whole block if that is smaller.
 //   stage<Result>()            room for a small result, shared by the block
@@ -16,12 +19,10 @@
 #include <cstddef>
 #include <cstdint>
 
-#include <cuda/atomic>
-
 #include <sumac/accumulate/operation.hpp>
 #include <sumac/accumulate/split.hpp>
 #include <sumac/host_device.hpp>
-#include <sumac/protocol/atomics.hpp>
+#include <sumac/protocol/counter.hpp>
 #include <sumac/protocol/exact_route.hpp>
 #include <sumac/protocol/exact_steps.hpp>
 #include <sumac/protocol/mailbox.hpp>
@@ -31,21 +32,6 @@
 SUMAC_BEGIN_STRICT_CALLS
 
 namespace sumac::detail {
-
-/// Counts a block in, after it has stored its partial. It returns the blocks still to come: 0 for the last, which
-/// resets the counter, and less for one that comes after that.
-SUMAC_HOST_DEVICE inline std::int64_t count_in(const Route& route, std::uint32_t index) {
-    // Tags only grow, so the first block to come replaces whatever count an unfinished launch left behind.
-    raise_to(route.counters[index], tagged(route.tag, 0));
-    const DeviceAtomic<Word> counter{route.counters[index]};
-    // Release publishes this block's partial; acquire lets the last block read the others'.
-    const Word arrived = counter.fetch_add(1, cuda::memory_order_acq_rel) + 1;
-    const auto awaited = static_cast<std::int64_t>(tagged(route.tag, route.blocks) - arrived);
-    // No count is this high, so a block that comes again will know.
-    constexpr std::uint32_t closed = 1U << 31U;
-    if (awaited == 0) counter.store(tagged(route.tag, closed), cuda::memory_order_relaxed);
-    return awaited;
-}
 
 /// Each load of a partial is a trip to the L2 cache with the host waiting, so a thread keeps several in flight.
 template <class Value>
@@ -93,7 +79,7 @@ SUMAC_HOST_DEVICE void finish_seated(const Block& block, const Op& op, const Rou
         std::int64_t awaited = 1;
         if (leader) {
             partials[position] = {value, route.tag};
-            awaited = count_in(route, reduction);
+            awaited = count_in(route.counters[reduction], route.tag, route.blocks);
         }
         // The barrier extends the leader's acquire to the whole block.
         if (block.count(awaited <= 0) == 0) return;

@@ -4,7 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
+#include <string>
 
 #include <sumac/accumulate/operation.hpp>
 #include <sumac/accumulate/split.hpp>
@@ -15,6 +17,21 @@
 #include <sumac/protocol/ticket.hpp>
 
 namespace sumac::detail {
+
+/// The device memory that a launch borrows.
+struct Storage {
+    std::size_t counters = 0;
+    std::size_t partial_bytes = 0;
+    std::size_t rows = 0;
+    std::size_t stage_bytes = 0;
+    std::size_t far_column_bytes = 0;
+};
+
+/// Words a fault in the caller's input, from its place and the bound that it breaks.
+struct Complaint {
+    std::string (*words)(std::uint32_t place, std::int64_t bound) = nullptr;
+    std::int64_t bound = 0;
+};
 
 /// What a launch needs storage for.
 struct Demand {
@@ -27,6 +44,8 @@ struct Demand {
     std::size_t exact_sums;
     std::uint32_t columns = 0;  // these two are passed on to the `ExactRoute`
     std::uint32_t shared_behind = 0;
+    std::optional<Storage> storage{};  // for a wide launch, whose shape alone does not say
+    Complaint complaint{};
 };
 
 template <class Op>
@@ -55,6 +74,9 @@ public:
 
     /// A ticket for a result that is already there.
     Ticket finished(std::span<const std::byte> results);
+
+    /// Device memory for the next launch alone. The stream orders its users.
+    std::byte* workspace(std::size_t bytes);
 
     /// Calls `start(route)`, which queues the kernel. `start` may call `launch` again, to give one kernel two routes.
     template <class Start>

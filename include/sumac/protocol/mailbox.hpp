@@ -28,6 +28,7 @@ enum class Fault : std::uint8_t {
     foreign_partial,      // the index
     short_shared_memory,  // the dynamic bytes that the kernel has
     stale_accumulator,    // none
+    bad_input,            // the place of a key or offset that is out of range; the caller's fault, not the kernel's
 };
 
 /// A whole cache line, so that a scalar result does not straddle two.
@@ -61,27 +62,40 @@ SUMAC_HOST_DEVICE inline void post(const Route& route, Word& word, std::uint32_t
     }
 }
 
+/// Two relaxed posts, to 16 aligned bytes. Each word is still atomic alone, but they cross the bus together.
+SUMAC_HOST_DEVICE inline void post_pair(const Route& route, Word* words, const std::uint32_t* contents) {
+#ifdef __CUDA_ARCH__
+    const Word first = tagged(route.tag, contents[0]);
+    const Word second = tagged(route.tag, contents[1]);
+    if (route.completion == Completion::atomic) {
+        asm volatile("st.relaxed.sys.v2.b64 [%0], {%1, %2};" ::"l"(words), "l"(first), "l"(second) : "memory");
+    } else {
+        *reinterpret_cast<ulonglong2*>(words) = {first, second};
+    }
+#else
+    for (int i = 0; i < 2; ++i) post(route, words[i], contents[i], cuda::memory_order_relaxed);
+#endif
+}
+
 SUMAC_HOST_DEVICE inline void report(const Route& route, Fault fault, std::uint32_t figure) {
     MappedWord{route.mailbox[static_cast<int>(fault)]}.store(tagged(route.tag, figure), cuda::memory_order_relaxed);
     // Lands the report ahead of any result that this block goes on to complete.
     cuda::atomic_thread_fence(cuda::memory_order_seq_cst, cuda::thread_scope_system);
 }
 
-/// Delivers the result of reduction `index`. One thread calls it.
+/// Writes entry `index` of the mailbox. One thread calls it.
 template <class Result>
-SUMAC_HOST_DEVICE void publish(const Route& route, std::uint32_t index, const Result& result) {
+SUMAC_HOST_DEVICE void mail(const Route& route, std::uint32_t index, const Result& result) {
     constexpr std::size_t bytes = sizeof(Result);
-    if (route.destination != nullptr) [[unlikely]] {
-        static_cast<Result*>(route.destination)[index] = result;
-        post(route, route.mailbox[entry_offset(0, index)], 0, cuda::memory_order_release);
-        return;
-    }
     Word* const entry = route.mailbox + entry_offset(bytes, index);
     if constexpr (travels_tagged(bytes)) {
         std::uint32_t pieces[entry_words(bytes)] = {};
         std::memcpy(pieces, &result, bytes);
-        for (std::size_t i = 0; i < entry_words(bytes); ++i) {
-            post(route, entry[i], pieces[i], cuda::memory_order_relaxed);
+        if constexpr (entry_words(bytes) % 2 == 0) {
+            for (std::size_t i = 0; i < entry_words(bytes); i += 2) post_pair(route, entry + i, pieces + i);
+        } else {
+            for (std::size_t i = 0; i < entry_words(bytes); ++i)
+                post(route, entry[i], pieces[i], cuda::memory_order_relaxed);
         }
     } else {
         // Whole words, because each store is a bus transaction of its own.
@@ -90,6 +104,17 @@ SUMAC_HOST_DEVICE void publish(const Route& route, std::uint32_t index, const Re
         for (std::size_t i = 1; i < entry_words(bytes); ++i) entry[i] = pieces[i - 1];
         post(route, entry[0], 0, cuda::memory_order_release);
     }
+}
+
+/// Delivers the result of reduction `index`. One thread calls it.
+template <class Result>
+SUMAC_HOST_DEVICE void publish(const Route& route, std::uint32_t index, const Result& result) {
+    if (route.destination != nullptr) [[unlikely]] {
+        static_cast<Result*>(route.destination)[index] = result;
+        post(route, route.mailbox[entry_offset(0, index)], 0, cuda::memory_order_release);
+        return;
+    }
+    mail(route, index, result);
 }
 
 /// `publish` for a wide result in memory, with the whole block sharing out its words. It is a barrier.
@@ -129,6 +154,7 @@ public:
 private:
     [[nodiscard]] std::optional<std::uint32_t> read(std::size_t offset, cuda::memory_order order) const;
     bool collect_entry(std::size_t offset, std::byte* result) const;
+    void prefetch() const;
 
     Word* words_ = nullptr;
     std::uint32_t tag_ = 0;

@@ -12,7 +12,7 @@
 
 namespace sumac::detail {
 
-/// The rows of one reduction, and a sink for the first of them. Every access is relaxed: the counter orders them.
+/// The rows of one reduction, and a sink for the first of them. Every atomic is relaxed: the counter orders them.
 class Rows {
 public:
     SUMAC_HOST_DEVICE explicit Rows(Limb* limbs) : limbs_{limbs} {}
@@ -35,6 +35,14 @@ public:
         (*this)(k, total);
     }
 
+    /// Adds up to 2^36 to limb `k`, any number of times from any threads: one that finds it nearly full carries it.
+    SUMAC_HOST_DEVICE void add_carrying(int k, Limb amount) const {
+        constexpr Limb fullest = Limb{1} << 60;
+        if (const Limb before = add_to(limb(k), amount); before > fullest || before < -fullest) [[unlikely]] {
+            add_total(k, take(k));
+        }
+    }
+
     SUMAC_HOST_DEVICE void add(double x) const { Spreader{*this}.add(x); }
     SUMAC_HOST_DEVICE void add_product(double a, double b) const { Spreader{*this}.add_product(a, b); }
 
@@ -44,6 +52,10 @@ public:
 
     /// Reads limb `k`, and leaves it zero for the next launch.
     [[nodiscard]] SUMAC_HOST_DEVICE Limb take(int k) const { return take_from(limb(k)); }
+
+    /// These two are for the last block, when no other touches the rows. `wipe` takes the limbs in stored order.
+    [[nodiscard]] SUMAC_HOST_DEVICE Limb peek(int k) const { return limb(k); }
+    SUMAC_HOST_DEVICE void wipe(std::uint32_t place) const { limbs_[place] = 0; }
 
 private:
     /// A row is stored by place in the group, so that each read of the warp that rounds it is contiguous.

@@ -14,6 +14,7 @@
 #include "support/backends.hpp"
 #include "support/data.hpp"
 #include "support/errors.hpp"
+#include "support/vectors.hpp"
 
 namespace {
 
@@ -25,15 +26,6 @@ SUMAC_SUITE(BlasGpuLarge, OnGpu);
 
 constexpr auto pair = unrounded<Accuracy::double_double>;
 constexpr double unit_roundoff = 0x1p-53;
-
-template <class T>
-std::complex<double> as_complex(T z) {
-    if constexpr (Complex<T>) {
-        return {z.real(), z.imag()};
-    } else {
-        return z;
-    }
-}
 
 Parts<DoubleDouble> as_parts(DoubleDouble x) {
     return {x, {}};

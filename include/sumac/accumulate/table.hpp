@@ -1,0 +1,32 @@
+// Many reductions with one operation, as a table of terms whose size is known only at run time.
+//
+// A table has `column(group, k)`, which is a `TableColumn` and a functor of the indices below its own `n`.
+#pragma once
+
+#include <cstdint>
+
+#include <sumac/host_device.hpp>
+
+namespace sumac::detail {
+
+inline constexpr std::int64_t most_results = std::int64_t{1} << 24;
+
+struct TableShape {
+    std::int64_t groups = 1;
+    std::int64_t width;  // the columns of a group
+    std::int64_t n;      // the usual length of a column, by which the work is divided
+    int side_by_side;    // the most columns that the neighbouring threads of a GPU should take, up to 32
+    std::int64_t results = groups * width;
+};
+
+struct TableColumn {
+    std::int64_t n;
+
+    /// Gives `outlet` the result of the column, which is number `index` of the table.
+    template <class Outlet, class Result>
+    SUMAC_HOST_DEVICE static void deliver(const Outlet& outlet, std::int64_t index, const Result& result) {
+        outlet(index, result);
+    }
+};
+
+}  // namespace sumac::detail

@@ -1,0 +1,56 @@
+// Reductions over a cooperative group, inside a kernel.
+#pragma once
+
+#include <cstdint>
+
+#include <cooperative_groups.h>
+
+#include <sumac/accumulate/operation.hpp>
+#include <sumac/accumulate/subtotal.hpp>
+#include <sumac/cuda/block.cuh>
+
+namespace sumac {
+
+/// Joins the subtotals of all threads of `tile`, in an order that its size fixes, and gives each thread the join.
+template <unsigned Size, class Parent, Operation Op>
+[[nodiscard]] __device__ Subtotal<Op> group_reduce(const cooperative_groups::thread_block_tile<Size, Parent>& tile,
+                                                   Subtotal<Op> mine) {
+    static_assert(Size <= 32, "sumac: group_reduce takes a thread block, or a tile of 1 to 32 threads");
+    using Words = detail::Words<ValueOf<Op>>;
+    constexpr bool in_registers = sizeof(ValueOf<Op>) <= detail::largest_value_in_registers;
+    const auto shuffled = [&](const auto& shuffle) {
+        Words words{mine.value()};
+#pragma unroll(in_registers ? Words::count : 4)
+        for (std::uint32_t& word : words.word) word = shuffle(word);
+        Subtotal<Op> other = mine;
+        words.copy_to(other.value());
+        return other;
+    };
+#pragma unroll(in_registers ? 5 : 1)
+    for (unsigned distance = 1; distance < Size; distance *= 2) {
+        const Subtotal<Op> other = shuffled([&](std::uint32_t word) { return tile.shfl_down(word, distance); });
+        if (tile.thread_rank() % (2 * distance) == 0) mine.add(other);
+    }
+    return shuffled([&](std::uint32_t word) { return tile.shfl(word, 0); });
+}
+
+/// The same for a whole block of any shape. It is a barrier.
+template <Operation Op>
+[[nodiscard]] __device__ Subtotal<Op> group_reduce(const cooperative_groups::thread_block& block, Subtotal<Op> mine) {
+    // These keep the shared tray from its last user, and from the next.
+    block.sync();
+    detail::CudaBlock<>::reduce(mine.op(), mine.value(), block.num_threads());
+    block.sync();
+    detail::CudaBlock<>::broadcast(mine.value());
+    return mine;
+}
+
+/// The same for one term from each thread.
+template <class Group, Operation Op, class Term>
+[[nodiscard]] __device__ Subtotal<Op> group_reduce(const Group& group, const Op& op, const Term& term) {
+    Subtotal<Op> mine{op};
+    mine.add(term);
+    return group_reduce(group, mine);
+}
+
+}  // namespace sumac

@@ -1,0 +1,84 @@
+// Sums over an RGBA image, in 64 bits.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <optional>
+
+#include <sumac/call_options.hpp>
+#include <sumac/grid.hpp>
+
+namespace sumac {
+
+/// An `mdspan` of rows by columns, whose rows are contiguous. A pixel has red in its low byte, and alpha in its high
+/// one.
+template <class G>
+concept Image = Grid<G> && G::rank() == 2 && std::same_as<typename G::value_type, std::uint32_t>;
+
+/// A view of `height` rows of `width` elements, which start `pitch` elements apart.
+/// Throws `InvalidArgument` unless 0 <= width <= pitch, and the height and the pitch are below 2^31.
+template <class T>
+auto pitched(T* data, std::int64_t height, std::int64_t width, std::int64_t pitch) {
+    detail::require_within("pitched", "the height", height, 0, INT32_MAX);
+    detail::require_within("pitched", "the width", width, 0, INT32_MAX);
+    detail::require_within("pitched", "the pitch", pitch, width, INT32_MAX);
+    using Extents = cuda::std::dextents<std::int64_t, 2>;
+    // A stride must be positive, even where there are no elements.
+    const cuda::std::array<std::int64_t, 2> strides{pitch > 0 ? pitch : 1, 1};
+    return cuda::std::mdspan<T, Extents, cuda::std::layout_stride>{data, {Extents{height, width}, strides}};
+}
+
+struct ImageSums {
+    std::uint64_t word_sum;        ///< Of the pixels as numbers, modulo 2^64.
+    std::uint64_t solid_pixels;    ///< Those whose alpha is above 0.
+    std::uint64_t solid_grey_sum;  ///< Of (r + g + b) / 3 in integers, over the solid pixels.
+
+    friend bool operator==(const ImageSums&, const ImageSums&) = default;
+};
+
+namespace detail {
+
+template <Backend B>
+struct CompiledImageSums {
+    /// All of `ImageSums`, or `only` that member of it.
+    static Ticket run(Reducer<B>& reducer, const char* call, const Operand& origin, Axis rows, Axis columns,
+                      std::optional<int> only, const Request& request);
+};
+
+template <class Result, Backend B, class G, class... Options>
+auto call_image_sums(Reducer<B>& reducer, const char* call, const G& image, std::optional<int> only,
+                     Options... options) {
+    static_assert(!(is_accuracy<Options> || ...), "sumac: an integer sum takes no floating-point accuracy");
+    const auto compiled = [&](const Request& request) {
+        return CompiledImageSums<B>::run(reducer, call, origin_of("the image", image), axis_of(image, 0),
+                                         axis_of(image, 1), only, request);
+    };
+    return call_rounded<Result>(reducer, compiled, options...);
+}
+
+}  // namespace detail
+
+/// All three sums from one pass, as a `Future<ImageSums>`. Each extent is below 2^31, and there are at most 2^36
+/// pixels.
+template <Backend B, Image G, CallOption... Options>
+auto image_sums(Reducer<B>& reducer, const G& image, Options... options) {
+    return detail::call_image_sums<ImageSums>(reducer, "image_sums", image, std::nullopt, options...);
+}
+
+/// Each of these gives the member of its name, as a `Future<std::uint64_t>`.
+template <Backend B, Image G, CallOption... Options>
+auto word_sum(Reducer<B>& reducer, const G& image, Options... options) {
+    return detail::call_image_sums<std::uint64_t>(reducer, "word_sum", image, 0, options...);
+}
+
+template <Backend B, Image G, CallOption... Options>
+auto solid_pixels(Reducer<B>& reducer, const G& image, Options... options) {
+    return detail::call_image_sums<std::uint64_t>(reducer, "solid_pixels", image, 1, options...);
+}
+
+template <Backend B, Image G, CallOption... Options>
+auto solid_grey_sum(Reducer<B>& reducer, const G& image, Options... options) {
+    return detail::call_image_sums<std::uint64_t>(reducer, "solid_grey_sum", image, 2, options...);
+}
+
+}  // namespace sumac

@@ -1,0 +1,87 @@
+// The way out for a wide result, whose elements are finished by different threads and blocks.
+//
+// A few elements each travel as a tagged entry of their own. More, or those that stay on the device, are written to
+// one array, and the last of the blocks that write to it releases one flag.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include <sumac/host_device.hpp>
+#include <sumac/protocol/counter.hpp>
+#include <sumac/protocol/exact_route.hpp>
+#include <sumac/protocol/ledger.hpp>
+#include <sumac/protocol/mailbox.hpp>
+
+namespace sumac::detail {
+
+/// The first of a wide launch's counters is the outlet's.
+inline constexpr std::uint32_t outlet_counters = 1;
+
+template <class Result>
+class Outlet {
+public:
+    /// What a launch needs for `results` elements, beside `storage`.
+    static Demand demand(const char* call, std::int64_t results, void* destination, Storage storage) {
+        const bool apart = travel_apart(results, destination);
+        storage.counters += outlet_counters;
+        return {.call = call,
+                .blocks = 1,
+                .count = apart ? results : 1,
+                .partial_bytes = 0,
+                .result_bytes = (apart ? 1 : results) * sizeof(Result),
+                .destination = destination,
+                .exact_sums = 0,
+                .storage = storage};
+    }
+
+    /// `writers` blocks will call `close`.
+    Outlet(const ExactRoute& given, std::int64_t results, std::int64_t writers)
+        : route{given},
+          writers_{static_cast<std::uint32_t>(writers)},
+          apart_{travel_apart(results, given.destination)} {}
+
+    /// Whether the host can have every result before `close`.
+    [[nodiscard]] SUMAC_HOST_DEVICE bool is_flagless() const { return apart_; }
+
+    SUMAC_HOST_DEVICE void operator()(std::int64_t index, const Result& result) const {
+        Word* const payload = route.mailbox + entry_offset(0, 1);
+        if (apart_) {
+            if constexpr (sizeof(Result) <= most_bytes_apart) mail(route, static_cast<std::uint32_t>(index), result);
+        } else if (route.destination != nullptr) {
+            static_cast<Result*>(route.destination)[index] = result;
+        } else if constexpr (alignof(Result) <= alignof(Word)) {
+            reinterpret_cast<Result*>(payload)[index] = result;
+        } else {
+            Word words[sizeof(Result) / sizeof(Word)];
+            std::memcpy(words, &result, sizeof(Result));
+            Word* place = payload + (index * (sizeof(Result) / sizeof(Word)));
+            for (const Word word : words) *place++ = word;
+        }
+    }
+
+    /// All threads of a writing block call it, after the block's last element.
+    template <class Block>
+    SUMAC_HOST_DEVICE void close(const Block& block) const {
+        if (apart_) return;
+        // The last block has acquired what the others wrote, so its release covers that too.
+        if (comes_last(block, route.counters[0], route.tag, writers_) && block.thread() == 0) {
+            post(route, route.mailbox[entry_offset(0, 0)], 0, cuda::memory_order_release);
+        }
+    }
+
+    ExactRoute route;
+
+private:
+    static constexpr std::size_t most_bytes_apart = 2 * largest_tagged_result;
+
+    static bool travel_apart(std::int64_t results, const void* destination) {
+        return destination == nullptr && results * sizeof(Result) <= most_bytes_apart;
+    }
+
+    std::uint32_t writers_;
+    bool apart_;
+};
+
+}  // namespace sumac::detail

@@ -1,0 +1,97 @@
+// Many sums from one array: by slices of a lattice, by segments, and by keys.
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include <sumac/blas/operands.hpp>
+#include <sumac/call_options.hpp>
+#include <sumac/grid.hpp>
+#include <sumac/matrix.hpp>
+
+namespace sumac {
+
+/// A contiguous range of integers of 32 or 64 bits.
+template <class R>
+concept IndexRange = Range<R> && Integer<ElementOf<R>> && sizeof(ElementOf<R>) >= sizeof(std::int32_t);
+
+namespace detail {
+
+/// Offsets or keys with their type erased.
+struct Indices {
+    Operand array;
+    bool is_signed;
+};
+
+template <IndexRange R>
+Indices indices(const char* name, const R& range) {
+    return {operand(name, range), std::is_signed_v<ElementOf<R>>};
+}
+
+template <Backend B, class T>
+struct CompiledSlices {
+    static Ticket slice_sums(Reducer<B>& reducer, const Operand& origin, std::span<const Axis> axes, std::int64_t axis,
+                             const Request& request);
+    static Ticket segmented_sums(Reducer<B>& reducer, const Operand& values, const Indices& offsets,
+                                 const Request& request);
+    static Ticket keyed_sums(Reducer<B>& reducer, const Operand& values, const Indices& keys, std::int64_t count,
+                             const Request& request);
+};
+
+}  // namespace detail
+
+/// Sums a lattice field over each slice across `axis`, as element (slice, component) of a `Future<Matrix<Wide<T>>>`.
+/// The field's last axis runs over the components of a site, and the last runs fastest in memory, with no gaps.
+/// A slice has at most 2^32 sites, and there are at most 2^24 real sums.
+template <Backend B, Grid Field, CallOption... Options>
+    requires Scalar<typename Field::value_type>
+auto slice_sums(Reducer<B>& reducer, const Field& field, std::int64_t axis, Options... options) {
+    using T = typename Field::value_type;
+    constexpr auto rank = static_cast<std::int64_t>(Field::rank());
+    static_assert(rank >= 2, "sumac: a field has the axes of its lattice, and then one for the components of a site");
+    static_assert(detail::require_rounded<Options...>());
+    detail::require_within("slice_sums", "axis", axis, 0, rank - 2);
+    std::array<detail::Axis, rank> axes{};
+    for (std::size_t k = 0; k < axes.size(); ++k) axes[k] = detail::axis_of(field, k);
+    const auto compiled = [&](const detail::Request& request) {
+        return detail::CompiledSlices<B, detail::Stored<T>>::slice_sums(reducer, detail::origin_of("field", field),
+                                                                        axes, axis, request);
+    };
+    const detail::Decode<Matrix<Wide<T>>> decode{axes[axis].extent, axes.back().extent};
+    return detail::call_decoded<Wide<T>>(reducer, decode, compiled, options...);
+}
+
+/// Element s of the `Future<std::vector<Wide<T>>>` is the sum of the values from offsets[s] up to offsets[s + 1].
+/// The offsets are in the back end's memory, never fall, and stay within the values. If not, the call or its future
+/// throws `InvalidArgument`. There are at most 2^24 real sums.
+template <Backend B, Vector X, IndexRange Offsets, CallOption... Options>
+auto segmented_sums(Reducer<B>& reducer, const X& values, const Offsets& offsets, Options... options) {
+    using T = ElementOf<X>;
+    static_assert(detail::require_rounded<Options...>());
+    const auto compiled = [&](const detail::Request& request) {
+        return detail::CompiledSlices<B, detail::Stored<T>>::segmented_sums(
+            reducer, detail::operand("values", values), detail::indices("offsets", offsets), request);
+    };
+    return detail::call_decoded<Wide<T>>(reducer, detail::Decode<std::vector<Wide<T>>>{}, compiled, options...);
+}
+
+/// Element k of the `Future<std::vector<Wide<T>>>` is the sum of the values whose key is k. It is exact in every
+/// accuracy, and so has the same bits on every run. The keys are in the back end's memory, in any order, and lie from
+/// 0 up to `count`. If not, the call or its future throws `InvalidArgument`. There are at most 2^20 real sums, and each
+/// takes 1 KiB.
+template <Backend B, Vector X, IndexRange Keys, CallOption... Options>
+auto keyed_sums(Reducer<B>& reducer, const X& values, const Keys& keys, std::int64_t count, Options... options) {
+    using T = ElementOf<X>;
+    static_assert(detail::require_rounded<Options...>());
+    const auto compiled = [&](const detail::Request& request) {
+        return detail::CompiledSlices<B, detail::Stored<T>>::keyed_sums(reducer, detail::operand("values", values),
+                                                                        detail::indices("keys", keys), count, request);
+    };
+    return detail::call_decoded<Wide<T>>(reducer, detail::Decode<std::vector<Wide<T>>>{}, compiled, options...);
+}
+
+}  // namespace sumac

@@ -1,0 +1,71 @@
+// What every compiled call does around its functor: it checks the vectors, and picks the accuracy.
+#pragma once
+
+#include <complex>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+
+#include <sumac/call_options.hpp>
+#include <sumac/reduce.hpp>
+
+#ifdef __CUDACC__
+#include <sumac/reduce.cuh>
+#endif
+
+namespace sumac::detail {
+
+/// Throws `InvalidArgument` unless the vectors have one size, the back end can reach them, the outputs are apart, and
+/// each output is apart from or the same as each input.
+template <Backend B>
+void require_vectors(Reducer<B>& reducer, const char* call, std::initializer_list<Operand> inputs,
+                     std::initializer_list<Operand> outputs = {}) {
+    const Operand& first = inputs.size() != 0 ? *inputs.begin() : *outputs.begin();
+    for (const auto& vectors : {inputs, outputs}) {
+        for (const Operand& vector : vectors) {
+            require_same_size(call, first, vector);
+            reducer.context().require_accessible(call, vector);
+        }
+    }
+    for (const Operand* output = outputs.begin(); output != outputs.end(); ++output) {
+        for (const Operand& input : inputs) require_same_or_apart(call, *output, input);
+        for (const Operand* other = outputs.begin(); other != output; ++other) require_apart(call, *other, *output);
+    }
+}
+
+/// Reduces the terms of `functor` with `op_from(sum)`, where `sum` is the `Sum` of `T` that `request` asks for.
+template <class T = double, Backend B, class OpFrom, class Functor>
+Ticket reduce_sums(Reducer<B>& reducer, const char* call, std::int64_t n, const OpFrom& op_from, const Functor& functor,
+                   const Request& request) {
+    return with_accuracy(request.accuracy, [&](auto accuracy) {
+        const auto op = op_from(Sum<T, decltype(accuracy)::value>{});
+        return reduce_indices(reducer.context(), call, n, op, functor, request.destination);
+    });
+}
+
+/// Two choices of `op_from`.
+struct OneSum {
+    template <class Op>
+    Op operator()(Op sum) const {
+        return sum;
+    }
+};
+
+template <std::size_t Width>
+struct SumsOf {
+    template <class Op>
+    Array<Op, Width> operator()(Op sum) const {
+        return {sum};
+    }
+};
+
+}  // namespace sumac::detail
+
+/// Compiles `Calls<B, T>` for each `Scalar`.
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define SUMAC_COMPILE(Calls, B)                                          \
+    template struct sumac::detail::Calls<sumac::B, float>;               \
+    template struct sumac::detail::Calls<sumac::B, double>;              \
+    template struct sumac::detail::Calls<sumac::B, std::complex<float>>; \
+    template struct sumac::detail::Calls<sumac::B, std::complex<double>>
+// NOLINTEND(bugprone-macro-parentheses)

@@ -1,0 +1,105 @@
+// The compiled calls that tell a solver several things from one reading, written once for both back ends.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <cuda/std/array>
+
+#include <sumac/accumulate/elementwise.hpp>
+#include <sumac/blas/fused.hpp>
+#include <sumac/ops/concluded.hpp>
+
+#include "blas/calls.hpp"
+#include "blas/elements.hpp"
+#include "core/text.hpp"
+
+namespace sumac::detail {
+
+struct DotAndSquares {
+    template <class T>
+    SUMAC_HOST_DEVICE auto operator()(T x, T y) const {
+        return Tuple<decltype(conjugate_times(x, y)), decltype(square(x)), decltype(square(y))>{conjugate_times(x, y),
+                                                                                                square(x), square(y)};
+    }
+};
+
+struct WithTwoNorms {
+    template <class T, Accuracy A>
+    auto operator()(Sum<T, A> /*dot*/) const {
+        return All<Sum<T, A>, Sum<double, A>, Sum<double, A>>{};
+    }
+};
+
+template <std::size_t Count>
+struct CgTerms {
+    template <Real T>
+    SUMAC_HOST_DEVICE auto operator()(T r, T ap, T p) const {
+        cuda::std::array<Product<T, T>, Count> terms{square(r), square(ap), {p, ap}};
+        if constexpr (Count == 4) terms[3] = square(p);
+        return terms;
+    }
+};
+
+template <Real T>
+struct SiteRatio {
+    const T* x;
+    const T* r;
+    int reals;
+
+    SUMAC_HOST_DEVICE double operator()(std::int64_t site) const {
+        double below = 0;
+        double above = 0;
+        for (int k = 0; k < reals; ++k) {
+            const std::int64_t i = (site * reals) + k;
+            below = fused(widen(x[i]), widen(x[i]), below);
+            above = fused(widen(r[i]), widen(r[i]), above);
+        }
+        return below == 0 && !is_nan(above) ? 1 : above / below;
+    }
+};
+
+struct Mean {
+    double count;
+
+    SUMAC_HOST_DEVICE double operator()(double sum) const { return count == 0 ? 0 : one_nan(sum / count); }
+};
+
+template <Backend B, class T>
+Ticket CompiledGauges<B, T>::dot_with_norms(Reducer<B>& reducer, const Operand& x, const Operand& y,
+                                            const Request& request) {
+    static_assert(sizeof(DotWithNorms<Wide<T>>) == sizeof(ResultOf<decltype(WithTwoNorms{}(Sum<T>{}))>));
+    require_vectors(reducer, "dot_with_norms", {x, y});
+    return reduce_sums<T>(reducer, "dot_with_norms", x.size, WithTwoNorms{},
+                          elementwise(DotAndSquares{}, elements<T>(x), elements<T>(y)), request);
+}
+
+template <Backend B, class T>
+Ticket CompiledGauges<B, T>::cg_sums(Reducer<B>& reducer, bool four, const Operand& r, const Operand& ap,
+                                     const Operand& p, const Request& request) {
+    const char* const call = four ? "cg_four_sums" : "cg_three_sums";
+    require_vectors(reducer, call, {r, ap, p});
+    const auto run = [&]<std::size_t Count>(CgTerms<Count> terms) {
+        return reduce_sums(reducer, call, count_reals<T>(r), SumsOf<Count>{},
+                           elementwise(terms, reals<T>(r), reals<T>(ap), reals<T>(p)), request);
+    };
+    return four ? run(CgTerms<4>{}) : run(CgTerms<3>{});
+}
+
+template <Backend B, class T>
+Ticket CompiledGauges<B, T>::heavy_quark_residual(Reducer<B>& reducer, const Operand& x, const Operand& r,
+                                                  std::int64_t site_size, const Request& request) {
+    const char* const call = "heavy_quark_residual";
+    require_vectors(reducer, call, {x, r});
+    require_within(call, "site_size", site_size, 1, 1024);
+    if (x.size % site_size != 0) {
+        throw InvalidArgument{call,
+                              text("x has ", x.size, " elements, which is no whole number of sites of ", site_size)};
+    }
+    const std::int64_t sites = x.size / site_size;
+    const auto op_from = [sites](auto sum) { return concluded(sum, Mean{static_cast<double>(sites)}); };
+    const SiteRatio<RealOf<T>> ratio{reals<T>(x), reals<T>(r), static_cast<int>(site_size) * parts_in<T>};
+    return reduce_sums(reducer, call, sites, op_from, ratio, request);
+}
+
+}  // namespace sumac::detail

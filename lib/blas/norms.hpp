@@ -1,0 +1,154 @@
+// The compiled norms and extremes, written once for both back ends.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include <cuda/std/array>
+
+#include <sumac/accumulate/elementwise.hpp>
+#include <sumac/blas/norms.hpp>
+#include <sumac/ops/concluded.hpp>
+
+#include "blas/calls.hpp"
+#include "blas/elements.hpp"
+
+namespace sumac::detail {
+
+/// Blue's method: the squares of tiny, middling and huge elements each have a sum, at a scale of their own.
+struct ScaledSquares : SquareRange {
+    SUMAC_HOST_DEVICE cuda::std::array<Product<double, double>, 3> operator()(double x) const {
+        const bool is_tiny = ::fabs(x) < tiny;
+        const bool is_huge = ::fabs(x) > huge;
+        return {square(is_tiny ? x * shift : 0), square(is_tiny || is_huge ? 0 : x), square(is_huge ? x * unshift : 0)};
+    }
+
+    /// A float's square always fits a double.
+    SUMAC_HOST_DEVICE Product<float, float> operator()(float x) const { return square(x); }
+};
+
+struct Root : SquareRange {
+    SUMAC_HOST_DEVICE double operator()(const cuda::std::array<double, 3>& sums) const {
+        if (sums[2] != 0) return (*this)(sums[2] + (sums[1] * unshift * unshift), shift);
+        if (sums[1] != 0) return (*this)(sums[1] + (sums[0] * unshift * unshift));
+        return (*this)(sums[0], unshift);
+    }
+
+    SUMAC_HOST_DEVICE double operator()(double sum, double scale = 1) const { return one_nan(::sqrt(sum) * scale); }
+};
+
+struct Magnitude {
+    template <class T>
+    SUMAC_HOST_DEVICE double operator()(T x) const {
+        return magnitude(x);
+    }
+
+    template <Real T>
+    SUMAC_HOST_DEVICE double operator()(T x, T y) const {
+        return magnitude(widen(x) - widen(y));
+    }
+
+    template <Real T>
+    SUMAC_HOST_DEVICE double operator()(Parts<T> x, Parts<T> y) const {
+        return magnitude(Parts<double>{widen(x.real) - widen(y.real), widen(x.imag) - widen(y.imag)});
+    }
+};
+
+template <class T>
+struct IndexedMagnitude {
+    const Element<T>* x;
+
+    SUMAC_HOST_DEVICE Indexed<double> operator()(std::int64_t i) const { return {magnitude(x[i]), i}; }
+};
+
+/// With no elements, the greatest magnitude is 0.
+struct NeverNegative {
+    SUMAC_HOST_DEVICE double operator()(double x) const { return x < 0 ? 0 : x; }
+    SUMAC_HOST_DEVICE Indexed<double> operator()(Indexed<double> x) const { return {(*this)(x.value), x.index}; }
+};
+
+/// Its terms are those of the vector's parts.
+template <Real T>
+struct WeightedSquare {
+    const T* x;
+    const T* weights;
+    const T* mask;  // the weights again, if there is none
+    bool masked;
+    unsigned shift;  // 1 for a complex vector
+
+    SUMAC_HOST_DEVICE Product<double, double> operator()(std::int64_t i) const {
+        const double weighted = widen(x[i]) * widen(weights[i >> shift]);
+        const bool chosen = mask[i >> shift] > 0;
+        return square(chosen || !masked ? weighted : 0);
+    }
+};
+
+struct Widened {
+    template <Real T>
+    SUMAC_HOST_DEVICE double operator()(T x) const {
+        return one_nan(widen(x));
+    }
+};
+
+template <Backend B, class T>
+Ticket CompiledNorms<B, T>::norm(Reducer<B>& reducer, const Operand& x, const Request& request) {
+    require_vectors(reducer, "norm", {x});
+    using Sums = std::conditional_t<std::same_as<RealOf<T>, float>, OneSum, SumsOf<3>>;
+    const auto op_from = [](auto sum) { return concluded(Sums{}(sum), Root{}); };
+    return reduce_sums(reducer, "norm", count_reals<T>(x), op_from, elementwise(ScaledSquares{}, reals<T>(x)), request);
+}
+
+template <Backend B, class T>
+Ticket CompiledNorms<B, T>::norm1(Reducer<B>& reducer, const Operand& x, const Request& request) {
+    require_vectors(reducer, "norm1", {x});
+    return reduce_sums(reducer, "norm1", x.size, OneSum{}, elementwise(Magnitude{}, elements<T>(x)), request);
+}
+
+template <Backend B, class T>
+Ticket CompiledNorms<B, T>::weighted_norm_squared(Reducer<B>& reducer, const Operand& x, const Operand& weights,
+                                                  const Operand* mask, const Request& request) {
+    const char* const call = "weighted_norm_squared";
+    const Operand& chosen = mask != nullptr ? *mask : weights;
+    require_vectors(reducer, call, {x, weights, chosen});
+    const WeightedSquare<RealOf<T>> terms{reals<T>(x), reals<T>(weights), reals<T>(chosen), mask != nullptr,
+                                          Complex<T>};
+    return reduce_sums(reducer, call, count_reals<T>(x), OneSum{}, terms, request);
+}
+
+template <Backend B, class T>
+Ticket CompiledNorms<B, T>::max_abs(Reducer<B>& reducer, const Operand& x, const Request& request) {
+    require_vectors(reducer, "max_abs", {x});
+    return reduce_indices(reducer.context(), "max_abs", x.size, concluded(Max<double>{}, NeverNegative{}),
+                          elementwise(Magnitude{}, elements<T>(x)), request.destination);
+}
+
+template <Backend B, class T>
+Ticket CompiledNorms<B, T>::argmax_abs(Reducer<B>& reducer, const Operand& x, const Request& request) {
+    require_vectors(reducer, "argmax_abs", {x});
+    return reduce_indices(reducer.context(), "argmax_abs", x.size, concluded(ArgMax<double>{}, NeverNegative{}),
+                          IndexedMagnitude<T>{elements<T>(x)}, request.destination);
+}
+
+template <Backend B, class T>
+Ticket CompiledNorms<B, T>::max_deviation(Reducer<B>& reducer, const Operand& x, const Operand& y,
+                                          const Request& request) {
+    require_vectors(reducer, "max_deviation", {x, y});
+    return reduce_indices(reducer.context(), "max_deviation", x.size, concluded(Max<double>{}, NeverNegative{}),
+                          elementwise(Magnitude{}, elements<T>(x), elements<T>(y)), request.destination);
+}
+
+template <Backend B, class T>
+Ticket CompiledNorms<B, T>::min(Reducer<B>& reducer, const Operand& x, const Request& request) {
+    require_vectors(reducer, "min", {x});
+    return reduce_indices(reducer.context(), "min", count_reals<T>(x), concluded(Min<RealOf<T>>{}, Widened{}),
+                          elementwise(Itself{}, reals<T>(x)), request.destination);
+}
+
+template <Backend B, class T>
+Ticket CompiledNorms<B, T>::max(Reducer<B>& reducer, const Operand& x, const Request& request) {
+    require_vectors(reducer, "max", {x});
+    return reduce_indices(reducer.context(), "max", count_reals<T>(x), concluded(Max<RealOf<T>>{}, Widened{}),
+                          elementwise(Itself{}, reals<T>(x)), request.destination);
+}
+
+}  // namespace sumac::detail

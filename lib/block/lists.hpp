@@ -1,0 +1,78 @@
+// The checks on two lists of vectors, and the form in which a kernel gets them.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include <sumac/block_dot.hpp>
+#include <sumac/host_device.hpp>
+
+namespace sumac::detail {
+
+/// Throws `InvalidArgument` if there are too many pairs, or the vectors differ in size. Returns that size.
+std::int64_t require_one_size(const char* call, const List& xs, const List& ys);
+
+/// Throws `InvalidArgument` unless the ys are apart from each other, and each is apart from or the same as each x.
+/// Returns whether any is the same as an x. The vectors have one size.
+bool require_outputs_apart(const char* call, const List& xs, const List& ys);
+
+/// Calls `check(operand)` for the memory of each vector. A refusal names the vector.
+void check_each(const List& list, const void* closure, void (*check)(const void*, const Operand&));
+
+/// Throws `InvalidArgument` unless the back end can reach the vectors, and `destination` is apart from them.
+template <class Context>
+void require_list(const Context& context, const char* call, const List& list, const Destination& destination = {}) {
+    // Asking the driver takes time, so one answer serves the following vectors in the same allocation.
+    std::uintptr_t begin = 0;
+    std::uintptr_t end = 0;
+    const auto check = [&](const Operand& vector) {
+        require_addressable(call, vector);
+        const auto address = reinterpret_cast<std::uintptr_t>(vector.data);
+        if (address < begin || address >= end || vector.size * vector.element_bytes > end - address) {
+            end = address + context.require_accessible(call, vector);
+            begin = address;
+        }
+        destination.require_apart_from(call, vector);
+    };
+    check_each(list, &check,
+               [](const void* closure, const Operand& vector) { (*static_cast<decltype(&check)>(closure))(vector); });
+}
+
+/// The addresses of the xs, and then of the ys.
+std::vector<const void*> addresses_of(const List& xs, const List& ys);
+
+/// Values of the host's for one launch. Up to `Capacity` travel as its arguments, which saves a copy.
+template <class T, std::size_t Capacity>
+struct Passed {
+    const T* far = nullptr;
+    T near[Capacity] = {};
+
+    [[nodiscard]] static bool fits(std::span<const T> values) { return values.size() <= Capacity; }
+
+    /// Takes `values` if they fit, and otherwise their `copy` in the back end's memory.
+    void take(std::span<const T> values, const void* copy) {
+        if (fits(values)) {
+            std::ranges::copy(values, near);
+        } else {
+            far = static_cast<const T*>(copy);
+        }
+    }
+
+    /// The functor or kernel argument that holds it must be a `__grid_constant__`.
+    [[nodiscard]] SUMAC_HOST_DEVICE const T* data() const { return far != nullptr ? far : near; }
+};
+
+using Addresses = Passed<const void*, 72>;
+
+template <class Context>
+Addresses pass_addresses(Context& context, const char* call, const List& xs, const List& ys) {
+    const std::vector<const void*> all = addresses_of(xs, ys);
+    Addresses addresses;
+    addresses.take(all, Addresses::fits(all) ? nullptr : context.workspace(call, std::as_bytes(std::span{all})));
+    return addresses;
+}
+
+}  // namespace sumac::detail

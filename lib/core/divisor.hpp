@@ -1,0 +1,24 @@
+// Division by a number that a whole launch shares, as one multiplication.
+#pragma once
+
+#include <cstdint>
+
+#include <sumac/host_device.hpp>
+
+namespace sumac::detail {
+
+class Divisor {
+public:
+    /// `by` is at least 2.
+    explicit Divisor(std::int64_t by) : inverse_{(UINT64_MAX / by) + 1} {}
+
+    /// Right as long as `number` times the divisor is below 2^64.
+    [[nodiscard]] SUMAC_HOST_DEVICE std::int64_t into(std::int64_t number) const {
+        return static_cast<std::int64_t>((__uint128_t{inverse_} * static_cast<std::uint64_t>(number)) >> 64U);
+    }
+
+private:
+    std::uint64_t inverse_;
+};
+
+}  // namespace sumac::detail

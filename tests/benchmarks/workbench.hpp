@@ -1,0 +1,41 @@
+// What all the GPU's cases share: a reducer, the peers, and two long vectors.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+
+#include <cuda_runtime_api.h>
+
+#include <sumac/sumac.hpp>
+
+#include "benchmarks/data.hpp"
+#include "benchmarks/gpu_peers.hpp"
+#include "benchmarks/harness.hpp"
+
+inline constexpr int longest = 1 << 28;
+
+sumac::Buffer<double> drawn_on_gpu(sumac::Reducer<sumac::Cuda>& reducer, std::int64_t n, Source source);
+
+struct Workbench {
+    sumac::Cuda backend;
+    sumac::Reducer<sumac::Cuda> reducer{backend};
+    GpuPeers peers{backend};
+    sumac::Buffer<double> x = drawn_on_gpu(reducer, longest, narrow_x);
+    sumac::Buffer<double> y = drawn_on_gpu(reducer, longest, narrow_y);
+
+    /// A case that moves `bytes` in each call.
+    template <class Expected>
+    Case make_case(const std::string& name, std::int64_t bytes, Expected expected) {
+        const auto calls = static_cast<int>(std::clamp<std::int64_t>((std::int64_t{1} << 33) / bytes, 5, 401) | 1);
+        return {name, calls, once(expected), [this] { cudaStreamSynchronize(backend.stream); }};
+    }
+
+    void add_read(const Case& to, const void* data, std::int64_t bytes) {
+        to.add("read", [this, data, bytes] { return peers.read(data, bytes); }, [] { return 1; });
+    }
+};
+
+void add_fused_cases(Workbench& bench);
+void add_block_cases(Workbench& bench);
+void add_many_sum_cases(Workbench& bench);

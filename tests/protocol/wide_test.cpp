@@ -1,0 +1,121 @@
+// The nested step and the outlet of wide results, with host threads playing the blocks.
+#include <numeric>
+
+#include <gtest/gtest.h>
+
+#include <sumac/future.hpp>
+#include <sumac/ops/combine.hpp>
+#include <sumac/ops/sum.hpp>
+#include <sumac/protocol/wide_step.hpp>
+
+#include "protocol/thread_device.hpp"
+
+namespace {
+
+using namespace sumac;
+using namespace sumac::detail;
+using Count = Sum<std::int64_t>;
+
+struct Shape {
+    unsigned runs;
+    unsigned blocks;  // for each run
+    unsigned group;
+    unsigned width;
+    unsigned threads;
+};
+
+class WideStep : public testing::TestWithParam<Completion> {
+public:
+    /// Calls `finish(block, outlet, meeting, run)` in each block, and closes the outlet where that returns true.
+    template <class Op, class Finish>
+    Future<std::vector<ResultOf<Op>>> launch(Shape shape, Finish finish, ResultOf<Op>* into = nullptr) {
+        using Exit = Outlet<ResultOf<Op>>;
+        const std::size_t seats = std::size_t{shape.runs} * shape.blocks;
+        const std::int64_t results = std::int64_t{shape.runs} * shape.width;
+        const Storage storage{seats, seats * shape.width * sizeof(RestValue<Op>), results * Split<Op>::sums};
+        return Future<std::vector<ResultOf<Op>>>{
+            ledger.launch(Exit::demand("test", results, into, storage), [&](const ExactRoute& route) {
+                device.launch(seats, shape.threads,
+                              [=, outlet = Exit{route, results, shape.runs}](const ThreadBlock& block) {
+                                  const auto run = static_cast<unsigned>(block.place() % shape.runs);
+                                  const Meeting meeting{run * shape.blocks, shape.blocks,
+                                                        static_cast<unsigned>(block.place() / shape.runs), shape.group,
+                                                        shape.width};
+                                  if (finish(block, outlet, meeting, run)) outlet.close(block);
+                              });
+            })};
+    }
+
+    /// The block at position p brings 2^p × (r + 1) to result r, so a block that is lost or taken twice shows.
+    Future<std::vector<std::int64_t>> count(Shape shape, std::int64_t* into = nullptr) {
+        const auto finish = [shape](const ThreadBlock& block, const auto& outlet, const Meeting& meeting,
+                                    unsigned run) {
+            const std::uint64_t first = std::uint64_t{run} * shape.width;
+            return join_wide(
+                block, Count{}, outlet.route, meeting, shape.width,
+                [&](unsigned e) { return (first + e + 1) << meeting.position; },
+                [&](unsigned e, std::uint64_t total) { outlet(first + e, Count::finish(total)); });
+        };
+        return launch<Count>(shape, finish, into);
+    }
+
+    static std::vector<std::int64_t> counted(Shape shape) {
+        std::vector<std::int64_t> totals(std::size_t{shape.runs} * shape.width);
+        for (std::size_t r = 0; r < totals.size(); ++r) totals[r] = (r + 1) * ((std::int64_t{1} << shape.blocks) - 1);
+        return totals;
+    }
+
+    ThreadDevice device;
+    Ledger ledger{device, GetParam()};
+};
+
+INSTANTIATE_TEST_SUITE_P(Modes, WideStep, testing::Values(Completion::atomic, Completion::event),
+                         [](const auto& mode) { return mode.param == Completion::atomic ? "Atomic" : "Event"; });
+
+TEST_P(WideStep, EveryDepthOfNestingTakesEachBlockOnce) {
+    for (const unsigned blocks : {1, 2, 3, 4, 5, 9, 10, 17, 40}) {
+        for (const Shape shape : {Shape{1, blocks, 2, 3, 2}, {3, blocks, 3, 25, 2}, {2, blocks, 40, 1, 4}}) {
+            ASSERT_EQ(count(shape).get(), counted(shape)) << blocks << " blocks in groups of " << shape.group;
+        }
+    }
+}
+
+TEST_P(WideStep, ResultsOfSeveralBlocksAreAllThereWhenTheFlagIs) {
+    constexpr Shape shape{7, 2, 2, 11, 2};
+    for (int i = 0; i < 20; ++i) {
+        auto mailed = count(shape);
+        std::vector<std::int64_t> kept(counted(shape).size());
+        count(shape, kept.data()).get();
+        ASSERT_EQ(kept, counted(shape));
+        ASSERT_EQ(mailed.get(), counted(shape));
+    }
+}
+
+TEST_P(WideStep, ExactSumsMeetInRowsThatAreLeftClear) {
+    const All op{WithInitial{Sum<double, Accuracy::exact>{}, 0.5}, Count{}};
+    using Op = std::remove_const_t<decltype(op)>;
+    for (const unsigned blocks : {1, 7, 2, 1, 7}) {
+        const auto finish = [op](const ThreadBlock& block, const auto& outlet, const Meeting& meeting, unsigned run) {
+            const unsigned result = (run * 2) + block.thread();
+            // Limb 63 counts 2^6.
+            const auto limb = [run](unsigned e, unsigned k) -> Limb { return k == 63 ? (run * 2) + e + 1 : 0; };
+            return finish_wide<2>(block, op, outlet.route, meeting, 2, {{}, 1},
+                                  Rows{outlet.route.rows}.skip(std::size_t{run} * 2), limb,
+                                  [&](const ResultOf<Op>& total) { outlet(result, total); });
+        };
+        const auto totals = launch<Op>({3, blocks, 2, 2, 4}, finish).get();
+        for (unsigned r = 0; r < 6; ++r) EXPECT_EQ(totals[r], (ResultOf<Op>{0.5 + (64.0 * blocks * (r + 1)), blocks}));
+    }
+}
+
+TEST(KeyedRows, ALimbThatIsNearlyFullIsCarried) {
+    std::vector<Limb> limbs(limb_count);
+    const Rows row{limbs.data()};
+    // As if 2^26 terms had come, each with 2^35 units of limb 63, which counts 2^6.
+    row(63, Limb{1} << 61);
+    row.add_carrying(63, Limb{1} << 35);
+    EXPECT_LT(row.peek(63), Limb{1} << 18);
+    EXPECT_EQ(round_limbs([&](int k) { return row.peek(k); }), 0x1p67 + 0x1p41);
+}
+
+}  // namespace
