@@ -12,6 +12,26 @@ using namespace sumac;
 SUMAC_SUITE(BlockAxpy, BothBackends);
 SUMAC_SUITE(BlockAxpyLarge, BothBackends);
 
+// An update of a temporary that owns its elements would be lost.
+using Owner = std::vector<double>;
+static_assert(OutputListLike<std::vector<Owner>&, Owner> && OutputListLike<std::vector<std::span<double>>, Owner>);
+static_assert(!OutputListLike<std::vector<Owner>, Owner> && !OutputListLike<Owner, Owner>);
+
+TYPED_TEST(BlockAxpy, ListsComeFromBuffersPointersAndColumns) {
+    auto& reducer = this->reducer();
+    const auto p = this->buffer({1, 2});
+    auto q = this->buffer({10, 20});
+    auto matrix = this->buffer({0, 0, 7, 0, 0});
+    block_axpy(reducer, std::array{1.0, 0.0, 1.0, -1.0}, list_of(p, q), columns_of(matrix.data(), 2, 2, 3));
+    EXPECT_EQ(matrix.to_vector(), (Owner{11, 22, 7, -10, -20}));
+    block_axpy(reducer, std::array{1.0, 1.0}, list_of(std::vector{matrix.data(), matrix.data() + 3}, 2), list_of(q));
+    EXPECT_EQ(q.to_vector(), (Owner{11, 22}));
+    EXPECT_EQ(gram(reducer, list_of(p, q)).get()(0, 1), 55);
+    EXPECT_TRUE(throws<InvalidArgument>("leading is 1", [&] { columns_of(matrix.data(), 2, 2, 1); }));
+    EXPECT_TRUE(throws<InvalidArgument>("xs[0] has the negative size -1",
+                                        [&] { gram(reducer, list_of(std::array{p.data()}, -1)); }));
+}
+
 /// The xs are the first `xs` of `count` vectors, and the ys are the last `ys`, so some can be both.
 template <class T, class Factor, class B>
 void check_block_axpy(Reducer<B>& reducer, int count, int xs, int ys, std::int64_t n) {

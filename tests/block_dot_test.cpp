@@ -179,9 +179,9 @@ TYPED_TEST(BlockDotResults, MatricesSingleVectorsAndDestinationsWork) {
     // Each keeps its own results while the others run.
     PlacedList<double> xs{this->backend, 80, 50, 7};
     const auto first = gram(reducer, xs.spans).get();
-    std::vector<Future<Matrix<double>>> queued;
+    std::array<Future<Matrix<double>>, 5> queued;
     for (std::size_t skipped = 0; skipped < 5; ++skipped)
-        queued.push_back(block_dot(reducer, std::span{xs.spans}.subspan(skipped), xs.spans));
+        queued[skipped] = block_dot(reducer, std::span{xs.spans}.subspan(skipped), xs.spans);
     for (int skipped = 4; skipped >= 0; --skipped) EXPECT_NEAR(queued[skipped].get()(0, 79), first(skipped, 79), 1e-13);
 }
 

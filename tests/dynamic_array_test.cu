@@ -106,6 +106,22 @@ TYPED_TEST(DynamicArrays, AnyOperationWillDo) {
         EXPECT_EQ(AddBytes<37>::join(bytes[k], scrambled_total<37>(k)), scrambled_total<37>(n + k));
 }
 
+struct Seventy {
+    SUMAC_HOST_DEVICE auto operator()(std::int64_t i, int k) const {
+        cuda::std::array<double, 70> terms;
+        for (std::size_t s = 0; s < terms.size(); ++s) terms[s] = static_cast<double>((i + 1) * (k + s));
+        return terms;
+    }
+};
+
+TYPED_TEST(DynamicArrays, AColumnMayHaveMoreExactSumsThanSharedMemoryHolds) {
+    const auto sums =
+        reduce(this->reducer(), 2100, DynamicArray{Array<Sum<double, Accuracy::exact>, 70>{}, 3}, Seventy{}).get();
+    for (int k = 0; k < 3; ++k) {
+        for (int s = 0; s < 70; ++s) EXPECT_EQ(sums[k][s], triangle(2100) * (k + s));
+    }
+}
+
 TYPED_TEST(DynamicArrays, ResultsCanStayAndBadWidthsAreRefused) {
     auto& reducer = this->reducer();
     Buffer<bool> kept{this->backend, 4};

@@ -44,11 +44,15 @@ TYPED_TEST(GramSchmidt, NearlyParallelVectorsComeOutOrthonormalToRoundoff) {
 }
 
 TYPED_TEST(GramSchmidt, ADependentVectorIsAnError) {
-    std::vector<Buffer<double>> basis;
-    basis.push_back(this->buffer({3, 0}));
-    basis.push_back(this->buffer({1, 0}));
-    EXPECT_TRUE(throws<std::runtime_error>("vector 1 depends on those before it",
-                                           [&] { gram_schmidt::orthonormalise(this->reducer(), std::span{basis}); }));
+    for (int seed = 0; seed < 10; ++seed) {
+        std::vector<Buffer<double>> basis;
+        for (const int each : {seed, seed + 100, seed})
+            basis.push_back(this->buffer(random_vector<double>(1000, each)));
+        axpy(this->reducer(), seed, basis[1], basis[2]);
+        EXPECT_TRUE(throws<std::runtime_error>("vector 2 depends on those before it", [&] {
+            gram_schmidt::orthonormalise(this->reducer(), std::span{basis});
+        }));
+    }
 }
 
 TYPED_TEST(GramSchmidtProgram, ItPrintsASmallLossAndUnderExactTheSameOneEverywhere) {

@@ -27,8 +27,7 @@ __device__ auto this_group() {
 /// the tiles of a warp go different ways.
 template <unsigned Size, class Op, class Functor>
 __global__ void through_groups(ReduceArg<Op> arg, Op op, Functor functor, ResultOf<Op>* seen) {
-    const auto block = groups::this_thread_block();
-    const std::int64_t i = (blockIdx.x * block.num_threads()) + block.thread_rank();
+    const auto i = static_cast<std::int64_t>(groups::grid_group::thread_rank());
     const auto group = this_group<Size>();
     auto total = arg.accumulator();
     if (i / group.num_threads() % 3 != 2) {

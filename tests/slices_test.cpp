@@ -145,6 +145,10 @@ TYPED_TEST(SliceResults, BadOffsetsAreAnErrorAndLeaveTheReducerRight) {
             EXPECT_TRUE(throws<InvalidArgument>("offsets[0] is out of range", [&] { sums(0, -1); }));
             EXPECT_TRUE(throws<InvalidArgument>("offsets[2] is out of range", [&] { sums(2, 1); }));
             EXPECT_TRUE(throws<InvalidArgument>("at most the 30000 values", [&] { sums(count, INT32_MAX); }));
+            std::vector<int> zigzag(count + 1);
+            for (int s = 1; s <= count; s += 2) zigzag[s] = 30'000;
+            EXPECT_TRUE(throws<InvalidArgument>(
+                "is out of range", [&] { segmented_sums(reducer, values, this->buffer(zigzag), accuracy).get(); }));
             const auto good = sums(0, 0);
             EXPECT_EQ(std::accumulate(good.begin(), good.end(), 0.0), triangle(30'000));
         }
@@ -200,10 +204,10 @@ TYPED_TEST(SliceResults, InfinitiesStayWithTheirOwnKeyOrSegment) {
     const auto values = this->buffer({1e308, 1e308, -1e308, -infinity, 2, infinity, -infinity, -0.0});
     const auto keys = this->template buffer<int>({0, 0, 0, 1, 1, 2, 2, 3});
     Buffer<double> kept{this->backend, 4};
-    keyed_sums(reducer, values, keys, 4, Into{kept}).get();
-    for (const auto& sums :
-         {kept.to_vector(), keyed_sums(reducer, values, keys, 100).get(),
-          segmented_sums(reducer, values, this->template buffer<int>({0, 3, 5, 7, 8}), Accuracy::exact).get()}) {
+    keyed_sums(reducer, values.data(), keys.data(), 8, 4, Into{kept}).get();
+    const auto offsets = this->template buffer<int>({0, 3, 5, 7, 8});
+    for (const auto& sums : {kept.to_vector(), keyed_sums(reducer, values, keys, 100).get(),
+                             segmented_sums(reducer, values.data(), 8, offsets.data(), 4, Accuracy::exact).get()}) {
         EXPECT_EQ((std::array{bits(sums[0]), bits(sums[1]), bits(sums[2]), bits(sums[3])}),
                   (std::array{bits(1e308), bits(-infinity), bits(not_a_number), bits(0)}));
     }

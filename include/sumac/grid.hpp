@@ -13,11 +13,12 @@
 
 namespace sumac {
 
-/// An `mdspan` of a plain pointer, with strides.
+/// An `mdspan` of a plain pointer, with strides, whose elements are just what is in memory.
 template <class G>
 concept Grid = requires(const G& grid) {
     { grid.data_handle() } -> std::same_as<typename G::element_type* const&>;
     grid.extent(0);
+    requires std::same_as<typename G::reference, typename G::element_type&>;
     requires G::is_always_strided();
 };
 
@@ -33,6 +34,16 @@ Axis axis_of(const G& grid, std::size_t axis) {
     return {static_cast<std::int64_t>(grid.extent(axis)), static_cast<std::int64_t>(grid.stride(axis))};
 }
 
+template <class T>
+auto strided(T* data, Axis rows, Axis columns) {
+    using Extents = cuda::std::dextents<std::int64_t, 2>;
+    // A stride must be positive, even where there are no elements.
+    const cuda::std::array<std::int64_t, 2> strides{rows.stride > 0 ? rows.stride : 1,
+                                                    columns.stride > 0 ? columns.stride : 1};
+    return cuda::std::mdspan<T, Extents, cuda::std::layout_stride>{data,
+                                                                   {Extents{rows.extent, columns.extent}, strides}};
+}
+
 /// Where a grid's elements start, with a size that the checks fill in.
 template <Grid G>
 Operand origin_of(const char* name, const G& grid) {
@@ -43,7 +54,10 @@ Operand origin_of(const char* name, const G& grid) {
 /// Throws `InvalidArgument` unless each run is contiguous, and the runs are in order and apart.
 Operand spanning_runs(const char* call, Operand origin, const char* runs, Axis across, Axis along);
 
-/// The same for a grid whose last axis runs fastest, with no gaps.
+/// Throws `InvalidArgument` unless `axis` is one of a field's `rank` axes, other than the last.
+void require_lattice_axis(const char* call, std::int64_t axis, std::int64_t rank);
+
+/// `spanning_runs` for a grid whose last axis runs fastest, with no gaps.
 Operand spanning_dense(const char* call, Operand origin, std::span<const Axis> axes);
 
 }  // namespace detail

@@ -20,13 +20,15 @@ template <unsigned Size, class Parent, Operation Op>
     constexpr bool in_registers = sizeof(ValueOf<Op>) <= detail::largest_value_in_registers;
     const auto shuffled = [&](const auto& shuffle) {
         Words words{mine.value()};
-#pragma unroll(in_registers ? Words::count : 4)
+        [[maybe_unused]] constexpr int words_unrolled = in_registers ? Words::count : 4;
+#pragma unroll words_unrolled
         for (std::uint32_t& word : words.word) word = shuffle(word);
         Subtotal<Op> other = mine;
         words.copy_to(other.value());
         return other;
     };
-#pragma unroll(in_registers ? 5 : 1)
+    [[maybe_unused]] constexpr int steps_unrolled = in_registers ? 5 : 1;
+#pragma unroll steps_unrolled
     for (unsigned distance = 1; distance < Size; distance *= 2) {
         const Subtotal<Op> other = shuffled([&](std::uint32_t word) { return tile.shfl_down(word, distance); });
         if (tile.thread_rank() % (2 * distance) == 0) mine.add(other);
@@ -36,12 +38,14 @@ template <unsigned Size, class Parent, Operation Op>
 
 /// The same for a whole block of any shape. It is a barrier.
 template <Operation Op>
-[[nodiscard]] __device__ Subtotal<Op> group_reduce(const cooperative_groups::thread_block& block, Subtotal<Op> mine) {
-    // These keep the shared tray from its last user, and from the next.
-    block.sync();
-    detail::CudaBlock<>::reduce(mine.op(), mine.value(), block.num_threads());
-    block.sync();
-    detail::CudaBlock<>::broadcast(mine.value());
+[[nodiscard]] __device__ Subtotal<Op> group_reduce(const cooperative_groups::thread_block& /*block*/,
+                                                   Subtotal<Op> mine) {
+    using Block = detail::CudaBlock<>;
+    // The barriers keep the shared tray from its last user, and from the next.
+    Block::wait();
+    Block::reduce(mine.op(), mine.value(), Block::threads());
+    Block::wait();
+    Block::broadcast(mine.value());
     return mine;
 }
 

@@ -16,16 +16,14 @@ template <class G>
 concept Image = Grid<G> && G::rank() == 2 && std::same_as<typename G::value_type, std::uint32_t>;
 
 /// A view of `height` rows of `width` elements, which start `pitch` elements apart.
+/// The pitch of `cudaMallocPitch` is in bytes, and must first be divided by the size of an element.
 /// Throws `InvalidArgument` unless 0 <= width <= pitch, and the height and the pitch are below 2^31.
 template <class T>
 auto pitched(T* data, std::int64_t height, std::int64_t width, std::int64_t pitch) {
     detail::require_within("pitched", "the height", height, 0, INT32_MAX);
     detail::require_within("pitched", "the width", width, 0, INT32_MAX);
     detail::require_within("pitched", "the pitch", pitch, width, INT32_MAX);
-    using Extents = cuda::std::dextents<std::int64_t, 2>;
-    // A stride must be positive, even where there are no elements.
-    const cuda::std::array<std::int64_t, 2> strides{pitch > 0 ? pitch : 1, 1};
-    return cuda::std::mdspan<T, Extents, cuda::std::layout_stride>{data, {Extents{height, width}, strides}};
+    return detail::strided(data, {height, pitch}, {width, 1});
 }
 
 struct ImageSums {

@@ -43,6 +43,20 @@ Into(R&&) -> Into<std::ranges::range_value_t<R>>;
 
 namespace detail {
 
+/// A pointer and a size as a range. Unlike a span, it may hold a size that the checks will refuse.
+template <class T>
+struct Run : std::ranges::view_base {
+    T* first;
+    std::int64_t count;
+
+    Run(T* pointer, std::int64_t n) : first{pointer}, count{n} {}
+
+    [[nodiscard]] T* data() const { return first; }
+    [[nodiscard]] std::int64_t size() const { return count; }
+    [[nodiscard]] T* begin() const { return first; }
+    [[nodiscard]] T* end() const { return first + count; }
+};
+
 /// An array of the caller's with its type erased, so that the checks on it are compiled once.
 struct Operand {
     const char* name;
@@ -104,3 +118,6 @@ struct Destination {
 
 }  // namespace detail
 }  // namespace sumac
+
+template <class T>
+inline constexpr bool std::ranges::enable_borrowed_range<sumac::detail::Run<T>> = true;

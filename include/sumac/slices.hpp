@@ -54,7 +54,7 @@ auto slice_sums(Reducer<B>& reducer, const Field& field, std::int64_t axis, Opti
     constexpr auto rank = static_cast<std::int64_t>(Field::rank());
     static_assert(rank >= 2, "sumac: a field has the axes of its lattice, and then one for the components of a site");
     static_assert(detail::require_rounded<Options...>());
-    detail::require_within("slice_sums", "axis", axis, 0, rank - 2);
+    detail::require_lattice_axis("slice_sums", axis, rank);
     std::array<detail::Axis, rank> axes{};
     for (std::size_t k = 0; k < axes.size(); ++k) axes[k] = detail::axis_of(field, k);
     const auto compiled = [&](const detail::Request& request) {
@@ -92,6 +92,20 @@ auto keyed_sums(Reducer<B>& reducer, const X& values, const Keys& keys, std::int
                                                                         detail::indices("keys", keys), count, request);
     };
     return detail::call_decoded<Wide<T>>(reducer, detail::Decode<std::vector<Wide<T>>>{}, compiled, options...);
+}
+
+/// The same two for pointers. There are `segments` + 1 offsets, and `n` keys.
+template <Backend B, Scalar T, Integer Offset, CallOption... Options>
+auto segmented_sums(Reducer<B>& reducer, const T* values, std::int64_t n, const Offset* offsets, std::int64_t segments,
+                    Options... options) {
+    detail::require_count("segmented_sums", "segments", segments);
+    return segmented_sums(reducer, detail::Run{values, n}, detail::Run{offsets, segments + 1}, options...);
+}
+
+template <Backend B, Scalar T, Integer Key, CallOption... Options>
+auto keyed_sums(Reducer<B>& reducer, const T* values, const Key* keys, std::int64_t n, std::int64_t count,
+                Options... options) {
+    return keyed_sums(reducer, detail::Run{values, n}, detail::Run{keys, n}, count, options...);
 }
 
 }  // namespace sumac

@@ -33,6 +33,7 @@ std::int64_t count_reals(const Operand& array) {
     return array.size * parts_in<T>;
 }
 
+/// A subnormal coefficient survives this only under `DefaultModes`.
 template <class T>
 Element<T> rounded_to(std::complex<double> a) {
     if constexpr (Complex<T>) {

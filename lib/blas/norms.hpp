@@ -54,17 +54,29 @@ struct Magnitude {
     }
 };
 
+/// Magnitudes are in the order of their bits, with NaN last and 0 as the identity. Integers compare much faster.
+struct MagnitudeBits {
+    template <class... T>
+    SUMAC_HOST_DEVICE std::uint64_t operator()(T... elements) const {
+        return detail::bit_cast<std::uint64_t>(Magnitude{}(elements...));
+    }
+};
+
+struct FromBits {
+    SUMAC_HOST_DEVICE double operator()(std::uint64_t bits) const { return one_nan(detail::bit_cast<double>(bits)); }
+    SUMAC_HOST_DEVICE Indexed<double> operator()(Indexed<std::uint64_t> x) const { return {(*this)(x.value), x.index}; }
+};
+
 template <class T>
 struct IndexedMagnitude {
     const Element<T>* x;
 
-    SUMAC_HOST_DEVICE Indexed<double> operator()(std::int64_t i) const { return {magnitude(x[i]), i}; }
-};
-
-/// With no elements, the greatest magnitude is 0.
-struct NeverNegative {
-    SUMAC_HOST_DEVICE double operator()(double x) const { return x < 0 ? 0 : x; }
-    SUMAC_HOST_DEVICE Indexed<double> operator()(Indexed<double> x) const { return {(*this)(x.value), x.index}; }
+    /// All NaNs tie, so that the first wins.
+    SUMAC_HOST_DEVICE Indexed<std::uint64_t> operator()(std::int64_t i) const {
+        constexpr std::uint64_t least_nan = Encoding<double>::infinity + 1;
+        const std::uint64_t bits = MagnitudeBits{}(x[i]);
+        return {bits < least_nan ? bits : least_nan, i};
+    }
 };
 
 /// Its terms are those of the vector's parts.
@@ -118,14 +130,14 @@ Ticket CompiledNorms<B, T>::weighted_norm_squared(Reducer<B>& reducer, const Ope
 template <Backend B, class T>
 Ticket CompiledNorms<B, T>::max_abs(Reducer<B>& reducer, const Operand& x, const Request& request) {
     require_vectors(reducer, "max_abs", {x});
-    return reduce_indices(reducer.context(), "max_abs", x.size, concluded(Max<double>{}, NeverNegative{}),
-                          elementwise(Magnitude{}, elements<T>(x)), request.destination);
+    return reduce_indices(reducer.context(), "max_abs", x.size, concluded(Max<std::uint64_t>{}, FromBits{}),
+                          elementwise(MagnitudeBits{}, elements<T>(x)), request.destination);
 }
 
 template <Backend B, class T>
 Ticket CompiledNorms<B, T>::argmax_abs(Reducer<B>& reducer, const Operand& x, const Request& request) {
     require_vectors(reducer, "argmax_abs", {x});
-    return reduce_indices(reducer.context(), "argmax_abs", x.size, concluded(ArgMax<double>{}, NeverNegative{}),
+    return reduce_indices(reducer.context(), "argmax_abs", x.size, concluded(ArgMax<std::uint64_t>{}, FromBits{}),
                           IndexedMagnitude<T>{elements<T>(x)}, request.destination);
 }
 
@@ -133,8 +145,8 @@ template <Backend B, class T>
 Ticket CompiledNorms<B, T>::max_deviation(Reducer<B>& reducer, const Operand& x, const Operand& y,
                                           const Request& request) {
     require_vectors(reducer, "max_deviation", {x, y});
-    return reduce_indices(reducer.context(), "max_deviation", x.size, concluded(Max<double>{}, NeverNegative{}),
-                          elementwise(Magnitude{}, elements<T>(x), elements<T>(y)), request.destination);
+    return reduce_indices(reducer.context(), "max_deviation", x.size, concluded(Max<std::uint64_t>{}, FromBits{}),
+                          elementwise(MagnitudeBits{}, elements<T>(x), elements<T>(y)), request.destination);
 }
 
 template <Backend B, class T>

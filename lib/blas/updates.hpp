@@ -9,6 +9,7 @@
 
 #include "blas/calls.hpp"
 #include "blas/elements.hpp"
+#include "core/default_modes.hpp"
 
 namespace sumac::detail {
 
@@ -55,6 +56,7 @@ template <Backend B, class T>
 void CompiledUpdates<B, T>::fill(Reducer<B>& reducer, const Operand& x, std::complex<double> value) {
     using Part = RealOf<T>;
     require_vectors(reducer, "fill", {}, {x});
+    const DefaultModes modes;
     const Fill<Part> parts{const_cast<Part*>(reals<T>(x)), static_cast<Part>(value.real()),
                            static_cast<Part>(Complex<T> ? value.imag() : value.real())};
     for_each_index(reducer.context(), "fill", count_reals<T>(x), parts);
@@ -69,6 +71,7 @@ void CompiledUpdates<B, T>::copy(Reducer<B>& reducer, const Operand& x, const Op
 template <Backend B, class T>
 void CompiledUpdates<B, T>::scale(Reducer<B>& reducer, std::complex<double> a, const Operand& x) {
     require_vectors(reducer, "scale", {}, {x});
+    const DefaultModes modes;
     with_parts_unless<T>(a.imag() != 0, x, [&]<class U>(std::type_identity<U>, std::int64_t n) {
         for_each_index(reducer.context(), "scale", n,
                        elementwise<1>(Scale<Element<U>>{rounded_to<U>(a)}, elements<U>(x), elements<U>(x)));
@@ -79,6 +82,7 @@ template <Backend B, class T>
 void CompiledUpdates<B, T>::axpby(Reducer<B>& reducer, const char* call, std::complex<double> a, const Operand& x,
                                   std::complex<double> b, const Operand& y) {
     require_vectors(reducer, call, {x}, {y});
+    const DefaultModes modes;
     with_parts_unless<T>(a.imag() != 0 || b.imag() != 0, x, [&]<class U>(std::type_identity<U>, std::int64_t n) {
         const Axpby<Element<U>> update{rounded_to<U>(a), rounded_to<U>(b)};
         for_each_index(reducer.context(), call, n,

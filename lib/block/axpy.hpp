@@ -13,6 +13,7 @@
 #include "blas/calls.hpp"
 #include "blas/elements.hpp"
 #include "block/lists.hpp"
+#include "core/default_modes.hpp"
 
 namespace sumac::detail {
 
@@ -34,7 +35,7 @@ struct UpdateRun : BlockUpdate<T> {
         const std::int64_t begin = this->first + (index * Run);
         const int length = Run == 1 || this->end - begin >= Run ? Run : static_cast<int>(this->end - begin);
         const auto y = [&](int j) {
-            return static_cast<T*>(const_cast<void*>(this->vectors.data()[this->xs + j])) + begin;
+            return const_cast<T*>(static_cast<const T*>(this->vectors.data()[this->xs + j])) + begin;
         };
         const auto waiting = [&](int j) { return this->held + (j * (this->end - this->first)) + (index * Run); };
         for (int left = 0; left < this->ys; left += Tile) {
@@ -128,6 +129,7 @@ void CompiledBlockAxpy<B, T>::run(Reducer<B>& reducer, std::span<const std::comp
     require_list(reducer.context(), "block_axpy", ys);
     const bool shared = require_outputs_apart("block_axpy", xs, ys);
     if (a.empty()) return;
+    const DefaultModes modes;
     const bool complex = std::ranges::any_of(a, [](std::complex<double> each) { return each.imag() != 0; });
     with_parts_unless<T>(complex, xs.vectors[0], [&]<class U>(std::type_identity<U>, std::int64_t n) {
         update_block<U>(reducer, a, xs, ys, n, shared);

@@ -85,6 +85,16 @@ struct DotTable {
 template <class T>
 Ticket multiply_tiles(CudaContext& context, const char* call, const DotProblem& problem, void* address);
 
+template <Accuracy A, class Context, class T>
+Ticket run_dots(Context& context, const char* call, const DotTable<T>& table, const Destination& parts) {
+    const TableShape shape = table.shape();
+    if constexpr (std::same_as<Context, CudaContext> && A == Accuracy::double_precision) {
+        return multiply_tiles<T>(context, call, table.problem, parts.address(context, call, shape.results));
+    } else {
+        return reduce_table(context, call, shape, Sum<double, A>{}, table, parts);
+    }
+}
+
 template <Backend B, class T>
 Ticket CompiledBlockDot<B, T>::run(Reducer<B>& reducer, const char* call, const List& xs, const List* ys,
                                    const Request& request) {
@@ -97,14 +107,9 @@ Ticket CompiledBlockDot<B, T>::run(Reducer<B>& reducer, const char* call, const 
     const List none{""};
     const DotTable<T> table{{pass_addresses(context, call, xs, ys != nullptr ? *ys : none), n,
                              static_cast<int>(xs.count()), static_cast<int>(right.count()), ys == nullptr}};
-    const TableShape shape = table.shape();
+    if (table.shape().results == 0) return context.ledger().finished({});
     return with_accuracy(request.accuracy, [&](auto accuracy) {
-        if constexpr (std::same_as<B, Cuda> && decltype(accuracy)::value == Accuracy::double_precision) {
-            if (shape.results == 0) return context.ledger().finished({});
-            return multiply_tiles<T>(context, call, table.problem, parts.address(context, call, shape.results));
-        } else {
-            return reduce_table(context, call, shape, Sum<double, decltype(accuracy)::value>{}, table, parts);
-        }
+        return run_dots<decltype(accuracy)::value>(context, call, table, parts);
     });
 }
 

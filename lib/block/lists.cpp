@@ -29,6 +29,28 @@ struct Named {
     }
 };
 
+struct Entry {
+    std::uintptr_t address;
+    bool is_output;
+    std::int64_t index;
+
+    auto operator<=>(const Entry&) const = default;
+};
+
+/// At one address, the inputs come first.
+std::vector<Entry> by_address(const List& inputs, const List& outputs) {
+    std::vector<Entry> entries;
+    entries.reserve(inputs.count() + outputs.count());
+    for (const bool is_output : {false, true}) {
+        std::int64_t index = 0;
+        for (const Operand& vector : (is_output ? outputs : inputs).vectors) {
+            entries.push_back({reinterpret_cast<std::uintptr_t>(vector.data), is_output, index++});
+        }
+    }
+    std::ranges::sort(entries);
+    return entries;
+}
+
 }  // namespace
 
 void require_list_length(const char* call, const char* name, std::int64_t count) {
@@ -37,7 +59,12 @@ void require_list_length(const char* call, const char* name, std::int64_t count)
     }
 }
 
-List columns_of(const char* call, const Operand& origin, Axis rows, Axis columns) {
+List erase_columns(const char* call, const Operand& origin, Axis rows, Axis columns) {
+    if (rows.extent > 1 && columns.extent > 0 && rows.stride != 1) {
+        throw InvalidArgument{
+            call, text("the columns of ", origin.name,
+                       " must be contiguous, as in layout_left, and their elements are ", rows.stride, " apart")};
+    }
     require_list_length(call, origin.name, columns.extent);
     List list{origin.name, {}, spanning_runs(call, origin, "columns", columns, rows)};
     require_addressable(call, *list.whole);  // NOLINT(bugprone-unchecked-optional-access)
@@ -76,24 +103,8 @@ std::int64_t require_one_size(const char* call, const List& xs, const List& ys) 
 }
 
 bool require_outputs_apart(const char* call, const List& xs, const List& ys) {
-    struct Entry {
-        std::uintptr_t address;
-        bool is_output;
-        std::int64_t index;
-
-        auto operator<=>(const Entry&) const = default;
-    };
     if (ys.count() == 0 || ys.vectors[0].size == 0) return false;
-    std::vector<Entry> entries;
-    entries.reserve(xs.count() + ys.count());
-    for (const bool is_output : {false, true}) {
-        std::int64_t index = 0;
-        for (const Operand& vector : (is_output ? ys : xs).vectors) {
-            entries.push_back({reinterpret_cast<std::uintptr_t>(vector.data), is_output, index++});
-        }
-    }
-    std::ranges::sort(entries);
-
+    const std::vector<Entry> entries = by_address(xs, ys);
     // With one size, a vector that overlaps an output overlaps the nearest one.
     const std::size_t bytes = ys.vectors[0].size * ys.vectors[0].element_bytes;
     const auto named = [&](const Entry& entry) { return Named{entry.is_output ? ys : xs, entry.index}; };
@@ -118,8 +129,8 @@ bool require_outputs_apart(const char* call, const List& xs, const List& ys) {
 }
 
 void check_each(const List& list, const void* closure, void (*check)(const void*, const Operand&)) {
-    if (list.whole) return check(closure, *list.whole);
-    for (std::int64_t i = 0; i < list.count(); ++i) {
+    if (list.whole) check(closure, *list.whole);
+    for (std::int64_t i = 0; i < list.count() && !list.whole; ++i) {
         try {
             check(closure, list.vectors[i]);
         } catch (const InvalidArgument&) {

@@ -3,24 +3,14 @@
 
 #include <cstdint>
 
-#include <cuda/std/array>
-
 #include <sumac/cuda/block.cuh>
 #include <sumac/cuda/pack.cuh>
-#include <sumac/ops/sum.hpp>
-#include <sumac/protocol/wide_step.hpp>
+#include <sumac/protocol/meeting.hpp>
 
 #include "block/dot.hpp"
-#include "block/tiles.cuh"
+#include "block/tile_sweep.cuh"
 
 namespace sumac::detail {
-
-/// The rows or the columns of a block dot. The longer list gives the rows.
-struct Side {
-    int count;
-    int first;  // among the addresses
-    int shift;  // a panel has 2^shift tiles this way
-};
 
 struct TilePlan {
     static constexpr int threads = 256;
@@ -35,10 +25,11 @@ struct TilePlan {
 };
 
 /// The operation of the last-block step: `Size` sums, so that a thread has a tile's worth in one round of loads.
-template <int Size, std::size_t FlightBytes>
+/// A thread keeps `Loads` in flight: a whole group of the grid that such a tile gets.
+template <int Size, int Loads>
 struct Bundle {
     static constexpr int size = Size;
-    static constexpr std::size_t flight_bytes = FlightBytes;
+    static constexpr std::size_t flight_bytes = sizeof(double) * Size * Loads;
 
     struct alignas(Size == 1 ? 8 : 16) Value {
         double sums[Size];
@@ -53,9 +44,8 @@ struct Bundle {
 };
 
 template <class T, class Tile>
-using BundleOf =
-    std::conditional_t<Tile::resident == 1, Bundle<4, 384>,
-                       Bundle<(Tile::rows < 16 ? 1 : parts_in<T>), (Tile::rows < 16 ? 64 : 136 * parts_in<T>)>>;
+using BundleOf = std::conditional_t<(Tile::rows < 16), Bundle<1, 8>,
+                                    std::conditional_t<Tile::rows == 16, Bundle<parts_in<T>, 17>, Bundle<4, 12>>>;
 
 /// Divides numbers below 2^16 by one of up to 128, sooner than integer division does.
 struct Divider {
@@ -71,181 +61,117 @@ struct Divider {
     }
 };
 
-/// One lane's view of `Loads` vectors.
-template <Real T, class Tile, int Loads>
-struct Fragments {
-    static constexpr int width = sizeof(uint4) / sizeof(T);
-    static constexpr int step = Tile::lanes_along * width;
-    using Pack = cuda::std::array<T, width>;
-
-    const T* vectors[Loads];
-    std::uintptr_t addresses = 0;
-
-    /// Past the end of the list it reads the last vector again, from the L1 cache, into sums that nobody takes.
-    __device__ Fragments(const Addresses& all, Side side, int first) {
-        for (int k = 0; k < Loads; ++k) {
-            const int index = ::min(first + Tile::vector_of(k, static_cast<int>(threadIdx.x % 32)), side.count - 1);
-            vectors[k] = static_cast<const T*>(all.data()[side.first + index]);
-            addresses |= reinterpret_cast<std::uintptr_t>(vectors[k]);
-        }
-    }
-
-    /// Loads the packs of `Steps` steps from real `first` on, which are whole and aligned.
-    template <int Steps>
-    __device__ void load(std::int64_t first, Pack (&packs)[Steps][Loads]) const {
-#pragma unroll
-        for (int k = 0; k < Loads * Steps; ++k) {
-            packs[k % Steps][k / Steps] =
-                detail::bit_cast<Pack>(load_scattered_pack(vectors[k / Steps] + first + (k % Steps * step)));
-        }
-    }
-
-    /// Loads those of one step at any alignment, with zeros from real `end` on.
-    __device__ void load(std::int64_t first, std::int64_t end, Pack (&packs)[Loads]) const {
-        for (int k = 0; k < Loads; ++k) {
-            for (int i = 0; i < width; ++i) packs[k][i] = first + i < end ? vectors[k][first + i] : T{0};
-        }
-    }
-};
-
-template <class Tile, class Pack>
-__device__ void add_packs(Tile& tile, const Pack (&a)[Tile::row_loads], const Pack (&b)[Tile::column_loads]) {
-    for (std::size_t i = 0; i < a[0].size(); i += 2) {
-        Pair rows[Tile::row_loads];
-        Pair columns[Tile::column_loads];
-        for (int k = 0; k < Tile::row_loads; ++k) rows[k] = {widen(a[k][i]), widen(a[k][i + 1])};
-        for (int k = 0; k < Tile::column_loads; ++k) columns[k] = {widen(b[k][i]), widen(b[k][i + 1])};
-        tile.add(rows, columns);
-    }
-}
-
-/// Adds share `share` of `shares` of the terms to the warp's tile, whose corner is (`top`, `left`).
-template <Real T, class Tile>
-__device__ void sweep_tile(Tile& tile, const Addresses& all, const TilePlan& plan, int top, int left,
-                           std::int64_t reals, unsigned share, unsigned shares) {
-    using Rows = Fragments<T, Tile, Tile::row_loads>;
-    using Pack = typename Rows::Pack;
-    constexpr int batch = Tile::depth * Rows::step;
-    const Rows a{all, plan.rows, top};
-    const Fragments<T, Tile, Tile::column_loads> b{all, plan.columns, left};
-    const bool aligned = __all_sync(~0U, (a.addresses | b.addresses) % sizeof(uint4) == 0) != 0;
-    const unsigned mine = threadIdx.x % Tile::lanes_along * Rows::width;
-    std::int64_t first = std::int64_t{share} * batch;
-    if (aligned && first + batch <= reals) {
-        constexpr int steps = Tile::depth / Tile::stages;
-        Pack rows[Tile::stages][steps][Tile::row_loads];
-        Pack columns[Tile::stages][steps][Tile::column_loads];
-        const auto load = [&](int stage) {
-            a.load(first + mine + (stage * steps * Rows::step), rows[stage]);
-            b.load(first + mine + (stage * steps * Rows::step), columns[stage]);
-        };
-#pragma unroll
-        for (int stage = 0; stage < Tile::stages; ++stage) load(stage);
-#pragma unroll 1
-        for (bool more = true; more;) {
-            first += std::int64_t{shares} * batch;
-            more = first + batch <= reals;
-#pragma unroll
-            for (int stage = 0; stage < Tile::stages; ++stage) {
-#pragma unroll
-                for (int step = 0; step < steps; ++step) add_packs(tile, rows[stage][step], columns[stage][step]);
-                if (more) load(stage);
-            }
-        }
-    }
-    // The same steps in the same order, so that alignment never changes the result.
-#pragma unroll 1
-    while (first < reals) {
-        Pack rows[Tile::row_loads];
-        Pack columns[Tile::column_loads];
-        a.load(first + mine, reals, rows);
-        b.load(first + mine, reals, columns);
-        add_packs(tile, rows, columns);
-        first += Rows::step;
-        if (first % batch == 0) first += std::int64_t{shares - 1} * batch;
-    }
-    tile.join_lanes();
-}
-
+/// A block's part of the results, and a warp's part of that. The warps of one way have a tile each.
 /// The grid is panels across, by panels down, by the blocks of each. So neighbouring blocks take the same indices of
 /// different panels, and what those share comes from the L2 cache.
+template <int Parts, class Tile>
+class Panel {
+    static constexpr int tile_sums = Tile::rows * Tile::columns * Parts;
+    static constexpr int room =
+        TilePlan::warps * tile_sums <= TilePlan::most_sums ? TilePlan::warps : TilePlan::most_tiles;
+
+public:
+    using Shelves = double[room * tile_sums];
+
+    __device__ explicit Panel(const TilePlan& plan)
+        : plan_{plan},
+          top_{static_cast<int>(blockIdx.y * Tile::rows) << plan.rows.shift},
+          left_{static_cast<int>(blockIdx.x * Tile::columns) << plan.columns.shift},
+          rows_{::min(Tile::rows << plan.rows.shift, plan.rows.count - top_)},
+          columns_{::min(Tile::columns << plan.columns.shift, plan.columns.count - left_)} {}
+
+    [[nodiscard]] __device__ bool is_below_diagonal() const { return top_ >= left_ + columns_; }
+
+    /// The real sums. They are numbered in the order of the results, which then cross the bus in runs.
+    [[nodiscard]] __device__ int count() const { return rows_ * columns_ * Parts; }
+
+    /// Each warp sweeps its tile, and leaves its sums on the shelf of its way. It is a barrier.
+    template <Real T>
+    __device__ void sweep(const DotProblem& problem, Shelves& shelves) const {
+        const int warp = static_cast<int>(threadIdx.x / 32);
+        const int way = warp >> tile_shift();
+        const int top = ((warp - (way << tile_shift())) >> plan_.columns.shift) * Tile::rows;
+        const int left = (warp & ((1 << plan_.columns.shift) - 1)) * Tile::columns;
+        const bool mirrored = problem.hermitian && top_ + top >= left_ + left + Tile::columns;
+        Tile tile;
+        if (top < rows_ && left < columns_ && !mirrored) {
+            sweep_tile<T>(tile, problem.vectors, plan_.rows, plan_.columns, top_ + top, left_ + left, problem.n * Parts,
+                          (blockIdx.z * ways()) + way, gridDim.z * ways());
+        }
+        // If there are too few shelves, the second half of the ways add their sums to those of the first.
+        for (int round = 0; round < TilePlan::warps / room; ++round) {
+            if ((way >= shelf_count()) == (round == 1)) {
+                shelve(tile, top, left, &shelves[(way - (round * shelf_count())) * count()], round == 1);
+            }
+            __syncthreads();
+        }
+    }
+
+    /// The block's share of sum `e`.
+    [[nodiscard]] __device__ double sum(const Shelves& shelves, int e) const {
+        double total = shelves[e];
+#pragma unroll
+        for (int shelf = 1; shelf < room; ++shelf) total += shelf < shelf_count() ? shelves[(shelf * count()) + e] : 0;
+        return rows_are_ys() && e % Parts == 1 ? -total : total;
+    }
+
+    __device__ void deliver(const DotProblem& problem, const Outlet<double>& outlet, int e, double total) const {
+        const auto [i, j] = Divider::of(rows_are_ys() ? rows_ : columns_).divide(e / Parts);
+        problem.deliver<Parts>(outlet, i + (rows_are_ys() ? left_ : top_), j + (rows_are_ys() ? top_ : left_),
+                               e % Parts, total);
+    }
+
+private:
+    [[nodiscard]] __device__ bool rows_are_ys() const { return plan_.rows.first != 0; }
+    [[nodiscard]] __device__ int tile_shift() const { return plan_.rows.shift + plan_.columns.shift; }
+    [[nodiscard]] __device__ int ways() const { return TilePlan::warps >> tile_shift(); }
+    [[nodiscard]] __device__ int shelf_count() const { return room >> tile_shift(); }
+
+    __device__ void shelve(const Tile& tile, int top, int left, double* shelf, bool adding) const {
+        tile.each(static_cast<int>(threadIdx.x % 32), [&](int down, int across, int part, double sum) {
+            const int row = top + down;
+            const int column = left + across;
+            const int e = ((rows_are_ys() ? (column * rows_) + row : (row * columns_) + column) * Parts) + part;
+            if (row < rows_ && column < columns_) shelf[e] = adding ? shelf[e] + sum : sum;
+        });
+    }
+
+    const TilePlan& plan_;
+    int top_;
+    int left_;
+    int rows_;
+    int columns_;
+};
+
 template <class T, class Tile>
 __global__ void __launch_bounds__(TilePlan::threads, Tile::resident)
     tile_kernel(const __grid_constant__ Outlet<double> outlet, const TilePlan plan,
                 const __grid_constant__ DotProblem problem) {
-    using Bundle = BundleOf<T, Tile>;
-    constexpr int parts = parts_in<T>;
-    constexpr int tile_sums = Tile::rows * Tile::columns * parts;
-    constexpr int room = TilePlan::warps * tile_sums <= TilePlan::most_sums ? TilePlan::warps : TilePlan::most_tiles;
-    __shared__ double sums[room * tile_sums];
+    using Step = BundleOf<T, Tile>;
+    __shared__ typename Panel<parts_in<T>, Tile>::Shelves shelves;
     wait_for_earlier_work();
+    const Panel<parts_in<T>, Tile> panel{plan};
+    if (problem.hermitian && panel.is_below_diagonal()) return;
+    panel.template sweep<RealOf<T>>(problem, shelves);
 
-    const int panel_top = static_cast<int>(blockIdx.y * Tile::rows) << plan.rows.shift;
-    const int panel_left = static_cast<int>(blockIdx.x * Tile::columns) << plan.columns.shift;
-    const int rows = ::min(Tile::rows << plan.rows.shift, plan.rows.count - panel_top);
-    const int columns = ::min(Tile::columns << plan.columns.shift, plan.columns.count - panel_left);
-    if (problem.hermitian && panel_top >= panel_left + columns) return;
-
-    const int warp = static_cast<int>(threadIdx.x / 32);
-    const int tile_shift = plan.rows.shift + plan.columns.shift;
-    const int ways = TilePlan::warps >> tile_shift;
-    const int way = warp >> tile_shift;
-    const int top = ((warp - (way << tile_shift)) >> plan.columns.shift) * Tile::rows;
-    const int left = (warp & ((1 << plan.columns.shift) - 1)) * Tile::columns;
-    Tile tile;
-    if (top < rows && left < columns && !(problem.hermitian && panel_top + top >= panel_left + left + Tile::columns)) {
-        sweep_tile<RealOf<T>>(tile, problem.vectors, plan, panel_top + top, panel_left + left, problem.n * parts,
-                              (blockIdx.z * ways) + way, gridDim.z * ways);
-    }
-
-    // The sums are numbered in the order of the results, which then cross the bus in runs.
-    const bool rows_are_ys = plan.rows.first != 0;
-    const int run = rows_are_ys ? rows : columns;
-    const int count = rows * columns * parts;
-    // Each way has a shelf for its sums. If there are too few, the second half add theirs to those of the first.
-    const int shelves = ::min(ways, room >> tile_shift);
-    for (int round = 0; round < TilePlan::warps / room; ++round) {
-        if ((way >= shelves) == (round == 1)) {
-            double* const shelf = sums + ((way - (round * shelves)) * count);
-            tile.each(static_cast<int>(threadIdx.x % 32), [&](int row, int column, int part, double sum) {
-                const int pair =
-                    rows_are_ys ? ((left + column) * run) + top + row : ((top + row) * run) + left + column;
-                if (top + row < rows && left + column < columns) {
-                    shelf[(pair * parts) + part] = round == 0 ? sum : shelf[(pair * parts) + part] + sum;
-                }
-            });
+    const int bundles = ((panel.count() - 1) / Step::size) + 1;
+    const auto mine = [&](int bundle) {
+        typename Step::Value value;
+        for (int k = 0; k < Step::size; ++k)
+            value.sums[k] = panel.sum(shelves, ::min(bundle + (k * bundles), panel.count() - 1));
+        return value;
+    };
+    const auto deliver = [&](int bundle, const typename Step::Value& value) {
+#pragma unroll
+        for (int k = 0; k < Step::size; ++k) {
+            if (const int e = bundle + (k * bundles); e < panel.count())
+                panel.deliver(problem, outlet, e, value.sums[k]);
         }
-        __syncthreads();
-    }
-
+    };
     const CudaBlock<TilePlan::threads> block;
     const Meeting meeting{((blockIdx.y * gridDim.x) + blockIdx.x) * gridDim.z, gridDim.z, blockIdx.z, plan.group,
                           plan.pitch};
-    const int bundles = ((count - 1) / Bundle::size) + 1;
-    const auto sum_of = [&](int e) {
-        double sum = sums[e];
-#pragma unroll
-        for (int shelf = 1; shelf < room; ++shelf) sum += shelf < shelves ? sums[(shelf * count) + e] : 0;
-        return rows_are_ys && e % parts == 1 ? -sum : sum;
-    };
-    const Divider by_run = Divider::of(run);
-    const auto mine = [&](std::uint32_t bundle) {
-        typename Bundle::Value value;
-        for (int k = 0; k < Bundle::size; ++k)
-            value.sums[k] = sum_of(::min(static_cast<int>(bundle) + (k * bundles), count - 1));
-        return value;
-    };
-    const auto deliver = [&](std::uint32_t bundle, const typename Bundle::Value& value) {
-#pragma unroll
-        for (int k = 0; k < Bundle::size; ++k) {
-            const int e = static_cast<int>(bundle) + (k * bundles);
-            const auto [i, j] = by_run.divide(e / parts);
-            if (e >= count) break;
-            problem.deliver<parts>(outlet, i + (rows_are_ys ? panel_left : panel_top),
-                                   j + (rows_are_ys ? panel_top : panel_left), e % parts, value.sums[k]);
-        }
-    };
-    if (join_wide<Bundle::flight_bytes>(block, Bundle{}, outlet.route, meeting, bundles, mine, deliver))
+    if (join_wide<Step::flight_bytes>(block, Step{}, outlet.route, meeting, bundles, mine, deliver))
         outlet.close(block);
 }
 

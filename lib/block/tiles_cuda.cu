@@ -19,9 +19,8 @@ Ticket launch_tiles(CudaContext& context, const char* call, DotProblem problem, 
     using Step = BundleOf<T, Tile>;
     constexpr int parts = parts_in<T>;
     plan.columns.shift = plan.columns.count > Tile::columns ? 1 : 0;
-    while (1 << (plan.rows.shift + plan.columns.shift) < TilePlan::most_tiles &&
-           Tile::rows << plan.rows.shift < plan.rows.count)
-        ++plan.rows.shift;
+    const int most_rows = std::min(plan.rows.count, Tile::rows * (TilePlan::most_tiles >> plan.columns.shift));
+    while (Tile::rows << plan.rows.shift < most_rows) ++plan.rows.shift;
     const int height = std::min(Tile::rows << plan.rows.shift, plan.rows.count);
     const int width = std::min(Tile::columns << plan.columns.shift, plan.columns.count);
     // A Gram matrix has no work for the panels below its diagonal.

@@ -57,4 +57,11 @@ Operand spanning_dense(const char* call, Operand origin, std::span<const Axis> a
     return origin;
 }
 
+void require_lattice_axis(const char* call, std::int64_t axis, std::int64_t rank) {
+    if (axis >= 0 && axis < rank - 1) return;
+    throw InvalidArgument{call,
+                          text("axis is ", axis, "; it must lie from 0 to ", rank - 2,
+                               ", since the last axis holds the components of a site, even if there is only one")};
+}
+
 }  // namespace sumac::detail

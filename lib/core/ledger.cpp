@@ -90,7 +90,7 @@ struct Ledger::Books {
         route.shared_behind = demand.shared_behind;
         const Storage storage = storage_for(demand);
         scratch[open_routes].lend(route, storage, device_memory, *device);
-        slot.rows.lend(route, storage.rows, device_memory, *device);
+        (demand.storage ? scratch[open_routes].wide_rows : slot.rows).lend(route, storage.rows, device_memory, *device);
         slot.results.resize(route.count * mailed_bytes);
         slot.demand = demand;
         slot.inbox = Inbox{slot.mailbox, route.tag, route.count, mailed_bytes};
@@ -228,7 +228,10 @@ Ticket Ledger::launch(const Demand& demand, const void* closure, void (*start)(c
     }
     --books.open_routes;
     books.enqueue(slot);
-    if (failure) std::rethrow_exception(failure);
+    if (failure) {
+        books.scratch[books.open_routes].wide_rows.spoil();
+        std::rethrow_exception(failure);
+    }
 
     if (books.completion == Completion::event) slot.has_event = books.device->record(slot.event);
     return ticket;

@@ -13,20 +13,21 @@ Inbox::Inbox(Word* words, std::uint32_t tag, std::size_t count, std::size_t resu
     for (std::size_t offset = fault_words; offset < entry_offset(result_bytes, count); offset += step) wipe(offset);
 }
 
-std::optional<std::uint32_t> Inbox::read(std::size_t offset, cuda::memory_order order) const {
-    const Word word = MappedWord{words_[offset]}.load(order);
+std::optional<std::uint32_t> Inbox::read(std::size_t offset) const {
+    // A flag orders its payload. A tagged word needs no order for itself, but the look at the faults must follow it.
+    const Word word = MappedWord{words_[offset]}.load(cuda::memory_order_acquire);
     if (word >> 32U != tag_) return std::nullopt;
     return static_cast<std::uint32_t>(word);
 }
 
 bool Inbox::collect_entry(std::size_t offset, std::byte* result) const {
     if (!travels_tagged(result_bytes_)) {
-        if (!read(offset, cuda::memory_order_acquire)) return false;
+        if (!read(offset)) return false;
         std::copy_n(reinterpret_cast<const std::byte*>(words_ + offset + 1), result_bytes_, result);
         return true;
     }
     for (std::size_t done = 0; done < result_bytes_; done += sizeof(std::uint32_t)) {
-        const auto piece = read(offset++, cuda::memory_order_relaxed);
+        const auto piece = read(offset++);
         if (!piece) return false;
         // A copy of constant size needs no call.
         if (result_bytes_ - done >= sizeof(*piece)) {
@@ -55,7 +56,7 @@ void Inbox::prefetch() const {
 }
 
 std::optional<std::uint32_t> Inbox::reported(Fault fault) const {
-    return read(static_cast<std::size_t>(fault), cuda::memory_order_relaxed);
+    return read(static_cast<std::size_t>(fault));
 }
 
 }  // namespace sumac::detail

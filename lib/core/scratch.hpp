@@ -35,8 +35,9 @@ struct Piece {
     }
 };
 
-/// The rows of a slot's exact sums. A launch that ends well leaves them zero, and one that fails may not. They belong
-/// to the slot, and so are not lent again before the host knows which it was.
+/// The rows of exact sums, which a launch that ends well leaves zero. A caller's kernel may fail and leave them spoilt,
+/// so a scalar launch has its slot's, which are not lent again before the host knows. A wide launch always leaves its
+/// rows zero, so successive ones share theirs.
 class RowStore {
 public:
     void lend(ExactRoute& route, std::size_t rows, Arena& arena, Device& device) {
@@ -86,6 +87,8 @@ public:
         route.stages = static_cast<std::byte*>(stages_.memory);
         route.far_columns = static_cast<std::uint32_t*>(columns_.memory);
     }
+
+    RowStore wide_rows;
 
 private:
     Piece partials_;

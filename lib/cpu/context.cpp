@@ -1,7 +1,6 @@
 // Runs a CPU reducer's chunks under OpenMP, and keeps device pointers away from them.
 #include <sumac/cpu/context.hpp>
 
-#include <cfenv>
 #include <exception>
 
 #ifdef _OPENMP
@@ -10,26 +9,12 @@
 
 #include <sumac/error.hpp>
 
+#include "core/default_modes.hpp"
 #include "core/text.hpp"
 #include "cuda/pointer.hpp"
 
 namespace sumac::detail {
 namespace {
-
-/// Sets IEEE 754's default modes for a scope. Linking any object built with -ffast-math flushes subnormals.
-class DefaultModes {
-public:
-    DefaultModes() noexcept {
-        fegetmode(&saved_);
-        fesetmode(FE_DFL_MODE);  // NOLINT(performance-no-int-to-ptr)
-    }
-    DefaultModes(const DefaultModes&) = delete;
-    DefaultModes& operator=(const DefaultModes&) = delete;
-    ~DefaultModes() { fesetmode(&saved_); }
-
-private:
-    femode_t saved_{};
-};
 
 constexpr int most_threads = 1024;
 

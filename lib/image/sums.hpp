@@ -76,9 +76,11 @@ struct PitchedPixels {
 struct Member {
     int index;
 
+    /// A run-time subscript would move the sums out of a GPU's registers.
     SUMAC_HOST_DEVICE std::uint64_t operator()(const PixelTerms& sums) const {
-        return index == 0 ? sums[0] : (index == 1 ? sums[1] : sums[2]);
-    }  // NOLINT(readability-avoid-nested-conditional-operator)
+        if (index == 0) return sums[0];
+        return index == 1 ? sums[1] : sums[2];
+    }
 };
 
 template <Backend B>

@@ -65,7 +65,8 @@ struct LimbCache {
         const std::uint32_t limb = (sum * limb_count) + k;
         if (const std::uint32_t owner = atomicCAS(&owners[entry], unclaimed, limb);
             owner != unclaimed && owner != limb) {
-            return rows.skip(sum).add_carrying(k, amount);
+            rows.skip(sum).add_carrying(k, amount);
+            return;
         }
         const int before[] = {atomicAdd(&digits[0][entry], static_cast<int>(digit_of(amount))),
                               atomicAdd(&digits[1][entry], static_cast<int>(carry_of(amount)))};

@@ -21,6 +21,7 @@ constexpr std::int64_t least_piece = 2048;
 constexpr std::int64_t tile_terms = 16384;  // columns × the longest, beyond which a tile of one column is no slower
 constexpr unsigned lone_rows = 32;          // each block has these for itself, and two for a meeting that it starts
 constexpr std::uint32_t meeting_group = 64;
+constexpr unsigned unsound = ~0U;
 
 /// Its offsets are forced into range, so that bad ones, which are reported, do no harm first.
 struct Segment {
@@ -51,11 +52,13 @@ __device__ std::int64_t first_reaching(const Segments<T>& segments, std::int64_t
 }
 
 /// How many segments from `first` on make the next tile: 0 if that one is not wholly between `low` and `high`.
+/// It is `unsound` if the offsets there are bad, since going on could then take quadratic time.
 template <class T>
 __device__ unsigned count_together(const Segments<T>& segments, std::int64_t first, std::int64_t low,
                                    std::int64_t high) {
     const std::int64_t mine = first + (threadIdx.x % 32);
     const Segment segment{segments, ::min(mine, segments.count - 1)};
+    if (__any_sync(~0U, !segments.is_sound(::min(mine + 1, segments.count))) != 0) return unsound;
     const unsigned strangers =
         __ballot_sync(~0U, mine >= segments.count || segment.start < low || segment.last >= high);
     unsigned together = ::min(strangers == 0 ? 32 : __ffs(static_cast<int>(strangers)) - 1, 32 / segments.parts);
@@ -70,23 +73,28 @@ template <class Op, class T>
 __global__ void __launch_bounds__(WideTile::threads, WideTile::resident)
     segment_kernel(const __grid_constant__ Outlet<double> outlet, const Segments<T> segments,
                    const std::int64_t piece) {
-    // With no flag to wait for, a fault must be reported ahead of every result.
-    const std::int64_t checkers = (outlet.is_flagless() ? 1 : std::int64_t{gridDim.x}) * WideTile::threads;
-    for (std::int64_t place = ((std::int64_t{blockIdx.x} * WideTile::threads) + threadIdx.x) % checkers;
-         place <= segments.count; place += checkers) {
+    // Two counters follow those of the seats: one for all the blocks, and one that bad offsets mark.
+    const ExactRoute& route = outlet.route;
+    Word* const spare = route.counters + outlet_counters + (std::size_t{2} * gridDim.x);
+    for (std::int64_t place = (std::int64_t{blockIdx.x} * WideTile::threads) + threadIdx.x; place <= segments.count;
+         place += std::int64_t{gridDim.x} * WideTile::threads) {
         if (segments.is_sound(place)) continue;
-        report(outlet.route, Fault::bad_input, reported_place(place));
+        raise_to(spare[1], tagged(route.tag, 0));
+        report(route, Fault::bad_input, reported_place(place));
         break;
     }
 
+    // With no flag to hold them back, results wait here until every block has read its offsets.
+    auto* const stage = reinterpret_cast<double*>(route.stages);
     const std::int64_t low = blockIdx.x * piece;
     const std::int64_t high = low + piece;
     const auto parts = static_cast<unsigned>(segments.parts);
     for (std::int64_t first = first_reaching(segments, low); first < segments.count;) {
         const unsigned together = count_together(segments, first, low, high);
+        if (together == unsound) break;
         const unsigned columns = ::max(together, 1U) * parts;
-        const std::int64_t result = (first * parts) + (threadIdx.x % columns);
-        const Segment segment{segments, result / parts};
+        const std::int64_t index = (first * parts) + (threadIdx.x % columns);
+        const Segment segment{segments, index / parts};
         Meeting meeting{0, 1, 0, meeting_group, parts};
         std::size_t first_row = std::size_t{blockIdx.x} * (lone_rows + 2);
         if (together == 0) {
@@ -99,11 +107,24 @@ __global__ void __launch_bounds__(WideTile::threads, WideTile::resident)
         }
         const auto column = segments.between(segment.begin + ::max(low - segment.start, std::int64_t{0}),
                                              ::min(segment.end, segment.begin + (high - segment.start)),
-                                             static_cast<int>(result % parts));
-        WideTile::reduce(Op{}, outlet.route, meeting, Rows{outlet.route.rows}.skip(first_row * Split<Op>::sums),
-                         columns, column, 0, 1, [&](double sum) { outlet(result, sum); });
+                                             static_cast<int>(index % parts));
+        const auto deliver = [&](double sum) {
+            if (outlet.is_flagless()) {
+                stage[index] = sum;
+            } else {
+                outlet(index, sum);
+            }
+        };
+        WideTile::reduce(Op{}, route, meeting, Rows{route.rows}.skip(first_row * Split<Op>::sums), columns, column, 0,
+                         1, deliver);
         first += columns / parts;
     }
+
+    if (!comes_last(Block{}, spare[0], route.tag, gridDim.x)) return;
+    // Bad offsets can leave meetings unfinished.
+    if (spare[1] == tagged(route.tag, 0))
+        wipe_rows(Block{}, Rows{route.rows}, gridDim.x * (lone_rows + 2) * Split<Op>::sums);
+    if (outlet.is_flagless() && threadIdx.x < segments.count * parts) outlet(threadIdx.x, stage[threadIdx.x]);
     outlet.close(Block{});
 }
 
@@ -116,12 +137,13 @@ Ticket launch_segments(CudaContext& context, Segments<T> segments, void* address
     const std::int64_t results = segments.count * segments.parts;
     const std::size_t seats = 2 * blocks;
     Demand demand = Outlet<double>::demand(segments.call, results, address,
-                                           {.counters = seats,
+                                           {.counters = seats + 2,
                                             .partial_bytes = seats * segments.parts * sizeof(RestValue<Op>),
-                                            .rows = blocks * (lone_rows + 2) * Split<Op>::sums});
+                                            .rows = blocks * (lone_rows + 2) * Split<Op>::sums,
+                                            .stage_bytes = most_bytes_apart});
     demand.complaint = {bad_offset, segments.n};
     return context.launch(demand, [&](const ExactRoute& route) {
-        Outlet<double> outlet{route, results, blocks};
+        Outlet<double> outlet{route, results, 1};
         void* arguments[] = {&outlet, &segments, &piece};
         context.start(segments.call,
                       {.function = reinterpret_cast<const void*>(&segment_kernel<Op, T>),

@@ -17,7 +17,7 @@ struct Block {
     int xs;
     int ys;
     std::int64_t n;
-    std::int64_t reals = n * static_cast<std::int64_t>(sizeof(T) / sizeof(double));
+    std::int64_t reals = Complex<T> ? 2 * n : n;
     bool in_one = (xs + ys) * reals <= longest;
     const double* x = bench->x.data();
     const double* y = in_one ? x + (xs * reals) : bench->y.data();

@@ -66,7 +66,7 @@ private:
 
 /// `make()`, computed at the first call and kept.
 template <class Make>
-std::function<double()> once(Make make) {
+std::function<double()> once(const Make& make) {
     return [make, value = std::make_shared<std::optional<double>>()] {
         if (!*value) *value = make();
         return **value;

@@ -26,7 +26,7 @@ struct Workbench {
 
     /// A case that moves `bytes` in each call.
     template <class Expected>
-    Case make_case(const std::string& name, std::int64_t bytes, Expected expected) {
+    Case make_case(const std::string& name, std::int64_t bytes, const Expected& expected) {
         const auto calls = static_cast<int>(std::clamp<std::int64_t>((std::int64_t{1} << 33) / bytes, 5, 401) | 1);
         return {name, calls, once(expected), [this] { cudaStreamSynchronize(backend.stream); }};
     }

@@ -12,6 +12,10 @@ using Z = std::complex<double>;
 SUMAC_SUITE(Updates, BothBackends);
 SUMAC_SUITE(UpdatesLarge, BothBackends);
 
+// An update of a temporary that owns its elements would be lost.
+static_assert(OutputLike<std::span<double>, Buffer<double>> && OutputLike<Buffer<double>&, Buffer<double>>);
+static_assert(!OutputLike<Buffer<double>, Buffer<double>> && !OutputLike<const Buffer<double>&, Buffer<double>>);
+
 /// A coefficient that is real for even `n`, since complex vectors then take another path.
 template <class T>
 T coefficient(std::int64_t n, std::uint64_t seed) {
@@ -49,7 +53,7 @@ TYPED_TEST(Updates, EachHasTheBitsOfTheSerialLoopAndTouchesNothingElse) {
             copy(reducer, x.span(), y.span());
             std::ranges::copy(x.host(), y.host().begin());
             good.push_back(y.matches());
-            fill(reducer, y.span(), a);
+            fill(reducer, a, y.span());
             std::ranges::fill(y.host(), a);
             good.push_back(y.matches() && x.matches());
             EXPECT_EQ(good, std::vector(6, true)) << n << " elements of " << sizeof(T);
@@ -119,7 +123,7 @@ TYPED_TEST(UpdatesLarge, EachElementIsUpdatedOnceWhenBlocksTakeSeveralTiles) {
     auto& reducer = this->reducer();
     Buffer<double> x{this->backend, n};
     Buffer<double> y{this->backend, n};
-    fill(reducer, x, 2);
+    fill(reducer, 2, x);
     double expected = 0;
     for (const Accuracy accuracy : accuracies) {
         expected += 6;
@@ -145,7 +149,7 @@ TYPED_TEST(Updates, PointersWorkAsRangesDo) {
     auto b = this->buffer({0, 9});
     double* const x = a.data();
     double* const y = b.data();
-    fill(reducer, x, 1, 2);
+    fill(reducer, 2, x, 1);
     copy(reducer, x, y, 1);
     scale(reducer, 3, y, 1);
     axpy(reducer, 2, x, y, 1);
@@ -173,7 +177,7 @@ TYPED_TEST(Updates, APartialOverlapIsRefusedBeforeAnythingIsWritten) {
     EXPECT_TRUE(throws<InvalidArgument>("x overlaps r", [&] { cg_step(reducer, 1, low, across, high, high); }));
     EXPECT_TRUE(
         throws<InvalidArgument>("x has 10 elements and y has 9", [&] { axpy(reducer, 1, low, high.first(9)); }));
-    EXPECT_TRUE(throws<InvalidArgument>("null pointer", [&] { fill(reducer, static_cast<double*>(nullptr), 3, 1); }));
+    EXPECT_TRUE(throws<InvalidArgument>("null pointer", [&] { fill(reducer, 1, static_cast<double*>(nullptr), 3); }));
     EXPECT_TRUE(all.matches());
 
     // Inputs may overlap each other, and an output may start where an input ends.

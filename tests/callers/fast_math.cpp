@@ -24,6 +24,16 @@ TYPED_TEST(Caller, CompiledCallsKeepErrorTermsInfinitiesAndSubnormals) {
     EXPECT_EQ(bits(tiny + tiny), 0);
 }
 
+TYPED_TEST(Caller, ASubnormalCoefficientIsKept) {
+    auto x = this->template buffer<float>({0x1p100F});
+    auto y = this->template buffer<float>({0});
+    axpy(this->reducer(), 0x1p-140, x, y);
+    block_axpy(this->reducer(), std::array{0x1p-140}, x, y);
+    EXPECT_EQ(axpy_norm_squared(this->reducer(), 0x1p-140, x, y).get(), 0x9p-80);
+    fill(this->reducer(), 0x1p-149, y);
+    EXPECT_EQ(std::bit_cast<std::uint32_t>(y.to_vector()[0]), 1);
+}
+
 TEST(CallerHost, AnExactSumKeepsErrorTermsInfinitiesAndSubnormals) {
     const volatile std::uint64_t three = 3;
     const auto tiny = std::bit_cast<double>(std::uint64_t{three});

@@ -23,6 +23,10 @@ void call(Reducer<Cpu>& reducer, [[maybe_unused]] const std::vector<int>& whole,
     reduce(reducer, 1, Sum<double>{}, [](std::int64_t /*i*/) { return ExactSum{}; });
 #elif defined(NARROWED_RESULT)
     sum(reducer, single, 1, Into{single});
+#elif defined(UNROUNDED_NORM)
+    norm(reducer, single, 1, unrounded<Accuracy::exact>);
+#elif defined(MATRIX_AS_LIST)
+    gram(reducer, Matrix<double>{4, 2});
 #elif defined(SHORT_TUPLE)
     reduce(reducer, 1, All{Sum<double>{}, Max<double>{}}, [](std::int64_t /*i*/) { return Tuple{0.5}; });
 #elif defined(NO_INDEX)

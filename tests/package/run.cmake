@@ -1,4 +1,4 @@
-# Copies the consumer to a temporary folder, builds it against Sumac in the given WAY, and checks what it prints.
+# Copies the consumer to a temporary folder, builds its GOAL against Sumac in the given WAY, and checks what it prints.
 execute_process(COMMAND mktemp -d OUTPUT_VARIABLE work OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 
 function(step)
@@ -16,7 +16,11 @@ if(WAY STREQUAL "package")
 endif()
 step(${CMAKE_COMMAND} -S ${work}/consumer -B ${work}/build -DWAY=${WAY} -DSOURCE=${SOURCE}
      -DSUMAC_SOURCE=${SUMAC_SOURCE} -DCMAKE_PREFIX_PATH=${work}/prefix ${OPTIONS})
-step(${CMAKE_COMMAND} --build ${work}/build --parallel 4)
+step(${CMAKE_COMMAND} --build ${work}/build --parallel 4 --target ${GOAL})
+if(GOAL STREQUAL "caller")
+  file(REMOVE_RECURSE ${work})
+  return()
+endif()
 step(${work}/build/consumer)
 file(REMOVE_RECURSE ${work})
 

@@ -108,6 +108,21 @@ TEST_P(WideStep, ExactSumsMeetInRowsThatAreLeftClear) {
     }
 }
 
+TEST_P(WideStep, LaunchesShareTheirRowsHoweverManyFuturesAreKept) {
+    std::vector<Ticket> kept;
+    kept.reserve(3);
+    std::vector<Limb*> rows;
+    for (int i = 0; i < 3; ++i) {
+        kept.push_back(
+            ledger.launch(Outlet<double>::demand("test", 1, nullptr, {.rows = 100}), [&](const ExactRoute& route) {
+                rows.push_back(route.rows);
+                device.launch(1, 1,
+                              [outlet = Outlet<double>{route, 1, 1}](const ThreadBlock& /*block*/) { outlet(0, 1); });
+            }));
+    }
+    EXPECT_EQ(rows, std::vector(3, rows[0]));
+}
+
 TEST(KeyedRows, ALimbThatIsNearlyFullIsCarried) {
     std::vector<Limb> limbs(limb_count);
     const Rows row{limbs.data()};

@@ -76,6 +76,7 @@ template <class Op>
 struct Conclusion {
     using Stage = ResultOf<Op>;
 
+    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): a wide stage must not be copied.
     SUMAC_HOST_DEVICE static const Stage& of(const Op& /*op*/, const Stage& stage) { return stage; }
 };
 

@@ -21,9 +21,9 @@ concept Vector = Range<std::remove_reference_t<X>> && Scalar<ElementOf<X>>;
 template <class Y, class X>
 concept VectorLike = Vector<Y> && std::same_as<ElementOf<Y>, ElementOf<X>>;
 
-/// A vector that a call writes, with the same type of element as `X`.
+/// A vector that a call writes, with the same type of element as `X`. A temporary must be a view, such as a span.
 template <class Y, class X>
-concept OutputLike = VectorLike<Y, X> && WritableRange<Y>;
+concept OutputLike = VectorLike<Y, X> && WritableRange<Y> && std::ranges::borrowed_range<Y>;
 
 /// A number that scales vectors of `T`, after rounding to their precision. It is complex only if they are.
 /// One with no imaginary part scales each part alone, so that an infinity stays in its own.

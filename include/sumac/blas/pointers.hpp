@@ -10,24 +10,6 @@
 #include <sumac/blas/updates.hpp>
 
 namespace sumac {
-namespace detail {
-
-/// A span whose size is not yet known to be sound.
-template <class T>
-struct Run {
-    T* first;
-    std::int64_t count;
-
-    [[nodiscard]] T* data() const { return first; }
-    [[nodiscard]] std::int64_t size() const { return count; }
-    [[nodiscard]] T* begin() const { return first; }
-    [[nodiscard]] T* end() const { return first + count; }
-};
-
-template <class T>
-Run(T*, std::int64_t) -> Run<T>;
-
-}  // namespace detail
 
 template <Backend B, Summand T, CallOption... Options>
 auto sum(Reducer<B>& reducer, const T* x, std::int64_t n, Options... options) {
@@ -103,8 +85,8 @@ auto max(Reducer<B>& reducer, const T* x, std::int64_t n, Options... options) {
 }
 
 template <Backend B, Scalar T>
-void fill(Reducer<B>& reducer, T* x, std::int64_t n, std::type_identity_t<Coefficient<T>> value) {
-    sumac::fill(reducer, detail::Run{x, n}, value);
+void fill(Reducer<B>& reducer, std::type_identity_t<Coefficient<T>> value, T* x, std::int64_t n) {
+    sumac::fill(reducer, value, detail::Run{x, n});
 }
 
 template <Backend B, Scalar T>

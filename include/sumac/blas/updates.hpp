@@ -29,7 +29,7 @@ using UpdatesOf = CompiledUpdates<B, Stored<ElementOf<X>>>;
 /// x[i] = value.
 template <Backend B, class X>
     requires OutputLike<X, X>
-void fill(Reducer<B>& reducer, X&& x, CoefficientOf<X> value) {
+void fill(Reducer<B>& reducer, CoefficientOf<X> value, X&& x) {
     detail::UpdatesOf<B, X>::fill(reducer, detail::operand("x", x), value.value);
 }
 

@@ -204,7 +204,8 @@ private:
         const auto cell = [](unsigned i, unsigned place) -> std::uint32_t& {
             return tray(((i * MostPlaces) + place) / most_warps, ((i * MostPlaces) + place) % most_warps);
         };
-#pragma unroll(count <= 32 ? count : 1)
+        [[maybe_unused]] constexpr unsigned unrolled = count <= 32 ? count : 1;
+#pragma unroll unrolled
         for (unsigned first = 0; first < count; first += at_once) {
             const unsigned length = count - first < at_once ? count - first : at_once;
             if (from < places) {

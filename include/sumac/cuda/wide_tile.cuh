@@ -54,7 +54,7 @@ struct WideTile {
         }
         block.reduce_across(Split<Op>::rest(op), terms.value_, columns, height);
         if constexpr (HasExactSums<Op>) __syncthreads();
-        const auto limb = [&](auto e, auto k) {
+        const auto limb = [&]([[maybe_unused]] auto e, [[maybe_unused]] auto k) {
             if constexpr (HasExactSums<Op>) return terms.sink().total(k, e, columns);
         };
         return finish_wide<most_columns<Op>>(block, op, route, meeting, columns, terms.value_, rows, limb, deliver);

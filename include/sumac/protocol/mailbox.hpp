@@ -152,7 +152,7 @@ public:
     [[nodiscard]] std::size_t first_missing() const { return collected_; }
 
 private:
-    [[nodiscard]] std::optional<std::uint32_t> read(std::size_t offset, cuda::memory_order order) const;
+    [[nodiscard]] std::optional<std::uint32_t> read(std::size_t offset) const;
     bool collect_entry(std::size_t offset, std::byte* result) const;
     void prefetch() const;
 

@@ -19,6 +19,9 @@ namespace sumac::detail {
 /// The first of a wide launch's counters is the outlet's.
 inline constexpr std::uint32_t outlet_counters = 1;
 
+/// Up to here, tagged words arrive sooner than a flag does.
+inline constexpr std::size_t most_bytes_apart = 2 * largest_tagged_result;
+
 template <class Result>
 class Outlet {
 public:
@@ -74,8 +77,6 @@ public:
     ExactRoute route;
 
 private:
-    static constexpr std::size_t most_bytes_apart = 2 * largest_tagged_result;
-
     static bool travel_apart(std::int64_t results, const void* destination) {
         return destination == nullptr && results * sizeof(Result) <= most_bytes_apart;
     }

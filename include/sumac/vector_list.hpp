@@ -1,0 +1,128 @@
+// The lists of vectors that block dots and block updates take.
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <cstdint>
+#include <optional>
+#include <ranges>
+#include <type_traits>
+#include <vector>
+
+#include <sumac/blas/operands.hpp>
+#include <sumac/grid.hpp>
+#include <sumac/matrix.hpp>
+
+namespace sumac {
+namespace detail {
+
+/// A range of vectors that outlive a look at them.
+template <class L>
+concept RangeOfVectors = std::ranges::sized_range<L&> && Vector<std::ranges::range_reference_t<L&>> &&
+                         std::ranges::borrowed_range<std::ranges::range_reference_t<L&>>;
+
+template <class L>
+concept MatrixOfVectors = Grid<std::remove_cvref_t<L>> && std::remove_cvref_t<L>::rank() == 2 &&
+                          Scalar<typename std::remove_cvref_t<L>::value_type>;
+
+template <class L>
+auto* first_element(L& list) {
+    if constexpr (RangeOfVectors<L>) {
+        return std::ranges::data(*std::ranges::begin(list));
+    } else if constexpr (MatrixOfVectors<L>) {
+        return list.data_handle();
+    } else {
+        return std::ranges::data(list);
+    }
+}
+
+/// The elements of a list, with their `const`. Only the type of `first_element` is ever used.
+template <class L>
+using Listed = std::remove_pointer_t<decltype(first_element(std::declval<L&>()))>;
+
+}  // namespace detail
+
+/// Vectors of one size and type: a range of them, the columns of a two-dimensional `mdspan`, or a single one.
+/// A list has at most 4096, and a call has at most 2^20 pairs.
+template <class L>
+concept VectorList = detail::RangeOfVectors<L> || detail::MatrixOfVectors<L> || Vector<L>;
+
+template <VectorList L>
+using ListElementOf = std::remove_const_t<detail::Listed<L>>;
+
+/// A list with the same type of element as `Xs`.
+template <class Ys, class Xs>
+concept VectorListLike = VectorList<Ys> && std::same_as<ListElementOf<Ys>, ListElementOf<Xs>>;
+
+/// The same, for a list that a call writes. A temporary must not own its vectors.
+template <class Ys, class Xs>
+concept OutputListLike = VectorListLike<Ys, Xs> && !std::is_const_v<detail::Listed<Ys>> &&
+                         (detail::MatrixOfVectors<Ys> || std::ranges::borrowed_range<Ys> ||
+                          std::ranges::view<std::remove_cvref_t<Ys>> || std::ranges::borrowed_range<ElementOf<Ys>>);
+
+/// A list of the given vectors, which it does not copy. It can be written if they all can.
+template <Vector First, VectorLike<First>... More>
+    requires(std::ranges::borrowed_range<First> && ... && std::ranges::borrowed_range<More>)
+auto list_of(First&& first, More&&... more) {
+    using T = std::conditional_t<(WritableRange<First> && ... && WritableRange<More>), ElementOf<First>,
+                                 const ElementOf<First>>;
+    return std::array{detail::Run<T>{std::ranges::data(first), std::ranges::ssize(first)},
+                      detail::Run<T>{std::ranges::data(more), std::ranges::ssize(more)}...};
+}
+
+/// A list of the vectors of `n` elements at `pointers`, which is a range on the host.
+template <std::ranges::sized_range Pointers>
+    requires std::is_pointer_v<ElementOf<Pointers>>
+auto list_of(const Pointers& pointers, std::int64_t n) {
+    std::vector<detail::Run<std::remove_pointer_t<ElementOf<Pointers>>>> list;
+    list.reserve(std::ranges::size(pointers));
+    for (auto* const pointer : pointers) list.emplace_back(pointer, n);
+    return list;
+}
+
+/// A matrix as BLAS has it: `count` columns of `n` elements, which start `leading` elements apart.
+template <class T>
+auto columns_of(T* matrix, std::int64_t n, std::int64_t count, std::int64_t leading) {
+    detail::require_count("columns_of", "n", n);
+    detail::require_within("columns_of", "count", count, 0, INT32_MAX);
+    detail::require_within("columns_of", "leading", leading, n, INT64_MAX / (count + 1));
+    return detail::strided(matrix, {n, 1}, {count, leading});
+}
+
+namespace detail {
+
+inline constexpr std::int64_t longest_list = 4096;
+inline constexpr std::int64_t most_pairs = std::int64_t{1} << 20;
+
+/// A list with its type erased.
+struct List {
+    const char* name;
+    std::vector<Operand> vectors{};
+    std::optional<Operand> whole{};  // the matrix, whose one check serves all its columns
+
+    [[nodiscard]] std::int64_t count() const { return std::ssize(vectors); }
+};
+
+void require_list_length(const char* call, const char* name, std::int64_t count);
+List erase_columns(const char* call, const Operand& origin, Axis rows, Axis columns);
+
+template <VectorList L>
+List erase_list(const char* call, const char* name, L& vectors) {
+    static_assert(
+        !std::same_as<std::remove_const_t<L>, Matrix<ListElementOf<L>>>,
+        "sumac: a Matrix is stored row after row, and is no list of vectors; use columns_of or a layout_left mdspan");
+    if constexpr (RangeOfVectors<L>) {
+        require_list_length(call, name, std::ranges::ssize(vectors));
+        List list{name};
+        list.vectors.reserve(std::ranges::size(vectors));
+        for (const auto& vector : vectors) list.vectors.push_back(operand(name, vector));
+        return list;
+    } else if constexpr (MatrixOfVectors<L>) {
+        return erase_columns(call, origin_of(name, vectors), axis_of(vectors, 0), axis_of(vectors, 1));
+    } else {
+        return {name, {operand(name, vectors)}};
+    }
+}
+
+}  // namespace detail
+}  // namespace sumac
