@@ -18,17 +18,17 @@ struct Square {
     }
 };
 
-struct DotTerm {
-    bool conjugated;
+struct ConjugateTimes {
+    template <class T>
+    SUMAC_HOST_DEVICE auto operator()(T x, T y) const {
+        return conjugate_times(x, y);
+    }
+};
 
-    template <Real T>
+struct Times {
+    template <class T>
     SUMAC_HOST_DEVICE Product<T, T> operator()(T x, T y) const {
         return {x, y};
-    }
-
-    template <Real T>
-    SUMAC_HOST_DEVICE Product<Parts<T>, Parts<T>> operator()(Parts<T> x, Parts<T> y) const {
-        return {{x.real, conjugated ? -x.imag : x.imag}, y};
     }
 };
 
@@ -64,9 +64,12 @@ Ticket CompiledSums<B, T>::dot(Reducer<B>& reducer, const char* call, DotKind ki
     requires Scalar<T>
 {
     require_vectors(reducer, call, {x, y});
+    if constexpr (Complex<T>) {
+        if (kind == DotKind::unconjugated)
+            return sum_terms<T>(reducer, call, x.size, elementwise(Times{}, elements<T>(x), elements<T>(y)), request);
+    }
     return with_parts_unless<T>(kind != DotKind::real_part, x, [&]<class U>(std::type_identity<U>, std::int64_t n) {
-        return sum_terms<U>(reducer, call, n,
-                            elementwise(DotTerm{kind == DotKind::conjugated}, elements<U>(x), elements<U>(y)), request);
+        return sum_terms<U>(reducer, call, n, elementwise(ConjugateTimes{}, elements<U>(x), elements<U>(y)), request);
     });
 }
 

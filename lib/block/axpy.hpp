@@ -125,8 +125,7 @@ void update_block(Reducer<B>& reducer, std::span<const std::complex<double>> a, 
 template <Backend B, class T>
 void CompiledBlockAxpy<B, T>::run(Reducer<B>& reducer, std::span<const std::complex<double>> a, const List& xs,
                                   const List& ys) {
-    require_list(reducer.context(), "block_axpy", xs);
-    require_list(reducer.context(), "block_axpy", ys);
+    require_lists(reducer.context(), "block_axpy", xs, ys);
     const bool shared = require_outputs_apart("block_axpy", xs, ys);
     if (a.empty()) return;
     const DefaultModes modes;

@@ -102,11 +102,11 @@ Ticket CompiledBlockDot<B, T>::run(Reducer<B>& reducer, const char* call, const 
     const List& right = ys != nullptr ? *ys : xs;
     const std::int64_t n = require_one_size(call, xs, right);
     const Destination parts = request.destination.in_parts<T>(context, call, xs.count() * right.count());
-    require_list(context, call, xs, parts);
-    if (ys != nullptr) require_list(context, call, *ys, parts);
     const List none{""};
-    const DotTable<T> table{{pass_addresses(context, call, xs, ys != nullptr ? *ys : none), n,
-                             static_cast<int>(xs.count()), static_cast<int>(right.count()), ys == nullptr}};
+    const List& others = ys != nullptr ? *ys : none;
+    require_lists(context, call, xs, others, parts);
+    const DotTable<T> table{{pass_addresses(context, call, xs, others), n, static_cast<int>(xs.count()),
+                             static_cast<int>(right.count()), ys == nullptr}};
     if (table.shape().results == 0) return context.ledger().finished({});
     return with_accuracy(request.accuracy, [&](auto accuracy) {
         return run_dots<decltype(accuracy)::value>(context, call, table, parts);

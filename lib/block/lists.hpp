@@ -24,7 +24,8 @@ void check_each(const List& list, const void* closure, void (*check)(const void*
 
 /// Throws `InvalidArgument` unless the back end can reach the vectors, and `destination` is apart from them.
 template <class Context>
-void require_list(const Context& context, const char* call, const List& list, const Destination& destination = {}) {
+void require_lists(const Context& context, const char* call, const List& xs, const List& ys,
+                   const Destination& destination = {}) {
     // Asking the driver takes time, so one answer serves the following vectors in the same allocation.
     std::uintptr_t begin = 0;
     std::uintptr_t end = 0;
@@ -37,8 +38,11 @@ void require_list(const Context& context, const char* call, const List& list, co
         }
         destination.require_apart_from(call, vector);
     };
-    check_each(list, &check,
-               [](const void* closure, const Operand& vector) { (*static_cast<decltype(&check)>(closure))(vector); });
+    const auto erased = [](const void* closure, const Operand& vector) {
+        (*static_cast<decltype(&check)>(closure))(vector);
+    };
+    check_each(xs, &check, erased);
+    check_each(ys, &check, erased);
 }
 
 /// The addresses of the xs, and then of the ys.
@@ -69,9 +73,14 @@ using Addresses = Passed<const void*, 72>;
 
 template <class Context>
 Addresses pass_addresses(Context& context, const char* call, const List& xs, const List& ys) {
-    const std::vector<const void*> all = addresses_of(xs, ys);
     Addresses addresses;
-    addresses.take(all, Addresses::fits(all) ? nullptr : context.workspace(call, std::as_bytes(std::span{all})));
+    if (xs.count() + ys.count() <= std::ssize(addresses.near)) {
+        std::ranges::transform(ys.vectors, std::ranges::transform(xs.vectors, addresses.near, &Operand::data).out,
+                               &Operand::data);
+    } else {
+        const std::vector<const void*> all = addresses_of(xs, ys);
+        addresses.take(all, context.workspace(call, std::as_bytes(std::span{all})));
+    }
     return addresses;
 }
 

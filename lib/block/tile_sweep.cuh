@@ -20,6 +20,13 @@ struct Side {
     int shift;  // a panel has 2^shift tiles this way
 };
 
+/// `all.data()[index]`. Two kinds of load keep the usual one in the constant cache, which answers sooner.
+__device__ inline const void* address_at(const Addresses& all, int index) {
+    if (all.far == nullptr) [[likely]]
+        return all.near[index];
+    return detail::bit_cast<const void*>(__ldg(reinterpret_cast<const unsigned long long*>(all.far) + index));
+}
+
 /// One lane's view of `Loads` vectors.
 template <Real T, class Tile, int Loads>
 struct Fragments {
@@ -34,7 +41,7 @@ struct Fragments {
     __device__ Fragments(const Addresses& all, Side side, int first) {
         for (int k = 0; k < Loads; ++k) {
             const int index = ::min(first + Tile::vector_of(k, static_cast<int>(threadIdx.x % 32)), side.count - 1);
-            vectors[k] = static_cast<const T*>(all.data()[side.first + index]);
+            vectors[k] = static_cast<const T*>(address_at(all, side.first + index));
             addresses |= reinterpret_cast<std::uintptr_t>(vectors[k]);
         }
     }
