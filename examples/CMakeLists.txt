@@ -1,9 +1,19 @@
-add_library(sumac_program STATIC common/program.cpp)
+add_library(sumac_program STATIC common/conjugate_gradients.cpp common/program.cpp)
 target_include_directories(sumac_program PUBLIC .)
 target_link_libraries(sumac_program PUBLIC sumac::reproducible)
 sumac_own_target(sumac_program)
 
+sumac_find_optional(PNG "the examples' pictures")
+if(PNG_FOUND)
+  target_sources(sumac_program PRIVATE common/picture.cpp)
+  target_link_libraries(sumac_program PUBLIC PNG::PNG)
+  target_compile_definitions(sumac_program INTERFACE SUMAC_WRITES_PNG)
+else()
+  target_sources(sumac_program PRIVATE common/picture_left_out.cpp)
+endif()
+
 add_subdirectory(lattice_qcd)
+add_subdirectory(poisson)
 
 add_executable(gram_schmidt gram_schmidt/main.cpp)
 target_link_libraries(gram_schmidt PRIVATE sumac_program)

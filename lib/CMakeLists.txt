@@ -1,6 +1,7 @@
 # The slots, counters and futures, which know CUDA only through an interface.
 add_library(sumac_core OBJECT
-  core/diagnose.cpp core/error.cpp core/grid.cpp core/ledger.cpp core/mailbox.cpp core/range.cpp core/ticket.cpp)
+  core/diagnose.cpp core/error.cpp core/grid.cpp core/ledger.cpp core/mailbox.cpp core/range.cpp
+  core/replays.cpp core/ticket.cpp)
 target_include_directories(sumac_core PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
 target_compile_features(sumac_core PUBLIC cxx_std_20)
 target_link_libraries(sumac_core PUBLIC CCCL::CCCL CUDA::toolkit)
@@ -12,8 +13,9 @@ add_library(sumac STATIC $<TARGET_OBJECTS:sumac_core>
   block/tiles_cuda.cu block/block_cuda.cu block/block_cpu.cpp block/lists.cpp
   slices/slices_cuda.cu slices/segments_cuda.cu slices/keys_cuda.cu
   slices/slices_cpu.cpp slices/segments_cpu.cpp slices/keys_cpu.cpp image/sums_cuda.cu image/sums_cpu.cpp
+  stencil/nine_point_cuda.cu stencil/nine_point_cpu.cpp stencil/domain.cpp
   buffer.cpp cpu/context.cpp cpu/exact_lanes.cpp cpu/instructions.cpp
-  cuda/context.cpp cuda/pointer.cpp cuda/runtime.cpp cuda/shared_claim.cpp)
+  cuda/context.cpp cuda/graph.cpp cuda/pointer.cpp cuda/replay_count.cu cuda/runtime.cpp cuda/shared_claim.cpp)
 add_library(sumac::sumac ALIAS sumac)
 target_include_directories(sumac PRIVATE .
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

@@ -6,6 +6,8 @@
 
 #include <getopt.h>
 
+#include "common/parse.hpp"
+
 namespace program {
 namespace {
 
@@ -39,6 +41,13 @@ const char* const shared_flags_help =
     "  --accuracy A                     of sums: double, the default, double-double, or exact,\n"
     "                                   which prints the same digits on any processor\n"
     "  --help                           print this text\n";
+
+std::int64_t parse_integer(const char* name, std::string_view value, std::int64_t least, std::int64_t most) {
+    const auto number = parse_number<std::int64_t>(value);
+    if (number && *number >= least && *number <= most) return *number;
+    throw UsageError{std::string{"--"} + name + " takes a whole number from " + std::to_string(least) + " to " +
+                     std::to_string(most) + ", not " + quoted(value)};
+}
 
 CommandLine parse(int argc, char** argv, std::vector<Flag> flags) {
     CommandLine line;

@@ -1,11 +1,16 @@
 // What the example programs share: their flags, their choice of back end, and how they report.
 #pragma once
 
+#include <concepts>
+#include <cstdint>
 #include <functional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
+
+#include <cuda_runtime_api.h>
 
 #include <sumac/reducer.hpp>
 
@@ -21,6 +26,15 @@ struct Flag {
     const char* name;
     std::function<void(std::string_view)> take;
 };
+
+/// The whole number that `value` spells. Throws `UsageError`, which names `--name`, unless it lies within the bounds.
+std::int64_t parse_integer(const char* name, std::string_view value, std::int64_t least, std::int64_t most);
+
+/// A flag that sets `number`.
+template <std::integral T>
+Flag integer_flag(const char* name, std::type_identity_t<T> least, std::type_identity_t<T> most, T& number) {
+    return {name, [=, &number](std::string_view value) { number = static_cast<T>(parse_integer(name, value, least, most)); }};
+}
 
 struct CommandLine {
     bool help = false;
@@ -41,7 +55,8 @@ bool wants_gpu(const CommandLine& line);
 template <class Body>
 void with_reducer(const CommandLine& line, const Body& body) {
     if (wants_gpu(line)) {
-        sumac::Reducer reducer{sumac::Cuda{}, {.accuracy = line.accuracy}};
+        // Unlike the legacy default stream, this one can be captured in a graph.
+        sumac::Reducer reducer{sumac::Cuda{cudaStreamPerThread}, {.accuracy = line.accuracy}};
         body(reducer);
     } else {
         sumac::Reducer reducer{sumac::Cpu{}, {.accuracy = line.accuracy}};

@@ -3,7 +3,6 @@
 #include <cstdio>
 #include <vector>
 
-#include "common/parse.hpp"
 #include "common/program.hpp"
 #include "common/random.hpp"
 #include "gram_schmidt/orthonormalise.hpp"
@@ -15,15 +14,6 @@ constexpr const char* usage =
     "Orthonormalises seeded vectors that differ by one part in 10^9, and prints the largest element of Q'Q - 1.\n\n"
     "  --vectors K                      how many, up to 1024; the default is 32\n"
     "  --size N                         the length of each, from K to 2^30; the default is 100000\n";
-
-program::Flag count_flag(const char* name, std::int64_t most, std::int64_t& count) {
-    return {name, [name, most, &count](std::string_view text) {
-                count = program::parse_number<std::int64_t>(text).value_or(0);
-                if (count >= 1 && count <= most) return;
-                throw program::UsageError{std::string{"--"} + name + " takes a number from 1 to " +
-                                          std::to_string(most) + ", not '" + std::string{text} + "'"};
-            }};
-}
 
 template <sumac::Backend B>
 void report(sumac::Reducer<B>& reducer, std::int64_t vectors, std::int64_t size) {
@@ -48,7 +38,7 @@ void run(int argc, char** argv) {
     std::int64_t vectors = 32;
     std::int64_t size = 100'000;
     const auto line =
-        program::parse(argc, argv, {count_flag("vectors", 1024, vectors), count_flag("size", 1 << 30, size)});
+        program::parse(argc, argv, {program::integer_flag("vectors", 1, 1024, vectors), program::integer_flag("size", 1, 1 << 30, size)});
     if (line.help) {
         std::printf("%s%s", usage, program::shared_flags_help);
     } else if (!line.operands.empty()) {

@@ -1,4 +1,4 @@
-add_library(sumac_qcd STATIC generate.cu measure.cu plaquette.cu lattice.cpp
+add_library(sumac_qcd STATIC generate.cu measure.cu pion.cu plaquette.cu lattice.cpp
   files/gauge_file.cpp files/header.cpp files/input.cpp files/lime.cpp files/nersc.cpp)
 target_link_libraries(sumac_qcd PUBLIC sumac_program)
 sumac_own_target(sumac_qcd)
@@ -18,5 +18,5 @@ target_link_libraries(lattice_qcd PRIVATE sumac_qcd)
 sumac_own_target(lattice_qcd)
 
 if(PROJECT_IS_TOP_LEVEL)
-  add_custom_target(demo COMMAND lattice_qcd USES_TERMINAL)
+  add_custom_target(demo COMMAND lattice_qcd --lattice 8x8x8x8 --kappa 0.12 USES_TERMINAL)
 endif()

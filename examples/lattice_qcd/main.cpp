@@ -1,6 +1,8 @@
-// The program: reads or generates a gauge field, measures it, and prints the values.
+// The program: reads or generates a gauge field, measures it, solves on it, and prints the values.
 #include <algorithm>
 #include <chrono>
+#include <cinttypes>
+#include <cmath>
 #include <cstdio>
 #include <optional>
 
@@ -9,6 +11,7 @@
 #include "lattice_qcd/files/gauge_file.hpp"
 #include "lattice_qcd/generate.hpp"
 #include "lattice_qcd/measure.hpp"
+#include "lattice_qcd/pion.hpp"
 
 namespace {
 
@@ -16,10 +19,24 @@ constexpr const char* usage =
     "usage: lattice_qcd [FILE] [options]\n"
     "Measures the plaquette, link trace and Polyakov loop of an SU(3) gauge field.\n"
     "FILE is a NERSC or ILDG configuration. Without one, a seeded field is generated.\n\n"
-    "  --lattice XxYxZxT                the generated field's extents; the default is 16x16x16x32\n";
+    "  --lattice XxYxZxT                the generated field's extents; the default is 16x16x16x32\n"
+    "  --kappa K                        also solve for Wilson quarks with this hopping parameter,\n"
+    "                                   and print the pion correlator\n"
+    "  --max-iterations N               give up on a solve after so many; the default is 100000\n";
 
 constexpr qcd::Lattice default_lattice{{16, 16, 16, 32}};
 constexpr std::uint64_t seed = 1;
+
+struct Quarks {
+    std::optional<double> kappa;
+    std::int64_t most_iterations = 100'000;
+};
+
+double parse_kappa(std::string_view text) {
+    const auto kappa = program::parse_number<double>(text);
+    if (kappa && std::isfinite(*kappa)) return *kappa;
+    throw program::UsageError{std::string{"--kappa takes a finite number, as in 0.12, not '"}.append(text) + "'"};
+}
 
 qcd::Lattice parse_lattice(std::string_view text) {
     const program::UsageError misspelt{std::string{"--lattice takes four extents, as in 8x8x8x16, not '"}.append(text) +
@@ -40,14 +57,19 @@ qcd::Lattice parse_lattice(std::string_view text) {
     }
 }
 
-/// Measures `field`, holds the values against `file` if there is one, and only then prints them.
+/// Measures `field`, holds the values against `file` if there is one, solves, and only then prints.
 template <sumac::Backend B>
-void report(sumac::Reducer<B>& reducer, const qcd::GaugeField& field, const qcd::GaugeFile* file) {
+void report(sumac::Reducer<B>& reducer, const qcd::GaugeField& field, const qcd::GaugeFile* file, const Quarks& quarks) {
+    using Clock = std::chrono::steady_clock;
+    using Milliseconds = std::chrono::duration<double, std::milli>;
     reducer.synchronize();
-    const auto start = std::chrono::steady_clock::now();
+    const Clock::time_point start = Clock::now();
     const qcd::Observables measured = qcd::measure(reducer, field.links());
-    const std::chrono::duration<double, std::milli> elapsed = std::chrono::steady_clock::now() - start;
+    const Milliseconds measuring = Clock::now() - start;
     if (file != nullptr) file->require_agreement(measured);
+    std::optional<qcd::Pion> pion;
+    if (quarks.kappa) pion = qcd::pion_correlator(reducer, {field.links(), *quarks.kappa}, quarks.most_iterations);
+    const Milliseconds solving = Clock::now() - start - measuring;
 
     const auto [x, y, z, t] = field.lattice.extent;
     std::printf("backend %s\n", program::backend_name<B>);
@@ -58,13 +80,19 @@ void report(sumac::Reducer<B>& reducer, const qcd::GaugeField& field, const qcd:
     std::printf("plaquette_temporal %.17g\n", measured.plaquette_temporal);
     std::printf("link_trace %.17g\n", measured.link_trace);
     std::printf("polyakov %.17g %.17g\n", measured.polyakov.real(), measured.polyakov.imag());
-    if (std::fflush(stdout) == 0) std::fprintf(stderr, "measured in %.3f ms, with no warm-up\n", elapsed.count());
+    if (pion) {
+        for (int slice = 0; slice < t; ++slice) std::printf("pion %d %.17g\n", slice, pion->correlator[slice]);
+        std::printf("iterations %" PRId64 "\n", pion->iterations);
+    }
+    if (std::fflush(stdout) != 0) return;
+    std::fprintf(stderr, "measured in %.3f ms, with no warm-up\n", measuring.count());
+    if (pion) std::fprintf(stderr, "solved in %.3f ms\n", solving.count());
 }
 
-void report_file(const program::CommandLine& line, const std::string& path) {
+void report_file(const program::CommandLine& line, const std::string& path, const Quarks& quarks) {
     try {
         qcd::GaugeFile file{path};
-        program::with_reducer(line, [&](auto& reducer) { report(reducer, file.read(reducer.backend()), &file); });
+        program::with_reducer(line, [&](auto& reducer) { report(reducer, file.read(reducer.backend()), &file, quarks); });
     } catch (const std::runtime_error& error) {
         throw std::runtime_error{path + ": " + error.what()};
     }
@@ -72,19 +100,23 @@ void report_file(const program::CommandLine& line, const std::string& path) {
 
 void lattice_qcd(int argc, char** argv) {
     std::optional<qcd::Lattice> lattice;
-    const auto line = program::parse(argc, argv, {{"lattice", [&](auto text) { lattice = parse_lattice(text); }}});
+    Quarks quarks;
+    const auto line = program::parse(argc, argv,
+                                     {{"lattice", [&](auto text) { lattice = parse_lattice(text); }},
+                                      {"kappa", [&](auto text) { quarks.kappa = parse_kappa(text); }},
+                                      program::integer_flag("max-iterations", 1, INT32_MAX, quarks.most_iterations)});
     if (line.help) {
         std::printf("%s%s", usage, program::shared_flags_help);
     } else if (line.operands.empty()) {
         program::with_reducer(line, [&](auto& reducer) {
-            report(reducer, qcd::generate(reducer, lattice.value_or(default_lattice), seed), nullptr);
+            report(reducer, qcd::generate(reducer, lattice.value_or(default_lattice), seed), nullptr, quarks);
         });
     } else if (line.operands.size() > 1) {
         throw program::UsageError{"give one file at a time"};
     } else if (lattice) {
         throw program::UsageError{"--lattice is for a generated field, and a file has its own extents"};
     } else {
-        report_file(line, line.operands.front());
+        report_file(line, line.operands.front(), quarks);
     }
 }
 

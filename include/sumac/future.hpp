@@ -36,6 +36,9 @@ struct Decode<void> {
 
 }  // namespace detail
 
+template <class T>
+class Replays;
+
 /// A call's result. It is move-only, may be dropped unread, and may outlive its reducer.
 /// While the reducer lives, using or destroying the future counts as using the reducer: one thread at a time.
 template <class T>
@@ -59,6 +62,8 @@ public:
     T get() const { return decode_.from(ticket_.results()); }  // NOLINT(modernize-use-nodiscard)
 
 private:
+    friend class Replays<T>;
+
     detail::Ticket ticket_;
     detail::Decode<T> decode_{};
 };

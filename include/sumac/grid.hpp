@@ -61,4 +61,16 @@ void require_lattice_axis(const char* call, std::int64_t axis, std::int64_t rank
 Operand spanning_dense(const char* call, Operand origin, std::span<const Axis> axes);
 
 }  // namespace detail
+
+/// A view of `height` rows of `width` elements, which start `pitch` elements apart.
+/// The pitch of `cudaMallocPitch` is in bytes, and must first be divided by the size of an element.
+/// Throws `InvalidArgument` unless 0 <= width <= pitch, and the height and the pitch are below 2^31.
+template <class T>
+auto pitched(T* data, std::int64_t height, std::int64_t width, std::int64_t pitch) {
+    detail::require_within("pitched", "the height", height, 0, INT32_MAX);
+    detail::require_within("pitched", "the width", width, 0, INT32_MAX);
+    detail::require_within("pitched", "the pitch", pitch, width, INT32_MAX);
+    return detail::strided(data, {height, pitch}, {width, 1});
+}
+
 }  // namespace sumac

@@ -15,17 +15,6 @@ namespace sumac {
 template <class G>
 concept Image = Grid<G> && G::rank() == 2 && std::same_as<typename G::value_type, std::uint32_t>;
 
-/// A view of `height` rows of `width` elements, which start `pitch` elements apart.
-/// The pitch of `cudaMallocPitch` is in bytes, and must first be divided by the size of an element.
-/// Throws `InvalidArgument` unless 0 <= width <= pitch, and the height and the pitch are below 2^31.
-template <class T>
-auto pitched(T* data, std::int64_t height, std::int64_t width, std::int64_t pitch) {
-    detail::require_within("pitched", "the height", height, 0, INT32_MAX);
-    detail::require_within("pitched", "the width", width, 0, INT32_MAX);
-    detail::require_within("pitched", "the pitch", pitch, width, INT32_MAX);
-    return detail::strided(data, {height, pitch}, {width, 1});
-}
-
 struct ImageSums {
     std::uint64_t word_sum;        ///< Of the pixels as numbers, modulo 2^64.
     std::uint64_t solid_pixels;    ///< Those whose alpha is above 0.

@@ -3,6 +3,7 @@
 
 #include <sumac/accumulate/operation.hpp>
 #include <sumac/ops/combine.hpp>
+#include <sumac/ops/epilogue.hpp>
 #include <sumac/ops/extrema.hpp>
 #include <sumac/ops/logic.hpp>
 #include <sumac/ops/multiply.hpp>

@@ -33,16 +33,6 @@ std::int64_t count_reals(const Operand& array) {
     return array.size * parts_in<T>;
 }
 
-/// A subnormal coefficient survives this only under `DefaultModes`.
-template <class T>
-Element<T> rounded_to(std::complex<double> a) {
-    if constexpr (Complex<T>) {
-        return {static_cast<RealOf<T>>(a.real()), static_cast<RealOf<T>>(a.imag())};
-    } else {
-        return static_cast<T>(a.real());
-    }
-}
-
 /// Calls `body(std::type_identity<U>{}, count)`: with `T` if a coefficient is `complex`, and else with its parts.
 template <class T, class Body>
 auto with_parts_unless([[maybe_unused]] bool complex, const Operand& array, const Body& body) {

@@ -8,7 +8,7 @@
 
 #include <sumac/accumulate/elementwise.hpp>
 #include <sumac/blas/fused.hpp>
-#include <sumac/ops/concluded.hpp>
+#include <sumac/ops/epilogue.hpp>
 
 #include "blas/calls.hpp"
 #include "blas/elements.hpp"
@@ -97,7 +97,7 @@ Ticket CompiledGauges<B, T>::heavy_quark_residual(Reducer<B>& reducer, const Ope
                               text("x has ", x.size, " elements, which is no whole number of sites of ", site_size)};
     }
     const std::int64_t sites = x.size / site_size;
-    const auto op_from = [sites](auto sum) { return concluded(sum, Mean{static_cast<double>(sites)}); };
+    const auto op_from = [sites](auto sum) { return WithEpilogue{sum, Mean{static_cast<double>(sites)}}; };
     const SiteRatio<RealOf<T>> ratio{reals<T>(x), reals<T>(r), static_cast<int>(site_size) * parts_in<T>};
     return reduce_sums(reducer, call, sites, op_from, ratio, request);
 }

@@ -8,7 +8,7 @@
 
 #include <sumac/accumulate/elementwise.hpp>
 #include <sumac/blas/norms.hpp>
-#include <sumac/ops/concluded.hpp>
+#include <sumac/ops/epilogue.hpp>
 
 #include "blas/calls.hpp"
 #include "blas/elements.hpp"
@@ -106,7 +106,7 @@ template <Backend B, class T>
 Ticket CompiledNorms<B, T>::norm(Reducer<B>& reducer, const Operand& x, const Request& request) {
     require_vectors(reducer, "norm", {x});
     using Sums = std::conditional_t<std::same_as<RealOf<T>, float>, OneSum, SumsOf<3>>;
-    const auto op_from = [](auto sum) { return concluded(Sums{}(sum), Root{}); };
+    const auto op_from = [](auto sum) { return WithEpilogue{Sums{}(sum), Root{}}; };
     return reduce_sums(reducer, "norm", count_reals<T>(x), op_from, elementwise(ScaledSquares{}, reals<T>(x)), request);
 }
 
@@ -130,14 +130,14 @@ Ticket CompiledNorms<B, T>::weighted_norm_squared(Reducer<B>& reducer, const Ope
 template <Backend B, class T>
 Ticket CompiledNorms<B, T>::max_abs(Reducer<B>& reducer, const Operand& x, const Request& request) {
     require_vectors(reducer, "max_abs", {x});
-    return reduce_indices(reducer.context(), "max_abs", x.size, concluded(Max<std::uint64_t>{}, FromBits{}),
+    return reduce_indices(reducer.context(), "max_abs", x.size, WithEpilogue{Max<std::uint64_t>{}, FromBits{}},
                           elementwise(MagnitudeBits{}, elements<T>(x)), request.destination);
 }
 
 template <Backend B, class T>
 Ticket CompiledNorms<B, T>::argmax_abs(Reducer<B>& reducer, const Operand& x, const Request& request) {
     require_vectors(reducer, "argmax_abs", {x});
-    return reduce_indices(reducer.context(), "argmax_abs", x.size, concluded(ArgMax<std::uint64_t>{}, FromBits{}),
+    return reduce_indices(reducer.context(), "argmax_abs", x.size, WithEpilogue{ArgMax<std::uint64_t>{}, FromBits{}},
                           IndexedMagnitude<T>{elements<T>(x)}, request.destination);
 }
 
@@ -145,21 +145,21 @@ template <Backend B, class T>
 Ticket CompiledNorms<B, T>::max_deviation(Reducer<B>& reducer, const Operand& x, const Operand& y,
                                           const Request& request) {
     require_vectors(reducer, "max_deviation", {x, y});
-    return reduce_indices(reducer.context(), "max_deviation", x.size, concluded(Max<std::uint64_t>{}, FromBits{}),
+    return reduce_indices(reducer.context(), "max_deviation", x.size, WithEpilogue{Max<std::uint64_t>{}, FromBits{}},
                           elementwise(MagnitudeBits{}, elements<T>(x), elements<T>(y)), request.destination);
 }
 
 template <Backend B, class T>
 Ticket CompiledNorms<B, T>::min(Reducer<B>& reducer, const Operand& x, const Request& request) {
     require_vectors(reducer, "min", {x});
-    return reduce_indices(reducer.context(), "min", count_reals<T>(x), concluded(Min<RealOf<T>>{}, Widened{}),
+    return reduce_indices(reducer.context(), "min", count_reals<T>(x), WithEpilogue{Min<RealOf<T>>{}, Widened{}},
                           elementwise(Itself{}, reals<T>(x)), request.destination);
 }
 
 template <Backend B, class T>
 Ticket CompiledNorms<B, T>::max(Reducer<B>& reducer, const Operand& x, const Request& request) {
     require_vectors(reducer, "max", {x});
-    return reduce_indices(reducer.context(), "max", count_reals<T>(x), concluded(Max<RealOf<T>>{}, Widened{}),
+    return reduce_indices(reducer.context(), "max", count_reals<T>(x), WithEpilogue{Max<RealOf<T>>{}, Widened{}},
                           elementwise(Itself{}, reals<T>(x)), request.destination);
 }
 

@@ -1,7 +1,6 @@
 // The compiled updates that bring sums back, written once for both back ends.
 #pragma once
 
-#include <complex>
 #include <cstdint>
 
 #include <cuda/std/array>
@@ -11,17 +10,18 @@
 
 #include "blas/calls.hpp"
 #include "blas/elements.hpp"
+#include "blas/factors.hpp"
 #include "blas/updates.hpp"
-#include "core/default_modes.hpp"
 
 namespace sumac::detail {
 
 template <class T>
 struct AxpbyThenSquare {
-    Axpby<T> update;
+    T a;
+    T b;
 
     SUMAC_HOST_DEVICE auto operator()(T x, T y, T& out) const {
-        update(x, y, out);
+        Axpby<T>{a, b}(x, y, out);
         return square(out);
     }
 };
@@ -39,7 +39,15 @@ struct AxpyThenDot {
     }
 };
 
-template <Real T>
+template <class T>
+struct AwaitingAxpyThenDot {
+    Factor a;
+    bool z_is_y;
+
+    [[nodiscard]] SUMAC_HOST_DEVICE AxpyThenDot<Element<T>> prepared() const { return {read_as<T>(a), z_is_y}; }
+};
+
+template <class T>
 struct CgStep {
     T alpha;
 
@@ -52,35 +60,32 @@ struct CgStep {
 };
 
 template <Backend B, class T>
-Ticket CompiledSteps<B, T>::axpby_norm_squared(Reducer<B>& reducer, const char* call, std::complex<double> a,
-                                               const Operand& x, std::complex<double> b, const Operand& y,
+Ticket CompiledSteps<B, T>::axpby_norm_squared(Reducer<B>& reducer, const char* call, const Factor& a,
+                                               const Operand& x, const Factor& b, const Operand& y,
                                                const Operand& out, const Request& request) {
-    require_vectors(reducer, call, {x, y}, {out});
-    const DefaultModes modes;
-    return with_parts_unless<T>(a.imag() != 0 || b.imag() != 0, x, [&]<class U>(std::type_identity<U>, std::int64_t n) {
-        const AxpbyThenSquare<Element<U>> step{{rounded_to<U>(a), rounded_to<U>(b)}};
+    require_update(reducer, call, {a, b}, {x, y}, {out});
+    return with_parts_unless<T>(a.may_be_complex() || b.may_be_complex(), x, [&]<class U>(std::type_identity<U>, std::int64_t n) {
+        const Awaiting<AxpbyThenSquare, U, 2> step{{a, b}};
         return reduce_sums(reducer, call, n, OneSum{},
                            elementwise<1>(step, elements<U>(x), elements<U>(y), elements<U>(out)), request);
     });
 }
 
 template <Backend B, class T>
-Ticket CompiledSteps<B, T>::axpy_dot(Reducer<B>& reducer, std::complex<double> a, const Operand& x, const Operand& y,
+Ticket CompiledSteps<B, T>::axpy_dot(Reducer<B>& reducer, const Factor& a, const Operand& x, const Operand& y,
                                      const Operand& z, const Request& request) {
-    require_vectors(reducer, "axpy_dot", {x, z}, {y});
-    const DefaultModes modes;
-    const AxpyThenDot<Element<T>> step{rounded_to<T>(a), z.data == y.data};
+    require_update(reducer, "axpy_dot", {a}, {x, z}, {y});
+    const AwaitingAxpyThenDot<T> step{a, z.data == y.data};
     return reduce_sums<T>(reducer, "axpy_dot", x.size, OneSum{},
                           elementwise<1>(step, elements<T>(x), elements<T>(y), elements<T>(z), elements<T>(y)),
                           request);
 }
 
 template <Backend B, class T>
-Ticket CompiledSteps<B, T>::cg_step(Reducer<B>& reducer, double alpha, const Operand& p, const Operand& ap,
+Ticket CompiledSteps<B, T>::cg_step(Reducer<B>& reducer, const Factor& alpha, const Operand& p, const Operand& ap,
                                     const Operand& x, const Operand& r, const Request& request) {
-    require_vectors(reducer, "cg_step", {p, ap}, {x, r});
-    const DefaultModes modes;
-    const auto step = elementwise<2>(CgStep<RealOf<T>>{static_cast<RealOf<T>>(alpha)}, reals<T>(p), reals<T>(ap),
+    require_update(reducer, "cg_step", {alpha}, {p, ap}, {x, r});
+    const auto step = elementwise<2>(Awaiting<CgStep, RealOf<T>>{{alpha}}, reals<T>(p), reals<T>(ap),
                                      reals<T>(x), reals<T>(r), reals<T>(x), reals<T>(r));
     return reduce_sums(reducer, "cg_step", count_reals<T>(p), SumsOf<2>{}, step, request);
 }

@@ -1,7 +1,6 @@
 // The compiled updates, written once for both back ends.
 #pragma once
 
-#include <complex>
 #include <cstdint>
 
 #include <sumac/accumulate/elementwise.hpp>
@@ -9,18 +8,24 @@
 
 #include "blas/calls.hpp"
 #include "blas/elements.hpp"
-#include "core/default_modes.hpp"
+#include "blas/factors.hpp"
 
 namespace sumac::detail {
 
 /// It goes by parts, so that a warp's stores are contiguous.
-template <Real T>
+template <class T>
 struct Fill {
-    T* x;
-    T even;
-    T odd;
+    RealOf<T>* x;
+    Factor value;
 
-    SUMAC_HOST_DEVICE void operator()(std::int64_t i) const { x[i] = i % 2 == 0 ? even : odd; }
+    SUMAC_HOST_DEVICE void operator()(std::int64_t i) const {
+        const Element<T> each = read_as<T>(value);
+        if constexpr (Complex<T>) {
+            x[i] = i % 2 == 0 ? each.real : each.imag;
+        } else {
+            x[i] = each;
+        }
+    }
 };
 
 struct Copy {
@@ -52,14 +57,22 @@ struct Axpby {
     }
 };
 
+template <class T>
+struct CgDirection {
+    T alpha;
+    T beta;
+
+    SUMAC_HOST_DEVICE Nothing operator()(T r, T p, T x, T& new_p, T& new_x) const {
+        new_x = times_plus(alpha, p, x);
+        new_p = times_plus(beta, p, r);
+        return {};
+    }
+};
+
 template <Backend B, class T>
-void CompiledUpdates<B, T>::fill(Reducer<B>& reducer, const Operand& x, std::complex<double> value) {
-    using Part = RealOf<T>;
-    require_vectors(reducer, "fill", {}, {x});
-    const DefaultModes modes;
-    const Fill<Part> parts{const_cast<Part*>(reals<T>(x)), static_cast<Part>(value.real()),
-                           static_cast<Part>(Complex<T> ? value.imag() : value.real())};
-    for_each_index(reducer.context(), "fill", count_reals<T>(x), parts);
+void CompiledUpdates<B, T>::fill(Reducer<B>& reducer, const Operand& x, const Factor& value) {
+    require_update(reducer, "fill", {value}, {}, {x});
+    for_each_index(reducer.context(), "fill", count_reals<T>(x), Fill<T>{const_cast<RealOf<T>*>(reals<T>(x)), value});
 }
 
 template <Backend B, class T>
@@ -69,25 +82,31 @@ void CompiledUpdates<B, T>::copy(Reducer<B>& reducer, const Operand& x, const Op
 }
 
 template <Backend B, class T>
-void CompiledUpdates<B, T>::scale(Reducer<B>& reducer, std::complex<double> a, const Operand& x) {
-    require_vectors(reducer, "scale", {}, {x});
-    const DefaultModes modes;
-    with_parts_unless<T>(a.imag() != 0, x, [&]<class U>(std::type_identity<U>, std::int64_t n) {
+void CompiledUpdates<B, T>::scale(Reducer<B>& reducer, const Factor& a, const Operand& x) {
+    require_update(reducer, "scale", {a}, {}, {x});
+    with_parts_unless<T>(a.may_be_complex(), x, [&]<class U>(std::type_identity<U>, std::int64_t n) {
         for_each_index(reducer.context(), "scale", n,
-                       elementwise<1>(Scale<Element<U>>{rounded_to<U>(a)}, elements<U>(x), elements<U>(x)));
+                       elementwise<1>(Awaiting<Scale, U>{{a}}, elements<U>(x), elements<U>(x)));
     });
 }
 
 template <Backend B, class T>
-void CompiledUpdates<B, T>::axpby(Reducer<B>& reducer, const char* call, std::complex<double> a, const Operand& x,
-                                  std::complex<double> b, const Operand& y) {
-    require_vectors(reducer, call, {x}, {y});
-    const DefaultModes modes;
-    with_parts_unless<T>(a.imag() != 0 || b.imag() != 0, x, [&]<class U>(std::type_identity<U>, std::int64_t n) {
-        const Axpby<Element<U>> update{rounded_to<U>(a), rounded_to<U>(b)};
+void CompiledUpdates<B, T>::axpby(Reducer<B>& reducer, const char* call, const Factor& a, const Operand& x,
+                                  const Factor& b, const Operand& y) {
+    require_update(reducer, call, {a, b}, {x}, {y});
+    with_parts_unless<T>(a.may_be_complex() || b.may_be_complex(), x, [&]<class U>(std::type_identity<U>, std::int64_t n) {
         for_each_index(reducer.context(), call, n,
-                       elementwise<1>(update, elements<U>(x), elements<U>(y), elements<U>(y)));
+                       elementwise<1>(Awaiting<Axpby, U, 2>{{a, b}}, elements<U>(x), elements<U>(y), elements<U>(y)));
     });
+}
+
+template <Backend B, class T>
+void CompiledUpdates<B, T>::cg_direction(Reducer<B>& reducer, const Factor& alpha, const Factor& beta, const Operand& r,
+                                         const Operand& p, const Operand& x) {
+    require_update(reducer, "cg_direction", {alpha, beta}, {r}, {p, x});
+    for_each_index(reducer.context(), "cg_direction", count_reals<T>(r),
+                   elementwise<2>(Awaiting<CgDirection, RealOf<T>, 2>{{alpha, beta}}, reals<T>(r), reals<T>(p),
+                                  reals<T>(x), reals<T>(p), reals<T>(x)));
 }
 
 }  // namespace sumac::detail

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <complex>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -12,6 +11,7 @@
 
 #include "blas/calls.hpp"
 #include "blas/elements.hpp"
+#include "blas/factors.hpp"
 #include "block/lists.hpp"
 #include "core/default_modes.hpp"
 
@@ -79,10 +79,24 @@ private:
 template <class T, int Run, int Tile>
 inline constexpr std::int64_t granule_of<UpdateRun<T, Run, Tile>> = 8;
 
-/// Runs a checked call on vectors of `n` elements of `U`. `shared` says that some y is among the xs.
+/// Copies resident coefficients, in the precision of `U`.
+template <class U>
+struct RoundFactors {
+    Factor first;
+    Element<U>* rounded;
+
+    SUMAC_HOST_DEVICE void operator()(std::int64_t i) const {
+        Factor factor = first;
+        factor.numerator += i * first.numerator_parts;
+        rounded[i] = read_as<U>(factor);
+    }
+};
+
+/// Runs a checked call on vectors of `n` elements of `U`. The coefficients are `a`, or those from a `resident` one on.
+/// `shared` says that some y is among the xs.
 template <class U, Backend B>
-void update_block(Reducer<B>& reducer, std::span<const std::complex<double>> a, const List& xs, const List& ys,
-                  std::int64_t n, bool shared) {
+void update_block(Reducer<B>& reducer, std::span<const Parts<double>> a, const Factor* resident, const List& xs,
+                  const List& ys, std::int64_t n, bool shared) {
     using T = Element<U>;
     const char* const call = "block_axpy";
     constexpr int run = std::same_as<B, Cuda> ? 1 : 128;
@@ -90,7 +104,8 @@ void update_block(Reducer<B>& reducer, std::span<const std::complex<double>> a, 
     constexpr std::int64_t most_held_bytes = std::int64_t{1} << 25;
 
     std::vector<T> factors(a.size());
-    std::ranges::transform(a, factors.begin(), rounded_to<U>);
+    std::ranges::transform(a, factors.begin(), [](Parts<double> each) { return read_as<U>({each}); });
+    const std::int64_t pairs = xs.count() * ys.count();
     const std::vector<const void*> addresses = addresses_of(xs, ys);
     const bool holds = shared && ys.count() > tile;
     const std::int64_t strip = holds ? std::min<std::int64_t>(n, most_held_bytes / (ys.count() * sizeof(T))) : n;
@@ -98,15 +113,21 @@ void update_block(Reducer<B>& reducer, std::span<const std::complex<double>> a, 
     BlockUpdate<T> update{};
     std::byte* copy = nullptr;
     const std::size_t address_bytes = addresses.size() * sizeof(void*);
-    if (holds || !Addresses::fits(addresses) || !update.a.fits(factors)) {
+    if (holds || resident != nullptr || !Addresses::fits(addresses) || !update.a.fits(factors)) {
         std::vector<std::byte> both(address_bytes + (factors.size() * sizeof(T)));
         std::ranges::copy(std::as_bytes(std::span{factors}),
                           std::ranges::copy(std::as_bytes(std::span{addresses}), both.begin()).out);
-        copy = reducer.context().workspace(call, both, holds ? strip * ys.count() * sizeof(T) : 0);
-        if (holds) update.held = reinterpret_cast<T*>(copy + both.size());
+        const std::int64_t spare = (resident != nullptr ? pairs : 0) + (holds ? strip * ys.count() : 0);
+        copy = reducer.context().workspace(call, both, spare * sizeof(T));
     }
+    T* const far_factors = copy != nullptr ? reinterpret_cast<T*>(copy + address_bytes) : nullptr;
+    if (holds) update.held = far_factors + pairs;
     update.vectors.take(addresses, copy);
-    update.a.take(factors, copy != nullptr ? copy + address_bytes : nullptr);
+    update.a.take(factors, far_factors);
+    if (resident != nullptr) {
+        for_each_index(reducer.context(), call, pairs, RoundFactors<U>{*resident, far_factors});
+        update.a.far = far_factors;
+    }
     update.xs = static_cast<int>(xs.count());
     update.ys = static_cast<int>(ys.count());
     for (; update.first < n; update.first = update.end) {
@@ -123,15 +144,30 @@ void update_block(Reducer<B>& reducer, std::span<const std::complex<double>> a, 
 }
 
 template <Backend B, class T>
-void CompiledBlockAxpy<B, T>::run(Reducer<B>& reducer, std::span<const std::complex<double>> a, const List& xs,
+void CompiledBlockAxpy<B, T>::run(Reducer<B>& reducer, std::span<const Parts<double>> a, const List& xs,
                                   const List& ys) {
     require_lists(reducer.context(), "block_axpy", xs, ys);
     const bool shared = require_outputs_apart("block_axpy", xs, ys);
     if (a.empty()) return;
     const DefaultModes modes;
-    const bool complex = std::ranges::any_of(a, [](std::complex<double> each) { return each.imag() != 0; });
+    const bool complex = std::ranges::any_of(a, [](Parts<double> each) { return each.imag != 0; });
     with_parts_unless<T>(complex, xs.vectors[0], [&]<class U>(std::type_identity<U>, std::int64_t n) {
-        update_block<U>(reducer, a, xs, ys, n, shared);
+        update_block<U>(reducer, a, nullptr, xs, ys, n, shared);
+    });
+}
+
+template <Backend B, class T>
+void CompiledBlockAxpy<B, T>::run(Reducer<B>& reducer, const Factor& first, const List& xs, const List& ys) {
+    const char* const call = "block_axpy";
+    require_one_size(call, xs, ys);
+    const std::int64_t pairs = xs.count() * ys.count();
+    reducer.context().require_accessible(
+        call, {"a", first.numerator, pairs, first.numerator_parts * sizeof(double), alignof(double)});
+    require_lists(reducer.context(), call, xs, ys);
+    const bool shared = require_outputs_apart(call, xs, ys);
+    if (pairs == 0) return;
+    with_parts_unless<T>(first.may_be_complex(), xs.vectors[0], [&]<class U>(std::type_identity<U>, std::int64_t n) {
+        update_block<U>(reducer, {}, &first, xs, ys, n, shared);
     });
 }
 

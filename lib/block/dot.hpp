@@ -107,7 +107,7 @@ Ticket CompiledBlockDot<B, T>::run(Reducer<B>& reducer, const char* call, const 
     require_lists(context, call, xs, others, parts);
     const DotTable<T> table{{pass_addresses(context, call, xs, others), n, static_cast<int>(xs.count()),
                              static_cast<int>(right.count()), ys == nullptr}};
-    if (table.shape().results == 0) return context.ledger().finished({});
+    if (table.shape().results == 0) return context.ledger().nothing(call);
     return with_accuracy(request.accuracy, [&](auto accuracy) {
         return run_dots<decltype(accuracy)::value>(context, call, table, parts);
     });

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <vector>
 
@@ -9,41 +10,70 @@
 
 namespace sumac::detail {
 
+/// The size in which storage for `bytes` is taken. Doubling keeps all outgrown pieces smaller than the newest.
+inline std::size_t rounded_size(std::size_t bytes) {
+    return std::bit_ceil(std::max(bytes, storage_alignment));
+}
+
 /// Hands out pieces that stay valid until it is destroyed, because queued kernels hold their addresses.
 class Arena {
 public:
-    Arena(Device* device, Memory kind) : device_{device}, kind_{kind} {}
+    /// With `zeroed`, it queues the clearing of each whole chunk as it starts on it.
+    Arena(Device* device, Memory kind, bool zeroed = false) : device_{device}, kind_{kind}, zeroed_{zeroed} {}
     Arena(const Arena&) = delete;
     Arena& operator=(const Arena&) = delete;
 
     ~Arena() {
-        for (void* chunk : chunks_) device_->release(kind_, chunk);
+        for (const Chunk& chunk : chunks_) device_->release(kind_, chunk.start);
     }
 
     /// `bytes` must be a multiple of `storage_alignment`.
     void* take(std::size_t bytes) {
-        if (bytes > left_) {
-            const std::size_t chunk_bytes = std::max(bytes, std::clamp(total_, smallest_chunk, largest_spare));
-            chunks_.reserve(chunks_.size() + 1);
-            next_ = static_cast<std::byte*>(device_->allocate(kind_, chunk_bytes));
-            chunks_.push_back(next_);
-            left_ = chunk_bytes;
-            total_ += chunk_bytes;
-        }
-        left_ -= bytes;
-        next_ += bytes;
-        return next_ - bytes;
+        if (bytes > rest_.bytes) start_chunk(bytes);
+        rest_ = {rest_.start + bytes, rest_.bytes - bytes};
+        return rest_.start - bytes;
+    }
+
+    /// Makes sure that a piece is zero, in stream order. In a `zeroed` arena it must be unused.
+    void clear(void* piece, std::size_t bytes) const {
+        if (!zeroed_) device_->clear(piece, bytes);
+    }
+
+    /// Takes back every piece, to hand it out again.
+    void rewind() {
+        started_ = 0;
+        rest_ = {};
     }
 
 private:
+    struct Chunk {
+        std::byte* start = nullptr;
+        std::size_t bytes = 0;
+    };
+
     static constexpr std::size_t smallest_chunk = std::size_t{64} << 10U;
     static constexpr std::size_t largest_spare = std::size_t{16} << 20U;
 
+    void start_chunk(std::size_t bytes) {
+        std::size_t found = started_;
+        while (found < chunks_.size() && chunks_[found].bytes < bytes) ++found;
+        if (found == chunks_.size()) {
+            const std::size_t chunk_bytes = std::max(bytes, std::clamp(total_, smallest_chunk, largest_spare));
+            chunks_.reserve(found + 1);
+            chunks_.push_back({static_cast<std::byte*>(device_->allocate(kind_, chunk_bytes)), chunk_bytes});
+            total_ += chunk_bytes;
+        }
+        if (zeroed_) device_->clear(chunks_[found].start, chunks_[found].bytes);
+        std::swap(chunks_[found], chunks_[started_]);
+        rest_ = chunks_[started_++];
+    }
+
     Device* device_;
     Memory kind_;
-    std::vector<void*> chunks_;
-    std::byte* next_ = nullptr;
-    std::size_t left_ = 0;
+    bool zeroed_;
+    std::vector<Chunk> chunks_;
+    std::size_t started_ = 0;  // the chunks from which pieces have been taken, which come first
+    Chunk rest_;
     std::size_t total_ = 0;
 };
 

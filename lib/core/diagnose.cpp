@@ -5,8 +5,9 @@
 #include "core/text.hpp"
 
 namespace sumac::detail {
+namespace {
 
-std::exception_ptr diagnose(const Slot& slot, bool complete) {
+std::exception_ptr diagnose_kernel(const Slot& slot, bool complete) {
     const auto error = [&](const auto&... cause) {
         return std::make_exception_ptr(KernelError{slot.demand.call, text(cause...)});
     };
@@ -46,6 +47,25 @@ std::exception_ptr diagnose(const Slot& slot, bool complete) {
     if (complete) return nullptr;
     return error("the kernel ended without result ", slot.inbox.first_missing(), "; each of its ", blocks,
                  " blocks must call reduce, in a kernel launched on arg.stream()");
+}
+
+}  // namespace
+
+std::exception_ptr diagnose(const Slot& slot, bool complete) {
+    std::exception_ptr error = diagnose_kernel(slot, complete);
+    const std::int64_t replay = slot.captured.replay;
+    if (replay == 0) return error;
+    const auto refusal = [&](const auto&... cause) {
+        return std::make_exception_ptr(InvalidArgument{slot.demand.call, text("replay ", replay, cause...)});
+    };
+    // Asked last, so that it vouches for all that has been read of the mailbox.
+    if (slot.captured.recording->has_overtaken(replay)) {
+        return refusal(" was not read in time; only the results of the last ", kept_replays, " are kept");
+    }
+    if (error && slot.captured.recording->begun() < replay) {
+        return refusal(" has not been launched on the reducer's stream");
+    }
+    return error;
 }
 
 }  // namespace sumac::detail

@@ -1,16 +1,11 @@
-// The life of a slot: taken for a call, queued in launch order, settled, and reused.
+// Gives each launch its slot and its route, and settles the slots.
 #include <sumac/protocol/ledger.hpp>
 
-#include <array>
-#include <bit>
-#include <new>
 #include <thread>
 
 #include <sumac/error.hpp>
 
-#include "core/arena.hpp"
-#include "core/scratch.hpp"
-#include "core/slot.hpp"
+#include "core/books.hpp"
 #include "core/text.hpp"
 
 namespace sumac::detail {
@@ -27,122 +22,18 @@ void require_shape(const Demand& demand) {
     }
 }
 
+/// The slot of a captured call is never in flight. It only says where the replays' results will be.
+Slot& take_captured_slot(Ledger::Books& books, const Demand& demand, void* place) {
+    const auto refusal = std::make_exception_ptr(
+        InvalidArgument{demand.call, "the call was captured in a graph; read its results through Graph or Replays"});
+    Slot& slot = books.take_slot(0, false);
+    slot.demand = demand;
+    slot.error = refusal;
+    slot.captured = {.recording = books.recordings.back(), .place = place};
+    return slot;
+}
+
 }  // namespace
-
-struct Ledger::Books {
-    Device* device = nullptr;
-    Completion completion = Completion::atomic;
-    std::uint32_t last_tag = 0;
-
-    Arena device_memory{device, Memory::device};
-    Arena mapped_memory{device, Memory::mapped};
-    std::vector<Scratch> scratch{};  // one for each route that a single kernel has had
-    std::size_t open_routes = 0;
-    Piece workspace{};
-
-    // Every slot is in one of these.
-    std::array<std::list<Slot*>, 64> idle{};  // by the logarithm of the mailbox's size
-    std::list<Slot*> in_flight{};             // in launch order
-    std::list<Slot*> held{};                  // being launched, or settled and still claimed by a ticket
-
-    // One event stands in for every slot without its own. A query of the stream itself would never see a failed
-    // launch end while the caller keeps queueing work behind it.
-    Device::Event marker = nullptr;
-    std::uint64_t launched = 0;
-    std::uint64_t marked = 0;
-    std::uint64_t ended = 0;
-
-    Slot& take_slot(std::size_t mailbox_bytes) {
-        const std::size_t size_class = mailbox_bytes == 0 ? 0 : std::countr_zero(rounded_size(mailbox_bytes));
-        std::list<Slot*>& stock = idle[size_class];
-        // Nobody else polls the launches whose tickets were dropped.
-        while (stock.empty() && !in_flight.empty() && poll(*in_flight.front(), Clock::now())) {
-        }
-        if (stock.empty()) {
-            auto slot = std::make_unique<Slot>();
-            slot->books = this;
-            slot->size_class = size_class;
-            if (mailbox_bytes != 0) slot->mailbox = static_cast<Word*>(mapped_memory.take(rounded_size(mailbox_bytes)));
-            slot->entry = stock.insert(stock.begin(), slot.get());
-            static_cast<void>(slot.release());
-        }
-        Slot& slot = *stock.front();
-        held.splice(held.end(), stock, slot.entry);
-        slot.held = true;
-        slot.settled = true;
-        slot.error = nullptr;
-        return slot;
-    }
-
-    ExactRoute prepare(Slot& slot, const Demand& demand, std::size_t mailed_bytes) {
-        if (marker == nullptr) marker = device->create_event();
-        if (completion == Completion::event && slot.event == nullptr) slot.event = device->create_event();
-        last_tag = last_tag == UINT32_MAX ? 1 : last_tag + 1;
-        ExactRoute route{};
-        route.mailbox = slot.mailbox;
-        route.destination = demand.destination;
-        route.tag = last_tag;
-        route.blocks = static_cast<std::uint32_t>(demand.blocks);
-        route.count = static_cast<std::uint32_t>(demand.count);
-        route.completion = completion;
-        if (open_routes == scratch.size()) scratch.emplace_back();
-        route.columns = demand.columns;
-        route.shared_behind = demand.shared_behind;
-        const Storage storage = storage_for(demand);
-        scratch[open_routes].lend(route, storage, device_memory, *device);
-        (demand.storage ? scratch[open_routes].wide_rows : slot.rows).lend(route, storage.rows, device_memory, *device);
-        slot.results.resize(route.count * mailed_bytes);
-        slot.demand = demand;
-        slot.inbox = Inbox{slot.mailbox, route.tag, route.count, mailed_bytes};
-        return route;
-    }
-
-    void enqueue(Slot& slot) noexcept {
-        slot.serial = ++launched;
-        slot.ask_at = {};
-        slot.has_event = false;
-        slot.settled = false;
-        in_flight.splice(in_flight.end(), held, slot.entry);
-    }
-
-    void shelve(Slot& slot, std::list<Slot*>& from) noexcept {
-        std::list<Slot*>& to = slot.held ? held : idle[slot.size_class];
-        to.splice(to.begin(), from, slot.entry);
-    }
-
-    void settle(Slot& slot, std::exception_ptr error) noexcept {
-        if (error) slot.rows.spoil();
-        slot.error = std::move(error);
-        slot.settled = true;
-        shelve(slot, in_flight);
-    }
-
-    bool has_ended(const Slot& slot, bool ask) {
-        if (slot.has_event) return device->passed(slot.event);
-        if (ask && slot.serial > ended) {
-            if (marked > ended && device->passed(marker)) ended = marked;
-            if (marked <= ended && slot.serial > ended && device->record(marker)) marked = launched;
-        }
-        return slot.serial <= ended;
-    }
-
-    bool advance(Slot& slot, bool ask) {
-        // Asked before the mailbox is read, so that a result missing afterwards is missing for good.
-        bool over = false;
-        try {
-            over = has_ended(slot, ask);
-        } catch (const CudaError&) {
-            const bool arrived = completion == Completion::atomic && slot.inbox.collect(slot.results.data());
-            settle(slot, arrived ? diagnose(slot, true) : std::current_exception());
-            return true;
-        }
-        if (!over && completion == Completion::event) return false;
-        const bool complete = slot.inbox.collect(slot.results.data());
-        // A launch that lacks a result stays until it has ended, because its blocks may still write to the mailbox.
-        if (complete || over) settle(slot, diagnose(slot, complete));
-        return slot.settled;
-    }
-};
 
 bool look(Slot& slot) {
     return slot.settled || slot.books->advance(slot, false);
@@ -165,10 +56,10 @@ void drop(Slot& slot) noexcept {
     }
 }
 
-Ledger::Ledger() : books_{new Books{}} {}
+Ledger::Ledger() : books_{new Books{.stores = {{nullptr, Memory::device}}}} {}
 
 Ledger::Ledger(Device& device, Completion completion, std::uint32_t last_tag)
-    : books_{new Books{.device = &device, .completion = completion, .last_tag = last_tag}} {}
+    : books_{new Books{.device = &device, .completion = completion, .stores = {{&device, Memory::device}, last_tag}}} {}
 
 Ledger::~Ledger() {
     Books& books = *books_;
@@ -183,6 +74,7 @@ Ledger::~Ledger() {
     const auto detach = [&](Slot* slot) {
         if (slot->event != nullptr) books.device->destroy_event(slot->event);
         slot->books = nullptr;
+        slot->captured = {};
         if (!slot->held) delete slot;
     };
     for (Slot* slot : books.held) detach(slot);
@@ -205,35 +97,61 @@ Ticket Ledger::finished(std::span<const std::byte> results) {
     return ticket;
 }
 
+Ticket Ledger::nothing(const char* call) {
+    Recording* const recording = books_->recording(call);
+    if (recording == nullptr) return finished({});
+    return Ticket{&take_captured_slot(*books_, {call, 1, 0, 0, 0, nullptr, 0}, recording->lasting(sizeof(Subscription)))};
+}
+
 std::byte* Ledger::workspace(std::size_t bytes) {
-    books_->workspace.fit(bytes, books_->device_memory);
+    books_->workspace.fit(bytes, books_->stores.memory);
     return static_cast<std::byte*>(books_->workspace.memory);
+}
+
+std::byte* Ledger::graph_workspace(const char* call, std::size_t bytes) {
+    Recording* const recording = books_->recording(call);
+    return recording == nullptr ? nullptr : static_cast<std::byte*>(recording->lasting(bytes));
 }
 
 Ticket Ledger::launch(const Demand& demand, const void* closure, void (*start)(const void*, const ExactRoute&)) {
     require_shape(demand);
     Books& books = *books_;
-    const std::size_t mailed_bytes = demand.destination == nullptr ? demand.result_bytes : 0;
-    Slot& slot = books.take_slot(entry_offset(mailed_bytes, demand.count) * sizeof(Word));
+    const auto start_on = [&](const ExactRoute& route) {
+        std::exception_ptr failure;
+        ++books.open_routes;
+        try {
+            start(closure, route);
+        } catch (...) {
+            failure = std::current_exception();
+        }
+        --books.open_routes;
+        return failure;
+    };
+
+    if (Recording* const recording = books.recording(demand.call)) [[unlikely]] {
+        const ExactRoute route = recording->route_for(demand, books.open_routes);
+        Ticket ticket{&take_captured_slot(books, demand, route.mailbox)};
+        if (const auto failure = start_on(route)) std::rethrow_exception(failure);
+        return ticket;
+    }
+
+    Slot& slot = books.take_slot(entry_offset(demand.mailed_bytes(), demand.count) * sizeof(Word));
     Ticket ticket{&slot};
-    const ExactRoute route = books.prepare(slot, demand, mailed_bytes);
+    books.equip(slot, demand);
+    ExactRoute route = books.stores.route_for(demand, books.open_routes, slot.rows);
+    route.mailbox = slot.mailbox;
+    route.completion = books.completion;
+    slot.inbox = Inbox{slot.mailbox, route.tag, route.count, demand.mailed_bytes()};
+    slot.inbox.wipe();
 
     // The slot is queued even if `start` throws, since it may have launched its kernel first.
-    std::exception_ptr failure;
-    ++books.open_routes;
-    try {
-        start(closure, route);
-    } catch (...) {
-        failure = std::current_exception();
-    }
-    --books.open_routes;
+    const std::exception_ptr failure = start_on(route);
     books.enqueue(slot);
     if (failure) {
-        books.scratch[books.open_routes].wide_rows.spoil();
+        books.stores.scratch[books.open_routes].wide_rows.spoil();
         std::rethrow_exception(failure);
     }
-
-    if (books.completion == Completion::event) slot.has_event = books.device->record(slot.event);
+    books.record_event(slot);
     return ticket;
 }
 

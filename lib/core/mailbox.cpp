@@ -5,12 +5,11 @@
 
 namespace sumac::detail {
 
-Inbox::Inbox(Word* words, std::uint32_t tag, std::size_t count, std::size_t result_bytes)
-    : words_{words}, tag_{tag}, count_{count}, result_bytes_{result_bytes} {
-    const auto wipe = [&](std::size_t offset) { MappedWord{words_[offset]}.store(0, cuda::memory_order_relaxed); };
-    for (std::size_t offset = 0; offset < fault_words; ++offset) wipe(offset);
-    const std::size_t step = travels_tagged(result_bytes) ? 1 : entry_words(result_bytes);
-    for (std::size_t offset = fault_words; offset < entry_offset(result_bytes, count); offset += step) wipe(offset);
+void Inbox::wipe() const {
+    const auto zero = [&](std::size_t offset) { MappedWord{words_[offset]}.store(0, cuda::memory_order_relaxed); };
+    for (std::size_t offset = 0; offset < fault_words; ++offset) zero(offset);
+    const std::size_t step = travels_tagged(result_bytes_) ? 1 : entry_words(result_bytes_);
+    for (std::size_t offset = fault_words; offset < entry_offset(result_bytes_, count_); offset += step) zero(offset);
 }
 
 std::optional<std::uint32_t> Inbox::read(std::size_t offset) const {

@@ -1,10 +1,9 @@
 // The device memory that launches borrow: what successive ones on a stream share, and the rows of each slot.
 #pragma once
 
-#include <algorithm>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include <sumac/protocol/device.hpp>
 #include <sumac/protocol/exact_route.hpp>
@@ -15,11 +14,6 @@
 #include "core/arena.hpp"
 
 namespace sumac::detail {
-
-/// The size in which storage for `bytes` is taken. Doubling keeps all outgrown pieces smaller than the newest.
-inline std::size_t rounded_size(std::size_t bytes) {
-    return std::bit_ceil(std::max(bytes, storage_alignment));
-}
 
 /// Storage that is replaced by a larger piece when it is outgrown.
 struct Piece {
@@ -40,10 +34,10 @@ struct Piece {
 /// rows zero, so successive ones share theirs.
 class RowStore {
 public:
-    void lend(ExactRoute& route, std::size_t rows, Arena& arena, Device& device) {
+    void lend(ExactRoute& route, std::size_t rows, Arena& arena) {
         if (rows == 0) return;
         if (rows_.fit(rows * limb_count * sizeof(Limb), arena)) spoilt_ = true;
-        if (spoilt_) device.clear(rows_.memory, rows_.bytes);
+        if (spoilt_) arena.clear(rows_.memory, rows_.bytes);
         spoilt_ = false;
         route.rows = static_cast<Limb*>(rows_.memory);
     }
@@ -72,14 +66,14 @@ inline Storage storage_for(const Demand& demand) {
 class Scratch {
 public:
     /// Makes room for all of `storage` but its rows, and tells `route` where it is.
-    void lend(ExactRoute& route, const Storage& storage, Arena& arena, Device& device) {
+    void lend(ExactRoute& route, const Storage& storage, Arena& arena) {
         partials_.fit(storage.partial_bytes, arena);
         stages_.fit(storage.stage_bytes, arena);
         columns_.fit(storage.far_column_bytes, arena);
         if (counters_.fit(storage.counters * sizeof(Word), arena)) highest_tag_ = UINT32_MAX;
         if (storage.counters != 0) {
             // A counter must hold a lower tag than the launch's, which fails in new memory and when tags wrap around.
-            if (route.tag <= highest_tag_) device.clear(counters_.memory, counters_.bytes);
+            if (route.tag <= highest_tag_) arena.clear(counters_.memory, counters_.bytes);
             highest_tag_ = route.tag;
         }
         route.partials = partials_.memory;
@@ -96,6 +90,31 @@ private:
     Piece stages_;
     Piece columns_;
     std::uint32_t highest_tag_ = 0;
+};
+
+/// The tags and device memory of launches that run one after another.
+struct Stores {
+    Arena memory;
+    std::uint32_t last_tag = 0;
+    std::vector<Scratch> scratch{};  // one for each route that a single kernel has had
+
+    /// All of a route but its way to the host. The kernel already has `earlier_routes`.
+    ExactRoute route_for(const Demand& demand, std::size_t earlier_routes, RowStore& own_rows) {
+        last_tag = last_tag == UINT32_MAX ? 1 : last_tag + 1;
+        ExactRoute route{};
+        route.destination = demand.destination;
+        route.tag = last_tag;
+        route.blocks = static_cast<std::uint32_t>(demand.blocks);
+        route.count = static_cast<std::uint32_t>(demand.count);
+        route.columns = demand.columns;
+        route.shared_behind = demand.shared_behind;
+        if (earlier_routes >= scratch.size()) scratch.resize(earlier_routes + 1);
+        Scratch& shared = scratch[earlier_routes];
+        const Storage storage = storage_for(demand);
+        shared.lend(route, storage, memory);
+        (demand.storage ? shared.wide_rows : own_rows).lend(route, storage.rows, memory);
+        return route;
+    }
 };
 
 }  // namespace sumac::detail

@@ -6,12 +6,14 @@
 #include <cstdint>
 #include <exception>
 #include <list>
+#include <memory>
 #include <vector>
 
 #include <sumac/protocol/device.hpp>
 #include <sumac/protocol/ledger.hpp>
 #include <sumac/protocol/mailbox.hpp>
 
+#include "core/recording.hpp"
 #include "core/scratch.hpp"
 
 namespace sumac::detail {
@@ -36,6 +38,14 @@ struct Slot {
     bool settled = false;
     std::vector<std::byte> results;
     std::exception_ptr error;
+
+    /// For a captured call, and for the wait on one of its replays.
+    struct Captured {
+        std::shared_ptr<Recording> recording;
+        void* place = nullptr;  // of the subscription, in device memory
+        Subscription subscription{};
+        std::int64_t replay = 0;  // the one that is awaited, from 1
+    } captured;
 };
 
 /// Settles `slot` if its mailbox, or its event, shows the results. Returns whether it is settled.
@@ -43,6 +53,12 @@ bool look(Slot& slot);
 
 /// `look`; and once the slot has been waited on for a while, asks the stream whether its kernel failed.
 bool poll(Slot& slot, Clock::time_point now);
+
+/// Polls until `slot` has settled, or until `limit` has passed, and returns which.
+bool wait(Slot& slot, std::chrono::duration<double> limit = std::chrono::duration<double>::max());
+
+/// Throws `InvalidArgument` if a ticket has no slot.
+Slot& require_slot(Slot* slot);
 
 /// Takes back the slot of a ticket that is going away.
 void drop(Slot& slot) noexcept;

@@ -10,24 +10,14 @@ namespace {
 // Reading the clock costs more than a look at the mailbox.
 constexpr int looks_between_polls = 16;
 
+}  // namespace
+
 Slot& require_slot(Slot* slot) {
     if (slot == nullptr) throw InvalidArgument{"Future", "the future is empty or was moved from"};
     return *slot;
 }
 
-}  // namespace
-
-void Ticket::Drop::operator()(Slot* slot) const noexcept {
-    drop(*slot);
-}
-
-bool Ticket::ready() const {
-    Slot& slot = require_slot(slot_.get());
-    return slot.settled || poll(slot, Clock::now());
-}
-
-bool Ticket::wait_for(std::chrono::duration<double> limit) const {
-    Slot& slot = require_slot(slot_.get());
+bool wait(Slot& slot, std::chrono::duration<double> limit) {
     if (slot.settled) return true;
     const Clock::time_point start = Clock::now();
     for (Clock::time_point now = start; !poll(slot, now); now = Clock::now()) {
@@ -39,8 +29,21 @@ bool Ticket::wait_for(std::chrono::duration<double> limit) const {
     return true;
 }
 
+void Ticket::Drop::operator()(Slot* slot) const noexcept {
+    drop(*slot);
+}
+
+bool Ticket::ready() const {
+    Slot& slot = require_slot(slot_.get());
+    return slot.settled || poll(slot, Clock::now());
+}
+
+bool Ticket::wait_for(std::chrono::duration<double> limit) const {
+    return wait(require_slot(slot_.get()), limit);
+}
+
 std::span<const std::byte> Ticket::results() const {
-    static_cast<void>(wait_for(std::chrono::duration<double>::max()));
+    wait(require_slot(slot_.get()));
     if (slot_->error) std::rethrow_exception(slot_->error);
     return slot_->results;
 }

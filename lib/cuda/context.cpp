@@ -23,7 +23,7 @@ CudaContext::~CudaContext() = default;
 
 void CudaContext::synchronize() {
     const DeviceScope scope{"synchronize", device_};
-    stream_->require_right_thread("synchronize");
+    require_no_capture("synchronize");
     check("synchronize", "work on the stream", cudaStreamSynchronize(backend_.stream));
     ledger_.settle_all();
 }
@@ -35,9 +35,9 @@ std::size_t CudaContext::require_accessible(const char* call, const Operand& arr
     const Whereabouts where = locate(array.data);
     if (where.kind == Whereabouts::Kind::pageable) {
         // The driver also disowns an address once a fault has taken the context, which is then the cause to name.
-        if (const cudaError_t status = cudaStreamQuery(backend_.stream); status != cudaErrorNotReady) {
-            check(call, "work on the stream", status);
-        }
+        // The question would end a capture.
+        const cudaError_t status = stream_->capture(call) ? cudaSuccess : cudaStreamQuery(backend_.stream);
+        if (status != cudaErrorNotReady) check(call, "work on the stream", status);
         refuse(" is not in memory that the GPU can read; use a Buffer, or device, managed or pinned memory");
     }
     if (where.kind == Whereabouts::Kind::device && where.device != device_) {
@@ -48,6 +48,10 @@ std::size_t CudaContext::require_accessible(const char* call, const Operand& arr
                where.bytes_left / array.element_bytes);
     }
     return where.bytes_left;
+}
+
+void CudaContext::require_no_capture(const char* call) const {
+    if (stream_->capture(call)) throw InvalidArgument{call, "this cannot be done while the stream is captured"};
 }
 
 void CudaContext::start(const char* call, const Kernel& kernel, void** arguments) {
@@ -77,16 +81,15 @@ int CudaContext::architecture_of(const char* call, const void* function) {
 
 std::byte* CudaContext::workspace(const char* call, std::span<const std::byte> contents, std::size_t spare) {
     const DeviceScope scope{call, device_};
-    require_launchable(call);
+    if (std::byte* const lasting = ledger_.graph_workspace(call, contents.size() + spare)) {
+        stream_->write_now(lasting, contents);
+        return lasting;
+    }
     std::byte* const memory = ledger_.workspace(contents.size() + spare);
     // A copy from pageable memory has staged its source by the time it returns.
     check(call, "copying the arguments",
           cudaMemcpyAsync(memory, contents.data(), contents.size(), cudaMemcpyHostToDevice, backend_.stream));
     return memory;
-}
-
-void CudaContext::require_launchable(const char* call) const {
-    stream_->require_launchable(call);
 }
 
 }  // namespace sumac::detail

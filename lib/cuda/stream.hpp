@@ -1,6 +1,9 @@
 // The protocol's `Device`, on a real CUDA stream.
 #pragma once
 
+#include <memory>
+#include <optional>
+#include <span>
 #include <thread>
 
 #include <cuda_runtime_api.h>
@@ -10,6 +13,7 @@
 #include <sumac/protocol/device.hpp>
 
 #include "core/text.hpp"
+#include "cuda/replay_count.hpp"
 #include "cuda/runtime.hpp"
 
 namespace sumac::detail {
@@ -17,8 +21,15 @@ namespace sumac::detail {
 class Stream final : public Device {
 public:
     Stream(cudaStream_t stream, int device) : stream_{stream}, device_{device} {}
+    Stream(const Stream&) = delete;
+    Stream& operator=(const Stream&) = delete;
+
+    ~Stream() override {
+        if (aside_ != nullptr) cudaStreamDestroy(aside_);
+    }
 
     void* allocate(Memory kind, std::size_t bytes) override {
+        const DeviceScope scope{call, device_};
         const RelaxedCapture relaxed;
         void* memory = nullptr;
         if (kind == Memory::device) {
@@ -41,6 +52,7 @@ public:
     }
 
     Event create_event() override {
+        const DeviceScope scope{call, device_};
         cudaEvent_t event = nullptr;
         check(call, "creating an event", cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
         return event;
@@ -51,11 +63,14 @@ public:
     bool record(Event event) override {
         const DeviceScope scope{call, device_};
         require_right_thread("Future");
-        const cudaError_t status = require_no_capture("Future", "a wait is not possible while the stream is captured");
-        if (status == cudaErrorStreamCaptureImplicit) {
+        cudaStreamCaptureStatus capturing = cudaStreamCaptureStatusNone;
+        if (cudaStreamIsCapturing(stream_, &capturing) == cudaErrorStreamCaptureImplicit) {
             // The legacy stream is out of bounds for as long as any blocking stream is being captured.
             cudaGetLastError();
             return false;
+        }
+        if (capturing != cudaStreamCaptureStatusNone) {
+            throw InvalidArgument{"Future", "a wait is not possible while the stream is captured"};
         }
         check(call, "work on the stream", cudaEventRecord(static_cast<cudaEvent_t>(event), stream_));
         return true;
@@ -67,14 +82,6 @@ public:
         }
     }
 
-    /// Throws unless a reduction can be queued on the stream now, from this thread.
-    void require_launchable(const char* launcher) const {
-        require_right_thread(launcher);
-        // A replay would write to a slot that has since gone to another call.
-        check(launcher, "asking the stream",
-              require_no_capture(launcher, "this call cannot be captured in a CUDA graph"));
-    }
-
     bool passed(Event event) override {
         const RelaxedCapture relaxed;
         const cudaError_t status = cudaEventQuery(static_cast<cudaEvent_t>(event));
@@ -83,19 +90,56 @@ public:
         return true;
     }
 
+    std::optional<std::uint64_t> capture(const char* caller) override {
+        require_right_thread(caller);
+        cudaStreamCaptureStatus capturing = cudaStreamCaptureStatusNone;
+        check(caller, "asking the stream", cudaStreamIsCapturing(stream_, &capturing));
+        if (capturing == cudaStreamCaptureStatusNone) [[likely]]
+            return std::nullopt;
+        if (capturing == cudaStreamCaptureStatusInvalidated) {
+            fail(caller, "the capture", cudaErrorStreamCaptureInvalidated);
+        }
+        unsigned long long number = 0;
+        check(caller, "asking the stream", cudaStreamGetCaptureInfo(stream_, &capturing, &number));
+        return number;
+    }
+
+    void give_to_graph(std::shared_ptr<void> token) override {
+        using Token = std::shared_ptr<void>;
+        cudaStreamCaptureStatus capturing = cudaStreamCaptureStatusNone;
+        cudaGraph_t graph = nullptr;
+        check(call, "asking the stream", cudaStreamGetCaptureInfo(stream_, &capturing, nullptr, &graph));
+        auto owned = std::make_unique<Token>(std::move(token));
+        const auto let_go = [](void* held) { delete static_cast<Token*>(held); };
+        cudaUserObject_t object = nullptr;
+        check(call, "making a user object",
+              cudaUserObjectCreate(&object, owned.get(), let_go, 1, cudaUserObjectNoDestructorSync));
+        static_cast<void>(owned.release());
+        const cudaError_t status = cudaGraphRetainUserObject(graph, object);
+        cudaUserObjectRelease(object);
+        check(call, "tying storage to the graph", status);
+    }
+
+    void count_replay(Word* replays, Word* announced) override {
+        const DeviceScope scope{call, device_};
+        void* arguments[] = {static_cast<void*>(&replays), static_cast<void*>(&announced)};
+        check(call, "the kernel launch", cudaLaunchKernel(replay_counting_kernel(), 1, 1, arguments, 0, stream_));
+    }
+
+    void write_now(void* memory, std::span<const std::byte> bytes) override {
+        const DeviceScope scope{call, device_};
+        const RelaxedCapture relaxed;
+        if (aside_ == nullptr) check(call, "making a stream", cudaStreamCreateWithFlags(&aside_, cudaStreamNonBlocking));
+        check(call, "a copy", cudaMemcpyAsync(memory, bytes.data(), bytes.size(), cudaMemcpyHostToDevice, aside_));
+        check(call, "a copy", cudaStreamSynchronize(aside_));
+    }
+
 private:
     static constexpr const char* call = "Reducer";
 
-    /// Returns the status of the question.
-    cudaError_t require_no_capture(const char* caller, const char* refusal) const {
-        cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
-        const cudaError_t status = cudaStreamIsCapturing(stream_, &capture);
-        if (status == cudaSuccess && capture != cudaStreamCaptureStatusNone) throw InvalidArgument{caller, refusal};
-        return status;
-    }
-
     std::thread::id maker_ = std::this_thread::get_id();
     cudaStream_t stream_;
+    cudaStream_t aside_ = nullptr;  // for copies that must stay out of a capture
     int device_;
 };
 

@@ -7,12 +7,12 @@
 
 #include <cuda/std/array>
 
+#include <sumac/divisor.hpp>
 #include <sumac/accumulate/elementwise.hpp>
 #include <sumac/image.hpp>
-#include <sumac/ops/concluded.hpp>
+#include <sumac/ops/epilogue.hpp>
 
 #include "blas/calls.hpp"
-#include "core/divisor.hpp"
 
 namespace sumac::detail {
 
@@ -102,7 +102,7 @@ Ticket CompiledImageSums<B>::run(Reducer<B>& reducer, const char* call, const Op
         return reduce_indices(reducer.context(), call, rows.extent * terms.across, op, terms, request.destination);
     };
     const Array<Sum<std::uint64_t>, 3> all;
-    return only ? run(concluded(all, Member{*only})) : run(all);
+    return only ? run(WithEpilogue{all, Member{*only}}) : run(all);
 }
 
 }  // namespace sumac::detail

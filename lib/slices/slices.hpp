@@ -6,12 +6,12 @@
 #include <span>
 #include <utility>
 
+#include <sumac/divisor.hpp>
 #include <sumac/accumulate/table.hpp>
 #include <sumac/slices.hpp>
 
 #include "blas/calls.hpp"
 #include "blas/elements.hpp"
-#include "core/divisor.hpp"
 #include "slices/problems.hpp"
 
 namespace sumac::detail {
@@ -97,7 +97,7 @@ Ticket CompiledSlices<B, T>::segmented_sums(Reducer<B>& reducer, const Operand& 
     const Problem segments{reals<T>(values), values.size, parts_in<T>, IndexReader{offsets}, offsets.array.size - 1};
     const Destination parts =
         require_arrays<T>(reducer.context(), Problem::call, values, offsets, segments.count, request);
-    if (segments.count == 0) return reducer.context().ledger().finished({});
+    if (segments.count == 0) return reducer.context().ledger().nothing(Problem::call);
     return sum_segments(reducer.context(), segments, request.accuracy, parts);
 }
 
@@ -109,7 +109,7 @@ Ticket CompiledSlices<B, T>::keyed_sums(Reducer<B>& reducer, const Operand& valu
     require_same_size(Problem::call, values, keys.array);
     const Destination parts = require_arrays<T>(reducer.context(), Problem::call, values, keys, count, request);
     if (count == 0 && values.size != 0) throw InvalidArgument{Problem::call, bad_key(0, count)};
-    if (count == 0) return reducer.context().ledger().finished({});
+    if (count == 0) return reducer.context().ledger().nothing(Problem::call);
     return sum_by_key(reducer.context(), Problem{reals<T>(values), values.size, parts_in<T>, IndexReader{keys}, count},
                       parts);
 }

@@ -153,7 +153,8 @@ TEST_P(Protocol, AnOldPayloadIsNeverTakenForATaggedWord) {
         // Only the first word is new when the host looks.
         std::uint32_t first = 0;
         std::memcpy(&first, &value, sizeof(first));
-        post(route, route.mailbox[fault_words], first, cuda::memory_order_relaxed);
+        const Postbox box = postbox_of(route);
+        box.post(box.words[fault_words], first, cuda::memory_order_relaxed);
         std::this_thread::sleep_for(std::chrono::milliseconds{20});
         finish_block(block, AddBytes<160>{}, route, value, 0);
     };

@@ -45,6 +45,21 @@ auto elementwise(Term term, const T* first, const More*... more) {
     return Elementwise<Term, T, 1 + sizeof...(More) - Outputs, Outputs>{{first, more...}, term};
 }
 
+/// What an engine runs in place of `functor`. It asks once the work ahead of the call has ended, so a term with a
+/// `prepared()` can read its coefficients from memory.
+template <class Functor>
+SUMAC_HOST_DEVICE const Functor& prepared(const Functor& functor) {
+    return functor;  // NOLINT(bugprone-return-const-ref-from-parameter)
+}
+
+template <class Term, class T, std::size_t Inputs, std::size_t Outputs>
+    requires requires(Term term) { term.prepared(); }
+SUMAC_HOST_DEVICE auto prepared(const Elementwise<Term, T, Inputs, Outputs>& functor) {
+    Elementwise<decltype(functor.term.prepared()), T, Inputs, Outputs> ready{{}, functor.term.prepared()};
+    for (std::size_t k = 0; k < Inputs + Outputs; ++k) ready.arrays[k] = functor.arrays[k];
+    return ready;
+}
+
 template <class Functor>
 inline constexpr bool is_elementwise = false;
 

@@ -71,14 +71,25 @@ struct Split {
 template <class Op>
 struct Split<const Op> : Split<Op> {};
 
-/// The step from the `Stage` that `Split` fills in to the result. Only `Concluded` has one.
+/// The step from the `Stage` that `Split` fills in to the result. Only `WithEpilogue` has one.
 template <class Op>
 struct Conclusion {
     using Stage = ResultOf<Op>;
+    static constexpr bool has_epilogue = false;
 
     // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): a wide stage must not be copied.
     SUMAC_HOST_DEVICE static const Stage& of(const Op& /*op*/, const Stage& stage) { return stage; }
 };
+
+template <class Op>
+struct Conclusion<const Op> : Conclusion<Op> {};
+
+template <class... Ops>
+consteval bool require_no_epilogue() {
+    static_assert(!(Conclusion<Ops>::has_epilogue || ...),
+                  "sumac: WithEpilogue is the whole operation of a call, never part of another");
+    return true;
+}
 
 template <class Op>
 using StageOf = typename Conclusion<Op>::Stage;

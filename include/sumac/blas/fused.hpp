@@ -3,7 +3,6 @@
 // The updates are those of updates.hpp, bit for bit, and have its rules. The sums see the values as they are stored.
 #pragma once
 
-#include <complex>
 #include <cstdint>
 
 #include <sumac/blas/operands.hpp>
@@ -41,12 +40,12 @@ namespace detail {
 /// The calls that update.
 template <Backend B, class T>
 struct CompiledSteps {
-    static Ticket axpby_norm_squared(Reducer<B>& reducer, const char* call, std::complex<double> a, const Operand& x,
-                                     std::complex<double> b, const Operand& y, const Operand& out,
+    static Ticket axpby_norm_squared(Reducer<B>& reducer, const char* call, const Factor& a, const Operand& x,
+                                     const Factor& b, const Operand& y, const Operand& out,
                                      const Request& request);
-    static Ticket axpy_dot(Reducer<B>& reducer, std::complex<double> a, const Operand& x, const Operand& y,
+    static Ticket axpy_dot(Reducer<B>& reducer, const Factor& a, const Operand& x, const Operand& y,
                            const Operand& z, const Request& request);
-    static Ticket cg_step(Reducer<B>& reducer, double alpha, const Operand& p, const Operand& ap, const Operand& x,
+    static Ticket cg_step(Reducer<B>& reducer, const Factor& alpha, const Operand& p, const Operand& ap, const Operand& x,
                           const Operand& r, const Request& request);
 };
 
@@ -70,7 +69,7 @@ template <Backend B, class X, class Y, class... Options>
 auto call_axpby(Reducer<B>& reducer, const char* call, CoefficientOf<X> a, const X& x, CoefficientOf<X> b, const Y& y,
                 const Operand& out, Options... options) {
     const auto compiled = [&](const Request& request) {
-        return StepsOf<B, X>::axpby_norm_squared(reducer, call, a.value, operand("x", x), b.value, operand("y", y), out,
+        return StepsOf<B, X>::axpby_norm_squared(reducer, call, a.factor, operand("x", x), b.factor, operand("y", y), out,
                                                  request);
     };
     return call_rounded<double>(reducer, compiled, options...);
@@ -110,7 +109,7 @@ auto subtract_norm_squared(Reducer<B>& reducer, const X& x, const Y& y, Out&& ou
 template <Backend B, Vector X, OutputLike<X> Y, VectorLike<X> Z, CallOption... Options>
 auto axpy_dot(Reducer<B>& reducer, CoefficientOf<X> a, const X& x, Y&& y, const Z& z, Options... options) {
     const auto compiled = [&](const detail::Request& request) {
-        return detail::StepsOf<B, X>::axpy_dot(reducer, a.value, detail::operand("x", x), detail::operand("y", y),
+        return detail::StepsOf<B, X>::axpy_dot(reducer, a.factor, detail::operand("x", x), detail::operand("y", y),
                                                detail::operand("z", z), request);
     };
     return detail::call_rounded<Wide<ElementOf<X>>>(reducer, compiled, options...);
@@ -121,7 +120,7 @@ template <Backend B, Vector P, VectorLike<P> Ap, OutputLike<P> X, OutputLike<P> 
 auto cg_step(Reducer<B>& reducer, Coefficient<double> alpha, const P& p, const Ap& ap, X&& x, R&& r,
              Options... options) {
     const auto compiled = [&](const detail::Request& request) {
-        return detail::StepsOf<B, P>::cg_step(reducer, alpha.value.real(), detail::operand("p", p),
+        return detail::StepsOf<B, P>::cg_step(reducer, alpha.factor, detail::operand("p", p),
                                               detail::operand("ap", ap), detail::operand("x", x),
                                               detail::operand("r", r), request);
     };

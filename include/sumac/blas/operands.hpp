@@ -8,6 +8,7 @@
 #include <span>
 #include <type_traits>
 
+#include <sumac/blas/resident.hpp>
 #include <sumac/range.hpp>
 #include <sumac/scalar.hpp>
 
@@ -25,20 +26,28 @@ concept VectorLike = Vector<Y> && std::same_as<ElementOf<Y>, ElementOf<X>>;
 template <class Y, class X>
 concept OutputLike = VectorLike<Y, X> && WritableRange<Y> && std::ranges::borrowed_range<Y>;
 
-/// A number that scales vectors of `T`, after rounding to their precision. It is complex only if they are.
-/// One with no imaginary part scales each part alone, so that an infinity stays in its own.
+/// A number that scales vectors of `T`, after rounding to their precision: the host's, a `Resident`, or a quotient of
+/// two. It is complex only if they are. One with no imaginary part scales each part alone, so that an infinity stays in its own.
 template <Scalar T>
 struct Coefficient {
-    std::complex<double> value;
+    detail::Factor factor;
 
     // NOLINTBEGIN(google-explicit-constructor)
     template <class Number>
         requires std::is_arithmetic_v<Number>
-    Coefficient(Number number) : value{static_cast<double>(number)} {}
+    Coefficient(Number number) : factor{{static_cast<double>(number), 0}} {}
 
     template <Complex Number>
         requires Complex<T>
-    Coefficient(const Number& number) : value{number.real(), number.imag()} {}
+    Coefficient(const Number& number) : factor{{number.real(), number.imag()}} {}
+
+    template <class Number>
+        requires Real<Number> || Complex<T>
+    Coefficient(const Resident<Number>& number) : factor{number.factor} {}
+
+    template <class Number>
+        requires Real<Number> || Complex<T>
+    Coefficient(const ResidentQuotient<Number>& number) : factor{number.factor} {}
     // NOLINTEND(google-explicit-constructor)
 };
 

@@ -110,6 +110,12 @@ void axpby(Reducer<B>& reducer, std::type_identity_t<Coefficient<T>> a, const T*
     sumac::axpby(reducer, a, detail::Run{x, n}, b, detail::Run{y, n});
 }
 
+template <Backend B, Scalar T>
+void cg_direction(Reducer<B>& reducer, Coefficient<double> alpha, Coefficient<double> beta, const T* r, T* p, T* x,
+                  std::int64_t n) {
+    sumac::cg_direction(reducer, alpha, beta, detail::Run{r, n}, detail::Run{p, n}, detail::Run{x, n});
+}
+
 template <Backend B, Scalar T, CallOption... Options>
 auto axpy_norm_squared(Reducer<B>& reducer, std::type_identity_t<Coefficient<T>> a, const T* x, T* y, std::int64_t n,
                        Options... options) {

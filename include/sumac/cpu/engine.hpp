@@ -22,7 +22,7 @@ namespace sumac::detail {
 
 /// The fewest indices that repay a thread.
 template <class Functor>
-inline constexpr std::int64_t granule_of = is_elementwise<Functor> ? 8192 : 1024;
+inline constexpr std::int64_t granule_of = has_own_rounds<Functor> ? 8192 : 1024;
 
 /// The cut of `n` indices into chunks. Changing these constants changes the bits of inexact sums.
 template <class Functor>
@@ -41,15 +41,16 @@ struct Chunks {
 };
 
 template <class Functor>
-void for_each_index(CpuContext& context, const char* /*call*/, std::int64_t n, const Functor& functor) {
+void for_each_index(CpuContext& context, const char* /*call*/, std::int64_t n, const Functor& given) {
     const Chunks<Functor> chunks{n};
     context.run(chunks.count, [&](CpuContext::Share share) {
         run_with(widest_instructions(), [&] {
+            const auto& functor = prepared(given);
             const std::int64_t end = std::min(chunks.begin(share.end), n);
             std::int64_t i = chunks.begin(share.begin);
-            if constexpr (is_elementwise<Functor>) {
+            if constexpr (has_own_rounds<Functor>) {
                 for (; end - i >= lane_count; i += lane_count)
-                    run_round(functor, i, [](int /*lane*/, Nothing /*term*/) {});
+                    run_round(functor, i, [](int /*lane*/, const auto& /*term*/) {});
             }
             for (; i < end; ++i) functor(i);
         });
@@ -106,7 +107,7 @@ Ticket reduce_indices(CpuContext& context, const char* call, std::int64_t n, con
         for (ExactLanes& sum : mine) sum.reset(instructions);
         for (std::int64_t chunk = share.begin; chunk < share.end; ++chunk) {
             run_with(instructions, [&] {
-                const Value partial = reduce_chunk(op, functor, chunks.begin(chunk), chunks.end(chunk), mine.data());
+                const Value partial = reduce_chunk(op, prepared(functor), chunks.begin(chunk), chunks.end(chunk), mine.data());
                 std::memcpy(partials + (chunk * sizeof(Value)), &partial, sizeof(Value));
             });
         }

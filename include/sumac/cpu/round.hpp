@@ -10,6 +10,10 @@
 
 namespace sumac::detail {
 
+/// Whether `run_round` has an overload for `Functor`.
+template <class Functor>
+inline constexpr bool has_own_rounds = is_elementwise<Functor>;
+
 /// Calls `take(lane, functor(begin + lane))` for each lane.
 template <class Functor, class Take>
 void run_round(const Functor& functor, std::int64_t begin, const Take& take) {

@@ -69,11 +69,13 @@ public:
     /// Throws `InvalidArgument` unless the GPU can address `array`. Returns the bytes from its start that it can.
     std::size_t require_accessible(const char* call, const Operand& array) const;  // NOLINT(modernize-use-nodiscard)
 
+    /// Throws `InvalidArgument` if the stream is being captured.
+    void require_no_capture(const char* call) const;
+
     /// `Ledger::launch`, on this context's device.
     template <class Start>
     Ticket launch(const Demand& demand, const Start& start) {
         const DeviceScope scope{demand.call, device_};
-        require_launchable(demand.call);
         return ledger_.launch(demand, start);
     }
 
@@ -87,8 +89,6 @@ public:
     std::byte* workspace(const char* call, std::span<const std::byte> contents, std::size_t spare = 0);
 
 private:
-    void require_launchable(const char* call) const;
-
     Cuda backend_;
     int device_;
     int multiprocessors_ = 0;

@@ -38,7 +38,8 @@ struct Effect {
 };
 
 struct Discard {
-    __device__ static void add(Nothing /*term*/) {}
+    template <class Term>
+    __device__ static void add(const Term& /*term*/) {}
 };
 
 template <class Functor>
@@ -48,40 +49,51 @@ __global__ void __launch_bounds__(Sweep<Functor>::threads)
     Sweep<Functor>::walk(n, gridDim.x, functor, sink);
 }
 
+/// Queues one of Sumac's own kernels.
+template <class... Arguments>
+void start_own(CudaContext& context, const char* call, const Kernel& kernel, const Arguments&... arguments) {
+    void* addresses[] = {const_cast<Arguments*>(&arguments)...};
+    const DeviceScope scope{call, context.device()};
+    context.start(call, kernel, addresses);
+}
+
+/// The same for one that reduces once, and takes its `ReduceArg` ahead of `arguments`.
+template <class Op, class... Arguments>
+Ticket launch_own(CudaContext& context, const char* call, const Op& op, const Destination& destination, Kernel kernel,
+                  const Arguments&... arguments) {
+    Demand needs = demand<Op>(call, kernel.blocks, 1, destination.address(context, call, 1));
+    needs.columns = own_columns<Op>;
+    kernel.shared_bytes = shared_column_bytes(needs.exact_sums, needs.columns);
+    // Columns in device memory are cleared before the wait, while an earlier launch may still be using them.
+    if (HasExactSums<Op> && own_columns<Op> == 0) kernel.waits_itself = false;
+    return context.launch(needs, [&](const RouteOf<Op>& route) {
+        ReduceArg<Op> arg{op, route, context.backend().stream};
+        void* addresses[] = {&arg, const_cast<Arguments*>(&arguments)...};
+        context.start(call, kernel, addresses);
+    });
+}
+
 template <class Functor>
 void for_each_index(CudaContext& context, const char* call, std::int64_t n, const Functor& functor) {
     using Swept = std::conditional_t<is_elementwise<Functor>, Functor, Effect<Functor>>;
     if (n == 0) return;
-    Swept swept{functor};
-    void* arguments[] = {&n, &swept};
-    const DeviceScope scope{call, context.device()};
-    context.start(call,
-                  {.function = reinterpret_cast<const void*>(&for_each_kernel<Swept>),
-                   .blocks = Sweep<Swept>::grid(n, context.multiprocessors(), {}),
-                   .threads = Sweep<Swept>::threads,
-                   .waits_itself = Sweep<Swept>::waits_itself},
-                  arguments);
+    start_own(context, call,
+              {.function = reinterpret_cast<const void*>(&for_each_kernel<Swept>),
+               .blocks = Sweep<Swept>::grid(n, context.multiprocessors(), {}),
+               .threads = Sweep<Swept>::threads,
+               .waits_itself = Sweep<Swept>::waits_itself},
+              n, Swept{functor});
 }
 
 template <class Op, class Functor>
-Ticket reduce_indices(CudaContext& context, const char* call, std::int64_t n, const Op& op, Functor functor,
+Ticket reduce_indices(CudaContext& context, const char* call, std::int64_t n, const Op& op, const Functor& functor,
                       const Destination& destination) {
-    const std::int64_t blocks = Sweep<Functor>::grid(n, context.multiprocessors(), burden_of<Op>);
-    Demand needs = demand<Op>(call, blocks, 1, destination.address(context, call, 1));
-    needs.columns = own_columns<Op>;
-    // Columns in device memory are cleared before the wait, while an earlier launch may still be using them.
-    constexpr bool starts_early = Sweep<Functor>::waits_itself && (!HasExactSums<Op> || own_columns<Op> != 0);
-    return context.launch(needs, [&](const RouteOf<Op>& route) {
-        ReduceArg<Op> arg{op, route, context.backend().stream};
-        void* arguments[] = {&arg, &n, &functor};
-        context.start(call,
+    return launch_own(context, call, op, destination,
                       {.function = reinterpret_cast<const void*>(&reduce_kernel<Op, Functor>),
-                       .blocks = blocks,
+                       .blocks = Sweep<Functor>::grid(n, context.multiprocessors(), burden_of<Op>),
                        .threads = Sweep<Functor>::threads,
-                       .shared_bytes = shared_column_bytes(needs.exact_sums, needs.columns),
-                       .waits_itself = starts_early},
-                      arguments);
-    });
+                       .waits_itself = Sweep<Functor>::waits_itself},
+                      n, functor);
 }
 
 }  // namespace sumac::detail

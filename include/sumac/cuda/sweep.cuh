@@ -108,10 +108,11 @@ struct Sweep<Elementwise<Term, T, Inputs, Outputs>> {
     }
 
     template <class Sink>
-    __device__ static void walk(std::int64_t n, unsigned blocks, const Functor& functor, Sink& sink) {
+    __device__ static void walk(std::int64_t n, unsigned blocks, const Functor& given, Sink& sink) {
         std::uintptr_t addresses = 0;
-        for (const T* array : functor.arrays) addresses |= reinterpret_cast<std::uintptr_t>(array);
+        for (const T* array : given.arrays) addresses |= reinterpret_cast<std::uintptr_t>(array);
         wait_for_earlier_work();
+        const auto& functor = prepared(given);
         const std::int64_t packs = static_cast<std::uint64_t>(n) / width;
         if (addresses % sizeof(uint4) == 0) [[likely]] {
             walk_packs<sizeof(uint4)>(packs, blocks, functor, sink);
@@ -123,8 +124,8 @@ struct Sweep<Elementwise<Term, T, Inputs, Outputs>> {
     }
 
 private:
-    template <std::size_t Alignment, class Sink>
-    __device__ static void walk_packs(std::int64_t packs, unsigned blocks, const Functor& functor, Sink& sink) {
+    template <std::size_t Alignment, class Prepared, class Sink>
+    __device__ static void walk_packs(std::int64_t packs, unsigned blocks, const Prepared& functor, Sink& sink) {
         using Pack = cuda::std::array<T, width>;
 #pragma unroll 1
         for (std::int64_t next = (blockIdx.x * tile) + threadIdx.x; next < packs;) {

@@ -59,7 +59,7 @@ Ticket reduce_table(CudaContext& context, const char* call, const TableShape& sh
                     const Destination& destination) {
     using Exit = Outlet<ResultOf<Op>>;
     void* const address = destination.address(context, call, shape.results);
-    if (shape.results == 0) return context.ledger().finished({});
+    if (shape.results == 0) return context.ledger().nothing(call);
 
     // Short columns leave threads idle unless there are many side by side.
     const std::int64_t side_by_side = shape.n < WideTile::threads / 2 ? 32 : shape.side_by_side;

@@ -38,6 +38,7 @@ SUMAC_HOST_DEVICE constexpr void require_array() {
 /// Several operations in one pass. A term is a tuple with a member for each, and the result is a `Tuple`.
 template <Operation... Ops>
 struct All {
+    static_assert(detail::require_no_epilogue<Ops...>());
     using Value = Tuple<ValueOf<Ops>...>;
     using Result = Tuple<ResultOf<Ops>...>;
     using Indices = std::index_sequence_for<Ops...>;
@@ -83,6 +84,7 @@ private:
 /// `Width` reductions with one operation. A term and the result are each a `cuda::std::array` of that width.
 template <Operation Op, std::size_t Width>
 struct Array {
+    static_assert(detail::require_no_epilogue<Op>());
     static_assert(Width > 0, "sumac: an Array has at least one element");
     using Value = cuda::std::array<ValueOf<Op>, Width>;
     using Result = cuda::std::array<ResultOf<Op>, Width>;
@@ -117,6 +119,7 @@ struct Array {
 /// Its width is a run-time value, so it is no part of another operation.
 template <Operation Op>
 struct DynamicArray {
+    static_assert(detail::require_no_epilogue<Op>());
     Op op;
     std::int64_t width;
 
@@ -127,6 +130,7 @@ struct DynamicArray {
 /// `op`, with `initial` as one more term of each result. It counts once, however the work is divided.
 template <Operation Op, class Term>
 struct WithInitial {
+    static_assert(detail::require_no_epilogue<Op>());
     using Value = ValueOf<Op>;
 
     Op op;

@@ -3,6 +3,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+
+#include <sumac/protocol/route.hpp>
 
 namespace sumac::detail {
 
@@ -35,6 +40,18 @@ public:
 
     /// Whether the work ahead of `event` has ended. Never blocks. Throws `CudaError` if the device has faulted.
     virtual bool passed(Event event) = 0;
+
+    /// The number of the capture into which the stream's work goes now, if any. No two captures have the same.
+    virtual std::optional<std::uint64_t> capture(const char* call) = 0;
+
+    /// Makes the graph under capture hold `token` for as long as it can be replayed.
+    virtual void give_to_graph(std::shared_ptr<void> token) = 0;
+
+    /// Queues `begin_replay`.
+    virtual void count_replay(Word* replays, Word* announced) = 0;
+
+    /// Copies `bytes` to device memory before it returns, whatever the stream is doing.
+    virtual void write_now(void* memory, std::span<const std::byte> bytes) = 0;
 };
 
 inline constexpr std::size_t storage_alignment = 256;

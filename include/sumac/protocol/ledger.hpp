@@ -46,6 +46,9 @@ struct Demand {
     std::uint32_t shared_behind = 0;
     std::optional<Storage> storage{};  // for a wide launch, whose shape alone does not say
     Complaint complaint{};
+
+    /// The bytes of each result that go to the host.
+    [[nodiscard]] std::size_t mailed_bytes() const { return destination == nullptr ? result_bytes : 0; }
 };
 
 template <class Op>
@@ -75,8 +78,14 @@ public:
     /// A ticket for a result that is already there.
     Ticket finished(std::span<const std::byte> results);
 
+    /// A ticket for a call that has no results, and so needs no launch.
+    Ticket nothing(const char* call);
+
     /// Device memory for the next launch alone. The stream orders its users.
     std::byte* workspace(std::size_t bytes);
+
+    /// If the stream is being captured, device memory that lasts as long as the graph. Otherwise null.
+    std::byte* graph_workspace(const char* call, std::size_t bytes);
 
     /// Calls `start(route)`, which queues the kernel. `start` may call `launch` again, to give one kernel two routes.
     template <class Start>

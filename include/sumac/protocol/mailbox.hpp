@@ -13,8 +13,8 @@
 
 #include <cuda/atomic>
 
-#include <sumac/completion.hpp>
 #include <sumac/host_device.hpp>
+#include <sumac/protocol/postbox.hpp>
 #include <sumac/protocol/route.hpp>
 
 namespace sumac::detail {
@@ -48,99 +48,84 @@ SUMAC_HOST_DEVICE constexpr std::size_t entry_offset(std::size_t bytes, std::siz
     return fault_words + (index * entry_words(bytes));
 }
 
-SUMAC_HOST_DEVICE constexpr Word tagged(std::uint32_t tag, std::uint32_t content) {
-    return (Word{tag} << 32U) | content;
-}
-
-using MappedWord = cuda::atomic_ref<Word, cuda::thread_scope_system>;
-
-SUMAC_HOST_DEVICE inline void post(const Route& route, Word& word, std::uint32_t content, cuda::memory_order order) {
-    if (route.completion == Completion::atomic) {
-        MappedWord{word}.store(tagged(route.tag, content), order);
-    } else {
-        word = tagged(route.tag, content);
-    }
-}
-
-/// Two relaxed posts, to 16 aligned bytes. Each word is still atomic alone, but they cross the bus together.
-SUMAC_HOST_DEVICE inline void post_pair(const Route& route, Word* words, const std::uint32_t* contents) {
-#ifdef __CUDA_ARCH__
-    const Word first = tagged(route.tag, contents[0]);
-    const Word second = tagged(route.tag, contents[1]);
-    if (route.completion == Completion::atomic) {
-        asm volatile("st.relaxed.sys.v2.b64 [%0], {%1, %2};" ::"l"(words), "l"(first), "l"(second) : "memory");
-    } else {
-        *reinterpret_cast<ulonglong2*>(words) = {first, second};
-    }
-#else
-    for (int i = 0; i < 2; ++i) post(route, words[i], contents[i], cuda::memory_order_relaxed);
-#endif
-}
-
 SUMAC_HOST_DEVICE inline void report(const Route& route, Fault fault, std::uint32_t figure) {
-    MappedWord{route.mailbox[static_cast<int>(fault)]}.store(tagged(route.tag, figure), cuda::memory_order_relaxed);
+    const Postbox box = postbox_of(route);
+    if (box.words == nullptr) return;
+    MappedWord{box.words[static_cast<int>(fault)]}.store(tagged(box.tag, figure), cuda::memory_order_relaxed);
     // Lands the report ahead of any result that this block goes on to complete.
     cuda::atomic_thread_fence(cuda::memory_order_seq_cst, cuda::thread_scope_system);
 }
 
+/// Releases the flag of entry `index`, in a mailbox whose results have `bytes` bytes.
+SUMAC_HOST_DEVICE inline void raise_flag(const Postbox& box, std::size_t bytes, std::uint32_t index) {
+    if (box.words != nullptr) box.post(box.words[entry_offset(bytes, index)], 0, cuda::memory_order_release);
+}
+
 /// Writes entry `index` of the mailbox. One thread calls it.
 template <class Result>
-SUMAC_HOST_DEVICE void mail(const Route& route, std::uint32_t index, const Result& result) {
+SUMAC_HOST_DEVICE void mail(const Postbox& box, std::uint32_t index, const Result& result) {
+    if (box.words == nullptr) return;
     constexpr std::size_t bytes = sizeof(Result);
-    Word* const entry = route.mailbox + entry_offset(bytes, index);
+    Word* const entry = box.words + entry_offset(bytes, index);
     if constexpr (travels_tagged(bytes)) {
         std::uint32_t pieces[entry_words(bytes)] = {};
         std::memcpy(pieces, &result, bytes);
         if constexpr (entry_words(bytes) % 2 == 0) {
-            for (std::size_t i = 0; i < entry_words(bytes); i += 2) post_pair(route, entry + i, pieces + i);
+            for (std::size_t i = 0; i < entry_words(bytes); i += 2) box.post_pair(entry + i, pieces + i);
         } else {
             for (std::size_t i = 0; i < entry_words(bytes); ++i)
-                post(route, entry[i], pieces[i], cuda::memory_order_relaxed);
+                box.post(entry[i], pieces[i], cuda::memory_order_relaxed);
         }
     } else {
         // Whole words, because each store is a bus transaction of its own.
         Word pieces[entry_words(bytes) - 1] = {};
         std::memcpy(pieces, &result, bytes);
         for (std::size_t i = 1; i < entry_words(bytes); ++i) entry[i] = pieces[i - 1];
-        post(route, entry[0], 0, cuda::memory_order_release);
+        raise_flag(box, bytes, index);
     }
 }
 
 /// Delivers the result of reduction `index`. One thread calls it.
 template <class Result>
 SUMAC_HOST_DEVICE void publish(const Route& route, std::uint32_t index, const Result& result) {
+    const Postbox box = postbox_of(route);
     if (route.destination != nullptr) [[unlikely]] {
         static_cast<Result*>(route.destination)[index] = result;
-        post(route, route.mailbox[entry_offset(0, index)], 0, cuda::memory_order_release);
+        raise_flag(box, 0, index);
         return;
     }
-    mail(route, index, result);
+    mail(box, index, result);
 }
 
-/// `publish` for a wide result in memory, with the whole block sharing out its words. It is a barrier.
+/// `publish` for a wide result in memory, with the whole block sharing out its words. All its threads call it.
 template <class Block, class Result>
 SUMAC_HOST_DEVICE void publish_together(const Block& block, const Route& route, std::uint32_t index,
                                         const Result& result) {
     static_assert(!travels_tagged(sizeof(Result)) && alignof(Result) % sizeof(Word) == 0);
     constexpr std::size_t words = sizeof(Result) / sizeof(Word);
+    const Postbox box = postbox_of(route);
     const bool stays = route.destination != nullptr;
-    Word* const entry = route.mailbox + (stays ? entry_offset(0, index) : entry_offset(sizeof(Result), index));
-    Word* const payload = stays ? static_cast<Word*>(route.destination) + (index * words) : entry + 1;
-    for (std::size_t i = block.thread(); i < words; i += block.threads()) {
-        payload[i] = reinterpret_cast<const Word*>(&result)[i];
+    if (stays || box.words != nullptr) {
+        Word* const payload = stays ? static_cast<Word*>(route.destination) + (index * words)
+                                    : box.words + entry_offset(sizeof(Result), index) + 1;
+        for (std::size_t i = block.thread(); i < words; i += block.threads()) {
+            payload[i] = reinterpret_cast<const Word*>(&result)[i];
+        }
     }
     // The barrier puts every thread's words under the leader's release.
     block.wait();
-    if (block.thread() == 0) post(route, entry[0], 0, cuda::memory_order_release);
+    if (block.thread() == 0) raise_flag(box, stays ? 0 : sizeof(Result), index);
 }
 
 /// The host's view of one launch's mailbox.
 class Inbox {
 public:
     Inbox() = default;
+    Inbox(Word* words, std::uint32_t tag, std::size_t count, std::size_t result_bytes)
+        : words_{words}, tag_{tag}, count_{count}, result_bytes_{result_bytes} {}
 
-    /// Wipes the words that the launch will write: an old payload, or a tag of 2^32 launches ago, could match `tag`.
-    Inbox(Word* words, std::uint32_t tag, std::size_t count, std::size_t result_bytes);
+    /// Wipes the words that the launch will write: an old payload, or a tag of 2^32 launches ago, could match its tag.
+    void wipe() const;
 
     /// Copies the results that have come to `results`, and says whether all have. It resumes where it stopped.
     bool collect(std::byte* results);

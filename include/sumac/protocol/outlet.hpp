@@ -49,11 +49,15 @@ public:
     [[nodiscard]] SUMAC_HOST_DEVICE bool is_flagless() const { return apart_; }
 
     SUMAC_HOST_DEVICE void operator()(std::int64_t index, const Result& result) const {
-        Word* const payload = route.mailbox + entry_offset(0, 1);
-        if (apart_) {
-            if constexpr (sizeof(Result) <= most_bytes_apart) mail(route, static_cast<std::uint32_t>(index), result);
-        } else if (route.destination != nullptr) {
+        if (route.destination != nullptr) {
             static_cast<Result*>(route.destination)[index] = result;
+            return;
+        }
+        const Postbox box = postbox_of(route);
+        if (box.words == nullptr) return;
+        Word* const payload = box.words + entry_offset(0, 1);
+        if (apart_) {
+            if constexpr (sizeof(Result) <= most_bytes_apart) mail(box, static_cast<std::uint32_t>(index), result);
         } else if constexpr (alignof(Result) <= alignof(Word)) {
             reinterpret_cast<Result*>(payload)[index] = result;
         } else {
@@ -70,7 +74,7 @@ public:
         if (apart_) return;
         // The last block has acquired what the others wrote, so its release covers that too.
         if (comes_last(block, route.counters[0], route.tag, writers_) && block.thread() == 0) {
-            post(route, route.mailbox[entry_offset(0, 0)], 0, cuda::memory_order_release);
+            raise_flag(postbox_of(route), 0, 0);
         }
     }
 

@@ -3,8 +3,10 @@
 
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <span>
+#include <utility>
 
 namespace sumac::detail {
 
@@ -21,6 +23,18 @@ public:
 
     /// Waits, then returns the results' bytes or throws the call's error.
     [[nodiscard]] std::span<const std::byte> results() const;
+
+    /// The rest are for a captured call. This one comes first, and makes its replays send their results.
+    void subscribe() const;
+
+    /// A ticket for the results of a replay that has been queued.
+    [[nodiscard]] Ticket replay(std::int64_t number) const;
+
+    /// Waits until the tickets whose mailbox replay `number` will take have their results.
+    void make_room_for(std::int64_t number) const;
+
+    /// The newest replay whose results are all there, or 0, and their bytes, which last until the next call.
+    [[nodiscard]] std::pair<std::int64_t, std::span<const std::byte>> latest() const;
 
 private:
     struct Drop {

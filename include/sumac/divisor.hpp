@@ -9,6 +9,8 @@ namespace sumac::detail {
 
 class Divisor {
 public:
+    Divisor() = default;
+
     /// `by` is at least 2.
     explicit Divisor(std::int64_t by) : inverse_{(UINT64_MAX / by) + 1} {}
 
@@ -18,7 +20,7 @@ public:
     }
 
 private:
-    std::uint64_t inverse_;
+    std::uint64_t inverse_ = 0;
 };
 
 }  // namespace sumac::detail

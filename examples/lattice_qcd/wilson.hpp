@@ -1,0 +1,118 @@
+// The Wilson operator M = 1 - κ Σ [(1 - γ_μ) U_μ(x) δ(x+μ) + (1 + γ_μ) U_μ(x-μ)† δ(x-μ)], at one site.
+//
+// It is periodic in space and antiperiodic in time. The basis is DeGrand and Rossi's, in which γ5 = diag(1, 1, -1, -1).
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include <sumac/host_device.hpp>
+
+#include "lattice_qcd/gauge_field.hpp"
+#include "lattice_qcd/spinor.hpp"
+
+namespace qcd {
+
+struct Wilson {
+    Links links;
+    double kappa;
+    double gamma_sign = 1;
+
+    /// M†, which is M with each γ_μ negated.
+    [[nodiscard]] Wilson dagger() const { return {links, kappa, -gamma_sign}; }
+};
+
+/// out = M in, for two fields that lie apart.
+class WilsonSite {
+public:
+    WilsonSite(const Wilson& wilson, const double* in, double* out) : wilson_{wilson}, in_{in}, out_{out} {}
+
+    [[nodiscard]] SUMAC_HOST_DEVICE const Lattice& lattice() const { return wilson_.links.lattice; }
+
+    /// Writes a site, and returns its |out|².
+    SUMAC_HOST_DEVICE double operator()(std::int64_t index) const {
+        const auto site = static_cast<unsigned>(index);
+        Spinor hops = {};
+        Place place{site, site, 1};
+        add_axis<0>(place, hops);
+        add_axis<1>(place, hops);
+        add_axis<2>(place, hops);
+        add_axis<3>(place, hops);
+        for (int k = 0; k < spins * colours; ++k) {
+            Complex& z = hops[k / colours][k % colours];
+            z = scale_add(-wilson_.kappa, z, component(in_, site, k / colours, k % colours));
+        }
+        double square = 0;
+        for (int k = 0; k < spins * colours; ++k) {
+            component(out_, site, k / colours, k % colours) = hops[k / colours][k % colours];
+            square = add_square(hops[k / colours][k % colours], square);
+        }
+        return square;
+    }
+
+private:
+    using Spinor = Complex[spins][colours];
+
+    struct Place {
+        unsigned site;
+        unsigned coordinates;  // those of the axes still to come, as one number
+        unsigned stride;
+    };
+
+    /// a z + sum.
+    SUMAC_HOST_DEVICE static Complex scale_add(double a, Complex z, Complex sum) {
+        return {::fma(a, z.real, sum.real), ::fma(a, z.imag, sum.imag)};
+    }
+
+    /// z i^`Turns`.
+    template <int Turns>
+    SUMAC_HOST_DEVICE static Complex turned(Complex z) {
+        const Complex quarter = Turns % 2 == 0 ? z : Complex{-z.imag, z.real};
+        return Turns % 4 < 2 ? quarter : -quarter;
+    }
+
+    template <int Axis>
+    SUMAC_HOST_DEVICE void add_axis(Place& place, Spinor& hops) const {
+        const auto extent = static_cast<unsigned>(lattice().extent[Axis]);
+        const unsigned here = Axis == time_axis ? place.coordinates : place.coordinates % extent;
+        const unsigned around = (extent - 1) * place.stride;
+        const unsigned ahead = here == extent - 1 ? place.site - around : place.site + place.stride;
+        const unsigned behind = here == 0 ? place.site + around : place.site - place.stride;
+        const auto phase = [](bool wraps) { return Axis == time_axis && wraps ? -1.0 : 1.0; };
+        add_hop<Axis, false>(load_link(wilson_.links.tiles, place.site, Axis), ahead, phase(here == extent - 1), hops);
+        add_hop<Axis, true>(load_link(wilson_.links.tiles, behind, Axis), behind, phase(here == 0), hops);
+        place = {place.site, place.coordinates / extent, place.stride * extent};
+    }
+
+    /// Each upper row of γ_μ has one entry, a power of i, in a lower column.
+    template <int Axis, bool Backward>
+    SUMAC_HOST_DEVICE void add_hop(const Matrix& link, unsigned from, double phase, Spinor& hops) const {
+        constexpr int columns[dimensions][2] = {{3, 2}, {3, 2}, {2, 3}, {2, 3}};
+        constexpr int turns[dimensions][2] = {{1, 1}, {2, 0}, {1, 3}, {0, 0}};
+        add_half<0, columns[Axis][0], turns[Axis][0], Backward>(link, from, phase, hops);
+        add_half<1, columns[Axis][1], turns[Axis][1], Backward>(link, from, phase, hops);
+    }
+
+    /// 1 ± γ_μ has rank 2: its row `Lower` is a multiple of its row `Upper`, so one product with the link serves both.
+    template <int Upper, int Lower, int Turns, bool Backward>
+    SUMAC_HOST_DEVICE void add_half(const Matrix& link, unsigned from, double phase, Spinor& hops) const {
+        const double sign = Backward ? wilson_.gamma_sign : -wilson_.gamma_sign;
+        Complex projected[colours];
+        for (int j = 0; j < colours; ++j) {
+            projected[j] = scale_add(sign, turned<Turns>(component(in_, from, Lower, j)), component(in_, from, Upper, j));
+        }
+        for (int i = 0; i < colours; ++i) {
+            const auto entry = [&](int j) { return Backward ? conjugate(link.element[j][i]) : link.element[i][j]; };
+            Complex moved = entry(0) * projected[0];
+            for (int j = 1; j < colours; ++j) moved = multiply_add(entry(j), projected[j], moved);
+            hops[Upper][i] = scale_add(phase, moved, hops[Upper][i]);
+            hops[Lower][i] = scale_add(phase * sign, turned<4 - Turns>(moved), hops[Lower][i]);
+        }
+    }
+
+    Wilson wilson_;
+    const double* in_;
+    double* out_;
+};
+
+}  // namespace qcd

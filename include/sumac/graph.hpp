@@ -1,0 +1,93 @@
+// A sequence of calls that is captured once, and then launched as a whole.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <type_traits>
+#include <utility>
+
+#include <sumac/reducer.hpp>
+#include <sumac/replays.hpp>
+
+struct CUgraphExec_st;
+
+namespace sumac {
+namespace detail {
+
+/// An instantiated CUDA graph of the work that `body` queues on the context's stream.
+class CudaGraph {
+public:
+    CudaGraph(CudaContext& context, const std::function<void()>& body);
+    void launch() const;
+
+private:
+    struct Destroy {
+        void operator()(CUgraphExec_st* graph) const noexcept;
+    };
+
+    CudaContext* context_;
+    std::unique_ptr<CUgraphExec_st, Destroy> graph_;
+};
+
+}  // namespace detail
+
+/// Replays the calls that a body makes on a reducer. `Returned` is the body's `void`, or the `Future` of one call.
+/// It is move-only, and must not be launched once the reducer is gone.
+template <Backend B, class Returned>
+class Graph {
+    static_assert(sizeof(B) == 0, "sumac: the body of a Graph returns nothing, or the Future of one of its calls");
+};
+
+template <>
+class Graph<Cuda, void> {
+public:
+    /// Calls `body` once, with the reducer's stream under capture. That must not be the legacy default stream.
+    Graph(Reducer<Cuda>& reducer, const std::function<void()>& body) : graph_{reducer.context(), body} {}
+
+    /// Queues one replay on the reducer's stream.
+    void launch() { graph_.launch(); }  // NOLINT(readability-make-member-function-const)
+
+private:
+    detail::CudaGraph graph_;
+};
+
+template <class T>
+class Graph<Cuda, Future<T>> {
+public:
+    Graph(Reducer<Cuda>& reducer, const std::function<Future<T>()>& body)
+        : graph_{reducer.context(), [&] { replays_.emplace(body()); }} {}
+
+    /// Queues one replay, and returns its own result. It first waits for the replay of four launches ago, if that
+    /// one's future is still held.
+    Future<T> launch() {
+        const Replays<T>& replays = *replays_;  // NOLINT(bugprone-unchecked-optional-access)
+        replays.make_room_for(launched_ + 1);
+        graph_.launch();
+        return replays.of(++launched_);
+    }
+
+private:
+    std::optional<Replays<T>> replays_;
+    detail::CudaGraph graph_;
+    std::int64_t launched_ = 0;
+};
+
+/// The CPU has nothing to capture: it keeps the body, and calls it at each launch.
+template <class Returned>
+class Graph<Cpu, Returned> {
+public:
+    Graph(Reducer<Cpu>& /*reducer*/, std::function<Returned()> body) : body_{std::move(body)} {}
+
+    Returned launch() { return body_(); }
+
+private:
+    std::function<Returned()> body_;
+};
+
+template <Backend B, std::invocable Body>
+Graph(Reducer<B>&, Body) -> Graph<B, std::invoke_result_t<Body>>;
+
+}  // namespace sumac

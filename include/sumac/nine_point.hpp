@@ -1,0 +1,82 @@
+// The nine-point stencil. It is compiled into the library, so a caller needs no nvcc.
+#pragma once
+
+#include <cmath>
+#include <concepts>
+
+#include <sumac/accumulate/arithmetic.hpp>
+#include <sumac/call_options.hpp>
+#include <sumac/host_device.hpp>
+#include <sumac/stencil.hpp>
+
+namespace sumac {
+
+/// The weights of a site, of its four edge neighbours, and of its four corners. It is a functor for `stencil` too.
+template <Real T>
+struct NinePoint {
+    static constexpr bool pure = true;
+
+    T centre;
+    T edge;
+    T corner;
+
+    /// It computes in `T`, with the same bits on every back end. A zero weight does not hide an infinity or NaN.
+    SUMAC_HOST_DEVICE void operator()(const Window<T, 2>& in, T& out) const {
+        static_assert(detail::require_ieee_arithmetic<T>());
+        const auto sides = [&](int row) { return in(row, -1) + in(row, 1); };
+        const T edges = sides(0) + (in(-1, 0) + in(1, 0));
+        const T corners = sides(-1) + sides(1);
+        if constexpr (std::same_as<T, float>) {
+            out = ::fmaf(corner, corners, ::fmaf(edge, edges, centre * in(0, 0)));
+        } else {
+            out = ::fma(corner, corners, ::fma(edge, edges, centre * in(0, 0)));
+        }
+    }
+};
+
+/// Over the sites that were written, with the values as they are stored.
+struct StencilSums {
+    double norm_squared;    ///< Σ out².
+    double dot;             ///< Σ in out.
+    double largest_change;  ///< max |out - in|, with the difference taken in double. It is 0 if there are no sites.
+};
+
+/// A `StencilInput` of rows by columns of `float` or `double`, and the output that goes with it.
+template <class G>
+concept Plane = StencilInput<G> && G::rank() == 2 && Real<typename G::value_type>;
+
+template <class G, class In>
+concept OutputPlane = StencilOutput<G, In> && std::same_as<typename G::value_type, typename In::value_type>;
+
+namespace detail {
+
+template <Backend B, class T>
+struct CompiledNinePoint {
+    static void sweep(Reducer<B>& reducer, const NinePoint<T>& weights, const GridOperand& in, const GridOperand& out,
+                      const Boundaries<2>& boundaries);
+    static Ticket reduce(Reducer<B>& reducer, const NinePoint<T>& weights, const GridOperand& in,
+                         const GridOperand& out, const Boundaries<2>& boundaries, const Request& request);
+};
+
+}  // namespace detail
+
+/// out = centre in + edge (the edge neighbours) + corner (the corners). Later work on the reducer's stream sees it.
+template <Backend B, Plane In, OutputPlane<In> Out>
+void nine_point(Reducer<B>& reducer, const NinePoint<typename In::value_type>& weights, const In& in, const Out& out,
+                const Boundaries<2>& boundaries = {}) {
+    detail::CompiledNinePoint<B, typename In::value_type>::sweep(reducer, weights, detail::grid_operand("in", in),
+                                                                 detail::grid_operand("out", out), boundaries);
+}
+
+/// The same, and a `Future<StencilSums>` from the same pass.
+template <Backend B, Plane In, OutputPlane<In> Out, CallOption... Options>
+auto nine_point_sums(Reducer<B>& reducer, const NinePoint<typename In::value_type>& weights, const In& in,
+                     const Out& out, const Boundaries<2>& boundaries = {}, Options... options) {
+    const auto compiled = [&](const detail::Request& request) {
+        return detail::CompiledNinePoint<B, typename In::value_type>::reduce(
+            reducer, weights, detail::grid_operand("in", in), detail::grid_operand("out", out), boundaries, request);
+    };
+    return detail::call_rounded<StencilSums>(reducer, compiled, options...);
+}
+
+}  // namespace sumac

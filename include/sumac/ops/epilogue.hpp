@@ -1,0 +1,60 @@
+// An operation whose result goes through one more function before it is delivered.
+#pragma once
+
+#include <type_traits>
+
+#include <sumac/accumulate/operation.hpp>
+#include <sumac/accumulate/split.hpp>
+#include <sumac/host_device.hpp>
+
+SUMAC_BEGIN_STRICT_CALLS
+
+namespace sumac {
+
+/// `Op`, and then `epilogue(result)`, which one thread calls once for each result, after every term is in. It may
+/// write to the back end's memory, for later work on the stream. What it returns, if anything, is delivered in the
+/// result's place. It is the whole operation of a call, never part of another.
+template <Operation Op, class Epilogue>
+struct WithEpilogue : Op {
+    static_assert(detail::require_no_epilogue<Op>());
+
+    Epilogue epilogue;
+
+    [[nodiscard]] SUMAC_HOST_DEVICE auto finish(const ValueOf<Op>& value) const {
+        return conclude(detail::finish<Op>(*this, value));
+    }
+
+    [[nodiscard]] SUMAC_HOST_DEVICE auto conclude(const ResultOf<Op>& result) const {
+        if constexpr (std::is_void_v<decltype(epilogue(result))>) {
+            epilogue(result);
+            return result;
+        } else {
+            return epilogue(result);
+        }
+    }
+};
+
+template <class Op, class Epilogue>
+WithEpilogue(Op, Epilogue) -> WithEpilogue<Op, Epilogue>;
+
+namespace detail {
+
+template <HasExactSums Op, class Epilogue>
+struct Split<WithEpilogue<Op, Epilogue>> : Split<Op> {
+    static_assert(sizeof(ResultOf<Op>) <= 256, "sumac: an epilogue on exact sums takes a result of at most 256 bytes");
+};
+
+template <class Op, class Epilogue>
+struct Conclusion<WithEpilogue<Op, Epilogue>> {
+    using Stage = ResultOf<Op>;
+    static constexpr bool has_epilogue = true;
+
+    SUMAC_HOST_DEVICE static auto of(const WithEpilogue<Op, Epilogue>& op, const Stage& stage) {
+        return op.conclude(stage);
+    }
+};
+
+}  // namespace detail
+}  // namespace sumac
+
+SUMAC_END_STRICT_CALLS

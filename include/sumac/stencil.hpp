@@ -1,0 +1,86 @@
+// Sweeps a caller's functor over the windows of a grid, and reduces as it goes. On `Cuda` it also needs stencil.cuh.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <type_traits>
+
+#include <sumac/cpu/stencil_engine.hpp>
+#include <sumac/grid.hpp>
+#include <sumac/reduce.hpp>
+#include <sumac/stencil/domain.hpp>
+#include <sumac/stencil/window.hpp>
+
+namespace sumac {
+
+/// An `mdspan` of 2 to 4 axes. The last is contiguous, and the others are in order, with or without padding.
+/// An extent is at most 2^30, and there are at most 2^36 sites.
+template <class G>
+concept StencilInput =
+    Grid<G> && G::rank() >= 2 && G::rank() <= 4 && std::is_trivially_copyable_v<typename G::value_type>;
+
+/// One with the shape of `In`, whose memory from its first element to its last lies apart from that of `In`.
+template <class G, class In>
+concept StencilOutput = StencilInput<G> && G::rank() == In::rank() && !std::is_const_v<typename G::element_type>;
+
+template <class G>
+using BoundariesOf = std::type_identity_t<Boundaries<G::rank()>>;
+
+namespace detail {
+
+/// Overload resolution prefers the real engine wherever stencil.cuh has declared it.
+template <class... Arguments>
+Ticket reduce_stencil(CudaContext& /*context*/, const Arguments&... /*arguments*/) {
+    static_assert(sizeof...(Arguments) == 0, "sumac: a functor on the GPU needs nvcc, and sumac.hpp or stencil.cuh");
+    return {};
+}
+
+template <class... Arguments>
+void sweep_stencil(CudaContext& context, const Arguments&... arguments) {
+    reduce_stencil(context, arguments...);
+}
+
+template <int Radius, class Context, class In, class Out, class Functor>
+auto checked_stencil(const Context& context, const In& in, const Out& out, const BoundariesOf<In>& boundaries,
+                     const Functor& functor) {
+    static_assert(Radius == 1 || Radius == 2, "sumac: a stencil's radius is 1 or 2");
+    using T = typename In::value_type;
+    using U = typename Out::value_type;
+    return Stencil<T, U, In::rank(), Radius, Functor>{
+        checked_domain<T, U, In::rank()>(context, "stencil", grid_operand("in", in), grid_operand("out", out),
+                                         boundaries.along, Radius),
+        functor};
+}
+
+}  // namespace detail
+
+/// Calls `functor(window, value)` once for each site that is not left untouched, in no set order, stores `value` at that
+/// site of `out`, and joins the terms that it returns. `window` is a `Window<T, rank, Radius>` on `in`, and `value`
+/// starts as zero. The functor may write to whatever else belongs to its site.
+///
+/// One that touches no memory but those two can say `static constexpr bool pure = true`. It may then also be called
+/// for sites whose results are discarded, which makes it faster on a GPU.
+template <int Radius = 1, Backend B, StencilInput In, StencilOutput<In> Out, Operation Op, class Functor>
+Future<ResultOf<Op>> stencil(Reducer<B>& reducer, const In& in, const Out& out,
+                             const BoundariesOf<In>& boundaries, const Op& op, const Functor& functor) {
+    const auto swept = detail::checked_stencil<Radius>(reducer.context(), in, out, boundaries, functor);
+    return Future<ResultOf<Op>>{reduce_stencil(reducer.context(), "stencil", op, swept, detail::Destination{})};
+}
+
+/// The same, with a result that stays in the back end's memory.
+template <int Radius = 1, Backend B, StencilInput In, StencilOutput<In> Out, Operation Op, class Functor>
+Future<void> stencil(Reducer<B>& reducer, const In& in, const Out& out, const BoundariesOf<In>& boundaries,
+                     const Op& op, const Functor& functor, Into<ResultOf<Op>> into) {
+    const auto swept = detail::checked_stencil<Radius>(reducer.context(), in, out, boundaries, functor);
+    return Future<void>{reduce_stencil(reducer.context(), "stencil", op, swept, detail::Destination{into})};
+}
+
+/// The same with no result. Later work on the reducer's stream sees `out`.
+template <int Radius = 1, Backend B, StencilInput In, StencilOutput<In> Out, class Functor>
+void stencil(Reducer<B>& reducer, const In& in, const Out& out, const BoundariesOf<In>& boundaries,
+             const Functor& functor) {
+    sweep_stencil(reducer.context(), "stencil",
+                  detail::checked_stencil<Radius>(reducer.context(), in, out, boundaries, functor));
+}
+
+}  // namespace sumac
