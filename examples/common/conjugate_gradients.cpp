@@ -43,10 +43,12 @@ template <sumac::Backend B>
 sumac::Future<Progress> ConjugateGradients<B>::queue_batch() {
     // A launch costs a few microseconds, and up to two batches run idle after the verdict.
     const std::int64_t iterations =
-        std::same_as<B, sumac::Cuda> ? std::clamp<std::int64_t>((1 << 23) / std::max<std::int64_t>(x_.size(), 1), 4, 32) : 1;
+        std::same_as<B, sumac::Cuda> ? std::clamp<std::int64_t>((1 << 23) / std::max<std::int64_t>(x_.size(), 1), 4, 32)
+                                     : 1;
     SolverState* const state = state_.data();
     const sumac::Resident alpha{&state->alpha};
-    const auto beta = sumac::Resident{&state->new_residual_squared} / sumac::Resident{&state->progress.residual_squared};
+    const auto beta =
+        sumac::Resident{&state->new_residual_squared} / sumac::Resident{&state->progress.residual_squared};
     sumac::Future<Progress> progress;
     for (std::int64_t i = 0; i < iterations; ++i) {
         progress = apply_(p_.data(), ap_.data(), StepLength{state});

@@ -33,7 +33,8 @@ std::int64_t parse_integer(const char* name, std::string_view value, std::int64_
 /// A flag that sets `number`.
 template <std::integral T>
 Flag integer_flag(const char* name, std::type_identity_t<T> least, std::type_identity_t<T> most, T& number) {
-    return {name, [=, &number](std::string_view value) { number = static_cast<T>(parse_integer(name, value, least, most)); }};
+    return {name,
+            [=, &number](std::string_view value) { number = static_cast<T>(parse_integer(name, value, least, most)); }};
 }
 
 struct CommandLine {

@@ -37,8 +37,9 @@ void report(sumac::Reducer<B>& reducer, std::int64_t vectors, std::int64_t size)
 void run(int argc, char** argv) {
     std::int64_t vectors = 32;
     std::int64_t size = 100'000;
-    const auto line =
-        program::parse(argc, argv, {program::integer_flag("vectors", 1, 1024, vectors), program::integer_flag("size", 1, 1 << 30, size)});
+    const auto line = program::parse(
+        argc, argv,
+        {program::integer_flag("vectors", 1, 1024, vectors), program::integer_flag("size", 1, 1 << 30, size)});
     if (line.help) {
         std::printf("%s%s", usage, program::shared_flags_help);
     } else if (!line.operands.empty()) {

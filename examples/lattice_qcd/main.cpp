@@ -59,7 +59,8 @@ qcd::Lattice parse_lattice(std::string_view text) {
 
 /// Measures `field`, holds the values against `file` if there is one, solves, and only then prints.
 template <sumac::Backend B>
-void report(sumac::Reducer<B>& reducer, const qcd::GaugeField& field, const qcd::GaugeFile* file, const Quarks& quarks) {
+void report(sumac::Reducer<B>& reducer, const qcd::GaugeField& field, const qcd::GaugeFile* file,
+            const Quarks& quarks) {
     using Clock = std::chrono::steady_clock;
     using Milliseconds = std::chrono::duration<double, std::milli>;
     reducer.synchronize();
@@ -92,7 +93,8 @@ void report(sumac::Reducer<B>& reducer, const qcd::GaugeField& field, const qcd:
 void report_file(const program::CommandLine& line, const std::string& path, const Quarks& quarks) {
     try {
         qcd::GaugeFile file{path};
-        program::with_reducer(line, [&](auto& reducer) { report(reducer, file.read(reducer.backend()), &file, quarks); });
+        program::with_reducer(line,
+                              [&](auto& reducer) { report(reducer, file.read(reducer.backend()), &file, quarks); });
     } catch (const std::runtime_error& error) {
         throw std::runtime_error{path + ": " + error.what()};
     }

@@ -44,8 +44,8 @@ struct AddDensity {
 void require_solved(double true_residual) {
     if (true_residual <= largest_true_residual) return;
     std::ostringstream cause;
-    cause << "the solve did not converge: its true residual is " << true_residual << ", above "
-          << largest_true_residual << "; the operator is too close to singular at this kappa";
+    cause << "the solve did not converge: its true residual is " << true_residual << ", above " << largest_true_residual
+          << "; the operator is too close to singular at this kappa";
     throw std::runtime_error{cause.str()};
 }
 
@@ -59,13 +59,12 @@ Pion pion_correlator(sumac::Reducer<B>& reducer, const Wilson& wilson, std::int6
     sumac::Buffer<double> work{reducer.backend(), n};
     sumac::Buffer<double> density{reducer.backend(), lattice.sites()};
 
+    WilsonSweep sweep{reducer};
     // ⟨p, M† M p⟩ is |M p|².
     const auto normal_operator = [&](const double* p, double* ap, program::StepLength epilogue) {
-        auto progress = sumac::with_accuracy(reducer.options().accuracy, [&](auto accuracy) {
-            const sumac::WithEpilogue norm{sumac::Sum<double, decltype(accuracy)::value>{}, epilogue};
-            return sweep(reducer, {wilson, p, work.data()}, norm);
-        });
-        sweep(reducer, {wilson.dagger(), work.data(), ap});
+        const sumac::WithEpilogue norm{typename WilsonSweep<B>::Norm{}, epilogue};
+        auto progress = sweep.with_norm({wilson, p, work.data()}, norm);
+        sweep({wilson.dagger(), work.data(), ap});
         return progress;
     };
     program::ConjugateGradients<B> solver{reducer, n, normal_operator};
@@ -76,14 +75,14 @@ Pion pion_correlator(sumac::Reducer<B>& reducer, const Wilson& wilson, std::int6
     for (int number = 0; number < spins * colours; ++number) {
         sumac::fill(reducer, 0, source);
         sumac::for_each(reducer, 1, PlaceSource{source.data(), number});
-        sweep(reducer, {wilson.dagger(), source.data(), work.data()});
+        sweep({wilson.dagger(), source.data(), work.data()});
         const std::string task = "source " + std::to_string(number + 1) + " of " + std::to_string(spins * colours);
         const program::Progress end =
             solver.solve(work, {tolerance, most_iterations}, [&](const auto& now) { meter.show(task, now); });
         end.require_converged();
         pion.iterations += end.iterations;
 
-        sweep(reducer, {wilson, solution, work.data()});
+        sweep({wilson, solution, work.data()});
         require_solved(std::sqrt(sumac::subtract_norm_squared(reducer, source, work, work).get()));
         sumac::for_each(reducer, lattice.sites(), AddDensity{solution, density.data()});
     }

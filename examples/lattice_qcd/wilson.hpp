@@ -99,7 +99,8 @@ private:
         const double sign = Backward ? wilson_.gamma_sign : -wilson_.gamma_sign;
         Complex projected[colours];
         for (int j = 0; j < colours; ++j) {
-            projected[j] = scale_add(sign, turned<Turns>(component(in_, from, Lower, j)), component(in_, from, Upper, j));
+            projected[j] =
+                scale_add(sign, turned<Turns>(component(in_, from, Lower, j)), component(in_, from, Upper, j));
         }
         for (int i = 0; i < colours; ++i) {
             const auto entry = [&](int j) { return Backward ? conjugate(link.element[j][i]) : link.element[i][j]; };

@@ -1,4 +1,4 @@
-// Applies the Wilson operator to a whole field, with or without its norm: as a kernel, and as a functor for the CPU.
+// Applies the Wilson operator to a whole field, with or without its norm: as kernels, and as a functor for the CPU.
 #pragma once
 
 #include <algorithm>
@@ -9,83 +9,113 @@
 
 #include "lattice_qcd/wilson.hpp"
 
-#ifndef WTH
-#define WTH 128
-#define WRES 3
-#endif
-
 namespace qcd {
-inline int g_band = 64, g_blocks = 2048;
 
-/// Deals the sites out in runs of one block's size. A band of neighbouring runs goes through all of time before the
-/// next starts, so that the L2 cache, which is too small for whole slices, still has the slices before and after.
-template <unsigned Threads = WTH>
-struct WilsonWalkOf {
-    static constexpr unsigned threads = Threads;
+/// The sites in runs of `Length`. A band of neighbouring runs goes through all of time before the next starts, so that
+/// the L2 cache, which is too small for whole slices, still has the slices before and after.
+template <unsigned Length>
+struct Runs {
+    static constexpr unsigned most_in_band = 8192 / Length;
 
     unsigned band;
-    std::int64_t runs;
-    unsigned blocks;
+    unsigned count;
 
-    explicit WilsonWalkOf(const Lattice& lattice) {
-        const unsigned in_slice = ((lattice.slice_sites() - 1) / threads) + 1;
-        const unsigned bands = ((in_slice - 1) / g_band) + 1;
+    explicit Runs(const Lattice& lattice) {
+        const unsigned in_slice = ((lattice.slice_sites() - 1) / Length) + 1;
+        const unsigned bands = ((in_slice - 1) / most_in_band) + 1;
         band = ((in_slice - 1) / bands) + 1;
-        runs = std::int64_t{bands} * band * lattice.extent[time_axis];
-        blocks = std::min<std::int64_t>(runs, g_blocks);
+        count = bands * band * lattice.extent[time_axis];
     }
 
-    template <class Take>
-    __device__ void operator()(const WilsonSite& apply, const Take& take) const {
+    /// `apply` at this thread's site of a run, or 0 if it has none.
+    __device__ double operator()(const WilsonSite& apply, unsigned run) const {
         const auto slices = static_cast<unsigned>(apply.lattice().extent[time_axis]);
         const auto slice_sites = static_cast<unsigned>(apply.lattice().slice_sites());
-#pragma unroll 1
-        for (unsigned run = blockIdx.x; run < runs; run += blocks) {
-            const unsigned in_slice = (((run / band / slices * band) + (run % band)) * threads) + threadIdx.x;
-            if (in_slice < slice_sites) take(apply((run / band % slices * slice_sites) + in_slice));
-        }
+        const unsigned in_slice = (((run / band / slices * band) + (run % band)) * Length) + (threadIdx.x % Length);
+        return in_slice < slice_sites ? apply((run / band % slices * slice_sites) + in_slice) : 0;
     }
 };
-using WilsonWalk = WilsonWalkOf<>;
 
-template <class Op, class Walk = WilsonWalk, int Res = WRES>
-__global__ void __launch_bounds__(Walk::threads, Res)
-    wilson_norm_kernel(const sumac::ReduceArg<Op> arg, const Walk walk, const WilsonSite apply) {
+/// With all 255 registers for each of 256 threads, a multiprocessor has the most loads in flight.
+inline constexpr unsigned resident_threads = 256;
+inline constexpr unsigned warp_threads = 32;
+
+template <unsigned Threads>
+__global__ void __launch_bounds__(Threads, resident_threads / Threads)
+    wilson_kernel(const Runs<Threads> runs, const WilsonSite apply) {
+    runs(apply, blockIdx.x);
+}
+
+/// A block for each run would spend a sixth of its life in the last-block step, and blocks with fixed shares would
+/// drift apart and lose the cache. So each warp draws its next run. The last draw leaves `drawn` zero.
+template <class Op>
+__global__ void __launch_bounds__(resident_threads, 1)
+    wilson_norm_kernel(const sumac::ReduceArg<Op> arg, const Runs<warp_threads> runs, const WilsonSite apply,
+                       unsigned* drawn) {
     auto sum = arg.accumulator();
-    walk(apply, [&](double square) { sum.add(square); });
+    const unsigned warps = gridDim.x * (resident_threads / warp_threads);
+#pragma unroll 1
+    for (unsigned run = ((blockIdx.x * resident_threads) + threadIdx.x) / warp_threads; run < runs.count;) {
+        const double square = runs(apply, run);
+        const unsigned next = threadIdx.x % warp_threads == 0 ? atomicInc(drawn, runs.count - 1) : 0;
+        sum.add(square);
+        run = warps + __shfl_sync(~0U, next, 0);
+    }
     arg.reduce(sum);
 }
 
-template <class Walk = WilsonWalk, int Res = WRES>
-__global__ void __launch_bounds__(Walk::threads, Res) wilson_kernel(const Walk walk, const WilsonSite apply) {
-    walk(apply, [](double /*square*/) {});
-}
-
-/// Queues `apply` on every site.
 template <sumac::Backend B>
-void sweep(sumac::Reducer<B>& reducer, const WilsonSite& apply) {
-    if constexpr (std::same_as<B, sumac::Cuda>) {
-        const WilsonWalk walk{apply.lattice()};
-        wilson_kernel<<<walk.blocks, WilsonWalk::threads, 0, reducer.backend().stream>>>(walk, apply);
-        if (const cudaError_t status = cudaGetLastError(); status != cudaSuccess) {
-            throw std::runtime_error{cudaGetErrorString(status)};
-        }
-    } else {
-        sumac::for_each(reducer, apply.lattice().sites(), apply);
-    }
-}
+class WilsonSweep {
+public:
+    /// The sum over the sites is exact in every accuracy. One term for a site costs little, and no order can change it.
+    using Norm = sumac::Sum<double, sumac::Accuracy::exact>;
 
-/// The same, and `op` over each site's |out|².
-template <sumac::Backend B, sumac::Operation Op>
-sumac::Future<sumac::ResultOf<Op>> sweep(sumac::Reducer<B>& reducer, const WilsonSite& apply, const Op& op) {
-    if constexpr (std::same_as<B, sumac::Cuda>) {
-        const WilsonWalk walk{apply.lattice()};
-        return reducer.launch(op, {.blocks = walk.blocks}, [&](auto arg) {
-            wilson_norm_kernel<<<walk.blocks, WilsonWalk::threads, arg.shared_bytes(), arg.stream()>>>(arg, walk, apply);
-        });
-    } else {
-        return sumac::reduce(reducer, apply.lattice().sites(), op, apply);
+    explicit WilsonSweep(sumac::Reducer<B>& reducer) : reducer_{&reducer}, drawn_{reducer.backend(), 1} {
+        if constexpr (on_gpu) {
+            int device = 0;
+            require(cudaStreamGetDevice(reducer.backend().stream, &device));
+            require(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, device));
+        }
     }
-}
+
+    /// Queues `apply` on every site.
+    void operator()(const WilsonSite& apply) const {
+        if constexpr (on_gpu) {
+            constexpr unsigned threads = 128;
+            const Runs<threads> runs{apply.lattice()};
+            wilson_kernel<<<runs.count, threads, 0, reducer_->backend().stream>>>(runs, apply);
+            require(cudaGetLastError());
+        } else {
+            sumac::for_each(*reducer_, apply.lattice().sites(), apply);
+        }
+    }
+
+    /// The same, and |out|² from the same pass. `op` is `Norm`, with or without an epilogue.
+    template <std::derived_from<Norm> Op = Norm>
+    sumac::Future<sumac::ResultOf<Op>> with_norm(const WilsonSite& apply, const Op& op = {}) {
+        if constexpr (on_gpu) {
+            const Runs<warp_threads> runs{apply.lattice()};
+            const auto blocks =
+                std::min<unsigned>(((runs.count - 1) / (resident_threads / warp_threads)) + 1, multiprocessors_);
+            return reducer_->launch(op, {.blocks = blocks}, [&](auto arg) {
+                wilson_norm_kernel<<<blocks, resident_threads, arg.shared_bytes(), arg.stream()>>>(arg, runs, apply,
+                                                                                                   drawn_.data());
+            });
+        } else {
+            return sumac::reduce(*reducer_, apply.lattice().sites(), op, apply);
+        }
+    }
+
+private:
+    static constexpr bool on_gpu = std::same_as<B, sumac::Cuda>;
+
+    static void require(cudaError_t status) {
+        if (status != cudaSuccess) throw std::runtime_error{cudaGetErrorString(status)};
+    }
+
+    sumac::Reducer<B>* reducer_;
+    sumac::Buffer<unsigned> drawn_;
+    int multiprocessors_ = 0;
+};
 
 }  // namespace qcd

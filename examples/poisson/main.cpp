@@ -35,7 +35,8 @@ program::Picture draw(const std::vector<double>& values, std::int64_t size) {
     program::Picture picture{size, size, std::vector<program::Colour>(values.size())};
     for (std::int64_t point = 0; point < size * size; ++point) {
         const double value = values[point];
-        const auto pale = static_cast<std::uint8_t>(value == 0 ? 255 : std::lround(255 * (1 - (std::abs(value) / strongest))));
+        const auto pale =
+            static_cast<std::uint8_t>(value == 0 ? 255 : std::lround(255 * (1 - (std::abs(value) / strongest))));
         picture.pixels[((size - 1 - (point / size)) * size) + (point % size)] =
             value > 0 ? program::Colour{255, pale, pale} : program::Colour{pale, pale, 255};
     }

@@ -54,15 +54,15 @@ auto checked_stencil(const Context& context, const In& in, const Out& out, const
 
 }  // namespace detail
 
-/// Calls `functor(window, value)` once for each site that is not left untouched, in no set order, stores `value` at that
-/// site of `out`, and joins the terms that it returns. `window` is a `Window<T, rank, Radius>` on `in`, and `value`
-/// starts as zero. The functor may write to whatever else belongs to its site.
+/// Calls `functor(window, value)` once for each site that is not left untouched, in no set order, stores `value` at
+/// that site of `out`, and joins the terms that it returns. `window` is a `Window<T, rank, Radius>` on `in`, and
+/// `value` starts as zero. The functor may write to whatever else belongs to its site.
 ///
-/// One that touches no memory but those two can say `static constexpr bool pure = true`. It may then also be called
-/// for sites whose results are discarded, which makes it faster on a GPU.
+/// One that touches no memory but those two can say `static constexpr bool pure = true`, which lets its kernel start
+/// before the stream's earlier work has ended.
 template <int Radius = 1, Backend B, StencilInput In, StencilOutput<In> Out, Operation Op, class Functor>
-Future<ResultOf<Op>> stencil(Reducer<B>& reducer, const In& in, const Out& out,
-                             const BoundariesOf<In>& boundaries, const Op& op, const Functor& functor) {
+Future<ResultOf<Op>> stencil(Reducer<B>& reducer, const In& in, const Out& out, const BoundariesOf<In>& boundaries,
+                             const Op& op, const Functor& functor) {
     const auto swept = detail::checked_stencil<Radius>(reducer.context(), in, out, boundaries, functor);
     return Future<ResultOf<Op>>{reduce_stencil(reducer.context(), "stencil", op, swept, detail::Destination{})};
 }

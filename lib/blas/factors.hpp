@@ -54,7 +54,8 @@ SUMAC_HOST_DEVICE Element<T> read_as(const Factor& factor) {
     Parts<double> number = factor.value;
     if (factor.numerator_parts != 0) {
         number = load(factor.numerator, factor.numerator_parts);
-        if (factor.denominator_parts != 0) number = quotient(number, load(factor.denominator, factor.denominator_parts));
+        if (factor.denominator_parts != 0)
+            number = quotient(number, load(factor.denominator, factor.denominator_parts));
         if (factor.value.real < 0) number = {-number.real, 0 - number.imag};
     }
     if constexpr (Complex<T>) {

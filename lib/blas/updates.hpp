@@ -94,10 +94,12 @@ template <Backend B, class T>
 void CompiledUpdates<B, T>::axpby(Reducer<B>& reducer, const char* call, const Factor& a, const Operand& x,
                                   const Factor& b, const Operand& y) {
     require_update(reducer, call, {a, b}, {x}, {y});
-    with_parts_unless<T>(a.may_be_complex() || b.may_be_complex(), x, [&]<class U>(std::type_identity<U>, std::int64_t n) {
-        for_each_index(reducer.context(), call, n,
-                       elementwise<1>(Awaiting<Axpby, U, 2>{{a, b}}, elements<U>(x), elements<U>(y), elements<U>(y)));
-    });
+    with_parts_unless<T>(
+        a.may_be_complex() || b.may_be_complex(), x, [&]<class U>(std::type_identity<U>, std::int64_t n) {
+            for_each_index(
+                reducer.context(), call, n,
+                elementwise<1>(Awaiting<Axpby, U, 2>{{a, b}}, elements<U>(x), elements<U>(y), elements<U>(y)));
+        });
 }
 
 template <Backend B, class T>

@@ -100,7 +100,8 @@ Ticket Ledger::finished(std::span<const std::byte> results) {
 Ticket Ledger::nothing(const char* call) {
     Recording* const recording = books_->recording(call);
     if (recording == nullptr) return finished({});
-    return Ticket{&take_captured_slot(*books_, {call, 1, 0, 0, 0, nullptr, 0}, recording->lasting(sizeof(Subscription)))};
+    return Ticket{
+        &take_captured_slot(*books_, {call, 1, 0, 0, 0, nullptr, 0}, recording->lasting(sizeof(Subscription)))};
 }
 
 std::byte* Ledger::workspace(std::size_t bytes) {

@@ -129,7 +129,8 @@ public:
     void write_now(void* memory, std::span<const std::byte> bytes) override {
         const DeviceScope scope{call, device_};
         const RelaxedCapture relaxed;
-        if (aside_ == nullptr) check(call, "making a stream", cudaStreamCreateWithFlags(&aside_, cudaStreamNonBlocking));
+        if (aside_ == nullptr)
+            check(call, "making a stream", cudaStreamCreateWithFlags(&aside_, cudaStreamNonBlocking));
         check(call, "a copy", cudaMemcpyAsync(memory, bytes.data(), bytes.size(), cudaMemcpyHostToDevice, aside_));
         check(call, "a copy", cudaStreamSynchronize(aside_));
     }

@@ -7,8 +7,8 @@
 
 #include <cuda/std/array>
 
-#include <sumac/divisor.hpp>
 #include <sumac/accumulate/elementwise.hpp>
+#include <sumac/divisor.hpp>
 #include <sumac/image.hpp>
 #include <sumac/ops/epilogue.hpp>
 

@@ -6,8 +6,8 @@
 #include <span>
 #include <utility>
 
-#include <sumac/divisor.hpp>
 #include <sumac/accumulate/table.hpp>
+#include <sumac/divisor.hpp>
 #include <sumac/slices.hpp>
 
 #include "blas/calls.hpp"

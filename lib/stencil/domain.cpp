@@ -30,7 +30,8 @@ bool require_shape(const char* call, std::span<const Axis> in, std::span<const A
         require_within(call, "an extent", axis.extent, 0, longest_axis);
         sites *= static_cast<double>(axis.extent);
     }
-    if (sites > most_sites) throw InvalidArgument{call, text("in is ", shape_of(in), ", which is more than 2^36 sites")};
+    if (sites > most_sites)
+        throw InvalidArgument{call, text("in is ", shape_of(in), ", which is more than 2^36 sites")};
     return sites != 0;
 }
 

@@ -17,10 +17,12 @@ struct NinePointTerms {
     NinePoint<T> weights;
 
     /// Magnitudes are in the order of their bits, with NaN above them all.
-    SUMAC_HOST_DEVICE Tuple<Product<T, T>, Product<T, T>, std::uint64_t> operator()(const Window<T, 2>& in, T& out) const {
+    SUMAC_HOST_DEVICE Tuple<Product<T, T>, Product<T, T>, std::uint64_t> operator()(const Window<T, 2>& in,
+                                                                                    T& out) const {
         weights(in, out);
         const T old = in.centre();
-        return {{out, out}, {old, out}, static_cast<std::uint64_t>(Encoding<double>::magnitude(widen(out) - widen(old)))};
+        return {
+            {out, out}, {old, out}, static_cast<std::uint64_t>(Encoding<double>::magnitude(widen(out) - widen(old)))};
     }
 };
 

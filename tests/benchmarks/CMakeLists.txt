@@ -17,8 +17,9 @@ sumac_find_optional(benchmark "the benchmarks" CONFIG)
 if(NOT benchmark_FOUND)
   return()
 endif()
-add_benchmarks(gpu_benchmarks gpu.cu sumac_qcd CUDA::cublas)
-target_sources(gpu_benchmarks PRIVATE gpu_peers.cu fused.cpp block.cpp many_sums.cu)
+add_benchmarks(gpu_benchmarks gpu.cu sumac_qcd sumac_poisson CUDA::cublas)
+target_sources(gpu_benchmarks PRIVATE gpu_peers.cu fused.cpp block.cpp many_sums.cu
+  classic_sweeps.cu stencils.cu solvers.cu)
 
 sumac_find_optional(OpenBLAS "the CPU benchmarks" CONFIG)
 if(OpenBLAS_FOUND)

@@ -40,7 +40,6 @@ struct Bench : Workbench {
     Reducer<Cuda> by_event{backend, {.completion = Completion::event}};
     Reducer<Cuda> exact{backend, {.accuracy = Accuracy::exact}};
     Buffer<double> wide = drawn<double>(reducer, longest, wide_x);
-    Buffer<float> singles = drawn<float>(reducer, longest, narrow_x);
     qcd::GaugeField field = qcd::generate(reducer, {{32, 32, 32, 32}}, 1);
 
     void add_sums() {
@@ -59,10 +58,10 @@ struct Bench : Workbench {
         const Case spread = make_case("sum_wide_2p28", 8LL * longest, [] { return serial_sum(longest, wide_x); });
         spread.add_each_accuracy([this](Accuracy accuracy) { return sum(reducer, wide, accuracy).get(); });
         spread.add("cub_copy", [this] { return peers.cub_copy(wide.data(), longest); });
-        Case floats = make_case("sum_float_2p28", 4LL * longest, [] { return serial_sum<float>(longest, narrow_x); });
-        floats.add_each_accuracy([this](Accuracy accuracy) { return sum(reducer, singles, accuracy).get(); });
-        floats.tolerance = 1e-4;
-        floats.add("cub_copy", [this] { return peers.cub_copy(singles.data(), longest); });
+        Case singles = make_case("sum_float_2p28", 4LL * longest, [] { return serial_sum<float>(longest, narrow_x); });
+        singles.add_each_accuracy([this](Accuracy accuracy) { return sum(reducer, floats, accuracy).get(); });
+        singles.tolerance = 1e-4;
+        singles.add("cub_copy", [this] { return peers.cub_copy(floats.data(), longest); });
     }
 
     double sum_with_own_kernel(int n) {
@@ -158,6 +157,8 @@ int main(int argc, char** argv) {
         add_fused_cases(bench);
         add_block_cases(bench);
         add_many_sum_cases(bench);
+        add_stencil_cases(bench);
+        add_solver_cases(bench);
         run_benchmarks(argc, argv);
     });
 }

@@ -105,6 +105,20 @@ double GpuPeers::cublas_dot(const double* x, const double* y, int n) {
     return *pinned_;
 }
 
+double GpuPeers::cublas_dot(const float* x, const float* y, int n) {
+    auto* const result = reinterpret_cast<float*>(pinned_);
+    require(cublasSdot(cublas_, n, x, 1, y, 1, result) == CUBLAS_STATUS_SUCCESS);
+    return *result;
+}
+
+void GpuPeers::cublas_axpy(double a, const double* x, double* y, int n) {
+    require(cublasDaxpy(cublas_, n, &a, x, 1, y, 1) == CUBLAS_STATUS_SUCCESS);
+}
+
+void GpuPeers::cublas_scale(double a, double* x, int n) {
+    require(cublasDscal(cublas_, n, &a, x, 1) == CUBLAS_STATUS_SUCCESS);
+}
+
 const double* GpuPeers::cublas_block_dot(const double* x, int xs, const double* y, int ys, int n, bool mapped) {
     constexpr double one = 1;
     constexpr double zero = 0;
@@ -130,4 +144,13 @@ double GpuPeers::read(const void* data, std::int64_t bytes) {
     only_read<threads, depth><<<packs / threads / depth, threads, 0, stream_>>>(
         static_cast<const uint4*>(data), packs, 0, reinterpret_cast<unsigned*>(result_.data()));
     return cudaStreamSynchronize(stream_) == cudaSuccess && cudaGetLastError() == cudaSuccess ? 1 : 0;
+}
+
+void GpuPeers::queue_copy(void* to, const void* from, std::size_t bytes) {
+    require(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, stream_) == cudaSuccess);
+}
+
+double GpuPeers::copy(void* to, const void* from, std::size_t bytes) {
+    queue_copy(to, from, bytes);
+    return cudaStreamSynchronize(stream_) == cudaSuccess ? 1 : 0;
 }

@@ -28,6 +28,9 @@ public:
 
     double cub_mapped(const double* x, int n);
     double cublas_dot(const double* x, const double* y, int n);
+    double cublas_dot(const float* x, const float* y, int n);
+    void cublas_axpy(double a, const double* x, double* y, int n);
+    void cublas_scale(double a, double* x, int n);
 
     /// The dots of `xs` and `ys` contiguous columns of `n`, row after row in pinned memory, by gemv or gemm.
     /// They get there by a copy, or straight from the kernel if `mapped`.
@@ -38,6 +41,11 @@ public:
 
     /// Reads `bytes`, a multiple of 16 KiB, and waits for the stream. Returns 1.
     double read(const void* data, std::int64_t bytes);
+
+    void queue_copy(void* to, const void* from, std::size_t bytes);
+
+    /// `queue_copy`, and a wait for the stream. Returns 1.
+    double copy(void* to, const void* from, std::size_t bytes);
 
 private:
     static constexpr int most_results = 1 << 12;

@@ -21,25 +21,29 @@ struct Case {
     std::function<double()> expected;  // computed another way; asked once in each repetition
     std::function<void()> settle;      // leaves the processor idle before a call
     double tolerance = 1e-9;
+    int steps = 1;  // in one call, among which its time is shared
 
     /// Adds `<name>/<contender>`. Its value is checked against `expected`, unless it has an expectation of its own.
-    void add(const std::string& contender, std::function<double()> call, std::function<double()> own = {}) const {
-        const auto run = [*this, call = std::move(call), own = std::move(own)](benchmark::State& state) {
-            if (settle) settle();
-            const double truth = own ? own() : expected();
-            if (!(std::abs(call() - truth) <= tolerance * std::abs(truth))) {
-                state.SkipWithError("wrong result");
-                return;
-            }
-            for (int i = 0; i <= calls / 10; ++i) call();
-            while (state.KeepRunning()) state.SetIterationTime(median_seconds(call));
+    void add(const std::string& contender, const std::function<double()>& call,
+             const std::function<double()>& own = {}) const {
+        add_checked(contender, call, call, own ? own : expected);
+    }
+
+    /// Adds one that only writes, and is timed until the processor is idle. Its value is `look()`, after `wipe()` and
+    /// one call.
+    void add_writer(const std::string& contender, const std::function<void()>& wipe, const std::function<void()>& write,
+                    const std::function<double()>& look) const {
+        const auto call = [write, settle = settle] {
+            write();
+            settle();
+            return 0.0;
         };
-        benchmark::RegisterBenchmark((name + '/' + contender).c_str(), run)
-            ->UseManualTime()
-            ->Iterations(1)
-            ->Repetitions(15)
-            ->ReportAggregatesOnly()
-            ->Unit(benchmark::kMicrosecond);
+        const auto value = [wipe, write, look] {
+            wipe();
+            write();
+            return look();
+        };
+        add_checked(contender, call, value, expected);
     }
 
     /// Adds `call(accuracy)` as `sumac`, `sumac_double_double` and `sumac_exact`.
@@ -50,6 +54,26 @@ struct Case {
     }
 
 private:
+    void add_checked(const std::string& contender, const std::function<double()>& call,
+                     const std::function<double()>& value, const std::function<double()>& right_value) const {
+        const auto run = [*this, call, value, right_value](benchmark::State& state) {
+            if (settle) settle();
+            const double truth = right_value();
+            if (!(std::abs(value() - truth) <= tolerance * std::abs(truth))) {
+                state.SkipWithError("wrong result");
+                return;
+            }
+            for (int i = 0; i <= calls / 10; ++i) call();
+            while (state.KeepRunning()) state.SetIterationTime(median_seconds(call) / steps);
+        };
+        benchmark::RegisterBenchmark((name + '/' + contender).c_str(), run)
+            ->UseManualTime()
+            ->Iterations(1)
+            ->Repetitions(15)
+            ->ReportAggregatesOnly()
+            ->Unit(benchmark::kMicrosecond);
+    }
+
     [[nodiscard]] double median_seconds(const std::function<double()>& call) const {
         std::vector<std::chrono::duration<double>> times(calls);
         for (auto& time : times) {

@@ -138,9 +138,13 @@ void add_image(Workbench& bench, const std::string& name, std::int64_t pitch) {
 
 }  // namespace
 
-Buffer<double> drawn_on_gpu(Reducer<Cuda>& reducer, std::int64_t n, Source source) {
-    return drawn<double>(reducer, n, source);
+template <class T>
+Buffer<T> drawn_on_gpu(Reducer<Cuda>& reducer, std::int64_t n, Source source) {
+    return drawn<T>(reducer, n, source);
 }
+
+template Buffer<float> drawn_on_gpu(Reducer<Cuda>&, std::int64_t, Source);
+template Buffer<double> drawn_on_gpu(Reducer<Cuda>&, std::int64_t, Source);
 
 void add_many_sum_cases(Workbench& bench) {
     add_slices(bench);

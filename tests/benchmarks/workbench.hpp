@@ -1,4 +1,4 @@
-// What all the GPU's cases share: a reducer, the peers, and two long vectors.
+// What all the GPU's cases share: a reducer, the peers, and some long vectors.
 #pragma once
 
 #include <algorithm>
@@ -15,7 +15,8 @@
 
 inline constexpr int longest = 1 << 28;
 
-sumac::Buffer<double> drawn_on_gpu(sumac::Reducer<sumac::Cuda>& reducer, std::int64_t n, Source source);
+template <class T = double>
+sumac::Buffer<T> drawn_on_gpu(sumac::Reducer<sumac::Cuda>& reducer, std::int64_t n, Source source);
 
 struct Workbench {
     sumac::Cuda backend;
@@ -23,6 +24,8 @@ struct Workbench {
     GpuPeers peers{backend};
     sumac::Buffer<double> x = drawn_on_gpu(reducer, longest, narrow_x);
     sumac::Buffer<double> y = drawn_on_gpu(reducer, longest, narrow_y);
+    sumac::Buffer<float> floats = drawn_on_gpu<float>(reducer, longest, narrow_x);
+    sumac::Buffer<double> spare{backend, longest};  // for any case to write
 
     /// A case that moves `bytes` in each call.
     template <class Expected>
@@ -34,8 +37,14 @@ struct Workbench {
     void add_read(const Case& to, const void* data, std::int64_t bytes) {
         to.add("read", [this, data, bytes] { return peers.read(data, bytes); }, [] { return 1; });
     }
+
+    void add_copy(const Case& to, const void* data, std::int64_t bytes) {
+        to.add("copy", [this, data, bytes] { return peers.copy(spare.data(), data, bytes); }, [] { return 1; });
+    }
 };
 
 void add_fused_cases(Workbench& bench);
 void add_block_cases(Workbench& bench);
 void add_many_sum_cases(Workbench& bench);
+void add_stencil_cases(Workbench& bench);
+void add_solver_cases(Workbench& bench);

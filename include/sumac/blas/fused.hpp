@@ -41,12 +41,11 @@ namespace detail {
 template <Backend B, class T>
 struct CompiledSteps {
     static Ticket axpby_norm_squared(Reducer<B>& reducer, const char* call, const Factor& a, const Operand& x,
-                                     const Factor& b, const Operand& y, const Operand& out,
-                                     const Request& request);
-    static Ticket axpy_dot(Reducer<B>& reducer, const Factor& a, const Operand& x, const Operand& y,
-                           const Operand& z, const Request& request);
-    static Ticket cg_step(Reducer<B>& reducer, const Factor& alpha, const Operand& p, const Operand& ap, const Operand& x,
-                          const Operand& r, const Request& request);
+                                     const Factor& b, const Operand& y, const Operand& out, const Request& request);
+    static Ticket axpy_dot(Reducer<B>& reducer, const Factor& a, const Operand& x, const Operand& y, const Operand& z,
+                           const Request& request);
+    static Ticket cg_step(Reducer<B>& reducer, const Factor& alpha, const Operand& p, const Operand& ap,
+                          const Operand& x, const Operand& r, const Request& request);
 };
 
 /// The calls that only read.
@@ -69,8 +68,8 @@ template <Backend B, class X, class Y, class... Options>
 auto call_axpby(Reducer<B>& reducer, const char* call, CoefficientOf<X> a, const X& x, CoefficientOf<X> b, const Y& y,
                 const Operand& out, Options... options) {
     const auto compiled = [&](const Request& request) {
-        return StepsOf<B, X>::axpby_norm_squared(reducer, call, a.factor, operand("x", x), b.factor, operand("y", y), out,
-                                                 request);
+        return StepsOf<B, X>::axpby_norm_squared(reducer, call, a.factor, operand("x", x), b.factor, operand("y", y),
+                                                 out, request);
     };
     return call_rounded<double>(reducer, compiled, options...);
 }
@@ -120,9 +119,8 @@ template <Backend B, Vector P, VectorLike<P> Ap, OutputLike<P> X, OutputLike<P> 
 auto cg_step(Reducer<B>& reducer, Coefficient<double> alpha, const P& p, const Ap& ap, X&& x, R&& r,
              Options... options) {
     const auto compiled = [&](const detail::Request& request) {
-        return detail::StepsOf<B, P>::cg_step(reducer, alpha.factor, detail::operand("p", p),
-                                              detail::operand("ap", ap), detail::operand("x", x),
-                                              detail::operand("r", r), request);
+        return detail::StepsOf<B, P>::cg_step(reducer, alpha.factor, detail::operand("p", p), detail::operand("ap", ap),
+                                              detail::operand("x", x), detail::operand("r", r), request);
     };
     return detail::call_rounded<CgStepSums>(reducer, compiled, options...);
 }

@@ -27,7 +27,8 @@ template <class Y, class X>
 concept OutputLike = VectorLike<Y, X> && WritableRange<Y> && std::ranges::borrowed_range<Y>;
 
 /// A number that scales vectors of `T`, after rounding to their precision: the host's, a `Resident`, or a quotient of
-/// two. It is complex only if they are. One with no imaginary part scales each part alone, so that an infinity stays in its own.
+/// two. It is complex only if they are. One with no imaginary part scales each part alone, so that an infinity stays in
+/// its own.
 template <Scalar T>
 struct Coefficient {
     detail::Factor factor;

@@ -17,7 +17,9 @@ struct Factor {
     int numerator_parts = 0;  // 0 if there is none
     int denominator_parts = 0;
 
-    [[nodiscard]] bool may_be_complex() const { return value.imag != 0 || numerator_parts == 2 || denominator_parts == 2; }
+    [[nodiscard]] bool may_be_complex() const {
+        return value.imag != 0 || numerator_parts == 2 || denominator_parts == 2;
+    }
 
     [[nodiscard]] Factor operator-() const {
         Factor negated = *this;

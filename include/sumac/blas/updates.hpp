@@ -15,8 +15,8 @@ struct CompiledUpdates {
     static void fill(Reducer<B>& reducer, const Operand& x, const Factor& value);
     static void copy(Reducer<B>& reducer, const Operand& x, const Operand& y);
     static void scale(Reducer<B>& reducer, const Factor& a, const Operand& x);
-    static void axpby(Reducer<B>& reducer, const char* call, const Factor& a, const Operand& x,
-                      const Factor& b, const Operand& y);
+    static void axpby(Reducer<B>& reducer, const char* call, const Factor& a, const Operand& x, const Factor& b,
+                      const Operand& y);
     static void cg_direction(Reducer<B>& reducer, const Factor& alpha, const Factor& beta, const Operand& r,
                              const Operand& p, const Operand& x);
 };

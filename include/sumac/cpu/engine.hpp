@@ -107,7 +107,8 @@ Ticket reduce_indices(CpuContext& context, const char* call, std::int64_t n, con
         for (ExactLanes& sum : mine) sum.reset(instructions);
         for (std::int64_t chunk = share.begin; chunk < share.end; ++chunk) {
             run_with(instructions, [&] {
-                const Value partial = reduce_chunk(op, prepared(functor), chunks.begin(chunk), chunks.end(chunk), mine.data());
+                const Value partial =
+                    reduce_chunk(op, prepared(functor), chunks.begin(chunk), chunks.end(chunk), mine.data());
                 std::memcpy(partials + (chunk * sizeof(Value)), &partial, sizeof(Value));
             });
         }

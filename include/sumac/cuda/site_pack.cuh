@@ -36,8 +36,8 @@ struct SitePack {
     __device__ void store(T* address) const {
         if constexpr (bytes == sizeof(uint4)) {
             const auto bits = detail::bit_cast<uint4>(*this);
-            asm volatile("st.global.v4.b32 [%4], {%0, %1, %2, %3};" ::"r"(bits.x), "r"(bits.y), "r"(bits.z), "r"(bits.w),
-                         "l"(__cvta_generic_to_global(address))
+            asm volatile("st.global.v4.b32 [%4], {%0, %1, %2, %3};" ::"r"(bits.x), "r"(bits.y), "r"(bits.z),
+                         "r"(bits.w), "l"(__cvta_generic_to_global(address))
                          : "memory");
         } else {
             *reinterpret_cast<SitePack*>(address) = *this;

@@ -1,4 +1,6 @@
-// Sweeps a stencil on the GPU in one launch. A block takes tiles, in which each thread has one patch.
+// Sweeps a stencil on the GPU in one launch. A block takes a few tiles, in each of which a thread has one patch.
+//
+// The tiles and each thread's walk depend on the shape and the kind of GPU alone, which fixes the order of a sum.
 #pragma once
 
 #include <algorithm>
@@ -14,42 +16,44 @@
 
 namespace sumac::detail {
 
-/// Changing these changes the bits of inexact sums.
-template <class Swept>
-struct StencilTuning {
-    static constexpr int threads = 256;
-    static constexpr int resident = 0;
-    static constexpr int rows = sizeof(typename Swept::In) > 16 ? 1 : 4 / Swept::radius;
-    static constexpr int along_row = 256;  // the threads of a tile that the last axis has first call on
-    static constexpr int blocks_per_multiprocessor = 32;
-    static constexpr int run = 1;
-};
-
 /// The cut of a grid into tiles, with the last axis running fastest both among them and within one.
-template <class Swept, class Tuning>
+template <class Swept>
 class Tiling {
     static constexpr int last = Swept::rank - 1;
-    using Part = Patch<Swept, Tuning::rows>;
+    static constexpr bool is_narrow = Swept::rank == 2 && Swept::radius == 1;
+    static constexpr int rows = sizeof(typename Swept::In) > 16 ? 1 : 2 << int{is_narrow};
+    using Part = Patch<Swept, rows>;
 
 public:
-    explicit Tiling(const Swept& stencil) : aligned_{Part::is_aligned(stencil)} {
+    static constexpr int threads = 256;
+
+    /// Three blocks keep the memory busy. A spill costs far more than that gains, so only a light kernel is held to it.
+    static constexpr int least_resident(Burden burden) {
+        const bool light = is_narrow && Swept::pure && sizeof(typename Swept::In) <= 8 && burden.value_bytes <= 24;
+        return light && !burden.exact ? 3 : 0;
+    }
+
+    Tiling(const Swept& stencil, std::int64_t multiprocessors, Burden burden) : aligned_{Part::is_aligned(stencil)} {
         const auto patches = [&](int k) { return ((stencil.axes[k].extent - 1) / Part::extent(k)) + 1; };
-        int bits_left = std::countr_zero(unsigned{Tuning::threads});
-        const auto widen = [&](int k, int most) {
-            for (; bits_left > 0 && 1 << bits_[k] < most; --bits_left) ++bits_[k];
-        };
-        // The L1 cache serves the neighbours within a tile, and what the other axes cannot use goes to the last.
-        widen(last, std::min(patches(last), int{Tuning::along_row}));
-        for (int k = last - 1; k >= 0; --k) widen(k, patches(k));
-        widen(last, Tuning::threads);
+        int bits_left = std::countr_zero(unsigned{threads});
+        for (int k = last; k >= 0; --k) {
+            for (; bits_left > 0 && 1 << bits_[k] < patches(k); --bits_left) ++bits_[k];
+        }
+        bits_[last] += bits_left;
         for (int k = 0; k <= last; ++k) {
             counts_[k] = stencil.sites() == 0 ? 0 : ((patches(k) - 1) >> bits_[k]) + 1;
             if (counts_[k] > 1) divisors_[k] = Divisor{counts_[k]};
             tiles_ *= counts_[k];
         }
+        // Short-lived blocks pass through memory in order, which is fastest, but each adds to the last-block step.
+        const std::int64_t most_steps = Swept::rank == 2 ? 5 : 4;
+        const std::int64_t most_blocks = burden.value_bytes == 0 ? INT32_MAX : 1 << 15;
+        const std::int64_t steps = burden.value_bytes == 0 ? 1 : std::min(tiles_ / (32 * multiprocessors), most_steps);
+        steps_ = static_cast<int>(std::max(steps, (tiles_ / most_blocks) + 1));
     }
 
-    [[nodiscard]] std::int64_t tiles() const { return tiles_; }
+    [[nodiscard]] bool is_empty() const { return tiles_ == 0; }
+    [[nodiscard]] std::int64_t blocks() const { return is_empty() ? 1 : ((tiles_ - 1) / steps_) + 1; }
 
     template <class Sink>
     __device__ void walk(const Swept& stencil, unsigned blocks, Sink& sink) const {
@@ -57,26 +61,28 @@ public:
         // Every address depends on this, so no load moves above the wait.
         unsigned thread = threadIdx.x;
         asm volatile("" : "+r"(thread));
+        // With more axes, a block's tiles are neighbours, and its L1 cache has what they share.
+        constexpr bool consecutive = Swept::rank > 2;
+        const std::int64_t first = consecutive ? std::int64_t{blockIdx.x} * steps_ : blockIdx.x;
+        const std::int64_t end = consecutive ? ::min(first + steps_, tiles_) : tiles_;
 #pragma unroll 1
-        for (std::int64_t first = std::int64_t{blockIdx.x} * run; first < tiles_; first += std::int64_t{blocks} * run) {
-#pragma unroll 1
-            for (std::int64_t tile = first; tile < ::min(first + run, tiles_); ++tile)
+        for (std::int64_t tile = first; tile < end; tile += consecutive ? 1 : blocks) {
             Part{stencil, origin_in(tile, thread), aligned_}.sweep(sink);
         }
     }
-    int run = Tuning::run;
 
 private:
     [[nodiscard]] __device__ Site<Swept::rank> origin_in(std::int64_t tile, unsigned thread) const {
         Site<Swept::rank> origin;
-#pragma unroll
-        for (int k = last; k >= 0; --k) {
-            const std::int64_t outer = k == 0 ? 0 : (counts_[k] == 1 ? tile : divisors_[k].into(tile));
+        unrolled<Swept::rank>([&](int from_last) {
+            const int k = last - from_last;
+            std::int64_t outer = 0;
+            if (k != 0) outer = counts_[k] == 1 ? tile : divisors_[k].into(tile);
             const auto place = static_cast<unsigned>(tile - (outer * counts_[k]));
             origin[k] = static_cast<int>((place << bits_[k]) + (thread & ((1U << bits_[k]) - 1))) * Part::extent(k);
             thread >>= bits_[k];
             tile = outer;
-        }
+        });
         return origin;
     }
 
@@ -84,48 +90,47 @@ private:
     Divisor divisors_[Swept::rank];
     int counts_[Swept::rank] = {};
     int bits_[Swept::rank] = {};  // the logarithm of a tile's patches along each axis
+    int steps_ = 1;               // the most tiles of a block
     bool aligned_;
 };
 
-template <class Op, class Swept, class Tuning>
-__global__ void __launch_bounds__(Tuning::threads, Tuning::resident)
-    reduce_stencil_kernel(const ReduceArg<Op> arg, const __grid_constant__ Tiling<Swept, Tuning> tiling,
+template <class Op, class Swept>
+__global__ void __launch_bounds__(Tiling<Swept>::threads, Tiling<Swept>::least_resident(burden_of<Op>))
+    reduce_stencil_kernel(const ReduceArg<Op> arg, const __grid_constant__ Tiling<Swept> tiling,
                           const __grid_constant__ Swept stencil) {
-    const CudaBlock<Tuning::threads> block;
+    const CudaBlock<Tiling<Swept>::threads> block;
     auto terms = arg.accumulator(block);
     tiling.walk(stencil, arg.blocks(), terms);
     arg.reduce(terms, block);
 }
 
-template <class Swept, class Tuning>
-__global__ void __launch_bounds__(Tuning::threads, Tuning::resident)
-    sweep_stencil_kernel(const __grid_constant__ Tiling<Swept, Tuning> tiling, const __grid_constant__ Swept stencil) {
+template <class Swept>
+__global__ void __launch_bounds__(Tiling<Swept>::threads, Tiling<Swept>::least_resident({}))
+    sweep_stencil_kernel(const __grid_constant__ Tiling<Swept> tiling, const __grid_constant__ Swept stencil) {
     const Discard sink;
     tiling.walk(stencil, gridDim.x, sink);
 }
 
-template <class Op, class Swept, class Tuning = StencilTuning<Swept>>
+template <class Op, class Swept>
 Ticket reduce_stencil(CudaContext& context, const char* call, const Op& op, const Swept& stencil,
                       const Destination& destination) {
-    const Tiling<Swept, Tuning> tiling{stencil};
-    const std::int64_t blocks = std::clamp<std::int64_t>((tiling.tiles() + tiling.run - 1) / tiling.run, 1,
-                                                         context.multiprocessors() * Tuning::blocks_per_multiprocessor);
+    const Tiling<Swept> tiling{stencil, context.multiprocessors(), burden_of<Op>};
     return launch_own(context, call, op, destination,
-                      {.function = reinterpret_cast<const void*>(&reduce_stencil_kernel<Op, Swept, Tuning>),
-                       .blocks = blocks,
-                       .threads = Tuning::threads,
+                      {.function = reinterpret_cast<const void*>(&reduce_stencil_kernel<Op, Swept>),
+                       .blocks = tiling.blocks(),
+                       .threads = tiling.threads,
                        .waits_itself = Swept::pure},
                       tiling, stencil);
 }
 
-template <class Swept, class Tuning = StencilTuning<Swept>>
+template <class Swept>
 void sweep_stencil(CudaContext& context, const char* call, const Swept& stencil) {
-    const Tiling<Swept, Tuning> tiling{stencil};
-    if (tiling.tiles() == 0) return;
+    const Tiling<Swept> tiling{stencil, context.multiprocessors(), {}};
+    if (tiling.is_empty()) return;
     start_own(context, call,
-              {.function = reinterpret_cast<const void*>(&sweep_stencil_kernel<Swept, Tuning>),
-               .blocks = std::min<std::int64_t>((tiling.tiles() + tiling.run - 1) / tiling.run, INT32_MAX),
-               .threads = Tuning::threads,
+              {.function = reinterpret_cast<const void*>(&sweep_stencil_kernel<Swept>),
+               .blocks = tiling.blocks(),
+               .threads = tiling.threads,
                .waits_itself = Swept::pure},
               tiling, stencil);
 }

@@ -80,7 +80,8 @@ struct Domain {
 template <class T, class U, int Rank, class Context>
 Domain<T, U, Rank> checked_domain(const Context& context, const char* call, GridOperand in, GridOperand out,
                                   std::span<const Boundary> boundaries, int radius) {
-    Domain<T, U, Rank> domain{static_cast<const T*>(in.origin.data), static_cast<U*>(const_cast<void*>(out.origin.data)), {}};
+    Domain<T, U, Rank> domain{
+        static_cast<const T*>(in.origin.data), static_cast<U*>(const_cast<void*>(out.origin.data)), {}};
     describe_domain(call, in, out, boundaries, radius, domain.axes);
     context.require_accessible(call, in.origin);
     context.require_accessible(call, out.origin);

@@ -27,7 +27,9 @@ struct Neighbour {
     bool exists;   // or else it is zero
 
     SUMAC_HOST_DEVICE static Neighbour of(const DomainAxis& axis, int from, int distance) {
-        const auto is_within = [&](int place) { return static_cast<unsigned>(place) < static_cast<unsigned>(axis.extent); };
+        const auto is_within = [&](int place) {
+            return static_cast<unsigned>(place) < static_cast<unsigned>(axis.extent);
+        };
         if (distance == 0 || is_within(from + distance)) return {distance, true};
         const int wrapped = distance < 0 ? distance + axis.extent : distance - axis.extent;
         // With a radius of 2, only an axis of one site wraps twice.
@@ -139,7 +141,8 @@ struct Stencil : Domain<Input, Output, Rank> {
     }
 
 private:
-    [[nodiscard]] SUMAC_HOST_DEVICE std::int64_t offset_of(const Site<Rank>& site, std::int64_t DomainAxis::* stride) const {
+    [[nodiscard]] SUMAC_HOST_DEVICE std::int64_t offset_of(const Site<Rank>& site,
+                                                           std::int64_t DomainAxis::* stride) const {
         std::int64_t offset = site[Rank - 1];
         for (int k = 0; k < Rank - 1; ++k) offset += site[k] * (this->axes[k].*stride);
         return offset;
