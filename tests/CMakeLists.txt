@@ -20,7 +20,8 @@ function(sumac_discover_tests target)
   gtest_discover_tests(${target} DISCOVERY_TIMEOUT 60 ${ARGN} PROPERTIES TIMEOUT 300 ENVIRONMENT OMP_WAIT_POLICY=passive)
 endfunction()
 
-add_executable(protocol_tests protocol/protocol_test.cpp protocol/rows_test.cpp protocol/wide_test.cpp)
+add_executable(protocol_tests protocol/protocol_test.cpp protocol/replay_test.cpp protocol/rows_test.cpp
+  protocol/wide_test.cpp)
 target_link_libraries(protocol_tests PRIVATE sumac_core sumac_test_support)
 
 add_executable(sumac_tests
@@ -28,12 +29,15 @@ add_executable(sumac_tests
   exact/functors_test.cu exact/kernels_test.cu exact/ways.cu exact/calls_test.cpp accumulate/exact_test.cpp
   dynamic_array_test.cu group_test.cu blas/sums_test.cpp blas/norms_test.cpp blas/updates_test.cpp
   block_dot_test.cpp block_axpy_test.cpp slices_test.cpp image_test.cpp gram_schmidt_test.cpp support/vectors.cpp
+  stencil/functors_test.cu stencil/nine_point_test.cpp benchmarks/classic_sweeps.cu blas/resident_test.cpp
+  graph/capture_test.cu graph/graph_test.cpp poisson/solver_test.cpp poisson/program_test.cpp
+  lattice_qcd/wilson_test.cu lattice_qcd/pion_test.cpp
   buffer_test.cpp reducer_test.cpp cpu/engine_test.cpp
   lattice_qcd/files_test.cpp lattice_qcd/values_test.cpp support/allocations.cpp)
-target_link_libraries(sumac_tests PRIVATE sumac_qcd sumac_test_support)
+target_link_libraries(sumac_tests PRIVATE sumac_qcd sumac_poisson sumac_test_support)
 target_compile_definitions(sumac_tests PRIVATE SUMAC_LATTICE_QCD="$<TARGET_FILE:lattice_qcd>"
-                           SUMAC_GRAM_SCHMIDT="$<TARGET_FILE:gram_schmidt>")
-add_dependencies(sumac_tests lattice_qcd gram_schmidt)
+                           SUMAC_GRAM_SCHMIDT="$<TARGET_FILE:gram_schmidt>" SUMAC_POISSON="$<TARGET_FILE:poisson>")
+add_dependencies(sumac_tests lattice_qcd gram_schmidt poisson)
 
 sumac_find_optional(MPFR "the property tests of exact sums")
 if(MPFR_FOUND)

@@ -19,10 +19,10 @@ void Progress::require_converged() const {
     if (verdict == Verdict::converged) return;
     std::ostringstream cause;
     if (verdict == Verdict::broke_down) {
-        cause << "the solve broke down after " << iterations
-              << " iterations; the operator is singular, or its numbers overflow";
+        cause << "the solve broke down at iteration " << iterations + 1
+              << "; the operator is singular, or its numbers overflow";
     } else {
-        cause << "the solve did not converge in " << iterations << " iterations; its relative residual is "
+        cause << "the solve did not converge by iteration " << iterations << "; its relative residual is "
               << relative_residual();
     }
     throw std::runtime_error{cause.str()};

@@ -29,7 +29,7 @@ constexpr std::uint64_t seed = 1;
 
 struct Quarks {
     std::optional<double> kappa;
-    std::int64_t most_iterations = 100'000;
+    std::int64_t most_iterations = 0;  // none was given
 };
 
 double parse_kappa(std::string_view text) {
@@ -69,7 +69,10 @@ void report(sumac::Reducer<B>& reducer, const qcd::GaugeField& field, const qcd:
     const Milliseconds measuring = Clock::now() - start;
     if (file != nullptr) file->require_agreement(measured);
     std::optional<qcd::Pion> pion;
-    if (quarks.kappa) pion = qcd::pion_correlator(reducer, {field.links(), *quarks.kappa}, quarks.most_iterations);
+    if (quarks.kappa) {
+        const std::int64_t most_iterations = quarks.most_iterations != 0 ? quarks.most_iterations : 100'000;
+        pion = qcd::pion_correlator(reducer, {field.links(), *quarks.kappa}, most_iterations);
+    }
     const Milliseconds solving = Clock::now() - start - measuring;
 
     const auto [x, y, z, t] = field.lattice.extent;
@@ -109,6 +112,8 @@ void lattice_qcd(int argc, char** argv) {
                                       program::integer_flag("max-iterations", 1, INT32_MAX, quarks.most_iterations)});
     if (line.help) {
         std::printf("%s%s", usage, program::shared_flags_help);
+    } else if (quarks.most_iterations != 0 && !quarks.kappa) {
+        throw program::UsageError{"--max-iterations is for a solve, which needs --kappa"};
     } else if (line.operands.empty()) {
         program::with_reducer(line, [&](auto& reducer) {
             report(reducer, qcd::generate(reducer, lattice.value_or(default_lattice), seed), nullptr, quarks);

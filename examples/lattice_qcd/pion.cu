@@ -1,7 +1,9 @@
-// Conjugate gradients on M† M s = M† e for each source, and the slice sums of the solutions.
+// Solves for each source until every time slice is accurate, and sums the solutions over the slices.
 #include "lattice_qcd/pion.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <functional>
 #include <sstream>
 #include <stdexcept>
 #include <string>
@@ -15,81 +17,152 @@
 namespace qcd {
 namespace {
 
-constexpr double tolerance = 1e-14;
-constexpr double largest_true_residual = 1e-10;
+constexpr double slice_tolerance = 1e-11;  // of a slice's true residual, beside that slice of the solution
+constexpr double tightest_solve = 1e-14;
+constexpr int most_passes = 40;  // enough to reach the smallest double
 
-struct PlaceSource {
+struct AddSource {
     double* field;
     int number;
 
     SUMAC_HOST_DEVICE void operator()(std::int64_t /*only*/) const {
-        component(field, 0, number / colours, number % colours).real = 1;
+        component(field, 0, number / colours, number % colours).real += 1;
     }
 };
 
-struct AddDensity {
-    const double* solution;
+struct Density {
+    const double* field;
     double* density;
 
     SUMAC_HOST_DEVICE void operator()(std::int64_t site) const {
-        double sum = density[site];
+        double sum = 0;
         for (int k = 0; k < spins * colours; ++k) {
-            sum = add_square(component(solution, static_cast<unsigned>(site), k / colours, k % colours), sum);
+            sum = add_square(component(field, static_cast<unsigned>(site), k / colours, k % colours), sum);
         }
         density[site] = sum;
     }
 };
 
-/// The normal equations can converge where M s = e has no solution.
-void require_solved(double true_residual) {
-    if (true_residual <= largest_true_residual) return;
-    std::ostringstream cause;
-    cause << "the solve did not converge: its true residual is " << true_residual << ", above " << largest_true_residual
-          << "; the operator is too close to singular at this kappa";
-    throw std::runtime_error{cause.str()};
-}
+struct WeighSlices {
+    double* field;
+    const double* weights;
+    int slice_sites;
+
+    SUMAC_HOST_DEVICE void operator()(std::int64_t site) const {
+        const double weight = weights[site / slice_sites];
+        for (int k = 0; k < spins * colours; ++k) {
+            Complex& z = component(field, static_cast<unsigned>(site), k / colours, k % colours);
+            z = {weight * z.real, weight * z.imag};
+        }
+    }
+};
+
+/// The slices of a residual that are too large.
+struct Shortfall {
+    std::vector<double> weights;  // that keep only those, with a norm of 1
+    double norm = 0;
+    double allowed = HUGE_VAL;  // in the most demanding of them
+
+    /// From the squared norms of the slices.
+    Shortfall(const std::vector<double>& residual, const std::vector<double>& solution) : weights(residual.size()) {
+        for (std::size_t t = 0; t < residual.size(); ++t) {
+            const double limit = slice_tolerance * std::sqrt(solution[t]);
+            if (std::sqrt(residual[t]) <= limit) continue;
+            weights[t] = 1;
+            norm += residual[t];
+            allowed = std::min(allowed, limit);
+        }
+        norm = std::sqrt(norm);
+        for (double& weight : weights) weight = weight == 0 ? 0 : 1 / norm;
+    }
+};
+
+/// A solution falls by many orders of magnitude along time, so a small residual in all does not make its far slices
+/// right. Each pass takes the true residual, and solves M† M d = M† r for those slices of it that are still too large.
+template <sumac::Backend B>
+class Propagator {
+public:
+    Propagator(sumac::Reducer<B>& reducer, const Wilson& wilson) : reducer_{reducer}, wilson_{wilson} {}
+
+    /// Returns |s|² on each slice.
+    std::vector<double> solve(int source, std::int64_t most_iterations) {
+        const std::string task = "source " + std::to_string(source + 1) + " of " + std::to_string(spins * colours);
+        const auto show = [&](const program::Progress& now) { meter_.show(task, now); };
+        sumac::fill(reducer_, 0, solution_);
+        double earlier = HUGE_VAL;
+        for (int pass = 0;; ++pass) {
+            sweep_({wilson_, solution_.data(), residual_.data()});
+            sumac::scale(reducer_, -1, residual_);
+            sumac::for_each(reducer_, 1, AddSource{residual_.data(), source});
+            std::vector<double> slices = slice_norms(solution_);
+            const Shortfall shortfall{slice_norms(residual_), slices};
+            if (shortfall.norm == 0) return slices;
+            // The normal equations can converge where M s = e has no solution.
+            if (!(shortfall.norm < earlier) || pass == most_passes) give_up(shortfall.norm);
+            earlier = shortfall.norm;
+
+            weights_.copy_from(shortfall.weights);
+            sumac::for_each(reducer_, lattice_.sites(),
+                            WeighSlices{residual_.data(), weights_.data(), lattice_.slice_sites()});
+            sweep_({wilson_.dagger(), residual_.data(), work_.data()});
+            const double tolerance = std::max(shortfall.allowed / shortfall.norm / 100, tightest_solve);
+            const program::Progress end = solver_.solve(work_, {tolerance, most_iterations}, show);
+            end.require_converged();
+            iterations += end.iterations;
+            sumac::axpy(reducer_, shortfall.norm, solver_.solution(), solution_);
+        }
+    }
+
+    std::int64_t iterations = 0;
+
+private:
+    [[noreturn]] static void give_up(double residual) {
+        std::ostringstream cause;
+        cause << "the solve did not converge: its true residual stays at " << residual
+              << "; the operator is too close to singular at this kappa";
+        throw std::runtime_error{cause.str()};
+    }
+
+    std::vector<double> slice_norms(const sumac::Buffer<double>& field) {
+        sumac::for_each(reducer_, lattice_.sites(), Density{field.data(), density_.data()});
+        const cuda::std::mdspan by_slice{density_.data(), lattice_.extent[time_axis], lattice_.slice_sites(), 1};
+        const sumac::Matrix<double> sums = sumac::slice_sums(reducer_, by_slice, 0).get();
+        return {sums.begin(), sums.end()};
+    }
+
+    /// ⟨p, M† M p⟩ is |M p|².
+    sumac::Future<program::Progress> apply_normal(const double* p, double* ap, program::StepLength epilogue) {
+        const sumac::WithEpilogue norm{typename WilsonSweep<B>::Norm{}, epilogue};
+        auto progress = sweep_.with_norm({wilson_, p, work_.data()}, norm);
+        sweep_({wilson_.dagger(), work_.data(), ap});
+        return progress;
+    }
+
+    sumac::Reducer<B>& reducer_;
+    Wilson wilson_;
+    Lattice lattice_ = wilson_.links.lattice;
+    std::int64_t reals_ = reals_in_field(lattice_);
+    sumac::Buffer<double> solution_{reducer_.backend(), reals_};
+    sumac::Buffer<double> residual_{reducer_.backend(), reals_};
+    sumac::Buffer<double> work_{reducer_.backend(), reals_};
+    sumac::Buffer<double> density_{reducer_.backend(), lattice_.sites()};
+    sumac::Buffer<double> weights_{reducer_.backend(), lattice_.extent[time_axis]};
+    WilsonSweep<B> sweep_{reducer_};
+    program::ConjugateGradients<B> solver_{reducer_, reals_, std::bind_front(&Propagator::apply_normal, this)};
+    program::Meter meter_;
+};
 
 }  // namespace
 
 template <sumac::Backend B>
 Pion pion_correlator(sumac::Reducer<B>& reducer, const Wilson& wilson, std::int64_t most_iterations) {
-    const Lattice& lattice = wilson.links.lattice;
-    const std::int64_t n = reals_in_field(lattice);
-    sumac::Buffer<double> source{reducer.backend(), n};
-    sumac::Buffer<double> work{reducer.backend(), n};
-    sumac::Buffer<double> density{reducer.backend(), lattice.sites()};
-
-    WilsonSweep sweep{reducer};
-    // ⟨p, M† M p⟩ is |M p|².
-    const auto normal_operator = [&](const double* p, double* ap, program::StepLength epilogue) {
-        const sumac::WithEpilogue norm{typename WilsonSweep<B>::Norm{}, epilogue};
-        auto progress = sweep.with_norm({wilson, p, work.data()}, norm);
-        sweep({wilson.dagger(), work.data(), ap});
-        return progress;
-    };
-    program::ConjugateGradients<B> solver{reducer, n, normal_operator};
-    const double* const solution = solver.solution().data();
-
-    Pion pion;
-    program::Meter meter;
-    for (int number = 0; number < spins * colours; ++number) {
-        sumac::fill(reducer, 0, source);
-        sumac::for_each(reducer, 1, PlaceSource{source.data(), number});
-        sweep({wilson.dagger(), source.data(), work.data()});
-        const std::string task = "source " + std::to_string(number + 1) + " of " + std::to_string(spins * colours);
-        const program::Progress end =
-            solver.solve(work, {tolerance, most_iterations}, [&](const auto& now) { meter.show(task, now); });
-        end.require_converged();
-        pion.iterations += end.iterations;
-
-        sweep({wilson, solution, work.data()});
-        require_solved(std::sqrt(sumac::subtract_norm_squared(reducer, source, work, work).get()));
-        sumac::for_each(reducer, lattice.sites(), AddDensity{solution, density.data()});
+    Propagator<B> propagator{reducer, wilson};
+    std::vector<double> correlator(wilson.links.lattice.extent[time_axis]);
+    for (int source = 0; source < spins * colours; ++source) {
+        const std::vector<double> slices = propagator.solve(source, most_iterations);
+        for (std::size_t t = 0; t < slices.size(); ++t) correlator[t] += slices[t];
     }
-    const cuda::std::mdspan by_slice{density.data(), lattice.extent[time_axis], lattice.slice_sites(), 1};
-    const sumac::Matrix<double> sums = sumac::slice_sums(reducer, by_slice, 0).get();
-    pion.correlator.assign(sums.begin(), sums.end());
-    return pion;
+    return {correlator, propagator.iterations};
 }
 
 template Pion pion_correlator(sumac::Reducer<sumac::Cpu>&, const Wilson&, std::int64_t);

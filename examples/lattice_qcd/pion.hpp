@@ -12,7 +12,7 @@ namespace qcd {
 
 struct Pion {
     std::vector<double> correlator;  // for each time slice
-    std::int64_t iterations = 0;     // of all twelve solves
+    std::int64_t iterations = 0;     // of all the solves
 };
 
 /// Solves M s = e for each spin and colour at the origin, and sums |s|² over each time slice.

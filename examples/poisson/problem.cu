@@ -59,11 +59,12 @@ struct Error {
 };
 
 struct ApplyThenDot {
-    static constexpr bool pure = true;
+    static constexpr bool touches_only_window = true;
 
     sumac::NinePoint<double> weights;
 
-    SUMAC_HOST_DEVICE sumac::Product<double, double> operator()(const sumac::Window<double, 2>& p, double& ap) const {
+    SUMAC_HOST_DEVICE sumac::Product<double, double> operator()(const sumac::Window<double, 2, 1>& p,
+                                                                double& ap) const {
         weights(p, ap);
         return {p.centre(), ap};
     }
@@ -87,8 +88,8 @@ typename program::ConjugateGradients<B>::Operator Problem<B>::fused_operator() c
     return [reducer = reducer_, size = size_](const double* p, double* ap, program::StepLength epilogue) {
         return sumac::with_accuracy(reducer->options().accuracy, [&](auto accuracy) {
             const sumac::WithEpilogue dot{sumac::Sum<double, decltype(accuracy)::value>{}, epilogue};
-            return sumac::stencil(*reducer, square(p, size), square(ap, size), sumac::Boundary::zero, dot,
-                                  ApplyThenDot{laplacian});
+            return sumac::stencil<1>(*reducer, square(p, size), square(ap, size), sumac::Boundary::zero, dot,
+                                     ApplyThenDot{laplacian});
         });
     };
 }

@@ -26,7 +26,7 @@ struct CompiledBlockDot {
 template <Backend B, class T>
 struct CompiledBlockAxpy {
     static void run(Reducer<B>& reducer, std::span<const Parts<double>> a, const List& xs, const List& ys);
-    static void run(Reducer<B>& reducer, const Factor& first, const List& xs, const List& ys);
+    static void run(Reducer<B>& reducer, const Factor& first, std::int64_t size, const List& xs, const List& ys);
 };
 
 template <class T, Backend B, class... Options>
@@ -39,7 +39,7 @@ auto call_block_dot(Reducer<B>& reducer, const char* call, const List& xs, const
     return call_decoded<Wide<T>>(reducer, decode, compiled, options...);
 }
 
-/// Throws `InvalidArgument` unless `a`, which has `rows` rows if that is known, is on the host and fits the lists.
+/// Throws `InvalidArgument` unless `a`, which has `rows` rows if that is known, fits the lists.
 void require_coefficients(const Operand& a, std::optional<std::int64_t> rows, const List& xs, const List& ys);
 
 }  // namespace detail
@@ -71,19 +71,21 @@ void block_axpy(Reducer<B>& reducer, const A& a, Xs&& xs, Ys&& ys) {
     std::optional<std::int64_t> rows;
     if constexpr (std::same_as<A, Matrix<ElementOf<A>>>) rows = a.rows();
     detail::require_coefficients(detail::operand("a", a), rows, from, to);
+    detail::CpuContext::require_accessible("block_axpy", detail::operand("a", a));
     std::vector<Parts<double>> coefficients;
     coefficients.reserve(std::ranges::size(a));
     for (const Coefficient<T> each : a) coefficients.push_back(each.factor.value);
     detail::CompiledBlockAxpy<B, detail::Stored<T>>::run(reducer, coefficients, from, to);
 }
 
-/// The same for coefficients in the back end's memory, row after row from `a` on, as `block_dot` leaves them in an
+/// The same for coefficients in the back end's memory, row after row, as `block_dot` leaves them in an
 /// `Into`. They are read before any y is written.
 template <Backend B, class A, VectorList Xs, OutputListLike<Xs> Ys>
     requires std::convertible_to<Resident<A>, Coefficient<ListElementOf<Xs>>>
 void block_axpy(Reducer<B>& reducer, Resident<A> a, Xs&& xs, Ys&& ys) {
-    detail::CompiledBlockAxpy<B, detail::Stored<ListElementOf<Xs>>>::run(
-        reducer, a.factor, detail::erase_list("block_axpy", "xs", xs), detail::erase_list("block_axpy", "ys", ys));
+    detail::CompiledBlockAxpy<B, detail::Stored<ListElementOf<Xs>>>::run(reducer, a.factor, a.size,
+                                                                         detail::erase_list("block_axpy", "xs", xs),
+                                                                         detail::erase_list("block_axpy", "ys", ys));
 }
 
 }  // namespace sumac

@@ -32,10 +32,17 @@ private:
     std::unique_ptr<CUgraphExec_st, Destroy> graph_;
 };
 
+template <class T>
+inline constexpr bool is_future = false;
+
+template <class T>
+inline constexpr bool is_future<Future<T>> = true;
+
 }  // namespace detail
 
 /// Replays the calls that a body makes on a reducer. `Returned` is the body's `void`, or the `Future` of one call.
-/// It is move-only, and must not be launched once the reducer is gone.
+/// A GPU calls the body once and a CPU at each launch, so it must make the same calls each time, and all that it
+/// refers to must outlive the launches. So must the reducer. A graph is move-only.
 template <Backend B, class Returned>
 class Graph {
     static_assert(sizeof(B) == 0, "sumac: the body of a Graph returns nothing, or the Future of one of its calls");
@@ -77,14 +84,19 @@ private:
 
 /// The CPU has nothing to capture: it keeps the body, and calls it at each launch.
 template <class Returned>
+    requires std::is_void_v<Returned> || detail::is_future<Returned>
 class Graph<Cpu, Returned> {
 public:
-    Graph(Reducer<Cpu>& /*reducer*/, std::function<Returned()> body) : body_{std::move(body)} {}
+    Graph(Reducer<Cpu>& /*reducer*/, std::function<Returned()> body)
+        : body_{std::make_unique<std::function<Returned()>>(std::move(body))} {}
 
-    Returned launch() { return body_(); }
+    Returned launch() {
+        if (!body_) throw InvalidArgument{"Graph", "the graph was moved from"};
+        return (*body_)();
+    }
 
 private:
-    std::function<Returned()> body_;
+    std::unique_ptr<std::function<Returned()>> body_;
 };
 
 template <Backend B, std::invocable Body>

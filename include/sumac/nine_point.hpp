@@ -14,14 +14,14 @@ namespace sumac {
 /// The weights of a site, of its four edge neighbours, and of its four corners. It is a functor for `stencil` too.
 template <Real T>
 struct NinePoint {
-    static constexpr bool pure = true;
+    static constexpr bool touches_only_window = true;
 
     T centre;
     T edge;
     T corner;
 
     /// It computes in `T`, with the same bits on every back end. A zero weight does not hide an infinity or NaN.
-    SUMAC_HOST_DEVICE void operator()(const Window<T, 2>& in, T& out) const {
+    SUMAC_HOST_DEVICE void operator()(const Window<T, 2, 1>& in, T& out) const {
         static_assert(detail::require_ieee_arithmetic<T>());
         const auto sides = [&](int row) { return in(row, -1) + in(row, 1); };
         const T edges = sides(0) + (in(-1, 0) + in(1, 0));
@@ -71,12 +71,18 @@ void nine_point(Reducer<B>& reducer, const NinePoint<typename In::value_type>& w
 /// The same, and a `Future<StencilSums>` from the same pass.
 template <Backend B, Plane In, OutputPlane<In> Out, CallOption... Options>
 auto nine_point_sums(Reducer<B>& reducer, const NinePoint<typename In::value_type>& weights, const In& in,
-                     const Out& out, const Boundaries<2>& boundaries = {}, Options... options) {
+                     const Out& out, const Boundaries<2>& boundaries, Options... options) {
     const auto compiled = [&](const detail::Request& request) {
         return detail::CompiledNinePoint<B, typename In::value_type>::reduce(
             reducer, weights, detail::grid_operand("in", in), detail::grid_operand("out", out), boundaries, request);
     };
     return detail::call_rounded<StencilSums>(reducer, compiled, options...);
+}
+
+template <Backend B, Plane In, OutputPlane<In> Out, CallOption... Options>
+auto nine_point_sums(Reducer<B>& reducer, const NinePoint<typename In::value_type>& weights, const In& in,
+                     const Out& out, Options... options) {
+    return nine_point_sums(reducer, weights, in, out, Boundaries<2>{}, options...);
 }
 
 }  // namespace sumac

@@ -36,8 +36,9 @@ public:
         return Future<T>{captured_.ticket_.replay(number), captured_.decode_};
     }
 
-    /// The newest whole result, if there is one yet. It only reads mapped memory, so the graph may be on any stream.
-    /// It throws that replay's `KernelError`, but cannot see a fault of the GPU.
+    /// The newest whole result, unless there is none yet, or later replays overtook the reading. It only reads mapped
+    /// memory, so the graph may be on any stream. It throws that replay's `KernelError`, but cannot see a fault of the
+    /// GPU.
     [[nodiscard]] std::optional<Replayed<T>> latest() const {
         const auto [number, bytes] = captured_.ticket_.latest();
         if (number == 0) return std::nullopt;

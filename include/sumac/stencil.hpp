@@ -54,13 +54,13 @@ auto checked_stencil(const Context& context, const In& in, const Out& out, const
 
 }  // namespace detail
 
-/// Calls `functor(window, value)` once for each site that is not left untouched, in no set order, stores `value` at
-/// that site of `out`, and joins the terms that it returns. `window` is a `Window<T, rank, Radius>` on `in`, and
-/// `value` starts as zero. The functor may write to whatever else belongs to its site.
+/// Calls `functor(window, value)` once for each site that is not left untouched, in no set order, then stores `value`
+/// at that site of `out`, and joins the terms that it returns. `window` is a `Window<T, rank, Radius>` on `in`, and
+/// `value` starts as zero. The functor may read its site of `out`, and write to whatever else belongs to its site.
 ///
-/// One that touches no memory but those two can say `static constexpr bool pure = true`, which lets its kernel start
-/// before the stream's earlier work has ended.
-template <int Radius = 1, Backend B, StencilInput In, StencilOutput<In> Out, Operation Op, class Functor>
+/// One that touches no memory but its arguments can say `static constexpr bool touches_only_window = true`. Its kernel
+/// then starts early, so `op` must not read memory through `__ldg` or `__restrict__`.
+template <int Radius, Backend B, StencilInput In, StencilOutput<In> Out, Operation Op, class Functor>
 Future<ResultOf<Op>> stencil(Reducer<B>& reducer, const In& in, const Out& out, const BoundariesOf<In>& boundaries,
                              const Op& op, const Functor& functor) {
     const auto swept = detail::checked_stencil<Radius>(reducer.context(), in, out, boundaries, functor);
@@ -68,7 +68,7 @@ Future<ResultOf<Op>> stencil(Reducer<B>& reducer, const In& in, const Out& out, 
 }
 
 /// The same, with a result that stays in the back end's memory.
-template <int Radius = 1, Backend B, StencilInput In, StencilOutput<In> Out, Operation Op, class Functor>
+template <int Radius, Backend B, StencilInput In, StencilOutput<In> Out, Operation Op, class Functor>
 Future<void> stencil(Reducer<B>& reducer, const In& in, const Out& out, const BoundariesOf<In>& boundaries,
                      const Op& op, const Functor& functor, Into<ResultOf<Op>> into) {
     const auto swept = detail::checked_stencil<Radius>(reducer.context(), in, out, boundaries, functor);
@@ -76,7 +76,7 @@ Future<void> stencil(Reducer<B>& reducer, const In& in, const Out& out, const Bo
 }
 
 /// The same with no result. Later work on the reducer's stream sees `out`.
-template <int Radius = 1, Backend B, StencilInput In, StencilOutput<In> Out, class Functor>
+template <int Radius, Backend B, StencilInput In, StencilOutput<In> Out, class Functor>
 void stencil(Reducer<B>& reducer, const In& in, const Out& out, const BoundariesOf<In>& boundaries,
              const Functor& functor) {
     sweep_stencil(reducer.context(), "stencil",

@@ -42,7 +42,8 @@ SUMAC_HOST_DEVICE inline Parts<double> quotient(Parts<double> a, Parts<double> b
         a = {fused(a.imag, slope, a.real), fused(-a.real, slope, a.imag)};
         b.real = fused(b.imag, slope, b.real);
     }
-    return {a.real == 0 ? a.real : a.real / b.real, a.imag == 0 ? a.imag : a.imag / b.real};
+    const auto over = [&](double part) { return part == 0 && b.real == 0 ? part : part / b.real; };
+    return {over(a.real), over(a.imag)};
 }
 
 /// The factor in the precision of `T`. On the host, a subnormal one survives only under `DefaultModes`.

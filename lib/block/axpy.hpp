@@ -157,15 +157,15 @@ void CompiledBlockAxpy<B, T>::run(Reducer<B>& reducer, std::span<const Parts<dou
 }
 
 template <Backend B, class T>
-void CompiledBlockAxpy<B, T>::run(Reducer<B>& reducer, const Factor& first, const List& xs, const List& ys) {
+void CompiledBlockAxpy<B, T>::run(Reducer<B>& reducer, const Factor& first, std::int64_t size, const List& xs,
+                                  const List& ys) {
     const char* const call = "block_axpy";
-    require_one_size(call, xs, ys);
-    const std::int64_t pairs = xs.count() * ys.count();
-    reducer.context().require_accessible(
-        call, {"a", first.numerator, pairs, first.numerator_parts * sizeof(double), alignof(double)});
+    const Operand a{"a", first.numerator, size, first.numerator_parts * sizeof(double), alignof(double)};
+    require_coefficients(a, std::nullopt, xs, ys);
+    reducer.context().require_accessible(call, a);
     require_lists(reducer.context(), call, xs, ys);
     const bool shared = require_outputs_apart(call, xs, ys);
-    if (pairs == 0) return;
+    if (size == 0) return;
     with_parts_unless<T>(first.may_be_complex(), xs.vectors[0], [&]<class U>(std::type_identity<U>, std::int64_t n) {
         update_block<U>(reducer, {}, &first, xs, ys, n, shared);
     });

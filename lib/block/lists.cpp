@@ -79,7 +79,6 @@ List erase_columns(const char* call, const Operand& origin, Axis rows, Axis colu
 void require_coefficients(const Operand& a, std::optional<std::int64_t> rows, const List& xs, const List& ys) {
     const char* const call = "block_axpy";
     require_one_size(call, xs, ys);
-    CpuContext::require_accessible(call, a);
     if (a.size == xs.count() * ys.count() && (a.size == 0 || rows.value_or(xs.count()) == xs.count())) return;
     const std::string shape =
         rows && *rows != 0 ? text("is ", *rows, " by ", a.size / *rows) : text("has ", a.size, " elements");

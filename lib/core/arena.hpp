@@ -42,6 +42,7 @@ public:
     /// Takes back every piece, to hand it out again.
     void rewind() {
         started_ = 0;
+        total_ = 0;
         rest_ = {};
     }
 
@@ -55,17 +56,19 @@ private:
     static constexpr std::size_t largest_spare = std::size_t{16} << 20U;
 
     void start_chunk(std::size_t bytes) {
+        const std::size_t wanted = std::max(bytes, std::clamp(total_, smallest_chunk, largest_spare));
+        // A much larger one would take as much longer to clear.
+        const auto suits = [&](const Chunk& chunk) { return chunk.bytes >= bytes && chunk.bytes <= 2 * wanted; };
         std::size_t found = started_;
-        while (found < chunks_.size() && chunks_[found].bytes < bytes) ++found;
+        while (found < chunks_.size() && !suits(chunks_[found])) ++found;
         if (found == chunks_.size()) {
-            const std::size_t chunk_bytes = std::max(bytes, std::clamp(total_, smallest_chunk, largest_spare));
             chunks_.reserve(found + 1);
-            chunks_.push_back({static_cast<std::byte*>(device_->allocate(kind_, chunk_bytes)), chunk_bytes});
-            total_ += chunk_bytes;
+            chunks_.push_back({static_cast<std::byte*>(device_->allocate(kind_, wanted)), wanted});
         }
         if (zeroed_) device_->clear(chunks_[found].start, chunks_[found].bytes);
         std::swap(chunks_[found], chunks_[started_]);
         rest_ = chunks_[started_++];
+        total_ += rest_.bytes;
     }
 
     Device* device_;
@@ -74,7 +77,7 @@ private:
     std::vector<Chunk> chunks_;
     std::size_t started_ = 0;  // the chunks from which pieces have been taken, which come first
     Chunk rest_;
-    std::size_t total_ = 0;
+    std::size_t total_ = 0;  // their bytes
 };
 
 }  // namespace sumac::detail

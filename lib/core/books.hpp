@@ -46,6 +46,10 @@ struct Ledger::Books {
         if (!capture) [[likely]]
             return nullptr;
         if (recordings.empty() || !recordings.back()->is_of(*capture)) {
+            // A replay whose future was dropped holds its recording until someone looks.
+            for (auto next = in_flight.begin(); next != in_flight.end();) {
+                if (Slot* const slot = *next++; slot->captured.replay != 0) look(*slot);
+            }
             const auto unused = std::ranges::find_if(
                 recordings, [](const auto& each) { return each.use_count() == 1 && !each->has_graph(); });
             if (unused == recordings.end()) {

@@ -28,7 +28,7 @@ public:
     /// Starts on a new graph, ahead of the first launch in it. Any earlier graph must be gone.
     void open(std::uint64_t capture) {
         stores_.scratch.clear();
-        stores_.last_tag = 0;
+        stores_.last_tag = uncommon_tag;
         for (Arena* arena : {&stores_.memory, &lasting_, &mapped_}) arena->rewind();
         replays_ = lasting_zeros<Word>();
         announced_ = static_cast<Word*>(mapped_.take(storage_alignment));
@@ -62,7 +62,10 @@ public:
         for (Word replay = 0; replay < kept_replays; ++replay) {
             Inbox{wish.of(replay).words, 0, count, demand.mailed_bytes()}.wipe();
         }
-        device_->write_now(place, std::as_bytes(std::span{&wish, 1}));
+        // A launch that is already running must never find half of it.
+        for (const Subscription step : {Subscription{nullptr, wish.mailboxes, wish.words}, wish}) {
+            device_->write_now(place, std::as_bytes(std::span{&step, 1}));
+        }
         return wish;
     }
 

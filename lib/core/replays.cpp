@@ -32,8 +32,10 @@ void aim(Slot& slot, std::int64_t number) {
 void Ticket::subscribe() const {
     Slot& slot = require_captured(slot_.get());
     Slot::Captured& captured = slot.captured;
+    // Asked again afterwards, since a replay that was only queued may have seen the subscription come.
+    if (captured.recording->begun() == 0)
+        captured.subscription = captured.recording->subscribe(captured.place, slot.demand);
     if (captured.recording->begun() != 0) throw InvalidArgument{call, "the graph has already been launched"};
-    captured.subscription = captured.recording->subscribe(captured.place, slot.demand);
 }
 
 Ticket Ticket::replay(std::int64_t number) const {

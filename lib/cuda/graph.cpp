@@ -26,11 +26,14 @@ CudaGraph::CudaGraph(CudaContext& context, const std::function<void()>& body) : 
     try {
         body();
     } catch (...) {
-        if (cudaStreamEndCapture(stream, &captured) == cudaSuccess) cudaGraphDestroy(captured);
+        const bool ended = cudaStreamEndCapture(stream, &captured) == cudaSuccess;
+        const RelaxedCapture relaxed;
+        if (ended) cudaGraphDestroy(captured);
         cudaGetLastError();
         throw;
     }
     check(call, "the capture", cudaStreamEndCapture(stream, &captured));
+    const RelaxedCapture relaxed;
     cudaGraphExec_t instance = nullptr;
     const cudaError_t status = cudaGraphInstantiate(&instance, captured);
     cudaGraphDestroy(captured);
@@ -47,6 +50,7 @@ void CudaGraph::launch() const {
 
 // A replay that is still running keeps what it needs.
 void CudaGraph::Destroy::operator()(CUgraphExec_st* graph) const noexcept {
+    const RelaxedCapture relaxed;
     cudaGraphExecDestroy(graph);
 }
 

@@ -12,12 +12,12 @@ namespace sumac::detail {
 
 template <Real T>
 struct NinePointTerms {
-    static constexpr bool pure = true;
+    static constexpr bool touches_only_window = true;
 
     NinePoint<T> weights;
 
     /// Magnitudes are in the order of their bits, with NaN above them all.
-    SUMAC_HOST_DEVICE Tuple<Product<T, T>, Product<T, T>, std::uint64_t> operator()(const Window<T, 2>& in,
+    SUMAC_HOST_DEVICE Tuple<Product<T, T>, Product<T, T>, std::uint64_t> operator()(const Window<T, 2, 1>& in,
                                                                                     T& out) const {
         weights(in, out);
         const T old = in.centre();

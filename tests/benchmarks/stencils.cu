@@ -69,7 +69,7 @@ void add_nine_point(Workbench& bench, const T* in, int side) {
 }
 
 struct SevenPoint {
-    SUMAC_HOST_DEVICE Product<double, double> operator()(const Window<double, 3>& in, double& out) const {
+    SUMAC_HOST_DEVICE Product<double, double> operator()(const Window<double, 3, 1>& in, double& out) const {
         double faces = 0;
         for (int axis = 0; axis < 3; ++axis) faces += in.along(axis, -1) + in.along(axis, 1);
         out = ::fma(0.125, faces, 0.25 * in.centre());
@@ -99,8 +99,9 @@ void add_cube(Workbench& bench, int side) {
     const cuda::std::mdspan out{bench.spare.data(), side, side, side};
     const Case squares =
         bench.make_case("stencil_3d_" + std::to_string(side), 4 * bytes, [side] { return serial_smoothed_cube(side); });
-    squares.add("sumac",
-                [&bench, in, out] { return stencil(bench.reducer, in, out, {}, Sum<double>{}, SevenPoint{}).get(); });
+    squares.add("sumac", [&bench, in, out] {
+        return stencil<1>(bench.reducer, in, out, {}, Sum<double>{}, SevenPoint{}).get();
+    });
     bench.add_copy(squares, bench.x.data(), bytes);
 }
 

@@ -31,6 +31,11 @@ void call(Reducer<Cpu>& reducer, [[maybe_unused]] const std::vector<int>& whole,
     reduce(reducer, 1, All{Sum<double>{}, Max<double>{}}, [](std::int64_t /*i*/) { return Tuple{0.5}; });
 #elif defined(NO_INDEX)
     reduce(reducer, 1, ArgMax<double>{}, half);
+#elif defined(INNER_EPILOGUE)
+    Array<WithEpilogue<Sum<double>, std::negate<>>, 2>{};
+#elif defined(VALUE_BY_COPY)
+    const auto grid = pitched(single, 3, 3, 3);
+    stencil<1>(reducer, grid, grid, {}, [](const auto& window, auto value) { value = window(0, 1); });
 #elif defined(NO_NVCC)
     Reducer<Cuda> gpu;
     reduce(gpu, 1, Sum<double>{}, half);

@@ -106,16 +106,6 @@ TYPED_TEST(StreamsLarge, ACallSeesEveryKindOfEarlierWrite) {
     cudaFreeHost(pinned);
 }
 
-TYPED_TEST(Streams, AReductionRefusesToBeCaptured) {
-    const auto x = this->buffer(counting(10));
-    cudaGraph_t graph = nullptr;
-    ASSERT_EQ(cudaStreamBeginCapture(this->backend.stream, cudaStreamCaptureModeGlobal), cudaSuccess);
-    EXPECT_TRUE(throws<InvalidArgument>("cannot be captured", [&] { sum(this->reducer(), x); }));
-    ASSERT_EQ(cudaStreamEndCapture(this->backend.stream, &graph), cudaSuccess);
-    cudaGraphDestroy(graph);
-    EXPECT_EQ(sum(this->reducer(), x).get(), 55);
-}
-
 TYPED_TEST(Streams, ThePerThreadStreamServesItsOwnThreadAlone) {
     const auto x = this->buffer(counting(30'000));
     Reducer reducer{Cuda{cudaStreamPerThread}, {.completion = TypeParam::completion}};

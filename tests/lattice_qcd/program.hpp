@@ -27,6 +27,9 @@ struct Outcome {
         return "missing";
     }
 
+    /// Standard output, but for the line that names the back end.
+    [[nodiscard]] std::string results() const { return out.substr(out.find('\n')); }
+
     void expect_values(const reference::Values& expected, double limit) const {
         ASSERT_EQ(status, 0) << error;
         EXPECT_NEAR(std::stod(line("plaquette")), expected.plaquette, limit);
@@ -102,6 +105,13 @@ inline std::string replaced(std::string text, const std::string& from, const std
 
 inline constexpr bool reads_ildg =
 #ifdef SUMAC_READS_ILDG
+    true;
+#else
+    false;
+#endif
+
+inline constexpr bool writes_png =
+#ifdef SUMAC_WRITES_PNG
     true;
 #else
     false;

@@ -2,6 +2,7 @@
 #include "lattice_qcd/generate.hpp"
 #include "lattice_qcd/measure.hpp"
 #include "lattice_qcd/program.hpp"
+#include "lattice_qcd/tiles.hpp"
 #include "lattice_qcd/writers.hpp"
 #include "support/backends.hpp"
 #include "support/data.hpp"
@@ -65,21 +66,11 @@ TYPED_TEST(Gauge, AnyExtentsAgreeWithTheReference) {
     for (const reference::Point extents :
          {reference::Point{1, 1, 1, 1}, {2, 3, 5, 7}, {1, 7, 1, 2}, {33, 2, 2, 1}, {3, 1, 2, 301}}) {
         const reference::Field field{extents, 2};
-        const qcd::Lattice lattice = qcd::Lattice::checked({extents[0], extents[1], extents[2], extents[3]});
-        std::vector<qcd::Tile> tiles(qcd::Tile::count_for(field.sites()));
-        for (int i = 0; i < 4 * field.sites(); ++i) {
-            qcd::Matrix link{};
-            for (int k = 0; k < 9; ++k) {
-                const std::complex<double> z{field.links[i][k / 3][k % 3]};
-                link.element[k / 3][k % 3] = {z.real(), z.imag()};
-            }
-            qcd::store_link(tiles.data(), i / 4, i % 4, link);
-        }
-        const auto stored = this->buffer(tiles);
+        const qcd::GaugeField links = stored(this->backend, field);
         const reference::Values expected = field.measure();
         for (const auto accuracy : accuracies) {
             auto reducer = this->new_reducer(accuracy);
-            const qcd::Observables measured = qcd::measure(reducer, {lattice, stored.data()});
+            const qcd::Observables measured = qcd::measure(reducer, links.links());
             EXPECT_NEAR(measured.plaquette, expected.plaquette, 1e-14);
             EXPECT_NEAR(measured.plaquette_spatial, expected.spatial, 1e-14);
             EXPECT_NEAR(measured.link_trace, expected.link_trace, 1e-14);
@@ -127,11 +118,10 @@ TYPED_TEST(GaugeProgram, WithNoFileBothBackEndsMeasureTheSameField) {
     EXPECT_NEAR(std::stod(here.line("plaquette")), std::pow(std::stod(here.line("link_trace")), 4), 2e-3);
 }
 
-/// Standard output, but for the line that names the back end.
 std::string digits(const Workspace& workspace, const std::string& arguments, const std::string& environment) {
     const auto outcome = workspace.run(arguments + " --accuracy exact", environment);
     EXPECT_NE(outcome.line("polyakov"), "");
-    return outcome.out.substr(outcome.out.find('\n'));
+    return outcome.results();
 }
 
 TYPED_TEST(GaugeProgram, ExactPrintsTheDigitsOfOneCpuThread) {

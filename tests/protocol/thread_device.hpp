@@ -10,6 +10,7 @@
 #include <mutex>
 #include <new>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include <sumac/accumulate/operation.hpp>
@@ -17,6 +18,7 @@
 #include <sumac/accumulate/split.hpp>
 #include <sumac/error.hpp>
 #include <sumac/protocol/device.hpp>
+#include <sumac/protocol/postbox.hpp>
 
 /// The protocol's `Block`, with one thread to a warp.
 class ThreadBlock {
@@ -136,6 +138,7 @@ public:
 
     void* allocate(sumac::detail::Memory /*kind*/, std::size_t bytes) override {
         acquire();
+        ++allocations;
         // Fresh memory holds the worst that it could: the highest tag.
         return std::memset(operator new(bytes, alignment), 0xff, bytes);
     }
@@ -147,6 +150,7 @@ public:
     }
 
     void clear(void* memory, std::size_t bytes) override {
+        cleared += bytes;
         queue([=] { std::memset(memory, 0, bytes); });
     }
 
@@ -175,14 +179,50 @@ public:
         return over;
     }
 
+    struct Graph {
+        std::vector<std::function<void()>> work;
+        std::vector<std::shared_ptr<void>> tokens;
+    };
+
+    void begin_capture() {
+        capturing_ = true;
+        ++captures_;
+    }
+
+    Graph end_capture() {
+        capturing_ = false;
+        return std::exchange(captured_, {});
+    }
+
+    /// `graph` must last until its replay has ended.
+    void replay(const Graph& graph) {
+        for (const auto& work : graph.work) queue(work);
+    }
+
+    std::optional<std::uint64_t> capture(const char* /*call*/) override {
+        return capturing_ ? std::optional{captures_} : std::nullopt;
+    }
+
+    void give_to_graph(std::shared_ptr<void> token) override { captured_.tokens.push_back(std::move(token)); }
+
+    void count_replay(sumac::detail::Word* replays, sumac::detail::Word* announced) override {
+        queue([=] { sumac::detail::begin_replay(*replays, *announced); });
+    }
+
+    void write_now(void* memory, std::span<const std::byte> bytes) override {
+        std::memcpy(memory, bytes.data(), bytes.size());
+    }
+
     void drain() const {
         while (done_ < queued_) std::this_thread::yield();
     }
 
-    int live = 0;          // allocations and events
-    int acquired = 0;      // ever
-    int busy_records = 0;  // how many calls of `record` to put off
-    int failing = -1;      // the value of `acquired` at which memory runs out, once
+    std::size_t cleared = 0;  // bytes
+    int allocations = 0;      // ever
+    int live = 0;             // allocations and events
+    int acquired = 0;         // ever
+    int busy_records = 0;     // how many calls of `record` to put off
+    int failing = -1;         // the value of `acquired` at which memory runs out, once
 
 private:
     static constexpr std::align_val_t alignment{sumac::detail::storage_alignment};
@@ -193,6 +233,7 @@ private:
     }
 
     void queue(std::function<void()> work) {
+        if (capturing_) return captured_.work.push_back(std::move(work));
         const std::scoped_lock lock{mutex_};
         work_.push_back(std::move(work));
         ++queued_;
@@ -211,6 +252,9 @@ private:
         }
     }
 
+    bool capturing_ = false;
+    std::uint64_t captures_ = 0;
+    Graph captured_;
     std::mutex mutex_;
     std::condition_variable changed_;
     std::deque<std::function<void()>> work_;

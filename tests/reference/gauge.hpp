@@ -84,6 +84,16 @@ struct Field {
         return links[(4 * (x[0] + (extents[0] * (x[1] + (extents[1] * (x[2] + (extents[2] * x[3]))))))) + axis];
     }
 
+    /// In the gauge that the first link of each site of `rotations` gives.
+    [[nodiscard]] Field transformed(const Field& rotations) const {
+        Field turned = *this;
+        for (int i = 0; i < 4 * sites(); ++i) {
+            const Point x = point(i / 4);
+            turned.links[i] = times(times(rotations.at(x, 0), links[i]), dagger(rotations.at(next(x, i % 4), 0)));
+        }
+        return turned;
+    }
+
     [[nodiscard]] Values measure() const {
         long double plaquette = 0;
         long double spatial = 0;

@@ -78,7 +78,7 @@ struct Conclusion {
     static constexpr bool has_epilogue = false;
 
     // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): a wide stage must not be copied.
-    SUMAC_HOST_DEVICE static const Stage& of(const Op& /*op*/, const Stage& stage) { return stage; }
+    SUMAC_HOST_DEVICE static const Stage& of(const Op& /*op*/, const Stage& stage, int /*index*/) { return stage; }
 };
 
 template <class Op>

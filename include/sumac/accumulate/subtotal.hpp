@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sumac/accumulate/operation.hpp>
+#include <sumac/accumulate/split.hpp>
 #include <sumac/host_device.hpp>
 
 SUMAC_BEGIN_STRICT_CALLS
@@ -23,7 +24,10 @@ public:
     SUMAC_HOST_DEVICE void add(const Subtotal& terms) { value_ = op_.join(value_, terms.value_); }
 
     /// The result of a reduction of these terms alone.
-    [[nodiscard]] SUMAC_HOST_DEVICE ResultOf<Op> result() const { return detail::finish(op_, value_); }
+    [[nodiscard]] SUMAC_HOST_DEVICE ResultOf<Op> result() const {
+        static_assert(detail::require_no_epilogue<Op>());
+        return detail::finish(op_, value_);
+    }
 
     [[nodiscard]] SUMAC_HOST_DEVICE const Op& op() const { return op_; }
     [[nodiscard]] SUMAC_HOST_DEVICE const ValueOf<Op>& value() const { return value_; }

@@ -44,7 +44,7 @@ struct Coefficient {
 
     template <class Number>
         requires Real<Number> || Complex<T>
-    Coefficient(const Resident<Number>& number) : factor{number.factor} {}
+    Coefficient(const Resident<Number>& number) : factor{number.single()} {}
 
     template <class Number>
         requires Real<Number> || Complex<T>

@@ -2,8 +2,12 @@
 #pragma once
 
 #include <concepts>
+#include <cstdint>
+#include <ranges>
 #include <type_traits>
+#include <utility>
 
+#include <sumac/range.hpp>
 #include <sumac/scalar.hpp>
 
 namespace sumac {
@@ -30,16 +34,28 @@ struct Factor {
 
 }  // namespace detail
 
-/// The `double` or complex double at an address in the back end's memory, such as an `Into` has filled. A call reads it
-/// when it runs, after all earlier work on the stream.
+/// A `double` or complex double in the back end's memory, such as an `Into` has filled; or, for `block_axpy`, several.
+/// A call reads it when it runs, after all earlier work on the stream.
 template <class T>
 struct Resident {
     static_assert(Scalar<T> && std::same_as<RealOf<T>, double>, "sumac: a Resident is a double or a complex double");
 
-    detail::Factor factor;
+    detail::Factor factor;  // the first
+    std::int64_t size;
 
-    explicit Resident(const T* address)
-        : factor{.numerator = reinterpret_cast<const double*>(address), .numerator_parts = detail::parts_in<T>} {}
+    explicit Resident(const T* address, std::int64_t count = 1)
+        : factor{.numerator = reinterpret_cast<const double*>(address), .numerator_parts = detail::parts_in<T>},
+          size{count} {}
+
+    template <std::ranges::contiguous_range R>
+        requires std::ranges::borrowed_range<R>
+    explicit Resident(R&& range) : Resident{std::ranges::data(range), std::ranges::ssize(std::forward<R>(range))} {}
+
+    /// Throws `InvalidArgument` unless it is one number.
+    [[nodiscard]] const detail::Factor& single() const {
+        detail::require_within("Resident", "the size of a coefficient", size, 1, 1);
+        return factor;
+    }
 
     [[nodiscard]] Resident operator-() const {
         Resident negated = *this;
@@ -47,6 +63,9 @@ struct Resident {
         return negated;
     }
 };
+
+template <std::ranges::contiguous_range R>
+Resident(R&&) -> Resident<std::ranges::range_value_t<R>>;
 
 /// One `Resident` over another. A numerator of zero gives zero even over zero, so a solver that has converged exactly
 /// stays where it is.
@@ -59,7 +78,7 @@ struct ResidentQuotient {
 
 template <class Over, class Under>
 ResidentQuotient<std::conditional_t<Complex<Over>, Over, Under>> operator/(Resident<Over> over, Resident<Under> under) {
-    detail::Factor quotient = under.factor.value.real < 0 ? -over.factor : over.factor;
+    detail::Factor quotient = under.single().value.real < 0 ? -over.single() : over.single();
     quotient.denominator = under.factor.numerator;
     quotient.denominator_parts = under.factor.numerator_parts;
     return {quotient};

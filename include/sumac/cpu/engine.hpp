@@ -84,7 +84,7 @@ void finish_to(void* address, const Op& op, RestValue<Op>& total, ExactLanes* su
         Split<Op>::finish_rest(op, total, stage);
         GatherSums fill{sums, Split<Op>::sums, threads};
         Split<Op>::each_sum(stage, fill);
-        const ResultOf<Op>& result = Conclusion<Op>::of(op, stage);
+        const ResultOf<Op>& result = Conclusion<Op>::of(op, stage, 0);
         std::memcpy(address, &result, sizeof(result));
     } else {
         const ResultOf<Op> result = detail::finish(op, total);

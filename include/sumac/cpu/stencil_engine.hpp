@@ -37,7 +37,10 @@ struct StencilSites {
     /// Out of line, since the engine inlines all else for each instruction set, and few sites come this way.
     [[gnu::noinline]] auto operator()(std::int64_t index) const {
         const Site<Swept::rank> site = site_of(index);
-        return stencil(stencil.window_at(site, false), *stencil.output_at(site));
+        typename Swept::Out value;
+        auto term = stencil(stencil.window_at(site, false), value);
+        *stencil.output_at(site) = value;
+        return term;
     }
 };
 

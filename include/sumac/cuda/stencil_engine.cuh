@@ -25,17 +25,18 @@ class Tiling {
     using Part = Patch<Swept, rows>;
 
 public:
-    static constexpr int threads = 256;
+    static constexpr unsigned threads = 256;
 
     /// Three blocks keep the memory busy. A spill costs far more than that gains, so only a light kernel is held to it.
     static constexpr int least_resident(Burden burden) {
-        const bool light = is_narrow && Swept::pure && sizeof(typename Swept::In) <= 8 && burden.value_bytes <= 24;
+        const bool light =
+            is_narrow && Swept::touches_only_window && sizeof(typename Swept::In) <= 8 && burden.value_bytes <= 24;
         return light && !burden.exact ? 3 : 0;
     }
 
     Tiling(const Swept& stencil, std::int64_t multiprocessors, Burden burden) : aligned_{Part::is_aligned(stencil)} {
         const auto patches = [&](int k) { return ((stencil.axes[k].extent - 1) / Part::extent(k)) + 1; };
-        int bits_left = std::countr_zero(unsigned{threads});
+        int bits_left = std::countr_zero(threads);
         for (int k = last; k >= 0; --k) {
             for (; bits_left > 0 && 1 << bits_[k] < patches(k); --bits_left) ++bits_[k];
         }
@@ -57,8 +58,7 @@ public:
 
     template <class Sink>
     __device__ void walk(const Swept& stencil, unsigned blocks, Sink& sink) const {
-        wait_for_earlier_work();
-        // Every address depends on this, so no load moves above the wait.
+        // Every address depends on this, so no load moves above the kernel's wait for earlier work.
         unsigned thread = threadIdx.x;
         asm volatile("" : "+r"(thread));
         // With more axes, a block's tiles are neighbours, and its L1 cache has what they share.
@@ -99,6 +99,7 @@ __global__ void __launch_bounds__(Tiling<Swept>::threads, Tiling<Swept>::least_r
     reduce_stencil_kernel(const ReduceArg<Op> arg, const __grid_constant__ Tiling<Swept> tiling,
                           const __grid_constant__ Swept stencil) {
     const CudaBlock<Tiling<Swept>::threads> block;
+    wait_for_earlier_work();
     auto terms = arg.accumulator(block);
     tiling.walk(stencil, arg.blocks(), terms);
     arg.reduce(terms, block);
@@ -108,6 +109,7 @@ template <class Swept>
 __global__ void __launch_bounds__(Tiling<Swept>::threads, Tiling<Swept>::least_resident({}))
     sweep_stencil_kernel(const __grid_constant__ Tiling<Swept> tiling, const __grid_constant__ Swept stencil) {
     const Discard sink;
+    wait_for_earlier_work();
     tiling.walk(stencil, gridDim.x, sink);
 }
 
@@ -118,8 +120,8 @@ Ticket reduce_stencil(CudaContext& context, const char* call, const Op& op, cons
     return launch_own(context, call, op, destination,
                       {.function = reinterpret_cast<const void*>(&reduce_stencil_kernel<Op, Swept>),
                        .blocks = tiling.blocks(),
-                       .threads = tiling.threads,
-                       .waits_itself = Swept::pure},
+                       .threads = Tiling<Swept>::threads,
+                       .waits_itself = Swept::touches_only_window},
                       tiling, stencil);
 }
 
@@ -130,8 +132,8 @@ void sweep_stencil(CudaContext& context, const char* call, const Swept& stencil)
     start_own(context, call,
               {.function = reinterpret_cast<const void*>(&sweep_stencil_kernel<Swept>),
                .blocks = tiling.blocks(),
-               .threads = tiling.threads,
-               .waits_itself = Swept::pure},
+               .threads = Tiling<Swept>::threads,
+               .waits_itself = Swept::touches_only_window},
               tiling, stencil);
 }
 

@@ -11,23 +11,34 @@ SUMAC_BEGIN_STRICT_CALLS
 
 namespace sumac {
 
-/// `Op`, and then `epilogue(result)`, which one thread calls once for each result, after every term is in. It may
-/// write to the back end's memory, for later work on the stream. What it returns, if anything, is delivered in the
-/// result's place. It is the whole operation of a call, never part of another.
+/// `Op`, and then `epilogue(result)`, or `epilogue(result, index)` if it takes the number of the reduction too. One
+/// thread calls it once for each result, after every term is in. It may write to the back end's memory, for later work
+/// on the stream. What it returns, if anything, is delivered in the result's place. It is the whole operation of a
+/// call, never part of another.
 template <Operation Op, class Epilogue>
 struct WithEpilogue : Op {
     static_assert(detail::require_no_epilogue<Op>());
 
     Epilogue epilogue;
 
-    [[nodiscard]] SUMAC_HOST_DEVICE auto finish(const ValueOf<Op>& value) const {
-        return conclude(detail::finish<Op>(*this, value));
+    [[nodiscard]] SUMAC_HOST_DEVICE auto finish(const ValueOf<Op>& value, int index = 0) const {
+        return conclude(detail::finish<Op>(*this, value), index);
     }
 
-    [[nodiscard]] SUMAC_HOST_DEVICE auto conclude(const ResultOf<Op>& result) const {
-        if constexpr (std::is_void_v<decltype(epilogue(result))>) {
-            epilogue(result);
+    [[nodiscard]] SUMAC_HOST_DEVICE auto conclude(const ResultOf<Op>& result, int index) const {
+        if constexpr (std::is_void_v<decltype(call(result, index))>) {
+            call(result, index);
             return result;
+        } else {
+            return call(result, index);
+        }
+    }
+
+private:
+    // NOLINTNEXTLINE(modernize-use-nodiscard): it may return nothing.
+    SUMAC_HOST_DEVICE auto call(const ResultOf<Op>& result, [[maybe_unused]] int index) const {
+        if constexpr (requires { epilogue(result, index); }) {
+            return epilogue(result, index);
         } else {
             return epilogue(result);
         }
@@ -49,8 +60,8 @@ struct Conclusion<WithEpilogue<Op, Epilogue>> {
     using Stage = ResultOf<Op>;
     static constexpr bool has_epilogue = true;
 
-    SUMAC_HOST_DEVICE static auto of(const WithEpilogue<Op, Epilogue>& op, const Stage& stage) {
-        return op.conclude(stage);
+    SUMAC_HOST_DEVICE static auto of(const WithEpilogue<Op, Epilogue>& op, const Stage& stage, int index) {
+        return op.conclude(stage, index);
     }
 };
 

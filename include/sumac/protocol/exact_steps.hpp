@@ -90,7 +90,8 @@ struct ExactSteps {
     SUMAC_HOST_DEVICE void deliver(RestValue<Op>& value) const {
         if (block.thread() == 0) Split<Op>::finish_rest(op, value, stage());
         if constexpr (is_small) {
-            if (block.thread() == 0) publish(route, reduction, Conclusion<Op>::of(op, stage()));
+            if (block.thread() == 0)
+                publish(route, reduction, Conclusion<Op>::of(op, stage(), static_cast<int>(reduction)));
         } else {
             static_assert(std::same_as<Result, ResultOf<Op>>);
             block.wait();

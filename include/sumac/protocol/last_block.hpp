@@ -103,6 +103,8 @@ SUMAC_HOST_DEVICE void finish_seated(const Block& block, const Op& op, const Rou
     }
     if constexpr (exact) {
         Exact{block, op, route, reduction}.deliver(value);
+    } else if constexpr (Conclusion<Op>::has_epilogue) {
+        if (leader) publish(route, reduction, op.finish(value, static_cast<int>(reduction)));
     } else if (leader) {
         publish(route, reduction, detail::finish(op, value));
     }

@@ -56,6 +56,9 @@ Demand demand(const char* call, std::int64_t blocks, std::int64_t count, void* d
     return {call, blocks, count, sizeof(Partial<RestValue<Op>>), sizeof(ResultOf<Op>), destination, Split<Op>::sums};
 }
 
+/// Tags count up from here, far from any everyday integer that an old partial may hold.
+inline constexpr std::uint32_t uncommon_tag = 0x9e37'79b9;
+
 class Ledger {
 public:
     struct Books;
@@ -63,8 +66,8 @@ public:
     /// A ledger with no device, for calls that finish before they return.
     Ledger();
 
-    /// `device` must outlive the ledger. Tags count up from `last_tag`, by default far from any everyday integer.
-    Ledger(Device& device, Completion completion, std::uint32_t last_tag = 0x9e37'79b9);
+    /// `device` must outlive the ledger. Tags count up from `last_tag`.
+    Ledger(Device& device, Completion completion, std::uint32_t last_tag = uncommon_tag);
 
     Ledger(const Ledger&) = delete;
     Ledger& operator=(const Ledger&) = delete;

@@ -70,7 +70,8 @@ SUMAC_HOST_DEVICE inline Postbox postbox_of(const Route& route) {
 
 /// The first step of every replay. `announced` is the host's copy of `replays`.
 SUMAC_HOST_DEVICE inline void begin_replay(Word& replays, Word& announced) {
-    MappedWord{announced}.store(++replays, cuda::memory_order_relaxed);
+    // A host that sees this sees all that the last replay wrote.
+    MappedWord{announced}.store(++replays, cuda::memory_order_release);
     // A host that sees anything that this replay writes will then also see that it has begun.
     cuda::atomic_thread_fence(cuda::memory_order_seq_cst, cuda::thread_scope_system);
 }

@@ -40,7 +40,7 @@ struct Neighbour {
 }  // namespace detail
 
 /// The input within `Radius` of a site, along each of `Rank` axes. It lasts for one call of the functor.
-template <class T, int Rank, int Radius = 1>
+template <class T, int Rank, int Radius>
 class Window {
 public:
     using Strides = cuda::std::array<std::int64_t, Rank>;
@@ -70,12 +70,14 @@ private:
 
     template <int... K>
     [[nodiscard]] SUMAC_HOST_DEVICE T along(std::integer_sequence<int, K...> axes, int axis, int offset) const {
+        assert(axis >= 0 && axis < Rank);
         return read(axes, (K == axis ? offset : 0)...);
     }
 
     // A run-time subscript would move the window out of the GPU's registers.
     template <int... K>
     [[nodiscard]] SUMAC_HOST_DEVICE int index(std::integer_sequence<int, K...> /*axes*/, int axis) const {
+        assert(axis >= 0 && axis < Rank);
         return ((K == axis ? site_[K] : 0) + ...);
     }
 
@@ -96,11 +98,11 @@ private:
 namespace detail {
 
 template <class Functor>
-inline constexpr bool is_pure = false;
+inline constexpr bool promises_only_window = false;
 
 template <class Functor>
-    requires requires { Functor::pure; }
-inline constexpr bool is_pure<Functor> = Functor::pure;
+    requires requires { Functor::touches_only_window; }
+inline constexpr bool promises_only_window<Functor> = Functor::touches_only_window;
 
 /// A functor on its domain.
 template <class Input, class Output, int Rank, int Radius, class Functor>
@@ -110,12 +112,15 @@ struct Stencil : Domain<Input, Output, Rank> {
     using View = Window<In, Rank, Radius>;
     static constexpr int rank = Rank;
     static constexpr int radius = Radius;
-    static constexpr bool pure = is_pure<Functor>;
+    static constexpr bool touches_only_window = promises_only_window<Functor>;
 
     Functor functor;
 
     /// Gives `value` what belongs at the window's site, and returns its term.
     SUMAC_HOST_DEVICE auto operator()(const View& window, Out& value) const {
+        static_assert(
+            !requires { functor(window, Out{}); },
+            "sumac: a stencil's functor takes its site's value as T& or auto&, and assigns to it");
         value = Out{};
         if constexpr (std::is_void_v<decltype(functor(window, value))>) {
             functor(window, value);

@@ -1,0 +1,170 @@
+// Captured launches and their replays, with host threads playing the blocks.
+#include <optional>
+
+#include <gtest/gtest.h>
+
+#include <sumac/ops/sum.hpp>
+#include <sumac/protocol/last_block.hpp>
+#include <sumac/protocol/ledger.hpp>
+#include <sumac/replays.hpp>
+
+#include "protocol/thread_device.hpp"
+#include "support/errors.hpp"
+#include "support/functors.hpp"
+
+namespace {
+
+using namespace sumac;
+using namespace sumac::detail;
+using Total = Sum<std::int64_t>;
+using Totals = std::vector<std::int64_t>;
+
+class Replay : public testing::TestWithParam<Completion> {
+public:
+    void TearDown() override {
+        ledger.reset();
+        EXPECT_EQ(device.live, 0);
+    }
+
+    void tick() {
+        device.launch(1, 1, [this](const ThreadBlock& /*block*/) { ++clock; });
+    }
+
+    /// Four blocks give `term(clock)` to each of `count` reductions, but one never does when the clock is `broken`.
+    template <class Op, class Term>
+    Ticket launch(unsigned count, Term term, std::int64_t broken = -1) {
+        return ledger->launch(demand<Op>("test", 4, count), [&](const Route& route) {
+            device.launch(4, 1, [=, this](const ThreadBlock& block) {
+                for (unsigned k = 0; k < count && (clock != broken || block.place() != 2); ++k) {
+                    finish_block(block, Op{}, route, term(clock), k);
+                }
+            });
+        });
+    }
+
+    Future<Totals> totals(std::int64_t broken = -1) {
+        return Future<Totals>{launch<Total>(3, std::identity{}, broken)};
+    }
+
+    ThreadDevice device;
+    std::int64_t clock = 0;
+    std::unique_ptr<Ledger> ledger = std::make_unique<Ledger>(device, GetParam());
+};
+
+INSTANTIATE_TEST_SUITE_P(, Replay, testing::Values(Completion::atomic, Completion::event));
+
+TEST_P(Replay, EachHasItsOwnResultEvenAfterOneThatFailed) {
+    device.begin_capture();
+    tick();
+    totals();
+    const Replays small{totals(7)};
+    const Replays wide{Future<Bytes<400>>{launch<AddBytes<400>>(1, ScrambledBytes<400>{})}};
+    const auto graph = device.end_capture();
+    std::vector<Future<Totals>> smalls;
+    std::vector<Future<Bytes<400>>> wides;
+    for (int number = 1; number <= 40; ++number) {
+        small.make_room_for(number);
+        wide.make_room_for(number);
+        device.replay(graph);
+        smalls.push_back(small.of(number));
+        wides.push_back(wide.of(number));
+        if (number % 8 == 0) totals();
+    }
+    for (std::int64_t number = 40; number > 0; --number) {
+        if (number == 7) {
+            EXPECT_TRUE(throws<KernelError>("ended without result 0", [&] { smalls[number - 1].get(); }));
+        } else {
+            EXPECT_EQ(smalls[number - 1].get(), Totals(3, 4 * number));
+        }
+        Bytes<400> expected = ScrambledBytes<400>{}(number);
+        for (std::uint8_t& byte : expected.byte) byte *= 4;
+        EXPECT_TRUE(wides[number - 1].get() == expected) << number;
+    }
+}
+
+TEST_P(Replay, TheLatestResultIsAlwaysWhole) {
+    device.begin_capture();
+    tick();
+    const Replays replays{totals()};
+    const auto graph = device.end_capture();
+    for (int i = 0; i < 200; ++i) device.replay(graph);
+    for (std::int64_t seen = 0; seen < 200; std::this_thread::yield()) {
+        if (const auto latest = replays.latest()) {
+            ASSERT_GE(latest->number, seen);
+            seen = latest->number;
+            ASSERT_EQ(latest->result, Totals(3, 4 * seen));
+        }
+    }
+    EXPECT_TRUE(throws<InvalidArgument>("replay 196 was not read in time", [&] { replays.of(196).get(); }));
+    EXPECT_TRUE(throws<InvalidArgument>("replay 201 has not been launched", [&] { replays.of(201).get(); }));
+    ledger.reset();
+    EXPECT_TRUE(throws<InvalidArgument>("the reducer is gone", [&] { replays.of(200).get(); }));
+}
+
+TEST_P(Replay, StorageIsReusedOnceItsGraphIsGoneAndNotBefore) {
+    const auto capture = [&] {
+        device.begin_capture();
+        tick();
+        Replays replays{totals()};
+        return std::pair{std::move(replays), device.end_capture()};
+    };
+    const auto [kept, lasting] = capture();
+    int allocated = 0;
+    for (std::int64_t round = 1; round <= 30; ++round) {
+        if (round == 3) allocated = device.allocations;
+        const auto [replays, graph] = capture();
+        device.replay(graph);
+        EXPECT_EQ(replays.of(1).get(), Totals(3, 4 * ((2 * round) - 1)));
+        device.replay(lasting);
+        EXPECT_EQ(kept.of(round).get(), Totals(3, 8 * round));
+        device.drain();
+    }
+    EXPECT_EQ(device.allocations, allocated);
+}
+
+TEST_P(Replay, DroppedFuturesHoldNoStorageAndASmallGraphClearsLittle) {
+    // Leaves idle slots, so that nothing else has a reason to look at the dropped futures.
+    std::vector<Ticket> burst(50);
+    for (Ticket& ticket : burst) ticket = ledger->finished({});
+    burst.clear();
+    const auto replay_once = [&](std::size_t partial_bytes) {
+        device.begin_capture();
+        const Replays replays{totals()};
+        ledger->launch({"test", 2, 1, partial_bytes, 8, nullptr, 0}, [](const Route& /*route*/) {});
+        const auto graph = device.end_capture();
+        device.replay(graph);
+        static_cast<void>(replays.of(1));
+        device.drain();
+    };
+    replay_once(1 << 22);
+    const int allocated = device.allocations;
+    device.cleared = 0;
+    for (int round = 0; round < 20; ++round) replay_once(1 << 15);
+    EXPECT_LE(device.allocations, allocated + 1);
+    EXPECT_LE(device.cleared, std::size_t{20} << 17U);
+}
+
+TEST_P(Replay, ACaptureThatRanOutOfMemoryCanGoOn) {
+    for (int failing = 0; failing < 3; ++failing) {
+        ledger = std::make_unique<Ledger>(device, GetParam());
+        device.failing = device.acquired + failing;
+        device.begin_capture();
+        tick();
+        EXPECT_TRUE(throws<OutOfMemory>("memory ran out", [&] { totals(); }));
+        const Replays replays{totals()};
+        const auto graph = device.end_capture();
+        device.replay(graph);
+        EXPECT_EQ(replays.of(1).get(), Totals(3, 4L * (failing + 1)));
+    }
+}
+
+TEST_P(Replay, AFaultOfTheDeviceIsAnErrorAndNoHang) {
+    device.begin_capture();
+    const Replays replays{totals()};
+    const auto graph = device.end_capture();
+    device.fault();
+    device.replay(graph);
+    EXPECT_TRUE(throws<CudaError>("faulted", [&] { replays.of(1).get(); }));
+}
+
+}  // namespace
