@@ -8,6 +8,7 @@
 #include <utility>
 
 #include <sumac/blas.hpp>
+#include <sumac/block_dot.hpp>
 
 namespace program {
 
@@ -29,31 +30,37 @@ void Progress::require_converged() const {
 }
 
 template <sumac::Backend B>
-ConjugateGradients<B>::ConjugateGradients(sumac::Reducer<B>& reducer, std::int64_t n, Operator apply)
+ConjugateGradients<B>::ConjugateGradients(sumac::Reducer<B>& reducer, std::int64_t n, Sweeps sweeps)
     : reducer_{reducer},
-      apply_{std::move(apply)},
+      sweeps_{std::move(sweeps)},
       x_{reducer.backend(), n},
       r_{reducer.backend(), n},
-      p_{reducer.backend(), n},
-      ap_{reducer.backend(), n},
+      directions_{reducer.backend(), kept_directions * n},
       state_{reducer.backend(), 1},
       batch_{reducer, [this] { return queue_batch(); }} {}
 
 template <sumac::Backend B>
+std::span<double> ConjugateGradients<B>::direction(int k) {
+    return std::span{directions_}.subspan((k + kept_directions) % kept_directions * x_.size(), x_.size());
+}
+
+template <sumac::Backend B>
 sumac::Future<Progress> ConjugateGradients<B>::queue_batch() {
     // A launch costs a few microseconds, and up to two batches run idle after the verdict.
-    const std::int64_t iterations =
-        std::same_as<B, sumac::Cuda> ? std::clamp<std::int64_t>((1 << 23) / std::max<std::int64_t>(x_.size(), 1), 4, 32)
-                                     : 1;
+    const std::int64_t n = x_.size();
+    const std::int64_t rounds = std::same_as<B, sumac::Cuda> ? std::clamp<std::int64_t>((1 << 21) / n, 1, 8) : 1;
     SolverState* const state = state_.data();
-    const sumac::Resident alpha{&state->alpha};
-    const auto beta =
-        sumac::Resident{&state->new_residual_squared} / sumac::Resident{&state->progress.residual_squared};
     sumac::Future<Progress> progress;
-    for (std::int64_t i = 0; i < iterations; ++i) {
-        progress = apply_(p_.data(), ap_.data(), StepLength{state});
-        sumac::axpy_norm_squared(reducer_, -alpha, ap_, r_, sumac::Into{&state->new_residual_squared});
-        sumac::cg_direction(reducer_, alpha, beta, r_, p_, x_);
+    for (std::int64_t round = 0; round < rounds; ++round) {
+        for (int k = 0; k < kept_directions; ++k) {
+            progress = sweeps_({.old_p = direction(k - 1).data(),
+                                .p = direction(k).data(),
+                                .r = r_.data(),
+                                .find_alpha = {state, &state->alphas[k]},
+                                .find_beta = {state}});
+        }
+        sumac::block_axpy(reducer_, sumac::Resident{state->alphas},
+                          sumac::columns_of(directions_.data(), n, kept_directions, n), sumac::list_of(x_));
     }
     return progress;
 }
@@ -61,11 +68,13 @@ sumac::Future<Progress> ConjugateGradients<B>::queue_batch() {
 template <sumac::Backend B>
 Progress ConjugateGradients<B>::solve(std::span<const double> b, Goal goal,
                                       const std::function<void(const Progress&)>& observe) {
-    const SolverState start{.goal = goal, .progress = {}, .alpha = 0, .new_residual_squared = 0};
+    const double source_squared = sumac::norm_squared(reducer_, b).get();
+    SolverState start{.goal = goal, .progress = {source_squared, source_squared}};
+    start.progress.judge(goal);
     state_.copy_from({&start, 1});
     sumac::fill(reducer_, 0, x_);
-    sumac::copy(reducer_, b, p_);
-    sumac::subtract_norm_squared(reducer_, b, x_, r_, sumac::Into{&state_.data()->new_residual_squared});
+    sumac::fill(reducer_, 0, direction(-1));
+    sumac::copy(reducer_, b, r_);
     for (auto next = batch_.launch();;) {
         const Progress progress = std::exchange(next, batch_.launch()).get();
         if (observe) observe(progress);

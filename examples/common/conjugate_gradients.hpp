@@ -23,8 +23,18 @@ enum class Verdict : std::uint8_t { running, converged, out_of_iterations, broke
 struct Progress {
     double residual_squared;  // |r|² by the recurrence
     double source_squared;    // |b|²
-    std::int64_t iterations;
-    Verdict verdict;
+    std::int64_t iterations = 0;
+    Verdict verdict = Verdict::running;
+
+    SUMAC_HOST_DEVICE void judge(Goal goal) {
+        if (!(residual_squared <= DBL_MAX)) {
+            verdict = Verdict::broke_down;
+        } else if (residual_squared <= goal.tolerance * goal.tolerance * source_squared) {
+            verdict = Verdict::converged;
+        } else if (iterations >= goal.most_iterations) {
+            verdict = Verdict::out_of_iterations;
+        }
+    }
 
     /// |r| / |b|, or 0 if b is.
     [[nodiscard]] double relative_residual() const;
@@ -33,51 +43,73 @@ struct Progress {
     void require_converged() const;
 };
 
+/// The directions that are kept, so that x takes that many steps in one pass over memory.
+inline constexpr int kept_directions = 4;
+
 struct SolverState {
     Goal goal;
     Progress progress;
-    double alpha;
-    double new_residual_squared;
+    double beta = 0;
+    double curvature = 0;  // the last ⟨p, A p⟩
+    double alphas[kept_directions] = {};
 };
 
-/// The epilogue of ⟨p, A p⟩. It judges the last iteration, and finds the next one's step. Once there is a verdict
-/// that step is 0, so the iterations that are already queued change neither x nor r.
-struct StepLength {
+/// The epilogue of ⟨p, A p⟩, which finds alpha. Once there is a verdict that is 0, so the iterations that are already
+/// queued change neither x nor r.
+struct FindAlpha {
+    SolverState* state;
+    double* alpha;
+
+    SUMAC_HOST_DEVICE void operator()(double curvature) const {
+        Progress& progress = state->progress;
+        const bool running = progress.verdict == Verdict::running;
+        const bool sound = curvature > 0 && curvature <= DBL_MAX;
+        *alpha = running && sound ? progress.residual_squared / curvature : 0;
+        state->curvature = curvature;
+        if (running && !sound) progress.verdict = Verdict::broke_down;
+    }
+};
+
+/// The epilogue of |r|², which judges the iteration and finds beta.
+struct FindBeta {
     SolverState* state;
 
-    SUMAC_HOST_DEVICE Progress operator()(double curvature) const {
+    SUMAC_HOST_DEVICE Progress operator()(double residual_squared) const {
         Progress progress = state->progress;
+        double beta = 0;
         if (progress.verdict == Verdict::running) {
-            progress.residual_squared = state->new_residual_squared;
-            if (progress.iterations == 0) progress.source_squared = progress.residual_squared;
-            progress.verdict = judge(progress, state->goal, curvature);
+            beta = residual_squared / progress.residual_squared;
+            progress.residual_squared = residual_squared;
+            ++progress.iterations;
+            progress.judge(state->goal);
         }
-        const bool goes_on = progress.verdict == Verdict::running;
-        if (goes_on) ++progress.iterations;
-        state->alpha = goes_on ? progress.residual_squared / curvature : 0;
+        state->beta = beta;
         state->progress = progress;
         return progress;
     }
-
-private:
-    SUMAC_HOST_DEVICE static Verdict judge(const Progress& progress, Goal goal, double curvature) {
-        if (!(progress.residual_squared <= DBL_MAX)) return Verdict::broke_down;
-        if (progress.residual_squared <= goal.tolerance * goal.tolerance * progress.source_squared) {
-            return Verdict::converged;
-        }
-        if (!(curvature > 0 && curvature <= DBL_MAX)) return Verdict::broke_down;
-        return progress.iterations < goal.most_iterations ? Verdict::running : Verdict::out_of_iterations;
-    }
 };
+
+/// An iteration's vectors, and its two epilogues.
+struct Iteration {
+    const double* old_p;
+    double* p;
+    double* r;
+    FindAlpha find_alpha;
+    FindBeta find_beta;
+
+    [[nodiscard]] SUMAC_HOST_DEVICE const double* alpha() const { return find_alpha.alpha; }
+    [[nodiscard]] SUMAC_HOST_DEVICE const double* beta() const { return &find_beta.state->beta; }
+};
+
+/// The operator's part. It queues p = r + beta old_p and ⟨p, A p⟩, and then r -= alpha A p and |r|², each sum with its
+/// epilogue, and returns the future of the second. How it fuses those with A is up to it.
+using Sweeps = std::function<sumac::Future<Progress>(const Iteration&)>;
 
 /// Solves A x = b for a symmetric, positive definite A on `n` reals. A Hermitian one is that on its parts.
 template <sumac::Backend B>
 class ConjugateGradients {
 public:
-    /// Queues ap = A p, and reduces ⟨p, A p⟩ with `epilogue`.
-    using Operator = std::function<sumac::Future<Progress>(const double* p, double* ap, StepLength epilogue)>;
-
-    ConjugateGradients(sumac::Reducer<B>& reducer, std::int64_t n, Operator apply);
+    ConjugateGradients(sumac::Reducer<B>& reducer, std::int64_t n, Sweeps sweeps);
     ConjugateGradients(const ConjugateGradients&) = delete;
     ConjugateGradients& operator=(const ConjugateGradients&) = delete;
     ~ConjugateGradients() = default;
@@ -89,13 +121,13 @@ public:
 
 private:
     sumac::Future<Progress> queue_batch();
+    std::span<double> direction(int k);
 
     sumac::Reducer<B>& reducer_;
-    Operator apply_;
+    Sweeps sweeps_;
     sumac::Buffer<double> x_;
     sumac::Buffer<double> r_;
-    sumac::Buffer<double> p_;
-    sumac::Buffer<double> ap_;
+    sumac::Buffer<double> directions_;
     sumac::Buffer<SolverState> state_;
     sumac::Graph<B, sumac::Future<Progress>> batch_;
 };

@@ -57,6 +57,29 @@ struct WeighSlices {
     }
 };
 
+/// These two take a complex number at a time.
+struct Turn {
+    program::Iteration iteration;
+
+    SUMAC_HOST_DEVICE void operator()(std::int64_t i) const {
+        reinterpret_cast<Complex*>(iteration.p)[i] =
+            scale_add(*iteration.beta(), reinterpret_cast<const Complex*>(iteration.old_p)[i],
+                      reinterpret_cast<const Complex*>(iteration.r)[i]);
+    }
+};
+
+struct Descend {
+    program::Iteration iteration;
+    const double* ap;
+
+    SUMAC_HOST_DEVICE double operator()(std::int64_t i) const {
+        Complex* const r = reinterpret_cast<Complex*>(iteration.r) + i;
+        const Complex updated = scale_add(-*iteration.alpha(), reinterpret_cast<const Complex*>(ap)[i], *r);
+        *r = updated;
+        return add_square(updated, 0);
+    }
+};
+
 /// The slices of a residual that are too large.
 struct Shortfall {
     std::vector<double> weights;  // that keep only those, with a norm of 1
@@ -130,12 +153,16 @@ private:
         return {sums.begin(), sums.end()};
     }
 
-    /// ⟨p, M† M p⟩ is |M p|².
-    sumac::Future<program::Progress> apply_normal(const double* p, double* ap, program::StepLength epilogue) {
-        const sumac::WithEpilogue norm{typename WilsonSweep<B>::Norm{}, epilogue};
-        auto progress = sweep_.with_norm({wilson_, p, work_.data()}, norm);
-        sweep_({wilson_.dagger(), work_.data(), ap});
-        return progress;
+    /// ⟨p, M† M p⟩ is |M p|². The true residual is not needed during a solve, so its memory holds M† M p.
+    sumac::Future<program::Progress> sweeps(const program::Iteration& iteration) {
+        sumac::for_each(reducer_, reals_ / 2, Turn{iteration});
+        sweep_.with_norm({wilson_, iteration.p, work_.data()},
+                         sumac::WithEpilogue{typename WilsonSweep<B>::Norm{}, iteration.find_alpha});
+        sweep_({wilson_.dagger(), work_.data(), residual_.data()});
+        return sumac::with_accuracy(reducer_.options().accuracy, [&](auto accuracy) {
+            const sumac::WithEpilogue norm{sumac::Sum<double, decltype(accuracy)::value>{}, iteration.find_beta};
+            return sumac::reduce(reducer_, reals_ / 2, norm, Descend{iteration, residual_.data()});
+        });
     }
 
     sumac::Reducer<B>& reducer_;
@@ -148,7 +175,7 @@ private:
     sumac::Buffer<double> density_{reducer_.backend(), lattice_.sites()};
     sumac::Buffer<double> weights_{reducer_.backend(), lattice_.extent[time_axis]};
     WilsonSweep<B> sweep_{reducer_};
-    program::ConjugateGradients<B> solver_{reducer_, reals_, std::bind_front(&Propagator::apply_normal, this)};
+    program::ConjugateGradients<B> solver_{reducer_, reals_, std::bind_front(&Propagator::sweeps, this)};
     program::Meter meter_;
 };
 

@@ -30,6 +30,11 @@ SUMAC_HOST_DEVICE inline Complex multiply_add(Complex a, Complex b, Complex c) {
             ::fma(a.real, b.imag, ::fma(a.imag, b.real, c.imag))};
 }
 
+/// a z + sum.
+SUMAC_HOST_DEVICE inline Complex scale_add(double a, Complex z, Complex sum) {
+    return {::fma(a, z.real, sum.real), ::fma(a, z.imag, sum.imag)};
+}
+
 inline constexpr int colours = 3;
 
 struct Matrix {

@@ -59,11 +59,6 @@ private:
         unsigned stride;
     };
 
-    /// a z + sum.
-    SUMAC_HOST_DEVICE static Complex scale_add(double a, Complex z, Complex sum) {
-        return {::fma(a, z.real, sum.real), ::fma(a, z.imag, sum.imag)};
-    }
-
     /// z i^`Turns`.
     template <int Turns>
     SUMAC_HOST_DEVICE static Complex turned(Complex z) {

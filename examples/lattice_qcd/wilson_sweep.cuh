@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <stdexcept>
 
@@ -15,24 +16,24 @@ namespace qcd {
 /// the L2 cache, which is too small for whole slices, still has the slices before and after.
 template <unsigned Length>
 struct Runs {
-    static constexpr unsigned most_in_band = 8192 / Length;
-
-    unsigned band;
+    int band_bits;  // a band has 2 to this power of runs
     unsigned count;
 
     explicit Runs(const Lattice& lattice) {
         const unsigned in_slice = ((lattice.slice_sites() - 1) / Length) + 1;
-        const unsigned bands = ((in_slice - 1) / most_in_band) + 1;
-        band = ((in_slice - 1) / bands) + 1;
-        count = bands * band * lattice.extent[time_axis];
+        band_bits = std::countr_zero(std::bit_ceil(std::min(in_slice, 8192 / Length)));
+        count = (((in_slice - 1) >> band_bits) + 1) * lattice.extent[time_axis] << band_bits;
     }
 
     /// `apply` at this thread's site of a run, or 0 if it has none.
     __device__ double operator()(const WilsonSite& apply, unsigned run) const {
         const auto slices = static_cast<unsigned>(apply.lattice().extent[time_axis]);
         const auto slice_sites = static_cast<unsigned>(apply.lattice().slice_sites());
-        const unsigned in_slice = (((run / band / slices * band) + (run % band)) * Length) + (threadIdx.x % Length);
-        return in_slice < slice_sites ? apply((run / band % slices * slice_sites) + in_slice) : 0;
+        const unsigned band = (run >> band_bits) / slices;
+        const unsigned slice = (run >> band_bits) - (band * slices);
+        const unsigned in_slice =
+            (((band << band_bits) + (run & ((1U << band_bits) - 1))) * Length) + (threadIdx.x % Length);
+        return in_slice < slice_sites ? apply((slice * slice_sites) + in_slice) : 0;
     }
 };
 

@@ -46,7 +46,7 @@ program::Picture draw(const std::vector<double>& values, std::int64_t size) {
 template <sumac::Backend B>
 void solve(sumac::Reducer<B>& reducer, const Settings& settings) {
     const poisson::Problem problem{reducer, settings.size};
-    program::ConjugateGradients solver{reducer, problem.source().size(), problem.fused_operator()};
+    program::ConjugateGradients solver{reducer, problem.source().size(), problem.sweeps()};
     const auto start = std::chrono::steady_clock::now();
     const program::Progress end = [&] {
         program::Meter meter;

@@ -1,4 +1,4 @@
-// The known solution, and the operator with its dot fused in.
+// The known solution, and the two stencil sweeps of an iteration.
 #include "poisson/problem.hpp"
 
 #include <cmath>
@@ -58,15 +58,49 @@ struct Error {
     }
 };
 
-struct ApplyThenDot {
-    static constexpr bool touches_only_window = true;
+using Neighbours = sumac::Window<double, 2, 1>;
 
-    sumac::NinePoint<double> weights;
+/// A p is never stored: each sweep applies the stencil to the one vector whose neighbours it has.
+struct Sweep {
+    program::Iteration iteration;
+    int size;
+    sumac::NinePoint<double> weights = laplacian;
 
-    SUMAC_HOST_DEVICE sumac::Product<double, double> operator()(const sumac::Window<double, 2, 1>& p,
-                                                                double& ap) const {
-        weights(p, ap);
-        return {p.centre(), ap};
+    [[nodiscard]] SUMAC_HOST_DEVICE double applied(const Neighbours& in) const {
+        double out = 0;
+        weights(in, out);
+        return out;
+    }
+
+    [[nodiscard]] SUMAC_HOST_DEVICE std::int64_t point(const Neighbours& in) const {
+        return (std::int64_t{in.index(0)} * size) + in.index(1);
+    }
+};
+
+/// p = r + β old_p. A is symmetric, so ⟨p, A p⟩ is ⟨A r, r + 2 β old_p⟩ and β² times the last one.
+struct Turn : Sweep {
+    SUMAC_HOST_DEVICE sumac::Product<double, double> operator()(const Neighbours& r, double& p) const {
+        const double beta = *iteration.beta();
+        const double old_p = iteration.old_p[point(r)];
+        p = ::fma(beta, old_p, r.centre());
+        return {applied(r), ::fma(beta, old_p, p)};
+    }
+};
+
+struct CompleteCurvature {
+    program::FindAlpha find_alpha;
+
+    SUMAC_HOST_DEVICE void operator()(double sum) const {
+        const program::SolverState& state = *find_alpha.state;
+        find_alpha(::fma(state.beta * state.beta, state.curvature, sum));
+    }
+};
+
+/// r -= α A p, and |r|².
+struct Descend : Sweep {
+    SUMAC_HOST_DEVICE sumac::Product<double, double> operator()(const Neighbours& p, double& r) const {
+        r = ::fma(-*iteration.alpha(), applied(p), iteration.r[point(p)]);
+        return {r, r};
     }
 };
 
@@ -84,12 +118,16 @@ Problem<B>::Problem(sumac::Reducer<B>& reducer, int size)
 }
 
 template <sumac::Backend B>
-typename program::ConjugateGradients<B>::Operator Problem<B>::fused_operator() const {
-    return [reducer = reducer_, size = size_](const double* p, double* ap, program::StepLength epilogue) {
+program::Sweeps Problem<B>::sweeps() const {
+    return [reducer = reducer_, size = size_](const program::Iteration& iteration) {
+        const auto p = square(iteration.p, size);
+        const auto r = square(iteration.r, size);
         return sumac::with_accuracy(reducer->options().accuracy, [&](auto accuracy) {
-            const sumac::WithEpilogue dot{sumac::Sum<double, decltype(accuracy)::value>{}, epilogue};
-            return sumac::stencil<1>(*reducer, square(p, size), square(ap, size), sumac::Boundary::zero, dot,
-                                     ApplyThenDot{laplacian});
+            const sumac::Sum<double, decltype(accuracy)::value> sum;
+            const sumac::WithEpilogue curvature{sum, CompleteCurvature{iteration.find_alpha}};
+            const sumac::WithEpilogue residual{sum, iteration.find_beta};
+            sumac::stencil<1>(*reducer, r, p, sumac::Boundary::zero, curvature, Turn{{iteration, size}});
+            return sumac::stencil<1>(*reducer, p, r, sumac::Boundary::zero, residual, Descend{{iteration, size}});
         });
     };
 }

@@ -22,8 +22,8 @@ public:
     /// 6 h² f.
     [[nodiscard]] const sumac::Buffer<double>& source() const { return source_; }
 
-    /// The operator of `program::ConjugateGradients`. It does not outlast the reducer.
-    [[nodiscard]] typename program::ConjugateGradients<B>::Operator fused_operator() const;
+    /// For `program::ConjugateGradients`. They do not outlast the reducer.
+    [[nodiscard]] program::Sweeps sweeps() const;
 
     /// |b - A x| / |b|, computed afresh.
     [[nodiscard]] double residual(const sumac::Buffer<double>& x) const;

@@ -17,7 +17,7 @@ struct PoissonSolve {
     Reducer<B> reducer;
     int size;
     poisson::Problem<B> problem{reducer, size};
-    program::ConjugateGradients<B> solver{reducer, problem.source().size(), problem.fused_operator()};
+    program::ConjugateGradients<B> solver{reducer, problem.source().size(), problem.sweeps()};
 
     /// |r|² after so many iterations.
     double operator()(int iterations) { return solver.solve(problem.source(), {0, iterations}).residual_squared; }
@@ -106,7 +106,7 @@ void add_wilson(Workbench& bench, int side) {
 }  // namespace
 
 void add_solver_cases(Workbench& bench) {
-    add_cg(bench, 512, 511);
-    add_cg(bench, 4096, 63);
+    add_cg(bench, 512, 512);
+    add_cg(bench, 4096, 64);
     add_wilson(bench, 32);
 }

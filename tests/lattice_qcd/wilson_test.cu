@@ -112,12 +112,12 @@ TYPED_TEST(WilsonOperatorLarge, SeveralRaggedBandsHaveTheBitsOfTheCpu) {
     const auto results = [&](auto& reducer) {
         const qcd::GaugeField field = qcd::generate(reducer, lattice, 2);
         const sumac::Buffer<double> in{reducer.backend(), values};
-        sumac::Buffer<double> half{reducer.backend(), in.size()};
+        sumac::Buffer<double> between{reducer.backend(), in.size()};
         sumac::Buffer<double> out{reducer.backend(), in.size()};
         const qcd::Wilson wilson{field.links(), kappa};
         qcd::WilsonSweep sweep{reducer};
-        const auto norm = sweep.with_norm({wilson, in.data(), half.data()});
-        sweep({wilson.dagger(), half.data(), out.data()});
+        const auto norm = sweep.with_norm({wilson, in.data(), between.data()});
+        sweep({wilson.dagger(), between.data(), out.data()});
         return std::pair{norm.get(), out.to_vector()};
     };
     sumac::Reducer cpu{sumac::Cpu{}};

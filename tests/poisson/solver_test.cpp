@@ -46,7 +46,7 @@ std::vector<long double> serial_iterate(const std::vector<double>& b, int size, 
 TYPED_TEST(Solver, ItStopsAtTheVeryIterationOfItsVerdict) {
     constexpr int size = 21;
     const poisson::Problem problem{this->reducer(), size};
-    program::ConjugateGradients solver{this->reducer(), problem.source().size(), problem.fused_operator()};
+    program::ConjugateGradients solver{this->reducer(), problem.source().size(), problem.sweeps()};
     const auto expect_iterate = [&](int iterations) {
         const std::vector<double> found = solver.solution().to_vector();
         const std::vector<long double> expected = serial_iterate(problem.source().to_vector(), size, iterations);
@@ -66,7 +66,7 @@ TYPED_TEST(Solver, ItStopsAtTheVeryIterationOfItsVerdict) {
 
 TYPED_TEST(Solver, AZeroSourceIsSolvedAtOnceAndANanBreaksDown) {
     const poisson::Problem problem{this->reducer(), 2};
-    program::ConjugateGradients solver{this->reducer(), 4, problem.fused_operator()};
+    program::ConjugateGradients solver{this->reducer(), 4, problem.sweeps()};
     const program::Progress spoilt = solver.solve(this->buffer({1, not_a_number, 0, 0}), {1e-10, 100});
     EXPECT_TRUE(throws<std::runtime_error>("broke down at iteration 1", [&] { spoilt.require_converged(); }));
     const program::Progress none = solver.solve(this->buffer({0, 0, 0, 0}), {1e-10, 100});

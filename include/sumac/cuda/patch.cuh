@@ -154,12 +154,15 @@ private:
     __device__ void sweep(Sink& sink, const View& view) const {
         if (!packed_ || !is_swept(0, 0) || !is_swept(Rows - 1, width - 1)) [[unlikely]]
             return sweep_each(sink, view);
-        Out* const corner = stencil_.output_at(origin_);
-        unrolled<Rows>([&](int row) {
-            SitePack<Out, width> values;
-            unrolled<width>([&](int across) { sink.add(stencil_(view(row, across), values.site[across])); });
-            values.store(corner + (row * stencil_.axes[0].out_stride));
-        });
+        SitePack<Out, width> values[Rows];
+        // No load of the functor's own moves above a store, or above the branch of an exact sum. So those come last.
+        [&]<int... I>(std::integer_sequence<int, I...> /*sites*/) {
+            using Term = decltype(stencil_(view(0, 0), values[0].site[0]));
+            const Term terms[] = {stencil_(view(I / width, I % width), values[I / width].site[I % width])...};
+            Out* const corner = stencil_.output_at(origin_);
+            unrolled<Rows>([&](int row) { values[row].store(corner + (row * stencil_.axes[0].out_stride)); });
+            (sink.add(terms[I]), ...);
+        }(std::make_integer_sequence<int, Rows * width>{});
     }
 
     template <class Sink, class View>

@@ -49,7 +49,8 @@ public:
         // Short-lived blocks pass through memory in order, which is fastest, but each adds to the last-block step.
         const std::int64_t most_steps = Swept::rank == 2 ? 5 : 4;
         const std::int64_t most_blocks = burden.value_bytes == 0 ? INT32_MAX : 1 << 15;
-        const std::int64_t steps = burden.value_bytes == 0 ? 1 : std::min(tiles_ / (32 * multiprocessors), most_steps);
+        const std::int64_t steps =
+            burden.value_bytes == 0 ? 1 : std::min((tiles_ / (32 * multiprocessors)) + 1, most_steps);
         steps_ = static_cast<int>(std::max(steps, (tiles_ / most_blocks) + 1));
     }
 
