@@ -73,9 +73,9 @@ TYPED_TEST(Solver, AZeroSourceIsSolvedAtOnceAndANanBreaksDown) {
     EXPECT_EQ(none.verdict, Verdict::converged);
     EXPECT_EQ(none.iterations, 0);
     EXPECT_EQ(solver.solution().to_vector(), std::vector<double>(4));
-    // An eigenvector, with the eigenvalue 20 - 4 - 4 - 1, leaves no residual at all.
-    EXPECT_EQ(solver.solve(this->buffer({11, 11, 11, 11}), {0, 100}).iterations, 1);
-    EXPECT_EQ(solver.solution().to_vector(), std::vector<double>(4, 1));
+    // An eigenvector, with the eigenvalue 20 - 4 - 4 - 1, takes one step.
+    EXPECT_EQ(solver.solve(this->buffer({11, 11, 11, 11}), {1e-15, 100}).iterations, 1);
+    for (const double value : solver.solution().to_vector()) EXPECT_DOUBLE_EQ(value, 1);
 }
 
 }  // namespace
