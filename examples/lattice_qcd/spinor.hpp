@@ -24,6 +24,7 @@ SUMAC_HOST_DEVICE inline const Complex& component(const double* field, unsigned 
     return reinterpret_cast<const SpinorTile*>(field)[site / Tile::sites].element[spin][colour][site % Tile::sites];
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): the caller writes through the reference
 SUMAC_HOST_DEVICE inline Complex& component(double* field, unsigned site, int spin, int colour) {
     return reinterpret_cast<SpinorTile*>(field)[site / Tile::sites].element[spin][colour][site % Tile::sites];
 }

@@ -233,7 +233,10 @@ private:
     }
 
     void queue(std::function<void()> work) {
-        if (capturing_) return captured_.work.push_back(std::move(work));
+        if (capturing_) {
+            captured_.work.push_back(std::move(work));
+            return;
+        }
         const std::scoped_lock lock{mutex_};
         work_.push_back(std::move(work));
         ++queued_;

@@ -64,7 +64,7 @@ void check_hashes(Reducer<B>& reducer, int trials, std::array<int, Rank> longest
         Boundaries<Rank> boundaries;
         for (int k = 0; k < Rank; ++k) {
             from.extents[k] = trial < 2 ? trial + 1 : longest[k] - static_cast<int>(engine() % longest[k]);
-            boundaries.along[k] = trial < 2 ? Boundary::periodic : reference::boundary_kinds[(engine() % 7 + 1) / 3];
+            boundaries.along[k] = trial < 2 ? Boundary::periodic : reference::boundary_kinds[((engine() % 7) + 1) / 3];
         }
         if (trial == 2) std::ranges::copy(longest, from.extents.begin());
         from.padding = trial % 3 == 0 ? 1 : -from.extents.back() & 3;

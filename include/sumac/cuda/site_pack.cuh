@@ -23,7 +23,7 @@ struct SitePack {
     /// Zeros unless it is `wanted`. Unlike `load_pack` it is not volatile, so a load that nothing uses is dropped.
     __device__ static SitePack load(const T* address, bool wanted) {
         if constexpr (bytes == sizeof(uint4)) {
-            uint4 bits = detail::bit_cast<uint4>(SitePack{});
+            auto bits = detail::bit_cast<uint4>(SitePack{});
             asm("{ .reg .pred p; setp.ne.b32 p, %5, 0; @p ld.global.v4.b32 {%0, %1, %2, %3}, [%4]; }"
                 : "+r"(bits.x), "+r"(bits.y), "+r"(bits.z), "+r"(bits.w)
                 : "l"(__cvta_generic_to_global(address)), "r"(int{wanted}));
