@@ -29,12 +29,14 @@ struct ScaledSquares : SquareRange {
 
 struct Root : SquareRange {
     SUMAC_HOST_DEVICE double operator()(const cuda::std::array<double, 3>& sums) const {
-        if (sums[2] != 0) return (*this)(sums[2] + (sums[1] * unshift * unshift), shift);
-        if (sums[1] != 0) return (*this)(sums[1] + (sums[0] * unshift * unshift));
-        return (*this)(sums[0], unshift);
+        if (sums[2] != 0) return scaled(sums[2] + (sums[1] * unshift * unshift), shift);
+        if (sums[1] != 0) return scaled(sums[1] + (sums[0] * unshift * unshift), 1);
+        return scaled(sums[0], unshift);
     }
 
-    SUMAC_HOST_DEVICE double operator()(double sum, double scale = 1) const { return one_nan(::sqrt(sum) * scale); }
+    SUMAC_HOST_DEVICE double operator()(double sum) const { return scaled(sum, 1); }
+
+    SUMAC_HOST_DEVICE static double scaled(double sum, double scale) { return one_nan(::sqrt(sum) * scale); }
 };
 
 struct Magnitude {

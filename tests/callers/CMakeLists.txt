@@ -38,6 +38,7 @@ add_refusal(MATRIX_AS_LIST "a Matrix is stored row after row")
 add_refusal(SHORT_TUPLE "a term of All is a tuple with one member for each")
 add_refusal(NO_INDEX "a term of ArgMin or ArgMax is Indexed")
 add_refusal(INNER_EPILOGUE "WithEpilogue is the whole operation of a call")
+add_refusal(DEFAULTED_INDEX "an epilogue takes either")
 add_refusal(VALUE_BY_COPY "a stencil's functor takes its site's value as")
 add_refusal(NO_NVCC "a functor on the GPU needs nvcc")
 

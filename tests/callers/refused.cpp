@@ -33,6 +33,8 @@ void call(Reducer<Cpu>& reducer, [[maybe_unused]] const std::vector<int>& whole,
     reduce(reducer, 1, ArgMax<double>{}, half);
 #elif defined(INNER_EPILOGUE)
     Array<WithEpilogue<Sum<double>, std::negate<>>, 2>{};
+#elif defined(DEFAULTED_INDEX)
+    reduce(reducer, 1, WithEpilogue{Sum<double>{}, [](double total, double scale = 1) { return total * scale; }}, half);
 #elif defined(VALUE_BY_COPY)
     const auto grid = pitched(single, 3, 3, 3);
     stencil<1>(reducer, grid, grid, {}, [](const auto& window, auto value) { value = window(0, 1); });

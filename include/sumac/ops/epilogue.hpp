@@ -18,6 +18,8 @@ namespace sumac {
 template <Operation Op, class Epilogue>
 struct WithEpilogue : Op {
     static_assert(detail::require_no_epilogue<Op>());
+    static_assert(std::is_trivially_copyable_v<Epilogue>,
+                  "sumac: an epilogue is trivially copyable, which nvcc's __host__ __device__ lambdas are not");
 
     Epilogue epilogue;
 
@@ -38,6 +40,10 @@ private:
     // NOLINTNEXTLINE(modernize-use-nodiscard): it may return nothing.
     SUMAC_HOST_DEVICE auto call(const ResultOf<Op>& result, [[maybe_unused]] int index) const {
         if constexpr (requires { epilogue(result, index); }) {
+            // Otherwise the index could land in a defaulted parameter that means something else.
+            static_assert(
+                !requires { epilogue(result); },
+                "sumac: an epilogue takes either (result) or (result, index), not both");
             return epilogue(result, index);
         } else {
             return epilogue(result);
