@@ -7,6 +7,7 @@
 #include <sumac/host_device.hpp>
 
 #include "lattice_qcd/lattice.hpp"
+#include "lattice_qcd/streaming.hpp"
 #include "lattice_qcd/su3.hpp"
 
 namespace qcd {
@@ -21,11 +22,12 @@ struct Tile {
     static constexpr std::int64_t count_for(std::int64_t site_count) { return (site_count + sites - 1) / sites; }
 };
 
-SUMAC_HOST_DEVICE inline Matrix load_link(const Tile* tiles, unsigned site, int axis) {
+template <bool LastUse = false>
+SUMAC_HOST_DEVICE Matrix load_link(const Tile* tiles, unsigned site, int axis) {
     const auto& elements = tiles[site / Tile::sites].element[axis];
     Matrix link;
     for (int i = 0; i < colours; ++i) {
-        for (int j = 0; j < colours; ++j) link.element[i][j] = elements[i][j][site % Tile::sites];
+        for (int j = 0; j < colours; ++j) link.element[i][j] = load<LastUse>(elements[i][j][site % Tile::sites]);
     }
     return link;
 }

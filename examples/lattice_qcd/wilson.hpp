@@ -10,6 +10,7 @@
 
 #include "lattice_qcd/gauge_field.hpp"
 #include "lattice_qcd/spinor.hpp"
+#include "lattice_qcd/streaming.hpp"
 
 namespace qcd {
 
@@ -44,7 +45,7 @@ public:
         }
         double square = 0;
         for (int k = 0; k < spins * colours; ++k) {
-            component(out_, site, k / colours, k % colours) = hops[k / colours][k % colours];
+            stream_to(component(out_, site, k / colours, k % colours), hops[k / colours][k % colours]);
             square = add_square(hops[k / colours][k % colours], square);
         }
         return square;
@@ -75,7 +76,8 @@ private:
         const unsigned behind = here == 0 ? place.site + around : place.site - place.stride;
         const auto phase = [](bool wraps) { return Axis == time_axis && wraps ? -1.0 : 1.0; };
         add_hop<Axis, false>(load_link(wilson_.links.tiles, place.site, Axis), ahead, phase(here == extent - 1), hops);
-        add_hop<Axis, true>(load_link(wilson_.links.tiles, behind, Axis), behind, phase(here == 0), hops);
+        // The site behind was swept first, so this is the second use of its link, and the last.
+        add_hop<Axis, true>(load_link<true>(wilson_.links.tiles, behind, Axis), behind, phase(here == 0), hops);
         place = {place.site, place.coordinates / extent, place.stride * extent};
     }
 
@@ -84,18 +86,19 @@ private:
     SUMAC_HOST_DEVICE void add_hop(const Matrix& link, unsigned from, double phase, Spinor& hops) const {
         constexpr int columns[dimensions][2] = {{3, 2}, {3, 2}, {2, 3}, {2, 3}};
         constexpr int turns[dimensions][2] = {{1, 1}, {2, 0}, {1, 3}, {0, 0}};
-        add_half<0, columns[Axis][0], turns[Axis][0], Backward>(link, from, phase, hops);
-        add_half<1, columns[Axis][1], turns[Axis][1], Backward>(link, from, phase, hops);
+        add_half<Axis, 0, columns[Axis][0], turns[Axis][0], Backward>(link, from, phase, hops);
+        add_half<Axis, 1, columns[Axis][1], turns[Axis][1], Backward>(link, from, phase, hops);
     }
 
     /// 1 ± γ_μ has rank 2: its row `Lower` is a multiple of its row `Upper`, so one product with the link serves both.
-    template <int Upper, int Lower, int Turns, bool Backward>
+    template <int Axis, int Upper, int Lower, int Turns, bool Backward>
     SUMAC_HOST_DEVICE void add_half(const Matrix& link, unsigned from, double phase, Spinor& hops) const {
         const double sign = Backward ? wilson_.gamma_sign : -wilson_.gamma_sign;
+        constexpr bool last_use = Backward && Axis == time_axis;
         Complex projected[colours];
         for (int j = 0; j < colours; ++j) {
-            projected[j] =
-                scale_add(sign, turned<Turns>(component(in_, from, Lower, j)), component(in_, from, Upper, j));
+            projected[j] = scale_add(sign, turned<Turns>(load<last_use>(component(in_, from, Lower, j))),
+                                     load<last_use>(component(in_, from, Upper, j)));
         }
         for (int i = 0; i < colours; ++i) {
             const auto entry = [&](int j) { return Backward ? conjugate(link.element[j][i]) : link.element[i][j]; };

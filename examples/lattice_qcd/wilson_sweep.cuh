@@ -21,7 +21,7 @@ struct Runs {
 
     explicit Runs(const Lattice& lattice) {
         const unsigned in_slice = ((lattice.slice_sites() - 1) / Length) + 1;
-        band_bits = std::countr_zero(std::bit_ceil(std::min(in_slice, 8192 / Length)));
+        band_bits = std::countr_zero(std::bit_ceil(std::min(in_slice, 16384 / Length)));
         count = (((in_slice - 1) >> band_bits) + 1) * lattice.extent[time_axis] << band_bits;
     }
 
