@@ -14,6 +14,8 @@ add_library(sumac STATIC $<TARGET_OBJECTS:sumac_core>
   slices/slices_cuda.cu slices/segments_cuda.cu slices/keys_cuda.cu
   slices/slices_cpu.cpp slices/segments_cpu.cpp slices/keys_cpu.cpp image/sums_cuda.cu image/sums_cpu.cpp
   stencil/nine_point_cuda.cu stencil/nine_point_cpu.cpp stencil/domain.cpp
+  label/label_cuda.cu label/label_cpu.cpp label/box.cpp label/layout.cpp
+  clusters/clusters_cuda.cu clusters/clusters_cpu.cpp
   buffer.cpp cpu/context.cpp cpu/exact_lanes.cpp cpu/instructions.cpp
   cuda/context.cpp cuda/graph.cpp cuda/pointer.cpp cuda/replay_count.cu cuda/runtime.cpp cuda/shared_claim.cpp)
 add_library(sumac::sumac ALIAS sumac)

@@ -1,6 +1,7 @@
 // The matrices, lattices and images that calls accept, as mdspans.
 #pragma once
 
+#include <array>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -49,6 +50,32 @@ template <Grid G>
 Operand origin_of(const char* name, const G& grid) {
     return operand(name, grid.data_handle(), 0);
 }
+
+/// A grid of the caller's, with its type erased.
+struct GridOperand {
+    Operand origin;
+    std::size_t rank;
+    std::array<Axis, 5> room;
+
+    [[nodiscard]] std::span<const Axis> axes() const { return std::span{room}.first(rank); }
+};
+
+template <Grid G>
+GridOperand grid_operand(const char* name, const G& grid) {
+    GridOperand erased{origin_of(name, grid), G::rank(), {}};
+    for (std::size_t k = 0; k < G::rank(); ++k) erased.room[k] = axis_of(grid, k);
+    return erased;
+}
+
+/// Throws `InvalidArgument` unless the grids have the same extents.
+void require_same_shape(const char* call, const GridOperand& a, const GridOperand& b);
+
+/// Returns the grid's elements. Throws `InvalidArgument` if an extent passes `longest`, or their product `most`.
+std::int64_t require_sites(const char* call, const GridOperand& grid, std::int64_t longest, std::int64_t most);
+
+/// The grid's origin, with the size that reaches its last element.
+/// Throws `InvalidArgument` unless the last axis is contiguous and the others are in order, with or without padding.
+Operand spanning_rows(const char* call, const GridOperand& grid);
 
 /// `origin` with the size that reaches the end of the last of `across.extent` runs, each along `along`.
 /// Throws `InvalidArgument` unless each run is contiguous, and the runs are in order and apart.

@@ -4,9 +4,11 @@
 #include <sumac/blas.hpp>
 #include <sumac/block_dot.hpp>
 #include <sumac/buffer.hpp>
+#include <sumac/clusters.hpp>
 #include <sumac/error.hpp>
 #include <sumac/graph.hpp>
 #include <sumac/image.hpp>
+#include <sumac/label.hpp>
 #include <sumac/nine_point.hpp>
 #include <sumac/reduce.hpp>
 #include <sumac/reducer.hpp>

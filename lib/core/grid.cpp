@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <string>
 
 #include <sumac/error.hpp>
 
@@ -28,7 +29,43 @@ bool require_extents(const char* call, const Operand& origin, std::span<const Ax
     return std::ranges::none_of(axes, [](const Axis& axis) { return axis.extent == 0; });
 }
 
+std::string shape_of(const GridOperand& grid) {
+    std::string shape;
+    for (const Axis& axis : grid.axes()) shape += text(shape.empty() ? "" : " x ", axis.extent);
+    return text(grid.origin.name, " is ", shape);
+}
+
 }  // namespace
+
+void require_same_shape(const char* call, const GridOperand& a, const GridOperand& b) {
+    if (!std::ranges::equal(a.axes(), b.axes(), {}, &Axis::extent, &Axis::extent)) {
+        throw InvalidArgument{call, text(shape_of(a), " and ", shape_of(b))};
+    }
+}
+
+std::int64_t require_sites(const char* call, const GridOperand& grid, std::int64_t longest, std::int64_t most) {
+    double sites = 1;
+    for (const Axis& axis : grid.axes()) {
+        require_within(call, "an extent", axis.extent, 0, longest);
+        sites *= static_cast<double>(axis.extent);
+    }
+    if (sites > static_cast<double>(most)) {
+        throw InvalidArgument{call, text(shape_of(grid), ", which is more than ", most, " sites")};
+    }
+    return static_cast<std::int64_t>(sites);
+}
+
+Operand spanning_rows(const char* call, const GridOperand& grid) {
+    Operand span = grid.origin;
+    const std::span<const Axis> axes = grid.axes();
+    if (!require_extents(call, span, axes)) return span;
+    Axis run = axes.back();
+    for (std::size_t k = axes.size() - 1; k-- > 0;) {
+        span = spanning_runs(call, span, k + 2 == axes.size() ? "rows" : "slices", axes[k], run);
+        run = {span.size, 1};
+    }
+    return span;
+}
 
 Operand spanning_runs(const char* call, Operand origin, const char* runs, Axis across, Axis along) {
     if (!require_extents(call, origin, std::array{across, along})) return origin;

@@ -86,6 +86,7 @@ std::byte* CudaContext::workspace(const char* call, std::span<const std::byte> c
         return lasting;
     }
     std::byte* const memory = ledger_.workspace(contents.size() + spare);
+    if (contents.empty()) return memory;
     // A copy from pageable memory has staged its source by the time it returns.
     check(call, "copying the arguments",
           cudaMemcpyAsync(memory, contents.data(), contents.size(), cudaMemcpyHostToDevice, backend_.stream));

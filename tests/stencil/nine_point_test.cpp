@@ -170,7 +170,7 @@ TYPED_TEST(NinePoints, BadGridsAreRefusedBeforeAnythingIsWritten) {
     const cuda::std::mdspan<double, cuda::std::dextents<int, 2>, cuda::std::layout_left> by_columns{data + 100, 10, 8};
     EXPECT_TRUE(refuses("the rows of out must be contiguous", in, by_columns));
     const auto vast = pitched(data, 1 << 20, 1 << 20, 1 << 20);
-    EXPECT_TRUE(refuses("more than 2^36 sites", vast, vast));
+    EXPECT_TRUE(refuses("more than 68719476736 sites", vast, vast));
     if (this->on_gpu) {
         EXPECT_TRUE(refuses("its allocation ends", in, pitched(data + 100, 10, 8, 11)));
     }

@@ -36,19 +36,6 @@ struct Boundaries {
 
 namespace detail {
 
-/// A grid of the caller's, with its type erased.
-struct GridOperand {
-    Operand origin;
-    std::array<Axis, 4> axes;
-};
-
-template <Grid G>
-GridOperand grid_operand(const char* name, const G& grid) {
-    GridOperand erased{origin_of(name, grid), {}};
-    for (std::size_t k = 0; k < G::rank(); ++k) erased.axes[k] = axis_of(grid, k);
-    return erased;
-}
-
 struct DomainAxis {
     std::int64_t in_stride;
     std::int64_t out_stride;

@@ -1,0 +1,134 @@
+// Measures each cluster of a labeled lattice. It is compiled into the library.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <type_traits>
+#include <vector>
+
+#include <cuda/std/array>
+
+#include <sumac/call_options.hpp>
+#include <sumac/grid.hpp>
+#include <sumac/label.hpp>
+
+namespace sumac {
+
+/// Coordinates are indices into the lattice, in the order of its extents, even where a cluster crosses a periodic edge.
+/// A label that no site has gets a size of 0, a box of zeros and a centroid of NaN.
+template <std::size_t Rank>
+struct ClusterShape {
+    std::int64_t size;
+    cuda::std::array<std::int32_t, Rank> begin;  ///< The least coordinates.
+    cuda::std::array<std::int32_t, Rank> end;    ///< One past the greatest.
+    cuda::std::array<double, Rank> centroid;     ///< The mean coordinates.
+
+    friend bool operator==(const ClusterShape&, const ClusterShape&) = default;
+};
+
+/// What a cluster can sum: a `Scalar`, or an integer of up to 32 bits.
+template <class T>
+concept FieldValue = Scalar<T> || (Integer<T> && sizeof(T) <= sizeof(std::int32_t));
+
+/// `double`, or the same family's complex double.
+template <FieldValue T>
+using ClusterSum = Wide<std::conditional_t<Scalar<T>, T, double>>;
+
+namespace detail {
+
+/// Labels, and how many each lattice has, with their types erased.
+struct Labeled {
+    const char* call;
+    GridOperand labels;
+    bool is_batch;
+    std::span<const Census> censuses;
+};
+
+struct Field {
+    enum class Kind : std::uint8_t { real, complex, signed_integer, unsigned_integer };
+
+    GridOperand grid;
+    Kind kind;
+};
+
+template <class T>
+constexpr Field::Kind field_kind() {
+    if (Scalar<T>) return Real<T> ? Field::Kind::real : Field::Kind::complex;
+    return std::is_signed_v<T> ? Field::Kind::signed_integer : Field::Kind::unsigned_integer;
+}
+
+template <Backend B>
+struct CompiledClusters {
+    static Ticket shapes(Reducer<B>& reducer, const Labeled& labeled, const Destination& destination);
+    static Ticket sums(Reducer<B>& reducer, const Labeled& labeled, const Field& field, const Destination& destination);
+};
+
+template <std::size_t Rank, Backend B, class... Options>
+auto call_cluster_shapes(Reducer<B>& reducer, const Labeled& labeled, Options... options) {
+    static_assert(!(is_accuracy<Options> || ...), "sumac: the shapes of clusters take no floating-point accuracy");
+    const auto compiled = [&](const Request& request) {
+        return CompiledClusters<B>::shapes(reducer, labeled, request.destination);
+    };
+    return call_decoded<ClusterShape<Rank>>(reducer, Decode<std::vector<ClusterShape<Rank>>>{}, compiled, options...);
+}
+
+template <Backend B, class G, class... Options>
+auto call_cluster_sums(Reducer<B>& reducer, const Labeled& labeled, const G& field, Options... options) {
+    using T = typename G::value_type;
+    static_assert(require_rounded<Options...>());
+    const auto compiled = [&](const Request& request) {
+        return CompiledClusters<B>::sums(reducer, labeled, {grid_operand("field", field), field_kind<T>()},
+                                         request.destination);
+    };
+    return call_decoded<ClusterSum<T>>(reducer, Decode<std::vector<ClusterSum<T>>>{}, compiled, options...);
+}
+
+inline Census census_of(std::int64_t count) {
+    Census census{};
+    census.count = count;
+    return census;
+}
+
+}  // namespace detail
+
+/// Element k of the `Future<std::vector<ClusterShape<Rank>>>` describes the sites whose label is k + 1.
+/// Every label lies from 0 to `count`. If not, the call or its future throws `InvalidArgument`.
+template <Backend B, LabelLattice Labels, CallOption... Options>
+auto cluster_shapes(Reducer<B>& reducer, const Labels& labels, std::int64_t count, Options... options) {
+    const Census census = detail::census_of(count);
+    return detail::call_cluster_shapes<Labels::rank()>(
+        reducer, {"cluster_shapes", detail::grid_operand("labels", labels), false, {&census, 1}}, options...);
+}
+
+/// The same for the sum of `field`, which has the extents of `labels`, as a `Future<std::vector<ClusterSum<T>>>`.
+/// It is exact in every accuracy, and so has the same bits on every run and back end.
+template <Backend B, LabelLattice Labels, Lattice Field, CallOption... Options>
+    requires FieldValue<typename Field::value_type> && (Field::rank() == Labels::rank())
+auto cluster_sums(Reducer<B>& reducer, const Labels& labels, std::int64_t count, const Field& field,
+                  Options... options) {
+    const Census census = detail::census_of(count);
+    return detail::call_cluster_sums(
+        reducer, {"cluster_sums", detail::grid_operand("labels", labels), false, {&census, 1}}, field, options...);
+}
+
+/// The same two for a batch. `censuses` is on the host, and gives each lattice's `count`. The results of one lattice
+/// follow those of the one before.
+template <Backend B, LabelLattice<1> Labels, CallOption... Options>
+auto cluster_shapes_batch(Reducer<B>& reducer, const Labels& labels, std::span<const Census> censuses,
+                          Options... options) {
+    return detail::call_cluster_shapes<Labels::rank() - 1>(
+        reducer, {"cluster_shapes_batch", detail::grid_operand("labels", labels), true, censuses}, options...);
+}
+
+template <Backend B, LabelLattice<1> Labels, Lattice<1> Field, CallOption... Options>
+    requires FieldValue<typename Field::value_type> && (Field::rank() == Labels::rank())
+auto cluster_sums_batch(Reducer<B>& reducer, const Labels& labels, std::span<const Census> censuses, const Field& field,
+                        Options... options) {
+    return detail::call_cluster_sums(
+        reducer, {"cluster_sums_batch", detail::grid_operand("labels", labels), true, censuses}, field, options...);
+}
+
+}  // namespace sumac

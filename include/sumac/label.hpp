@@ -1,0 +1,145 @@
+// Labels the clusters of a lattice, or of a batch of lattices. It is compiled into the library.
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <type_traits>
+#include <vector>
+
+#include <cuda/std/array>
+
+#include <sumac/call_options.hpp>
+#include <sumac/grid.hpp>
+
+namespace sumac {
+
+/// Which neighbours belong to one cluster.
+enum class Join : std::uint8_t {
+    nonzero,     ///< Those that are both non-zero. Zero is background.
+    same_value,  ///< Those that hold the same non-zero value. Zero is background.
+    bonds,       ///< Bit k of a site joins it to the next site along axis k. There is no background.
+};
+
+enum class Connectivity : std::uint8_t {
+    faces,  ///< 4, 6 or 8 neighbours, in 2, 3 or 4 dimensions.
+    full,   ///< 8, 26 or 80.
+};
+
+/// Either way, background is 0, labels rise in the order of each cluster's first site, and each lattice of a batch
+/// starts afresh. They are the same on every run and back end.
+enum class Numbering : std::uint8_t {
+    consecutive,  ///< From 1 to the count.
+    sparse,       ///< Positive, with gaps, and below 2^31. This is faster.
+};
+
+/// Whether each axis is periodic, in the order of the lattice's extents, or one answer for all.
+template <std::size_t Rank>
+struct Periodic {
+    std::array<bool, Rank> along{};
+
+    Periodic() = default;
+
+    // NOLINTBEGIN(google-explicit-constructor)
+    template <std::same_as<bool> All>
+    Periodic(All all) {
+        along.fill(all);
+    }
+
+    template <std::same_as<bool>... Each>
+        requires(sizeof...(Each) == Rank)
+    Periodic(Each... each) : along{each...} {}
+    // NOLINTEND(google-explicit-constructor)
+};
+
+/// `Rank` counts the axes of one lattice, and so not that of a batch.
+template <std::size_t Rank>
+struct LabelOptions {
+    Join join = Join::nonzero;
+    Connectivity connectivity = Connectivity::faces;  ///< Bonds have only faces.
+    Periodic<Rank> periodic{};
+    Numbering numbering = Numbering::consecutive;
+    bool sizes = false;        ///< Whether to find `largest` and `sum_size_squared`.
+    bool percolation = false;  ///< Whether to find `spans` and `wraps`.
+};
+
+/// What `label` finds in one lattice. What was not asked for is zero or false.
+struct Census {
+    std::int64_t count;             ///< Of the clusters.
+    std::int64_t set_sites;         ///< Those that are not background.
+    std::int64_t largest;           ///< The sites of the largest cluster.
+    std::int64_t sum_size_squared;  ///< Over all clusters.
+    /// For each open axis, whether one cluster has sites at both of its ends.
+    cuda::std::array<bool, 4> spans;
+    /// For each periodic axis, whether some cluster has a closed path with a net winding along it.
+    cuda::std::array<bool, 4> wraps;
+
+    friend bool operator==(const Census&, const Census&) = default;
+};
+
+/// An `mdspan` of `Outer` axes for a batch and then 2 to 4 for a lattice. The last is contiguous, and the others are in
+/// order, with or without padding. It has fewer than 2^31 sites in all, in at most 2^30 rows and 2^24 lattices.
+template <class G, std::size_t Outer = 0>
+concept Lattice = Grid<G> && G::rank() >= Outer + 2 && G::rank() <= Outer + 4;
+
+/// A `Lattice` of 32-bit integers of either sign.
+template <class G, std::size_t Outer = 0>
+concept LabelLattice = Lattice<G, Outer> && Integer<typename G::value_type> && sizeof(typename G::value_type) == 4;
+
+namespace detail {
+
+/// A call to `label` or `label_batch`, with its types erased.
+struct Labeling {
+    const char* call;
+    GridOperand sites;
+    GridOperand labels;
+    Join join;
+    Connectivity connectivity;
+    std::span<const bool> periodic;
+    Numbering numbering;
+    bool sizes;
+    bool percolation;
+};
+
+template <Backend B>
+struct CompiledLabel {
+    static Ticket run(Reducer<B>& reducer, const Labeling& labeling, const Destination& destination);
+};
+
+template <class Result, Backend B, class Sites, class Labels, std::size_t Rank, class... Options>
+auto call_label(Reducer<B>& reducer, const char* call, const Sites& sites, const Labels& labels,
+                const LabelOptions<Rank>& how, Options... options) {
+    static_assert(Integer<typename Sites::value_type>, "sumac: the sites are integers or bool");
+    static_assert(Labels::rank() == Sites::rank(), "sumac: the labels have the shape of the sites");
+    static_assert(!std::is_const_v<typename Labels::element_type>, "sumac: the labels must be writable");
+    static_assert(!(is_accuracy<Options> || ...), "sumac: labeling takes no floating-point accuracy");
+    const auto compiled = [&](const Request& request) {
+        return CompiledLabel<B>::run(reducer,
+                                     {call, grid_operand("sites", sites), grid_operand("labels", labels), how.join,
+                                      how.connectivity, how.periodic.along, how.numbering, how.sizes, how.percolation},
+                                     request.destination);
+    };
+    return call_decoded<Census>(reducer, Decode<Result>{}, compiled, options...);
+}
+
+}  // namespace detail
+
+/// Writes the label of each site's cluster to `labels`, which has the same extents and lies apart from `sites`.
+/// The labels are complete once the `Future<Census>` is ready, and for later work on the reducer's stream.
+/// The only option is an `Into<Census>`.
+template <Backend B, Lattice Sites, LabelLattice Labels, CallOption... Options>
+auto label(Reducer<B>& reducer, const Sites& sites, const Labels& labels, const LabelOptions<Sites::rank()>& how = {},
+           Options... options) {
+    return detail::call_label<Census>(reducer, "label", sites, labels, how, options...);
+}
+
+/// The same for each of the lattices along the first axis, with a `Future<std::vector<Census>>`.
+template <Backend B, Lattice<1> Sites, LabelLattice<1> Labels, CallOption... Options>
+auto label_batch(Reducer<B>& reducer, const Sites& sites, const Labels& labels,
+                 const LabelOptions<Sites::rank() - 1>& how = {}, Options... options) {
+    return detail::call_label<std::vector<Census>>(reducer, "label_batch", sites, labels, how, options...);
+}
+
+}  // namespace sumac

@@ -1,0 +1,139 @@
+// The checks and stages of `cluster_shapes` and `cluster_sums`, written once for both back ends.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <sumac/clusters.hpp>
+#include <sumac/reduce.hpp>
+
+#include "clusters/shapes.hpp"
+#include "clusters/sums.hpp"
+#include "core/text.hpp"
+#include "label/box.hpp"
+
+namespace sumac::detail {
+
+/// What each back end does in its own way:
+///   for_each_stretch(context, call, n, stage)  calls `stage(begin, end)` on long stretches that make up the indices
+///   deliver(context, call, count, finish, notes, address)  sends `finish(i)` to `address`, or to the future if null
+template <Backend B>
+struct ClusterEngine;
+
+inline std::string bad_label(std::uint32_t site, std::int64_t /*bound*/) {
+    return text("the label of site ", site, " is out of range; each must lie from 0 to the count of its lattice");
+}
+
+/// The part of a call that needs only the labels.
+template <Backend B>
+class ClusterCall {
+public:
+    ClusterCall(Reducer<B>& reducer, const Labeled& labeled, const Destination& destination)
+        : context_{reducer.context()},
+          call_{labeled.call},
+          rank_{labeled.labels.rank - (labeled.is_batch ? 1 : 0)},
+          labels_{call_, labeled.labels, rank_} {
+        if (labeled.censuses.size() != labels_.extents[batch_axis]) {
+            throw InvalidArgument{call_, text("there are ", labeled.censuses.size(), " censuses for ",
+                                              labels_.extents[batch_axis], " lattices")};
+        }
+        for (const Census& census : labeled.censuses) {
+            require_within(call_, "count", census.count, 0, INT32_MAX);
+            if (labeled.is_batch) firsts_.push_back(count_);
+            require_within(call_, "the sum of the counts", count_ + census.count, 0, INT32_MAX);
+            count_ += census.count;
+        }
+        if (labeled.is_batch) firsts_.push_back(count_);
+        address_ = destination.address(context_, call_, count_);
+        require_input(labels_, destination);
+    }
+
+    Ticket shapes() {
+        if (rank_ == 2) return shapes_of_rank<2>();
+        return rank_ == 3 ? shapes_of_rank<3>() : shapes_of_rank<4>();
+    }
+
+    Ticket sums(const Field& field, const Destination& destination) {
+        const Lattices values{call_, field.grid, rank_};
+        require_input(values, destination);
+        const std::uint32_t parts = field.kind == Field::Kind::complex ? 2 : 1;
+        const std::uint32_t sums = count_ * parts;
+        const std::int64_t cells = std::min<std::int64_t>(walk_.sites.size, std::int64_t{count_} * limb_count) * parts;
+        ShapeTally<0>* sizes = nullptr;
+        Cells store{};
+        take_workspace([&](Carver& carver) {
+            sizes = carver.take<ShapeTally<0>>(count_);
+            store = {carver.take<Limb>(cells), carver.take<std::uint32_t>(sums), sizes, parts};
+        });
+        gather_shapes(sizes);
+        Engine::for_each_stretch(context_, call_, sums, AllotCells{store, walk_.notes});
+        for_each_index(context_, call_, cells, ClearCells{store.cells, walk_.notes});
+        for (std::uint32_t part = 0; part < parts; ++part) {
+            const auto real_bytes = static_cast<std::uint32_t>(values.span.element_bytes / parts);
+            Engine::for_each_stretch(context_, call_, walk_.sites.size,
+                                     GatherValues{walk_, {values.pitches, field.kind, real_bytes, part}, store});
+        }
+        return Engine::deliver(context_, call_, sums, FinishSum{store}, walk_.notes, address_);
+    }
+
+private:
+    using Engine = ClusterEngine<B>;
+
+    void require_input(const Lattices& input, const Destination& destination) const {
+        context_.require_accessible(call_, input.span);
+        destination.require_apart_from(call_, input.span);
+    }
+
+    template <class Carve>
+    void take_workspace(const Carve& carve) {
+        const auto carve_all = [&](Carver carver) {
+            walk_.count = count_;
+            walk_.firsts = carver.take<std::uint32_t>(firsts_.size());
+            walk_.notes = carver.take<Notes>(1);
+            carve(carver);
+            return carver.bytes();
+        };
+        const auto contents = std::as_bytes(std::span{firsts_});
+        carve_all(Carver{context_.workspace(call_, contents, carve_all(Carver{}) - contents.size())});
+    }
+
+    template <int Rank>
+    void gather_shapes(ShapeTally<Rank>* tallies) {
+        for_each_index(context_, call_, std::int64_t{count_} + 1, ClearShapes<Rank>{tallies, walk_.notes});
+        Engine::for_each_stretch(context_, call_, walk_.sites.size, GatherShapes<Rank>{walk_, tallies});
+    }
+
+    template <int Rank>
+    Ticket shapes_of_rank() {
+        ShapeTally<Rank>* tallies = nullptr;
+        take_workspace([&](Carver& carver) { tallies = carver.take<ShapeTally<Rank>>(count_); });
+        gather_shapes(tallies);
+        return Engine::deliver(context_, call_, count_, FinishShape<Rank>{tallies}, walk_.notes, address_);
+    }
+
+    typename Reducer<B>::Context& context_;
+    const char* call_;
+    std::size_t rank_;
+    Lattices labels_;
+    LabelWalk walk_{Box{labels_.extents}, labels_.pitches, 0, nullptr, nullptr};
+    std::vector<std::uint32_t> firsts_;
+    std::uint32_t count_ = 0;
+    void* address_ = nullptr;
+};
+
+template <Backend B>
+Ticket CompiledClusters<B>::shapes(Reducer<B>& reducer, const Labeled& labeled, const Destination& destination) {
+    return ClusterCall{reducer, labeled, destination}.shapes();
+}
+
+template <Backend B>
+Ticket CompiledClusters<B>::sums(Reducer<B>& reducer, const Labeled& labeled, const Field& field,
+                                 const Destination& destination) {
+    require_same_shape(labeled.call, labeled.labels, field.grid);
+    return ClusterCall{reducer, labeled, destination}.sums(field, destination);
+}
+
+}  // namespace sumac::detail

@@ -1,0 +1,71 @@
+// Measures clusters on the GPU.
+#include <algorithm>
+
+#include <sumac/protocol/outlet.hpp>
+#include <sumac/reduce.cuh>
+
+#include "clusters/clusters.hpp"
+
+namespace sumac::detail {
+namespace {
+
+constexpr unsigned threads = 256;
+
+template <class Stage>
+__global__ void __launch_bounds__(threads)
+    stretch_kernel(const std::int64_t n, const std::int64_t length, const __grid_constant__ Stage stage) {
+    const std::int64_t begin = ((std::int64_t{blockIdx.x} * threads) + threadIdx.x) * length;
+    if (begin < n) stage(begin, ::min(begin + length, n));
+}
+
+/// A thread sends one word of a result, so that a warp's words cross the bus together.
+template <class Finish>
+__global__ void __launch_bounds__(threads) deliver_kernel(const __grid_constant__ Outlet<Word> outlet, const std::int64_t words,
+                                                          const Finish finish, const Notes* const notes) {
+    constexpr std::int64_t each = sizeof(finish(0)) / sizeof(Word);
+    const std::int64_t first = (std::int64_t{blockIdx.x} * threads) + threadIdx.x;
+    if (notes->bad_site == no_index) {
+        for (std::int64_t i = first; i < words; i += std::int64_t{gridDim.x} * threads) {
+            outlet(i, detail::bit_cast<cuda::std::array<Word, each>>(finish(i / each))[i % each]);
+        }
+    } else if (first == 0) {
+        report(outlet.route, Fault::bad_input, notes->bad_site);
+    }
+    outlet.close(CudaBlock<threads>{});
+}
+
+}  // namespace
+
+template <>
+struct ClusterEngine<Cuda> {
+    template <class Stage>
+    static void for_each_stretch(CudaContext& context, const char* call, std::int64_t n, const Stage& stage) {
+        if (n == 0) return;
+        // An odd number of cache sectors keeps the stretches of a warp out of each other's sets.
+        const std::int64_t length = 8 * ((n / (std::int64_t{8} * 4 * threads * context.multiprocessors()) + 1) | 1);
+        start_own(context, call,
+                  {.function = reinterpret_cast<const void*>(&stretch_kernel<Stage>),
+                   .blocks = ((n - 1) / (length * threads)) + 1,
+                   .threads = threads},
+                  n, length, stage);
+    }
+
+    template <class Finish>
+    static Ticket deliver(CudaContext& context, const char* call, std::int64_t count, const Finish& finish, Notes* notes,
+                          void* address) {
+        const std::int64_t words = count * (sizeof(finish(0)) / sizeof(Word));
+        const std::int64_t blocks = std::min<std::int64_t>((words / threads) + 1, 4 * std::int64_t{context.multiprocessors()});
+        // With no results there may still be a fault. A destination, to which nothing is written, gives the launch a flag.
+        Demand demand = Outlet<Word>::demand(call, words, words == 0 ? notes : address, {});
+        demand.complaint = {bad_label, 0};
+        return context.launch(demand, [&](const ExactRoute& route) {
+            start_own(context, call,
+                      {.function = reinterpret_cast<const void*>(&deliver_kernel<Finish>), .blocks = blocks, .threads = threads},
+                      Outlet<Word>{route, words, blocks}, words, finish, notes);
+        });
+    }
+};
+
+template struct CompiledClusters<Cuda>;
+
+}  // namespace sumac::detail

@@ -1,0 +1,78 @@
+// What the last stage takes from a settled forest: the label of each run, and the terms of its lattice's census.
+#pragma once
+
+#include <cstdint>
+
+#include <sumac/host_device.hpp>
+#include <sumac/label.hpp>
+
+#include "label/forest.hpp"
+#include "label/layout.hpp"
+
+namespace sumac::detail {
+
+struct CensusOp {
+    struct Value {
+        std::uint32_t count;
+        std::uint32_t set_sites;
+        std::uint32_t largest;
+        std::uint32_t percolation;  // as `Traits::reach`, with a low face for each axis that is spanned
+        std::uint64_t sum_size_squared;
+    };
+
+    int rank;
+    bool sizes;
+    bool percolation;
+
+    SUMAC_HOST_DEVICE static Value identity() { return {}; }
+
+    SUMAC_HOST_DEVICE static Value join(const Value& a, const Value& b) {
+        return {a.count + b.count, a.set_sites + b.set_sites, a.largest > b.largest ? a.largest : b.largest,
+                a.percolation | b.percolation, a.sum_size_squared + b.sum_size_squared};
+    }
+
+    [[nodiscard]] SUMAC_HOST_DEVICE Census finish(const Value& total) const {
+        Census census{total.count, total.set_sites, sizes ? total.largest : 0,
+                      sizes ? static_cast<std::int64_t>(total.sum_size_squared) : 0, {}, {}};
+        for (int k = 0; k < batch_axis; ++k) {
+            if (!percolation || k >= rank) continue;
+            census.spans[k] = (total.percolation & low_face(rank - 1 - k)) != 0;
+            census.wraps[k] = (total.percolation >> (Traits::first_wrap + rank - 1 - k) & 1U) != 0;
+        }
+        return census;
+    }
+
+    SUMAC_HOST_DEVICE static Value term(const Forest& forest, std::uint32_t word, Mask set) {
+        const Mask roots = forest.roots[word].runs;
+        Value value{ones_in(roots), ones_in(set), 0, 0, 0};
+        for (Mask left = forest.traits == nullptr ? 0 : roots; left != 0; left &= left - 1) {
+            const auto [size, reach] = forest.traits[forest.node(word, lowest_one(left))];
+            constexpr std::uint32_t wraps = ~0U << Traits::first_wrap;
+            value = join(value, {0, 0, size, reach & ((reach >> 1U) | wraps), std::uint64_t{size} * size});
+        }
+        return value;
+    }
+};
+
+/// Where the labels go, and how they are numbered.
+struct Canvas {
+    Pitches labels;
+    bool consecutive;
+
+    /// What lies ahead of a lattice's own numbers. Its first word must exist.
+    [[nodiscard]] SUMAC_HOST_DEVICE std::uint32_t origin(const Forest& forest, std::uint32_t first_word) const {
+        return number(forest, forest.node(first_word)) - 1;
+    }
+
+    /// The label of a run whose parent is `parent`.
+    [[nodiscard]] SUMAC_HOST_DEVICE std::uint32_t label(const Forest& forest, Node parent, std::uint32_t origin) const {
+        return number(forest, forest.parents[parent]) - origin;
+    }
+
+private:
+    [[nodiscard]] SUMAC_HOST_DEVICE std::uint32_t number(const Forest& forest, Node root) const {
+        return consecutive ? forest.rank_of(root) : root;
+    }
+};
+
+}  // namespace sumac::detail
