@@ -8,7 +8,7 @@ FetchContent_MakeAvailable(GTest)
 find_package(Threads REQUIRED)
 
 cmake_path(SET default_data NORMALIZE ${PROJECT_SOURCE_DIR}/../shared/data)
-set(SUMAC_REFERENCE_DATA ${default_data} CACHE PATH "The folder of published gauge fields, NIST datasets and exact sums")
+set(SUMAC_REFERENCE_DATA ${default_data} CACHE PATH "The folder of published gauge fields, images, datasets and exact sums")
 
 add_library(sumac_test_support INTERFACE)
 target_include_directories(sumac_test_support INTERFACE .)
@@ -32,12 +32,22 @@ add_executable(sumac_tests
   stencil/functors_test.cu stencil/nine_point_test.cpp benchmarks/classic_sweeps.cu blas/resident_test.cpp
   graph/capture_test.cu graph/graph_test.cpp poisson/solver_test.cpp poisson/program_test.cpp
   lattice_qcd/wilson_test.cu lattice_qcd/pion_test.cpp
-  buffer_test.cpp reducer_test.cpp cpu/engine_test.cpp
+  label/repeat_test.cu label/shapes_test.cpp label/edges_test.cpp label/calls_test.cpp label/measures_test.cpp
+  ising_test.cpp buffer_test.cpp reducer_test.cpp cpu/engine_test.cpp
   lattice_qcd/files_test.cpp lattice_qcd/values_test.cpp support/allocations.cpp)
 target_link_libraries(sumac_tests PRIVATE sumac_qcd sumac_poisson sumac_test_support)
 target_compile_definitions(sumac_tests PRIVATE SUMAC_LATTICE_QCD="$<TARGET_FILE:lattice_qcd>"
-                           SUMAC_GRAM_SCHMIDT="$<TARGET_FILE:gram_schmidt>" SUMAC_POISSON="$<TARGET_FILE:poisson>")
-add_dependencies(sumac_tests lattice_qcd gram_schmidt poisson)
+                           SUMAC_GRAM_SCHMIDT="$<TARGET_FILE:gram_schmidt>" SUMAC_POISSON="$<TARGET_FILE:poisson>"
+                           SUMAC_ISING="$<TARGET_FILE:ising>")
+add_dependencies(sumac_tests lattice_qcd gram_schmidt poisson ising)
+
+if(TARGET clusters)
+  find_package(ZLIB REQUIRED)  # as libpng does
+  target_sources(sumac_tests PRIVATE clusters/program_test.cpp)
+  target_link_libraries(sumac_tests PRIVATE ZLIB::ZLIB)
+  target_compile_definitions(sumac_tests PRIVATE SUMAC_CLUSTERS="$<TARGET_FILE:clusters>")
+  add_dependencies(sumac_tests clusters)
+endif()
 
 sumac_find_optional(MPFR "the property tests of exact sums")
 if(MPFR_FOUND)

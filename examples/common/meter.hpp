@@ -1,4 +1,4 @@
-// A line on standard error that shows how a solve is going, if that is a terminal.
+// A line on standard error that shows how a long task is going, if that is a terminal.
 #pragma once
 
 #include <chrono>
@@ -24,14 +24,23 @@ public:
     }
 
     void show(const std::string& task, const Progress& progress) {
-        if (!on_terminal_ || Clock::now() < due_) return;
-        due_ = Clock::now() + std::chrono::milliseconds{100};
+        if (!is_due()) return;
         std::fprintf(stderr, "\r%s: iteration %" PRId64 ", residual %.1e\033[K", task.c_str(), progress.iterations,
                      progress.relative_residual());
     }
 
+    void show(const char* step, std::int64_t done, std::int64_t steps) {
+        if (is_due()) std::fprintf(stderr, "\r%s %" PRId64 " of %" PRId64 "\033[K", step, done, steps);
+    }
+
 private:
     using Clock = std::chrono::steady_clock;
+
+    bool is_due() {
+        if (!on_terminal_ || Clock::now() < due_) return false;
+        due_ = Clock::now() + std::chrono::milliseconds{100};
+        return true;
+    }
 
     bool on_terminal_ = isatty(STDERR_FILENO) != 0;
     Clock::time_point due_;

@@ -13,6 +13,15 @@ struct Colour {
     std::uint8_t blue;
 };
 
+/// Black for 0. Any other label gets a lighter colour, which is unlike those of the next 2^21.
+inline Colour colour_of_label(std::uint32_t label) {
+    if (label == 0) return {};
+    std::uint32_t mixed = label * 0x13'c6efU % (1U << 21U);
+    mixed ^= mixed >> 14U;
+    const auto channel = [&](unsigned k) { return static_cast<std::uint8_t>(64 + ((mixed >> (7 * k)) % 128 * 3 / 2)); };
+    return {channel(0), channel(1), channel(2)};
+}
+
 struct Picture {
     std::int64_t width;
     std::int64_t height;

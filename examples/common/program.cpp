@@ -57,7 +57,8 @@ CommandLine parse(int argc, char** argv, std::vector<Flag> flags) {
     std::vector<option> options;
     options.reserve(flags.size() + 2);
     for (const Flag& flag : flags) {
-        options.push_back({flag.name, required_argument, nullptr, first_flag + static_cast<int>(options.size())});
+        options.push_back({flag.name, flag.has_value ? required_argument : no_argument, nullptr,
+                           first_flag + static_cast<int>(options.size())});
     }
     options.push_back({"help", no_argument, nullptr, 'h'});
     options.push_back({});
@@ -65,6 +66,8 @@ CommandLine parse(int argc, char** argv, std::vector<Flag> flags) {
     for (int found = 0; (found = getopt_long(argc, argv, ":h", options.data(), nullptr)) != -1;) {
         if (found == ':') throw UsageError{std::string{argv[optind - 1]} + " needs a value"};
         if (found == '?') {
+            if (optopt >= first_flag)
+                throw UsageError{std::string{"--"} + flags[optopt - first_flag].name + " takes no value"};
             const bool is_short = optopt != 0 && optopt != 'h';
             throw UsageError{"unknown option " +
                              quoted(is_short ? std::string{'-', static_cast<char>(optopt)} : argv[optind - 1])};
@@ -72,7 +75,7 @@ CommandLine parse(int argc, char** argv, std::vector<Flag> flags) {
         if (found == 'h') {
             line.help = true;
         } else {
-            flags[found - first_flag].take(optarg);
+            flags[found - first_flag].take(optarg == nullptr ? "" : optarg);
         }
     }
     line.operands.assign(argv + optind, argv + argc);

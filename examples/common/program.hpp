@@ -21,10 +21,11 @@ struct UsageError : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
 
-/// A program's own `--name VALUE`.
+/// A program's own `--name VALUE`, or `--name` alone.
 struct Flag {
     const char* name;
     std::function<void(std::string_view)> take;
+    bool has_value = true;
 };
 
 /// The whole number that `value` spells. Throws `UsageError`, which names `--name`, unless it lies within the bounds.

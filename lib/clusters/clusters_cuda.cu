@@ -20,8 +20,9 @@ __global__ void __launch_bounds__(threads)
 
 /// A thread sends one word of a result, so that a warp's words cross the bus together.
 template <class Finish>
-__global__ void __launch_bounds__(threads) deliver_kernel(const __grid_constant__ Outlet<Word> outlet, const std::int64_t words,
-                                                          const Finish finish, const Notes* const notes) {
+__global__ void __launch_bounds__(threads)
+    deliver_kernel(const __grid_constant__ Outlet<Word> outlet, const std::int64_t words, const Finish finish,
+                   const Notes* const notes) {
     constexpr std::int64_t each = sizeof(finish(0)) / sizeof(Word);
     const std::int64_t first = (std::int64_t{blockIdx.x} * threads) + threadIdx.x;
     if (notes->bad_site == no_index) {
@@ -51,16 +52,20 @@ struct ClusterEngine<Cuda> {
     }
 
     template <class Finish>
-    static Ticket deliver(CudaContext& context, const char* call, std::int64_t count, const Finish& finish, Notes* notes,
-                          void* address) {
+    static Ticket deliver(CudaContext& context, const char* call, std::int64_t count, const Finish& finish,
+                          Notes* notes, void* address) {
         const std::int64_t words = count * (sizeof(finish(0)) / sizeof(Word));
-        const std::int64_t blocks = std::min<std::int64_t>((words / threads) + 1, 4 * std::int64_t{context.multiprocessors()});
-        // With no results there may still be a fault. A destination, to which nothing is written, gives the launch a flag.
+        const std::int64_t blocks =
+            std::min<std::int64_t>((words / threads) + 1, 4 * std::int64_t{context.multiprocessors()});
+        // With no results there may still be a fault. A destination, to which nothing is written, gives the launch a
+        // flag.
         Demand demand = Outlet<Word>::demand(call, words, words == 0 ? notes : address, {});
         demand.complaint = {bad_label, 0};
         return context.launch(demand, [&](const ExactRoute& route) {
             start_own(context, call,
-                      {.function = reinterpret_cast<const void*>(&deliver_kernel<Finish>), .blocks = blocks, .threads = threads},
+                      {.function = reinterpret_cast<const void*>(&deliver_kernel<Finish>),
+                       .blocks = blocks,
+                       .threads = threads},
                       Outlet<Word>{route, words, blocks}, words, finish, notes);
         });
     }

@@ -68,7 +68,9 @@ struct GatherShapes {
     ShapeTally<Rank>* tallies;
 
     SUMAC_HOST_DEVICE void operator()(std::uint32_t begin, std::uint32_t end) const {
-        const auto flush = [&](std::uint32_t cluster, const ShapeTally<Rank>& tally) { tally.merge_into(tallies[cluster]); };
+        const auto flush = [&](std::uint32_t cluster, const ShapeTally<Rank>& tally) {
+            tally.merge_into(tallies[cluster]);
+        };
         Holder<ShapeTally<Rank>, decltype(flush)> held{flush};
         walk(begin, end, [&](std::uint32_t cluster, const Place& place) {
             held.update(cluster, [&](ShapeTally<Rank>& tally) { tally.add(place); });

@@ -84,7 +84,8 @@ struct AllotCells {
     SUMAC_HOST_DEVICE void operator()(std::uint32_t begin, std::uint32_t end) const {
         std::uint32_t needed = 0;
         for (std::uint32_t sum = begin; sum < end; ++sum) needed += store.needed_by(sum);
-        std::uint32_t place = DeviceAtomic<std::uint32_t>{notes->cells_taken}.fetch_add(needed, cuda::memory_order_relaxed);
+        std::uint32_t place =
+            DeviceAtomic<std::uint32_t>{notes->cells_taken}.fetch_add(needed, cuda::memory_order_relaxed);
         for (std::uint32_t sum = begin; sum < end; ++sum) {
             store.places[sum] = place;
             place += store.needed_by(sum);
@@ -118,7 +119,8 @@ struct GatherValues {
             if (held.holds(sum) || store.needed_by(sum) == limb_count) {
                 held.update(sum, [&](ShortSum& short_sum) { spill(sum, short_sum.add(value)); });
             } else {
-                const std::uint32_t cell = DeviceAtomic<std::uint32_t>{store.places[sum]}.fetch_add(1, cuda::memory_order_relaxed);
+                const std::uint32_t cell =
+                    DeviceAtomic<std::uint32_t>{store.places[sum]}.fetch_add(1, cuda::memory_order_relaxed);
                 store.cells[cell] = detail::bit_cast<Limb>(value);
             }
         });
@@ -142,7 +144,8 @@ struct FinishSum {
         const Limb* const values = store.cells + (store.places[sum] - count);
         ShortSum short_sum{};
         bool fits = true;
-        for (std::uint32_t i = 0; i < count && fits; ++i) fits = short_sum.add(detail::bit_cast<double>(values[i])) == 0;
+        for (std::uint32_t i = 0; i < count && fits; ++i)
+            fits = short_sum.add(detail::bit_cast<double>(values[i])) == 0;
         if (fits) return canonical(plus(short_sum.high, short_sum.low));
         ExactSum long_sum;
         for (std::uint32_t i = 0; i < count; ++i) long_sum.add(detail::bit_cast<double>(values[i]));

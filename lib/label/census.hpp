@@ -32,8 +32,12 @@ struct CensusOp {
     }
 
     [[nodiscard]] SUMAC_HOST_DEVICE Census finish(const Value& total) const {
-        Census census{total.count, total.set_sites, sizes ? total.largest : 0,
-                      sizes ? static_cast<std::int64_t>(total.sum_size_squared) : 0, {}, {}};
+        Census census{total.count,
+                      total.set_sites,
+                      sizes ? total.largest : 0,
+                      sizes ? static_cast<std::int64_t>(total.sum_size_squared) : 0,
+                      {},
+                      {}};
         for (int k = 0; k < batch_axis; ++k) {
             if (!percolation || k >= rank) continue;
             census.spans[k] = (total.percolation & low_face(rank - 1 - k)) != 0;
@@ -42,8 +46,7 @@ struct CensusOp {
         return census;
     }
 
-    SUMAC_HOST_DEVICE static Value term(const Forest& forest, std::uint32_t word, Mask set) {
-        const Mask roots = forest.roots[word].runs;
+    SUMAC_HOST_DEVICE static Value term(const Forest& forest, std::uint32_t word, Mask set, Mask roots) {
         Value value{ones_in(roots), ones_in(set), 0, 0, 0};
         for (Mask left = forest.traits == nullptr ? 0 : roots; left != 0; left &= left - 1) {
             const auto [size, reach] = forest.traits[forest.node(word, lowest_one(left))];
@@ -64,12 +67,7 @@ struct Canvas {
         return number(forest, forest.node(first_word)) - 1;
     }
 
-    /// The label of a run whose parent is `parent`.
-    [[nodiscard]] SUMAC_HOST_DEVICE std::uint32_t label(const Forest& forest, Node parent, std::uint32_t origin) const {
-        return number(forest, forest.parents[parent]) - origin;
-    }
-
-private:
+    /// A cluster's label is its root's number less the origin.
     [[nodiscard]] SUMAC_HOST_DEVICE std::uint32_t number(const Forest& forest, Node root) const {
         return consecutive ? forest.rank_of(root) : root;
     }

@@ -98,27 +98,55 @@ struct Forest {
         return DeviceAtomic<Node>{parents[child]}.load(cuda::memory_order_relaxed);
     }
 
-    /// Joins two trees, given a tile's root in each.
+    /// Returns the parent that `child` had.
+    SUMAC_HOST_DEVICE Node lower(Node child, Node parent) const {  // NOLINT(modernize-use-nodiscard)
+        return DeviceAtomic<Node>{parents[child]}.fetch_min(parent, cuda::memory_order_relaxed);
+    }
+
+    /// Joins two trees, given a tile's root in each. They can be as deep as there are tiles, so it first climbs both.
     SUMAC_HOST_DEVICE void unite_roots(Node a, Node b) const {
-        unite({a, {b}}, [this](Node child, Kin kin) {
-            const Node old = DeviceAtomic<Node>{parents[child]}.fetch_min(kin.node, cuda::memory_order_relaxed);
+        const auto hook = [this](Node child, Kin kin) {
+            const Node old = lower(child, kin.node);
             if (old == child) {
-                DeviceAtomic<Mask>{roots[child >> slot_bits].runs}.fetch_and(~bit_of(child), cuda::memory_order_relaxed);
+                DeviceAtomic<Mask>{roots[child >> slot_bits].runs}.fetch_and(~bit_of(child),
+                                                                             cuda::memory_order_relaxed);
             }
             return Kin{old};
-        });
+        };
+        Tie tie{a, {b}};
+        do {
+            climb(tie.from, tie.to.node);
+        } while (!tighten(tie, hook));
+    }
+
+    /// Moves both nodes up until they meet or are roots. Each node that it passes gets its grandparent as its parent.
+    SUMAC_HOST_DEVICE void climb(Node& a, Node& b) const {
+        Node below_a = a;
+        Node below_b = b;
+        const auto rise = [this](Node& below, Node& node, Node above) {
+            if (below != node && above != node) lower(below, above);
+            below = node;
+            node = above;
+        };
+        while (a != b) {
+            const Node above_a = parent_now(a);
+            const Node above_b = parent_now(b);
+            if (above_a == a && above_b == b) return;
+            rise(below_a, a, above_a);
+            rise(below_b, b, above_b);
+        }
     }
 
     SUMAC_HOST_DEVICE void add_traits(Node root, Traits more) const {
-        if (more.size != 0) DeviceAtomic<std::uint32_t>{traits[root].size}.fetch_add(more.size, cuda::memory_order_relaxed);
-        if (more.reach != 0) DeviceAtomic<std::uint32_t>{traits[root].reach}.fetch_or(more.reach, cuda::memory_order_relaxed);
+        if (more.size != 0)
+            DeviceAtomic<std::uint32_t>{traits[root].size}.fetch_add(more.size, cuda::memory_order_relaxed);
+        if (more.reach != 0)
+            DeviceAtomic<std::uint32_t>{traits[root].reach}.fetch_or(more.reach, cuda::memory_order_relaxed);
     }
 
     /// After the last union: points the tile roots of `word` at their clusters' roots, and passes their traits on.
-    /// Returns the roots that it still has.
-    [[nodiscard]] SUMAC_HOST_DEVICE std::uint32_t settle(std::uint32_t word) const {
-        const Mask kept = roots[word].runs;
-        for (Mask hooked = tile_roots[word] & ~kept; hooked != 0; hooked &= hooked - 1) {
+    SUMAC_HOST_DEVICE void settle(std::uint32_t word) const {
+        for (Mask hooked = tile_roots[word] & ~roots[word].runs; hooked != 0; hooked &= hooked - 1) {
             const Node child = node(word, lowest_one(hooked));
             Node root = parent_now(child);
             // Each thread shows how far it has come, so a long chain takes only a logarithm of steps.
@@ -128,7 +156,6 @@ struct Forest {
             }
             if (traits != nullptr) add_traits(root, traits[child]);
         }
-        return ones_in(kept);
     }
 
     /// Once all is settled and ranked: the roots that come before `root`.

@@ -15,6 +15,12 @@
 
 namespace sumac::detail {
 
+struct Settle {
+    SUMAC_HOST_DEVICE void operator()(const Layout& /*layout*/, const Forest& forest, std::uint32_t word) const {
+        forest.settle(word);
+    }
+};
+
 inline bool is_periodic(const Layout& layout, int axis) {
     return (layout.open & low_face(axis)) == 0;
 }
@@ -67,7 +73,7 @@ void grow_forest(const Engine& engine, const Lattices& sites) {
         engine.for_each_word(FindWraps{axis});
     }
     engine.join_seams();
-    engine.settle_and_rank();
+    engine.for_each_word(Settle{});
 }
 
 template <class Engine, class Context>
@@ -88,12 +94,15 @@ Ticket run_labeling(Context& context, const Labeling& labeling, const Destinatio
     carve_forest(carver, layout, labeling);
     carver = Carver{context.workspace(call, {}, carver.bytes())};
     const Engine engine{context, call, layout, carve_forest(carver, layout, labeling)};
-    if (layout.words.size != 0) grow_forest(engine, sites);
-
     // Sparse labels are nodes, which can outnumber the sites. Consecutive ones keep every promise of sparse ones.
-    const bool nodes_fit = std::uint64_t{layout.lattice_words()} << layout.slot_bits <= INT32_MAX;
-    return engine.paint({labels.pitches, labeling.numbering == Numbering::consecutive || !nodes_fit},
-                        {layout.rank, labeling.sizes, labeling.percolation}, destination);
+    const bool consecutive = labeling.numbering == Numbering::consecutive ||
+                             std::uint64_t{layout.lattice_words()} << layout.slot_bits > INT32_MAX;
+    if (layout.words.size != 0) {
+        grow_forest(engine, sites);
+        if (consecutive) engine.rank_roots();
+    }
+    return engine.paint({labels.pitches, consecutive}, {layout.rank, labeling.sizes, labeling.percolation},
+                        destination);
 }
 
 }  // namespace sumac::detail

@@ -26,7 +26,10 @@ struct Paint {
 
     [[nodiscard]] Column column(std::int64_t lattice, int /*k*/) const {
         const std::uint32_t first_word = lattice * layout.lattice_words();
-        return {{layout.lattice_words()}, *this, first_word, layout.words.size == 0 ? 0 : canvas.origin(forest, first_word)};
+        return {{layout.lattice_words()},
+                *this,
+                first_word,
+                layout.words.size == 0 ? 0 : canvas.origin(forest, first_word)};
     }
 
     [[nodiscard]] CensusOp::Value word(std::uint32_t index, std::uint32_t origin) const {
@@ -37,7 +40,8 @@ struct Paint {
         std::fill_n(labels.begin(), word_sites, 0);
         const Node* parent = forest.parents + forest.node(index);
         for (Mask left = runs.starts; left != 0; left &= left - 1) {
-            std::fill_n(labels.begin() + lowest_one(left), word_sites, canvas.label(forest, *parent++, origin));
+            std::fill_n(labels.begin() + lowest_one(left), word_sites,
+                        canvas.number(forest, forest.parents[*parent++]) - origin);
         }
         for (std::uint32_t i = 0; i < word_sites; ++i) labels[i] &= 0 - (runs.set >> i & 1U);
         auto* const row = canvas.labels.row<std::uint32_t>(place) + (std::size_t{place[0]} * word_sites);
@@ -46,7 +50,7 @@ struct Paint {
         } else {
             std::copy_n(labels.begin(), sites, row);
         }
-        return CensusOp::term(forest, index, runs.set);
+        return CensusOp::term(forest, index, runs.set, forest.roots[index].runs);
     }
 };
 
@@ -74,24 +78,26 @@ struct CpuEngine {
 
     void join_seams() const {
         for_each_word([](const Layout& shape, const Forest& trees, std::uint32_t word) {
-            for_each_link<Reach::seams>(shape, trees, shape.spot_of(word), [&](Node mine, Node theirs, Faces /*crossed*/) {
-                trees.unite_roots(trees.parent_now(mine), trees.parent_now(theirs));
-            });
+            for_each_link<Reach::seams>(shape, trees, shape.spot_of(word),
+                                        [&](Node mine, Node theirs, Faces /*crossed*/) {
+                                            trees.unite_roots(trees.parent_now(mine), trees.parent_now(theirs));
+                                        });
         });
     }
 
-    void settle_and_rank() const {
+    void rank_roots() const {
         for_each_of(chunks_of(layout), [&](std::uint32_t chunk) {
             std::uint32_t roots = 0;
             const std::uint32_t end = std::min((chunk + 1) * chunk_words, layout.words.size);
             for (std::uint32_t word = chunk * chunk_words; word < end; ++word) {
                 forest.roots[word].before = roots;
-                roots += forest.settle(word);
+                roots += ones_in(forest.roots[word].runs);
             }
             forest.chunk_bases[chunk] = roots;
         });
         std::uint32_t roots = 0;
-        for (std::uint32_t& base : std::span{forest.chunk_bases, chunks_of(layout)}) roots += std::exchange(base, roots);
+        for (std::uint32_t& base : std::span{forest.chunk_bases, chunks_of(layout)})
+            roots += std::exchange(base, roots);
     }
 
     [[nodiscard]] Ticket paint(const Canvas& canvas, const CensusOp& op, const Destination& destination) const {

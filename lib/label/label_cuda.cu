@@ -5,17 +5,8 @@
 
 #include "label/label.hpp"
 #include "label/paint.cuh"
+#include "label/rank.cuh"
 #include "label/tiles.cuh"
-
-#ifndef ROW2
-#define ROW2 2
-#endif
-#ifndef ROW3
-#define ROW3 0
-#endif
-#ifndef PAINTERS
-#define PAINTERS 6
-#endif
 
 namespace sumac::detail {
 namespace {
@@ -24,7 +15,8 @@ constexpr unsigned word_threads = 256;
 
 template <class Stage>
 __global__ void __launch_bounds__(word_threads)
-    word_kernel(const __grid_constant__ Layout layout, const __grid_constant__ Forest forest, const __grid_constant__ Stage stage) {
+    word_kernel(const __grid_constant__ Layout layout, const __grid_constant__ Forest forest,
+                const __grid_constant__ Stage stage) {
     wait_for_earlier_work();
     const std::uint32_t word = (blockIdx.x * word_threads) + threadIdx.x;
     if (word < layout.words.size) stage(layout, forest, word);
@@ -32,7 +24,7 @@ __global__ void __launch_bounds__(word_threads)
 
 struct CudaEngine {
     static constexpr std::uint32_t tile_bits = gpu_tile_bits;
-    static std::uint32_t row_bits(std::size_t rank) { return rank == 2 ? ROW2 : ROW3; }
+    static std::uint32_t row_bits(std::size_t rank) { return rank == 2 ? 2 : 1; }
 
     CudaContext& context;
     const char* call;
@@ -46,7 +38,7 @@ struct CudaEngine {
     }
 
     void label_tiles() const {
-        const std::size_t bytes = (tile_threads * sizeof(Node)) << layout.slot_bits;
+        const std::size_t bytes = tile_threads * sizeof(Node) * tile_room(forest);
         start_own(context, call, early(&tile_kernel, layout.tiles.size, tile_threads, bytes), layout, forest);
     }
 
@@ -54,8 +46,8 @@ struct CudaEngine {
         start_own(context, call, early(&seam_kernel, layout.tiles.size, tile_threads), layout, forest);
     }
 
-    void settle_and_rank() const {
-        start_own(context, call, early(&rank_kernel, chunks_of(layout), chunk_words), layout.words.size, forest);
+    void rank_roots() const {
+        start_own(context, call, early(&rank_kernel, chunks_of(layout), rank_threads), layout.words.size, forest);
     }
 
     [[nodiscard]] Ticket paint(const Canvas& canvas, const CensusOp& op, const Destination& destination) const {
@@ -63,8 +55,9 @@ struct CudaEngine {
         const std::int64_t warps = std::max((layout.lattice_words() + Brush::lanes - 1) / Brush::lanes, 1U);
         const auto threads = static_cast<unsigned>(std::min<std::int64_t>(warps * Brush::lanes, Brush::threads));
         // Each block adds to the last-block step, so a large lattice has only as many as the GPU holds.
-        const std::int64_t resident = std::int64_t{PAINTERS} * context.multiprocessors();
-        const std::int64_t blocks = std::min((((warps * Brush::lanes) - 1) / threads) + 1, ((resident - 1) / lattices) + 1);
+        const std::int64_t resident = std::int64_t{Brush::resident} * context.multiprocessors();
+        const std::int64_t blocks =
+            std::min((((warps * Brush::lanes) - 1) / threads) + 1, ((resident - 1) / lattices) + 1);
         const Kernel kernel = early(&paint_kernel, blocks * lattices, threads,
                                     std::size_t{threads} * Brush::labels_held(forest) * sizeof(Node));
         const Demand needs = demand<CensusOp>(call, blocks, lattices, destination.address(context, call, lattices));

@@ -67,8 +67,10 @@ public:
             }
             if (!layout_.full) continue;
             const Mask lone = mine_.set & ~theirs.set;
-            if (wants(step.exits | low_face(0))) across(step, -1, is_stored() ? plane(layout_.plane_of(s, -1)) : lone, visit);
-            if (wants(step.exits | high_face(0))) across(step, 1, is_stored() ? plane(layout_.plane_of(s, 1)) : lone, visit);
+            if (wants(step.exits | low_face(0)))
+                across(step, -1, is_stored() ? plane(layout_.plane_of(s, -1)) : lone, visit);
+            if (wants(step.exits | high_face(0)))
+                across(step, 1, is_stored() ? plane(layout_.plane_of(s, 1)) : lone, visit);
         }
     }
 
@@ -98,7 +100,8 @@ private:
         const auto reach = [&](Mask set) { return set | (set << Mask{layout_.full}); };
         Mask links = (mine_.starts & reach(theirs.set)) | (theirs.starts & reach(mine_.set));
         if (step.between[1] != 0 && row.crossed == 0) {
-            links &= ~reach(forest_.runs[spot_.word + step.between[0]].set | forest_.runs[spot_.word + step.between[1]].set);
+            links &=
+                ~reach(forest_.runs[spot_.word + step.between[0]].set | forest_.runs[spot_.word + step.between[1]].set);
         }
         return links;
     }

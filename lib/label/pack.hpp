@@ -105,8 +105,9 @@ struct PackLinks {
         for (int s = 0; s < layout.step_count; ++s) {
             const T* const their_row = sites.row<T>(neighbour(layout, place, layout.steps[s].exits));
             const Sites<T> theirs{their_row + first, count};
-            store(layout.plane_of(s, 0), by_bonds ? bonded(theirs, layout.steps[s].bond)
-                                                  : mine.where([&](T value, std::uint32_t i) { return value == theirs.values[i]; }));
+            store(layout.plane_of(s, 0),
+                  by_bonds ? bonded(theirs, layout.steps[s].bond)
+                           : mine.where([&](T value, std::uint32_t i) { return value == theirs.values[i]; }));
             if (!layout.full) continue;
             store(layout.plane_of(s, -1), same_as_left(mine, theirs, read(their_row, left)));
             const Mask last = Mask{read(row, first + count - 1) == read(their_row, right)} << (count - 1);

@@ -1,48 +1,20 @@
-// The GPU's last two stages: it settles and ranks the roots, and then writes the labels and reduces the census.
+// The GPU's last stage, which writes the labels and reduces the census.
 #pragma once
 
 #include <cstdint>
 
-#include <cub/block/block_scan.cuh>
-
 #include <sumac/cuda/pack.cuh>
 #include <sumac/cuda/reduce_arg.cuh>
-#include <sumac/protocol/counter.hpp>
 
 #include "label/census.hpp"
 #include "label/forest.hpp"
 
-#ifndef PAINTERS
-#define PAINTERS 6
-#endif
 namespace sumac::detail {
-
-/// A block takes a chunk, and the last one adds the chunks up.
-static __global__ void __launch_bounds__(chunk_words, 2) rank_kernel(const std::uint32_t words, const __grid_constant__ Forest forest) {
-    using Scan = cub::BlockScan<std::uint32_t, chunk_words, cub::BLOCK_SCAN_WARP_SCANS>;
-    __shared__ Scan::TempStorage scan;
-    wait_for_earlier_work();
-    const std::uint32_t word = (blockIdx.x * chunk_words) + threadIdx.x;
-    std::uint32_t before = 0;
-    std::uint32_t total = 0;
-    Scan{scan}.ExclusiveSum(word < words ? forest.settle(word) : 0, before, total);
-    if (word < words) forest.roots[word].before = before;
-    if (threadIdx.x == 0) forest.chunk_bases[blockIdx.x] = total;
-    if (!comes_last(CudaBlock<chunk_words>{}, *forest.counter, 1, gridDim.x)) return;
-
-    const std::uint32_t share = (gridDim.x + chunk_words - 1) / chunk_words;
-    const std::uint32_t end = ::min((threadIdx.x + 1) * share, gridDim.x);
-    total = 0;
-    for (std::uint32_t chunk = threadIdx.x * share; chunk < end; ++chunk) total += forest.chunk_bases[chunk];
-    Scan{scan}.ExclusiveSum(total, before);
-    for (std::uint32_t chunk = threadIdx.x * share; chunk < end; ++chunk) {
-        before += cuda::std::exchange(forest.chunk_bases[chunk], before);
-    }
-}
 
 /// A warp paints 32 words at a time. Each lane finds the labels of one word's runs, and then eight lanes write a word.
 struct Brush {
     static constexpr unsigned threads = 256;
+    static constexpr unsigned resident = 4;  // blocks on one multiprocessor
     static constexpr unsigned lanes = CudaBlock<>::warp_size;
 
     struct alignas(16) Stroke {
@@ -59,21 +31,32 @@ struct Brush {
     Stroke* strokes;         // the warp's
     std::uint32_t* palette;  // the same
 
-    __device__ Runs load(std::uint32_t word, std::uint32_t origin) const {
+    /// Takes `word` on this lane's brush, and returns its term of the census.
+    [[nodiscard]] __device__ CensusOp::Value dip(std::uint32_t word, std::uint32_t origin) const {
         const unsigned lane = threadIdx.x % lanes;
         const Runs runs = forest.runs[word];
+        const Mask roots = forest.roots[word].runs;
         const Place place = layout.words.place_of(word);
-        const std::uint64_t ahead = canvas.labels.before(place) + (place[0] * word_sites);
+        const std::uint64_t ahead = canvas.labels.before(place) + (std::uint64_t{place[0]} * word_sites);
         strokes[lane] = {runs, (ahead * 64) + layout.sites_at(place)};
-        std::uint32_t* const labels = palette + (lane * labels_held(forest)) + 1;
+        std::uint32_t* const labels = palette + (std::size_t{lane} * labels_held(forest)) + 1;
+        const std::uint32_t count = ones_in(runs.starts);
 #pragma unroll 1
-        for (std::uint32_t run = 0; run < ones_in(runs.starts); run += 4) {
-            const uint4 parents = *reinterpret_cast<const uint4*>(forest.parents + forest.node(word, run));
-            const std::uint32_t found[] = {canvas.label(forest, parents.x, origin), canvas.label(forest, parents.y, origin),
-                                           canvas.label(forest, parents.z, origin), canvas.label(forest, parents.w, origin)};
+        for (std::uint32_t run = 0; run < count; run += 4) {
+            const Node node = forest.node(word, run);
+            Node found[] = {node, node + 1, node + 2, node + 3};
+            // On a sparse lattice most runs are roots, whose parents need no reading.
+            if ((~roots & low_ones(count)) >> run << 28U != 0) {
+                const uint4 parents = *reinterpret_cast<const uint4*>(forest.parents + node);
+                found[0] = forest.parents[parents.x];
+                found[1] = forest.parents[parents.y];
+                found[2] = forest.parents[parents.z];
+                found[3] = forest.parents[parents.w];
+            }
+            for (Node& root : found) root = canvas.number(forest, root) - origin;
             for (std::uint32_t k = 0; k < 4; ++k) labels[run + k] = found[k];
         }
-        return runs;
+        return CensusOp::term(forest, word, runs.set, roots);
     }
 
     __device__ void write(std::uint32_t words) const {
@@ -91,7 +74,7 @@ struct Brush {
             std::uint32_t* const to = static_cast<std::uint32_t*>(canvas.labels.data) + (stroke.target / 64) + site;
             const auto sites = static_cast<std::uint32_t>(stroke.target % 64);
             if (site + 4 <= sites && reinterpret_cast<std::uintptr_t>(to) % sizeof(uint4) == 0) [[likely]] {
-                __stcs(reinterpret_cast<uint4*>(to), uint4{four[0], four[1], four[2], four[3]});
+                *reinterpret_cast<uint4*>(to) = {four[0], four[1], four[2], four[3]};
                 continue;
             }
             for (std::uint32_t k = 0; k < 4; ++k) {
@@ -102,7 +85,7 @@ struct Brush {
 };
 
 /// Each lattice has `arg.blocks()` blocks, of whole warps.
-static __global__ void __launch_bounds__(Brush::threads, PAINTERS)
+static __global__ void __launch_bounds__(Brush::threads, Brush::resident)
     paint_kernel(const ReduceArg<CensusOp> arg, const __grid_constant__ Layout layout,
                  const __grid_constant__ Forest forest, const __grid_constant__ Canvas canvas) {
     __shared__ Brush::Stroke strokes[Brush::threads];
@@ -118,10 +101,7 @@ static __global__ void __launch_bounds__(Brush::threads, PAINTERS)
     const std::uint32_t origin = words == 0 ? 0 : canvas.origin(forest, lattice * words);
     for (std::uint32_t first = (blockIdx.x % arg.blocks() * blockDim.x) + first_lane; first < words;
          first += arg.blocks() * blockDim.x) {
-        if (first + lane < words) {
-            const std::uint32_t word = (lattice * words) + first + lane;
-            census.add(CensusOp::term(forest, word, brush.load(word, origin).set));
-        }
+        if (first + lane < words) census.add(brush.dip((lattice * words) + first + lane, origin));
         __syncwarp();
         brush.write(::min(words - first, Brush::lanes));
         __syncwarp();

@@ -1,4 +1,5 @@
-// The GPU's unions: within a tile in shared memory, and then across the seams. A block takes a tile, and a thread a word.
+// The GPU's unions: within a tile in shared memory, and then across the seams. A block takes a tile, and a thread a
+// word.
 //
 // Between two barriers, a shared word is either touched only by atomics, or only read, or has a single user.
 #pragma once
@@ -13,31 +14,20 @@
 #include "label/forest.hpp"
 #include "label/links.hpp"
 
-#ifndef TILE_BITS
-#define TILE_BITS 8
-#endif
-#ifndef BACKLOG
-#define BACKLOG 4
-#endif
-#ifndef DEFER
-#define DEFER 1
-#endif
-
 namespace sumac::detail {
 
-inline constexpr std::uint32_t gpu_tile_bits = TILE_BITS;
+inline constexpr std::uint32_t gpu_tile_bits = 8;
 inline constexpr unsigned tile_threads = 1U << gpu_tile_bits;
 
 /// Words have very different numbers of unions to make. They leave them here, for the block to share out evenly.
 template <class Pair>
 struct Backlog {
-    static constexpr unsigned capacity = BACKLOG * tile_threads;
-
-    unsigned offered;
-    Pair pairs[capacity];
+    unsigned& offered;
+    Pair* pairs;
+    unsigned capacity;
 
     /// If it is full, the caller must make the union itself.
-    __device__ bool take(Pair pair) {
+    [[nodiscard]] __device__ bool take(Pair pair) const {
         const unsigned place = atomicAdd(&offered, 1);
         if (place < capacity) pairs[place] = pair;
         return place < capacity;
@@ -69,7 +59,8 @@ struct TileForest {
     }
 
     /// Moves this thread's `count` runs, from `first` on, to the forest in device memory. It is a barrier.
-    __device__ void store(const Forest& forest, std::uint32_t word, Node first, std::uint32_t count, bool inside) const {
+    __device__ void store(const Forest& forest, std::uint32_t word, Node first, std::uint32_t count,
+                          bool inside) const {
         Mask roots = 0;
         for (std::uint32_t run = 0; run < count; ++run) {
             if (parents[first + run] != first + run) continue;
@@ -89,18 +80,22 @@ struct TileForest {
 #pragma unroll 1
         for (std::uint32_t run = 0; run < slots; run += 4) {
             *reinterpret_cast<uint4*>(forest.parents + forest.node(word, run)) = {parent(run), parent(run + 1),
-                                                                                 parent(run + 2), parent(run + 3)};
+                                                                                  parent(run + 2), parent(run + 3)};
         }
     }
 };
 
-/// Its dynamic shared memory has a `Node` for each slot of the tile.
+/// The words of dynamic shared memory for each thread of `tile_kernel`. What the runs leave free is the backlog's.
+SUMAC_HOST_DEVICE inline std::uint32_t tile_room(const Forest& forest) {
+    return (1U << forest.slot_bits) + 4;
+}
+
 static __global__ void __launch_bounds__(tile_threads, 2048 / tile_threads)
     tile_kernel(const __grid_constant__ Layout layout, const __grid_constant__ Forest forest) {
     using Scan = cub::BlockScan<std::uint32_t, tile_threads, cub::BLOCK_SCAN_WARP_SCANS>;
     __shared__ Scan::TempStorage scan;
     __shared__ std::uint16_t firsts[tile_threads];
-    __shared__ Backlog<ushort2> backlog;
+    __shared__ unsigned offered;
 
     Place place = layout.tiles.place_of(blockIdx.x);
     const bool inside = layout.enter_tile(place, threadIdx.x);
@@ -114,7 +109,9 @@ static __global__ void __launch_bounds__(tile_threads, 2048 / tile_threads)
     Scan{scan}.ExclusiveSum(count, first, tile.size);
     firsts[threadIdx.x] = first;
     for (Node node = threadIdx.x; node < tile.size; node += tile_threads) tile.parents[node] = node;
-    if (threadIdx.x == 0) backlog.offered = 0;
+    const Backlog<ushort2> backlog{offered, reinterpret_cast<ushort2*>(tile.parents + tile.size),
+                                   (tile_room(forest) * tile_threads) - tile.size};
+    if (threadIdx.x == 0) offered = 0;
     __syncthreads();
 
     // Most unions are done in one step. The others wait until the trees are flat.
@@ -123,7 +120,7 @@ static __global__ void __launch_bounds__(tile_threads, 2048 / tile_threads)
             const Node their_first = firsts[threadIdx.x + contact.tile_words];
             contact.for_each_pair([&](std::uint32_t run, std::uint32_t their_run) {
                 Tie tie{first + run, {their_first + their_run}};
-                if (!tighten(tie, tile) && !(DEFER && backlog.take(make_ushort2(tie.from, tie.to.node)))) unite(tie, tile);
+                if (!tighten(tie, tile) && !backlog.take(make_ushort2(tie.from, tie.to.node))) unite(tie, tile);
             });
         });
     }
@@ -143,8 +140,11 @@ static __global__ void __launch_bounds__(tile_threads, 2048 / tile_threads)
 
 static __global__ void __launch_bounds__(tile_threads, 2048 / tile_threads)
     seam_kernel(const __grid_constant__ Layout layout, const __grid_constant__ Forest forest) {
-    __shared__ Backlog<uint2> backlog;
-    if (threadIdx.x == 0) backlog.offered = 0;
+    constexpr unsigned capacity = 4 * tile_threads;
+    __shared__ uint2 pairs[capacity];
+    __shared__ unsigned offered;
+    const Backlog<uint2> backlog{offered, pairs, capacity};
+    if (threadIdx.x == 0) offered = 0;
     __syncthreads();
 
     Place place = layout.tiles.place_of(blockIdx.x);

@@ -68,7 +68,8 @@ struct FindWraps {
             return Kin{static_cast<Node>(old >> 32U), static_cast<std::uint32_t>(old)};
         };
         for_each_link<Reach::seams>(layout, forest, layout.spot_of(word), [&](Node mine, Node theirs, Faces crossed) {
-            const Tie tie{forest.parents[mine], {forest.parents[theirs], static_cast<std::uint32_t>(heading(crossed, axis))}};
+            const Tie tie{forest.parents[mine],
+                          {forest.parents[theirs], static_cast<std::uint32_t>(heading(crossed, axis))}};
             if (unite(tie, lower) != 0) forest.add_traits(tie.from, {0, 1U << (Traits::first_wrap + axis)});
         });
     }

@@ -159,6 +159,7 @@ int main(int argc, char** argv) {
         add_many_sum_cases(bench);
         add_stencil_cases(bench);
         add_solver_cases(bench);
+        add_label_cases(bench);
         run_benchmarks(argc, argv);
     });
 }

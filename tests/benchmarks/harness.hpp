@@ -26,7 +26,7 @@ struct Case {
     /// Adds `<name>/<contender>`. Its value is checked against `expected`, unless it has an expectation of its own.
     void add(const std::string& contender, const std::function<double()>& call,
              const std::function<double()>& own = {}) const {
-        add_checked(contender, call, call, own ? own : expected);
+        add_timed(contender, by_the_clock(call), call, own ? own : expected);
     }
 
     /// Adds one that only writes, and is timed until the processor is idle. Its value is `look()`, after `wipe()` and
@@ -43,7 +43,7 @@ struct Case {
             write();
             return look();
         };
-        add_checked(contender, call, value, expected);
+        add_timed(contender, by_the_clock(call), value, expected);
     }
 
     /// Adds `call(accuracy)` as `sumac`, `sumac_double_double` and `sumac_exact`.
@@ -53,9 +53,9 @@ struct Case {
         add("sumac_exact", [call] { return call(sumac::Accuracy::exact); });
     }
 
-private:
-    void add_checked(const std::string& contender, const std::function<double()>& call,
-                     const std::function<double()>& value, const std::function<double()>& right_value) const {
+    /// Adds one whose `call` returns its own time in seconds.
+    void add_timed(const std::string& contender, const std::function<double()>& call,
+                   const std::function<double()>& value, const std::function<double()>& right_value) const {
         const auto run = [*this, call, value, right_value](benchmark::State& state) {
             if (settle) settle();
             const double truth = right_value();
@@ -74,17 +74,25 @@ private:
             ->Unit(benchmark::kMicrosecond);
     }
 
-    [[nodiscard]] double median_seconds(const std::function<double()>& call) const {
-        std::vector<std::chrono::duration<double>> times(calls);
-        for (auto& time : times) {
-            if (settle) settle();
+private:
+    static std::function<double()> by_the_clock(const std::function<double()>& call) {
+        return [call] {
             const auto start = std::chrono::steady_clock::now();
             const double value = call();
-            time = std::chrono::steady_clock::now() - start;
+            const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
             benchmark::DoNotOptimize(value);
+            return time.count();
+        };
+    }
+
+    [[nodiscard]] double median_seconds(const std::function<double()>& timed_call) const {
+        std::vector<double> times(calls);
+        for (double& time : times) {
+            if (settle) settle();
+            time = timed_call();
         }
         std::ranges::nth_element(times, times.begin() + (calls / 2));
-        return times[calls / 2].count();
+        return times[calls / 2];
     }
 };
 

@@ -48,3 +48,4 @@ void add_block_cases(Workbench& bench);
 void add_many_sum_cases(Workbench& bench);
 void add_stencil_cases(Workbench& bench);
 void add_solver_cases(Workbench& bench);
+void add_label_cases(Workbench& bench);

@@ -38,6 +38,8 @@ void call(Reducer<Cpu>& reducer, [[maybe_unused]] const std::vector<int>& whole,
 #elif defined(VALUE_BY_COPY)
     const auto grid = pitched(single, 3, 3, 3);
     stencil<1>(reducer, grid, grid, {}, [](const auto& window, auto value) { value = window(0, 1); });
+#elif defined(REAL_SITES)
+    label(reducer, pitched(single, 1, 1, 1), pitched(static_cast<int*>(nullptr), 1, 1, 1));
 #elif defined(NO_NVCC)
     Reducer<Cuda> gpu;
     reduce(gpu, 1, Sum<double>{}, half);

@@ -26,7 +26,8 @@ template <class Rule>
 Bytes drawn_by(std::int64_t height, std::int64_t width, const Rule& is_set) {
     Bytes values(height * width);
     for (std::int64_t row = 0; row < height; ++row) {
-        for (std::int64_t column = 0; column < width; ++column) values[(row * width) + column] = is_set(row, column) ? 1 : 0;
+        for (std::int64_t column = 0; column < width; ++column)
+            values[(row * width) + column] = is_set(row, column) ? 1 : 0;
     }
     return values;
 }
@@ -49,5 +50,6 @@ inline Bytes spiral(std::int64_t side) {
 
 /// Upright teeth that meet only in the last row.
 inline Bytes comb(std::int64_t side) {
-    return drawn_by(side, side, [&](std::int64_t row, std::int64_t column) { return column % 2 == 0 || row == side - 1; });
+    return drawn_by(side, side,
+                    [&](std::int64_t row, std::int64_t column) { return column % 2 == 0 || row == side - 1; });
 }

@@ -94,7 +94,8 @@ TYPED_TEST(LabelLarge, RandomShapesInEveryModeMatchTheFloodFill) {
 }
 
 TYPED_TEST(LabelLarge, EverySmallMaskMatchesTheFloodFill) {
-    const std::vector<std::vector<std::int64_t>> shapes{{1, 1}, {1, 7}, {7, 1}, {2, 5}, {4, 4}, {2, 2, 3}, {3, 2, 2}, {2, 2, 1, 2}};
+    const std::vector<std::vector<std::int64_t>> shapes{{1, 1}, {1, 7},    {7, 1},    {2, 5},
+                                                        {4, 4}, {2, 2, 3}, {3, 2, 2}, {2, 2, 1, 2}};
     for (const auto& extents : shapes) {
         for (int mode = 0; mode < 8; ++mode) {
             const bool even = (mode & 2) != 0;
@@ -119,7 +120,8 @@ TYPED_TEST(LabelLarge, TheWrappingConfigurationsOfSmallToriAreThePublishedNumber
     for (const auto& [side, published] : {std::pair{3, 175}, std::pair{4, 19571}}) {
         const auto censuses = check_every(this->reducer(), {{side, side}, Join::nonzero, false, torus}, 2);
         for (const int axis : {0, 1}) {
-            EXPECT_EQ(std::ranges::count_if(censuses, [&](const Census& census) { return census.wraps[axis]; }), published);
+            EXPECT_EQ(std::ranges::count_if(censuses, [&](const Census& census) { return census.wraps[axis]; }),
+                      published);
         }
     }
 }
@@ -156,7 +158,8 @@ TYPED_TEST(LabelLarge, AtTheSiteThresholdTheChanceOfWrappingIsNewmanAndZiffs) {
 
 TYPED_TEST(LabelLarge, AtTheBondThresholdTheDensityOfClustersIsThePublishedOne) {
     constexpr int samples = 64;
-    const Trial trial{.rules = {{512, 512}, Join::bonds, false, torus}, .lattices = samples, .sizes = false, .percolation = false};
+    const Trial trial{
+        .rules = {{512, 512}, Join::bonds, false, torus}, .lattices = samples, .sizes = false, .percolation = false};
     Bytes bonds(samples * trial.rules.sites());
     for (std::size_t i = 0; i < bonds.size(); ++i) bonds[i] = program::splitmix64(i) >> 62U;
     double sum = 0;

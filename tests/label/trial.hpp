@@ -30,7 +30,8 @@ public:
     static constexpr T filler = static_cast<T>(0x5a5a'5a5a);
 
     template <class B>
-    Padded(B backend, std::int64_t lattices, const reference::Rules& rules, int padding, const std::vector<T>& values = {})
+    Padded(B backend, std::int64_t lattices, const reference::Rules& rules, int padding,
+           const std::vector<T>& values = {})
         : padding_{padding} {
         std::int64_t stride = 1;
         for (std::size_t k = Rank + 1; k-- > 0;) {
@@ -71,7 +72,8 @@ private:
         auto strides = extents;
         std::copy(extents_.begin() + From, extents_.end(), extents.begin());
         std::copy(strides_.begin() + From, strides_.end(), strides.begin());
-        return cuda::std::mdspan<T, Extents, cuda::std::layout_stride>{memory_.data() + padding_, {Extents{extents}, strides}};
+        return cuda::std::mdspan<T, Extents, cuda::std::layout_stride>{memory_.data() + padding_,
+                                                                       {Extents{extents}, strides}};
     }
 
     int padding_;
@@ -96,11 +98,12 @@ struct Trial {
 
     template <std::size_t Rank>
     [[nodiscard]] sumac::LabelOptions<Rank> options() const {
-        sumac::LabelOptions<Rank> how{.join = rules.join,
-                                      .connectivity = rules.full ? sumac::Connectivity::full : sumac::Connectivity::faces,
-                                      .numbering = numbering,
-                                      .sizes = sizes,
-                                      .percolation = percolation};
+        sumac::LabelOptions<Rank> how{
+            .join = rules.join,
+            .connectivity = rules.full ? sumac::Connectivity::full : sumac::Connectivity::faces,
+            .numbering = numbering,
+            .sizes = sizes,
+            .percolation = percolation};
         std::copy_n(rules.periodic.begin(), Rank, how.periodic.along.begin());
         return how;
     }
@@ -131,7 +134,8 @@ struct Trial {
         const Labeled truth = expected(values);
         if (numbering == sumac::Numbering::sparse) close_gaps(found.labels);
         const auto wrong = std::ranges::mismatch(found.labels, truth.labels).in1 - found.labels.begin();
-        EXPECT_EQ(wrong, std::ssize(truth.labels)) << "is the first wrong site, in " << testing::PrintToString(rules.extents);
+        EXPECT_EQ(wrong, std::ssize(truth.labels))
+            << "is the first wrong site, in " << testing::PrintToString(rules.extents);
         EXPECT_EQ(found.censuses, truth.censuses) << testing::PrintToString(rules.extents);
         return found.censuses;
     }

@@ -13,9 +13,6 @@ template <class Where>
 using PublishedPionProgram = WithReferenceData<Where>;
 TYPED_TEST_SUITE(PublishedPionProgram, BothBackends);
 
-template <class Fixture>
-const std::string backend_flag = Fixture::on_gpu ? " --backend cuda" : " --backend cpu";
-
 std::vector<double> correlator(const Outcome& outcome) {
     std::vector<double> values;
     for (std::string text; (text = outcome.line("pion " + std::to_string(values.size()))) != "missing";) {

@@ -51,6 +51,9 @@ struct Outcome {
     }
 };
 
+template <class Fixture>
+const std::string backend_flag = Fixture::on_gpu ? " --backend cuda" : " --backend cpu";
+
 /// A folder for one test's files.
 class Workspace {
 public:

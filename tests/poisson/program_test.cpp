@@ -1,18 +1,12 @@
 // The poisson program, as a user runs it.
-#ifdef SUMAC_WRITES_PNG
-#include <png.h>
-#endif
-
 #include "lattice_qcd/program.hpp"
 #include "support/backends.hpp"
+#include "support/pictures.hpp"
 #include "support/terminal.hpp"
 
 namespace {
 
 SUMAC_SUITE(PoissonProgram, BothBackends);
-
-template <class Fixture>
-const std::string backend_flag = Fixture::on_gpu ? " --backend cuda" : " --backend cpu";
 
 TYPED_TEST(PoissonProgram, TheErrorFallsAsTheSquareOfTheSpacing) {
     const Workspace workspace{SUMAC_POISSON};
@@ -76,14 +70,8 @@ TYPED_TEST(PoissonProgram, ThePictureShowsTheKnownSolution) {
     constexpr int size = 63;
     const Workspace workspace{SUMAC_POISSON};
     ASSERT_EQ(workspace.run("--size 63 --out u.png" + backend_flag<TestFixture>).status, 0);
-    png_image image{};
-    image.version = PNG_IMAGE_VERSION;
-    ASSERT_NE(png_image_begin_read_from_file(&image, workspace.path("u.png").c_str()), 0);
-    ASSERT_EQ(image.width, size);
-    ASSERT_EQ(image.height, size);
-    image.format = PNG_FORMAT_RGB;
-    std::vector<std::array<std::uint8_t, 3>> pixels(std::size_t{size} * size);
-    ASSERT_NE(png_image_finish_read(&image, nullptr, pixels.data(), 0, nullptr), 0);
+    const Pixels pixels = read_picture(workspace.path("u.png"), size, size);
+    ASSERT_EQ(pixels.size(), size * size);
 
     std::vector<double> known;
     for (int row = size; row > 0; --row) {

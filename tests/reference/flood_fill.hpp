@@ -38,7 +38,8 @@ public:
     std::vector<std::int32_t> labels;
     sumac::Census census{};
 
-    FloodFill(const Rules& rules, const T* sites) : labels(rules.sites()), rules_{rules}, sites_{sites}, copies_(labels.size()) {
+    FloodFill(const Rules& rules, const T* sites)
+        : labels(rules.sites()), rules_{rules}, sites_{sites}, copies_(labels.size()) {
         for (int code = 0; code < 81; ++code) {
             const Coordinates way{(code % 3) - 1, (code / 3 % 3) - 1, (code / 9 % 3) - 1, (code / 27) - 1};
             const auto moves = 4 - std::ranges::count(way, 0);
