@@ -97,6 +97,12 @@ TYPED_TEST(IsingProgram, AFrozenLatticeNeverChangesAndProgressShowsOnATerminal) 
     EXPECT_TRUE(terminal.shown().starts_with("\rsweep 1 of 205"));
 }
 
+TEST(IsingProgram, ARunTooShortForItsErrorsSaysSo) {
+    const Workspace workspace{SUMAC_ISING};
+    EXPECT_NE(workspace.run("--backend cpu --size 32 --sweeps 100").error.find("raise --sweeps"), std::string::npos);
+    EXPECT_EQ(workspace.run("--backend cpu --size 32").error.find("raise --sweeps"), std::string::npos);
+}
+
 TEST(IsingProgram, BadFlagsAreRefused) {
     const Workspace workspace{SUMAC_ISING};
     for (const std::string beta : {"-1", "nan", "inf", "101", "hot"}) {

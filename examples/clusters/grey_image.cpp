@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <memory>
 #include <stdexcept>
+#include <string_view>
 #include <system_error>
 
 #include <png.h>
@@ -12,7 +13,7 @@
 namespace clusters {
 namespace {
 
-constexpr std::int64_t longest_side = 1 << 20;
+constexpr std::int64_t longest_side = 1'000'000;  // the most that libpng writes
 constexpr std::int64_t most_pixels = 1 << 28;
 
 class Reader {
@@ -28,13 +29,14 @@ public:
 
     GreyImage read() {
         read_header();
-        GreyImage image{png_get_image_width(png_, info_), png_get_image_height(png_, info_), {}};
+        GreyImage image{png_get_image_width(png_, info_), png_get_image_height(png_, info_), 0, {}};
         if (image.width > longest_side || image.height > longest_side || image.width * image.height > most_pixels) {
             throw std::runtime_error{"the image is " + std::to_string(image.width) + " x " +
                                      std::to_string(image.height) +
-                                     "; the limit is 2^20 on a side and 2^28 pixels in all"};
+                                     "; the limit is 1000000 on a side and 2^28 pixels in all"};
         }
         choose_samples();
+        image.white = palette_.empty() ? (1 << png_get_bit_depth(png_, info_)) - 1 : 255;
         const int passes = png_set_interlace_handling(png_);
         png_read_update_info(png_, info_);
         const std::size_t row_bytes = png_get_rowbytes(png_, info_);
@@ -43,7 +45,7 @@ public:
         for (std::int64_t row = 0; row < passes * image.height; ++row) {
             png_read_row(png_, &samples[row % image.height * row_bytes], nullptr);
         }
-        png_read_end(png_, nullptr);
+        png_read_end(png_, info_);
 
         image.pixels.resize(image.width * image.height);
         const std::size_t pixel_bytes = row_bytes / image.width;
@@ -56,6 +58,13 @@ private:
         throw std::runtime_error{std::string{"the PNG is damaged: "} + cause};
     }
 
+    /// libpng only warns of some damage that changes pixels, such as a misplaced `tRNS` or a wrong zlib checksum.
+    static void warn(png_structp png, const char* message) {
+        const std::string_view cause = message;
+        const bool harmless = cause == "tRNS: invalid with alpha channel" || cause == "IDAT: Extra compressed data";
+        if (!harmless && (cause.starts_with("tRNS:") || cause.starts_with("IDAT:"))) fail(png, message);
+    }
+
     static void fetch(png_structp png, png_bytep bytes, std::size_t count) {
         auto* const file = static_cast<std::FILE*>(png_get_io_ptr(png));
         if (std::fread(bytes, 1, count, file) == count) return;
@@ -64,7 +73,7 @@ private:
     }
 
     void read_header() {
-        png_ = png_create_read_struct(PNG_LIBPNG_VER_STRING, nullptr, fail, [](png_structp, const char*) {});
+        png_ = png_create_read_struct(PNG_LIBPNG_VER_STRING, nullptr, fail, warn);
         info_ = png_create_info_struct(png_);
         if (info_ == nullptr) throw std::bad_alloc{};
         png_set_read_fn(png_, file_, fetch);

@@ -14,10 +14,11 @@ inline constexpr std::int32_t transparent = -1;
 struct GreyImage {
     std::int64_t width;
     std::int64_t height;
+    std::int32_t white;                // the greatest value that the file could hold
     std::vector<std::int32_t> pixels;  // row after row, from the top
 };
 
-/// Throws `std::runtime_error` if the file is damaged, or has a side past 2^20 or more than 2^28 pixels.
+/// Throws `std::runtime_error` if the file is damaged, or has a side past 10^6 or more than 2^28 pixels.
 GreyImage read_png(const std::string& path);
 
 }  // namespace clusters

@@ -17,7 +17,7 @@ namespace {
 constexpr const char* usage =
     "usage: clusters PNG [options]\n"
     "Counts the clusters of set pixels. A pixel's grey value is its stored sample, or (r + g + b) / 3,\n"
-    "and one whose alpha is 0 is never set. An image has up to 2^28 pixels, and up to 2^20 on a side.\n\n"
+    "and one whose alpha is 0 is never set. An image has up to 2^28 pixels, and up to 10^6 on a side.\n\n"
     "  --above T                        set the pixels whose grey value is above T; the default is --above 0\n"
     "  --below T                        set those below T instead\n"
     "  --connectivity 4|8               the neighbours of a pixel; the default is 8\n"
@@ -62,6 +62,9 @@ void find_clusters(sumac::Reducer<B>& reducer, const std::string& path, const Se
         program::write_png(*settings.out, picture);
     }
 
+    if (settings.above >= image.white || settings.below > image.white + 1) {
+        std::fprintf(stderr, "clusters: note that this file's grey values only run from 0 to %d\n", image.white);
+    }
     std::printf("backend %s\n", program::backend_name<B>);
     std::printf("count %" PRId64 "\n", census.count);
     std::printf("largest %" PRId64 "\n", census.largest);

@@ -8,8 +8,7 @@
 
 namespace ising {
 
-/// It holds the sums of up to 32 bins of consecutive values. The error is sound if a bin is much longer than the
-/// series' memory.
+/// It holds the sums of up to 32 bins of consecutive values.
 class Bins {
 public:
     /// There will be `length` values, and at least 2.
@@ -20,6 +19,7 @@ public:
         bin.sum += value;
         ++bin.count;
         sum_ += value;
+        squares_ += static_cast<double>(value) * value;
     }
 
     [[nodiscard]] double mean() const { return static_cast<double>(sum_) / length_; }
@@ -33,6 +33,12 @@ public:
         return std::sqrt(spread / (std::ssize(bins_) - 1) / length_);
     }
 
+    /// Whether a bin is at least ten times the integrated autocorrelation time that the bins themselves suggest.
+    [[nodiscard]] bool is_sound() const {
+        const double variance = (squares_ / length_) - (mean() * mean());
+        return error() == 0 || 5 * error() * error() * std::ssize(bins_) <= variance;
+    }
+
 private:
     struct Bin {
         std::int64_t sum = 0;
@@ -43,6 +49,7 @@ private:
     std::vector<Bin> bins_;
     std::int64_t added_ = 0;
     std::int64_t sum_ = 0;
+    double squares_ = 0;
 };
 
 }  // namespace ising

@@ -17,10 +17,11 @@ namespace {
 
 constexpr const char* usage =
     "usage: ising [options]\n"
-    "Simulates the Ising model on a square torus with Swendsen-Wang cluster updates.\n\n"
+    "Simulates the Ising model on a square torus with Swendsen-Wang cluster updates, and prints the\n"
+    "energy and the absolute magnetisation for each site, with their standard errors.\n\n"
     "  --size L                         the sites along each side, up to 32768; the default is 256\n"
     "  --beta B                         the inverse temperature, from 0 to 100; the default is the critical one\n"
-    "  --sweeps N                       those that are measured, at least 2; the default is 1000\n"
+    "  --sweeps N                       those that are measured, at least 2; the default is 5000\n"
     "  --discard N                      the sweeps ahead of those; the default is 200\n"
     "  --seed S                         a whole number from 0; the default is 1\n"
     "  --out PNG                        draw the last clusters, warm for spin up and cool for down\n";
@@ -28,7 +29,7 @@ constexpr const char* usage =
 struct Settings {
     int size = 256;
     double beta = 0.44068679350977151;  // ln(1 + √2) / 2
-    std::int64_t sweeps = 1000;
+    std::int64_t sweeps = 5000;
     std::int64_t discard = 200;
     std::int64_t seed = 1;
     std::optional<std::string> out;
@@ -98,6 +99,9 @@ void simulate(sumac::Reducer<B>& reducer, const Settings& settings) {
     std::printf("magnetisation %.17g %.17g\n", magnetisation.mean() / sites, magnetisation.error() / sites);
     if (std::fflush(stdout) == 0) {
         std::fprintf(stderr, "%" PRId64 " sweeps in %.3f ms\n", settings.discard + settings.sweeps, elapsed.count());
+        if (!energy.is_sound() || !magnetisation.is_sound()) {
+            std::fputs("ising: the bins are too short for the errors to be trusted; raise --sweeps\n", stderr);
+        }
     }
 }
 

@@ -4,8 +4,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
-#include <span>
+
 #include <type_traits>
 #include <vector>
 
@@ -29,13 +28,9 @@ struct ClusterShape {
     friend bool operator==(const ClusterShape&, const ClusterShape&) = default;
 };
 
-/// What a cluster can sum: a `Scalar`, or an integer of up to 32 bits.
-template <class T>
-concept FieldValue = Scalar<T> || (Integer<T> && sizeof(T) <= sizeof(std::int32_t));
-
-/// `double`, or the same family's complex double.
-template <FieldValue T>
-using ClusterSum = Wide<std::conditional_t<Scalar<T>, T, double>>;
+/// A contiguous range on the host that gives each lattice's count of clusters: `Census` or `std::int64_t`.
+template <class R>
+concept ClusterCounts = Range<R> && (std::same_as<ElementOf<R>, Census> || std::same_as<ElementOf<R>, std::int64_t>);
 
 namespace detail {
 
@@ -44,7 +39,7 @@ struct Labeled {
     const char* call;
     GridOperand labels;
     bool is_batch;
-    std::span<const Census> censuses;
+    Operand counts;  // each element starts with its count
 };
 
 struct Field {
@@ -78,57 +73,52 @@ auto call_cluster_shapes(Reducer<B>& reducer, const Labeled& labeled, Options...
 template <Backend B, class G, class... Options>
 auto call_cluster_sums(Reducer<B>& reducer, const Labeled& labeled, const G& field, Options... options) {
     using T = typename G::value_type;
+    static_assert(Scalar<T> || Integer<T>, "sumac: a field is real, complex or integer");
     static_assert(require_rounded<Options...>());
     const auto compiled = [&](const Request& request) {
         return CompiledClusters<B>::sums(reducer, labeled, {grid_operand("field", field), field_kind<T>()},
                                          request.destination);
     };
-    return call_decoded<ClusterSum<T>>(reducer, Decode<std::vector<ClusterSum<T>>>{}, compiled, options...);
-}
-
-inline Census census_of(std::int64_t count) {
-    Census census{};
-    census.count = count;
-    return census;
+    return call_decoded<Wide<T>>(reducer, Decode<std::vector<Wide<T>>>{}, compiled, options...);
 }
 
 }  // namespace detail
 
 /// Element k of the `Future<std::vector<ClusterShape<Rank>>>` describes the sites whose label is k + 1.
 /// Every label lies from 0 to `count`. If not, the call or its future throws `InvalidArgument`.
-template <Backend B, LabelLattice Labels, CallOption... Options>
+template <Backend B, SiteGrid Labels, CallOption... Options>
 auto cluster_shapes(Reducer<B>& reducer, const Labels& labels, std::int64_t count, Options... options) {
-    const Census census = detail::census_of(count);
     return detail::call_cluster_shapes<Labels::rank()>(
-        reducer, {"cluster_shapes", detail::grid_operand("labels", labels), false, {&census, 1}}, options...);
+        reducer, {"cluster_shapes", detail::label_operand(labels), false, detail::operand("count", &count, 1)},
+        options...);
 }
 
-/// The same for the sum of `field`, which has the extents of `labels`, as a `Future<std::vector<ClusterSum<T>>>`.
-/// It is exact in every accuracy, and so has the same bits on every run and back end.
-template <Backend B, LabelLattice Labels, Lattice Field, CallOption... Options>
-    requires FieldValue<typename Field::value_type> && (Field::rank() == Labels::rank())
+/// The same for the sum of `field`, which has the extents of `labels`, as a `Future<std::vector<Wide<T>>>`.
+/// It is exact in every accuracy, and so has the same bits on every run and back end. Integers wrap modulo 2^64.
+template <Backend B, SiteGrid Labels, SiteGrid Field, CallOption... Options>
+
 auto cluster_sums(Reducer<B>& reducer, const Labels& labels, std::int64_t count, const Field& field,
                   Options... options) {
-    const Census census = detail::census_of(count);
     return detail::call_cluster_sums(
-        reducer, {"cluster_sums", detail::grid_operand("labels", labels), false, {&census, 1}}, field, options...);
+        reducer, {"cluster_sums", detail::label_operand(labels), false, detail::operand("count", &count, 1)}, field,
+        options...);
 }
 
-/// The same two for a batch. `censuses` is on the host, and gives each lattice's `count`. The results of one lattice
-/// follow those of the one before.
-template <Backend B, LabelLattice<1> Labels, CallOption... Options>
-auto cluster_shapes_batch(Reducer<B>& reducer, const Labels& labels, std::span<const Census> censuses,
-                          Options... options) {
+/// The same two for a batch. The results of one lattice follow those of the one before.
+template <Backend B, SiteGrid<1> Labels, ClusterCounts Counts, CallOption... Options>
+auto cluster_shapes_batch(Reducer<B>& reducer, const Labels& labels, const Counts& counts, Options... options) {
     return detail::call_cluster_shapes<Labels::rank() - 1>(
-        reducer, {"cluster_shapes_batch", detail::grid_operand("labels", labels), true, censuses}, options...);
+        reducer, {"cluster_shapes_batch", detail::label_operand(labels), true, detail::operand("counts", counts)},
+        options...);
 }
 
-template <Backend B, LabelLattice<1> Labels, Lattice<1> Field, CallOption... Options>
-    requires FieldValue<typename Field::value_type> && (Field::rank() == Labels::rank())
-auto cluster_sums_batch(Reducer<B>& reducer, const Labels& labels, std::span<const Census> censuses, const Field& field,
+template <Backend B, SiteGrid<1> Labels, ClusterCounts Counts, SiteGrid<1> Field, CallOption... Options>
+
+auto cluster_sums_batch(Reducer<B>& reducer, const Labels& labels, const Counts& counts, const Field& field,
                         Options... options) {
     return detail::call_cluster_sums(
-        reducer, {"cluster_sums_batch", detail::grid_operand("labels", labels), true, censuses}, field, options...);
+        reducer, {"cluster_sums_batch", detail::label_operand(labels), true, detail::operand("counts", counts)}, field,
+        options...);
 }
 
 }  // namespace sumac

@@ -20,7 +20,7 @@ namespace sumac {
 enum class Join : std::uint8_t {
     nonzero,     ///< Those that are both non-zero. Zero is background.
     same_value,  ///< Those that hold the same non-zero value. Zero is background.
-    bonds,       ///< Bit k of a site joins it to the next site along axis k. There is no background.
+    bonds,  ///< Bit k of a site joins it to the next along `extent(k)`. No other bit counts, and no site is background.
 };
 
 enum class Connectivity : std::uint8_t {
@@ -32,7 +32,7 @@ enum class Connectivity : std::uint8_t {
 /// starts afresh. They are the same on every run and back end.
 enum class Numbering : std::uint8_t {
     consecutive,  ///< From 1 to the count.
-    sparse,       ///< Positive, with gaps, and below 2^31. This is faster.
+    sparse,       ///< Positive, with gaps, and below 2^31. This is faster, but no use to `cluster_shapes`.
 };
 
 /// Whether each axis is periodic, in the order of the lattice's extents, or one answer for all.
@@ -51,6 +51,8 @@ struct Periodic {
     template <std::same_as<bool>... Each>
         requires(sizeof...(Each) == Rank)
     Periodic(Each... each) : along{each...} {}
+
+    Periodic(const std::array<bool, Rank>& each) : along{each} {}
     // NOLINTEND(google-explicit-constructor)
 };
 
@@ -65,7 +67,7 @@ struct LabelOptions {
     bool percolation = false;  ///< Whether to find `spans` and `wraps`.
 };
 
-/// What `label` finds in one lattice. What was not asked for is zero or false.
+/// What `label` finds in one lattice. What was not asked for is -1 or false.
 struct Census {
     std::int64_t count;             ///< Of the clusters.
     std::int64_t set_sites;         ///< Those that are not background.
@@ -82,13 +84,16 @@ struct Census {
 /// An `mdspan` of `Outer` axes for a batch and then 2 to 4 for a lattice. The last is contiguous, and the others are in
 /// order, with or without padding. It has fewer than 2^31 sites in all, in at most 2^30 rows and 2^24 lattices.
 template <class G, std::size_t Outer = 0>
-concept Lattice = Grid<G> && G::rank() >= Outer + 2 && G::rank() <= Outer + 4;
-
-/// A `Lattice` of 32-bit integers of either sign.
-template <class G, std::size_t Outer = 0>
-concept LabelLattice = Lattice<G, Outer> && Integer<typename G::value_type> && sizeof(typename G::value_type) == 4;
+concept SiteGrid = Grid<G> && G::rank() >= Outer + 2 && G::rank() <= Outer + 4;
 
 namespace detail {
+
+template <class Labels>
+GridOperand label_operand(const Labels& labels) {
+    static_assert(Integer<typename Labels::value_type> && sizeof(typename Labels::value_type) == 4,
+                  "sumac: labels are integers of 32 bits");
+    return grid_operand("labels", labels);
+}
 
 /// A call to `label` or `label_batch`, with its types erased.
 struct Labeling {
@@ -111,13 +116,17 @@ struct CompiledLabel {
 template <class Result, Backend B, class Sites, class Labels, std::size_t Rank, class... Options>
 auto call_label(Reducer<B>& reducer, const char* call, const Sites& sites, const Labels& labels,
                 const LabelOptions<Rank>& how, Options... options) {
-    static_assert(Integer<typename Sites::value_type>, "sumac: the sites are integers or bool");
+    using Site = typename Sites::value_type;
+    static_assert(Integer<Site> || (std::is_enum_v<Site> && sizeof(Site) <= 8),
+                  "sumac: the sites are integers, enums or bool");
     static_assert(Labels::rank() == Sites::rank(), "sumac: the labels have the shape of the sites");
     static_assert(!std::is_const_v<typename Labels::element_type>, "sumac: the labels must be writable");
     static_assert(!(is_accuracy<Options> || ...), "sumac: labeling takes no floating-point accuracy");
+    if (std::same_as<Site, bool> && how.join == Join::bonds)
+        throw InvalidArgument{call, "bonds need a bit for each axis, and a bool has only one"};
     const auto compiled = [&](const Request& request) {
         return CompiledLabel<B>::run(reducer,
-                                     {call, grid_operand("sites", sites), grid_operand("labels", labels), how.join,
+                                     {call, grid_operand("sites", sites), label_operand(labels), how.join,
                                       how.connectivity, how.periodic.along, how.numbering, how.sizes, how.percolation},
                                      request.destination);
     };
@@ -126,20 +135,31 @@ auto call_label(Reducer<B>& reducer, const char* call, const Sites& sites, const
 
 }  // namespace detail
 
-/// Writes the label of each site's cluster to `labels`, which has the same extents and lies apart from `sites`.
+/// Writes the label of each site's cluster to `labels`: 32-bit integers, with the extents of `sites` and apart from it.
 /// The labels are complete once the `Future<Census>` is ready, and for later work on the reducer's stream.
 /// The only option is an `Into<Census>`.
-template <Backend B, Lattice Sites, LabelLattice Labels, CallOption... Options>
+template <Backend B, SiteGrid Sites, SiteGrid Labels, CallOption... Options>
 auto label(Reducer<B>& reducer, const Sites& sites, const Labels& labels, const LabelOptions<Sites::rank()>& how = {},
            Options... options) {
     return detail::call_label<Census>(reducer, "label", sites, labels, how, options...);
 }
 
 /// The same for each of the lattices along the first axis, with a `Future<std::vector<Census>>`.
-template <Backend B, Lattice<1> Sites, LabelLattice<1> Labels, CallOption... Options>
+template <Backend B, SiteGrid<1> Sites, SiteGrid<1> Labels, CallOption... Options>
 auto label_batch(Reducer<B>& reducer, const Sites& sites, const Labels& labels,
                  const LabelOptions<Sites::rank() - 1>& how = {}, Options... options) {
     return detail::call_label<std::vector<Census>>(reducer, "label_batch", sites, labels, how, options...);
+}
+
+/// The same two with the default `LabelOptions`.
+template <Backend B, SiteGrid Sites, SiteGrid Labels>
+Future<void> label(Reducer<B>& reducer, const Sites& sites, const Labels& labels, Into<Census> into) {
+    return label(reducer, sites, labels, {}, into);
+}
+
+template <Backend B, SiteGrid<1> Sites, SiteGrid<1> Labels>
+Future<void> label_batch(Reducer<B>& reducer, const Sites& sites, const Labels& labels, Into<Census> into) {
+    return label_batch(reducer, sites, labels, {}, into);
 }
 
 }  // namespace sumac

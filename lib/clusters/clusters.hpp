@@ -1,8 +1,9 @@
 // The checks and stages of `cluster_shapes` and `cluster_sums`, written once for both back ends.
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
 #include <cstdint>
-#include <initializer_list>
 #include <span>
 #include <string>
 #include <vector>
@@ -10,6 +11,7 @@
 #include <sumac/clusters.hpp>
 #include <sumac/reduce.hpp>
 
+#include "clusters/integers.hpp"
 #include "clusters/shapes.hpp"
 #include "clusters/sums.hpp"
 #include "core/text.hpp"
@@ -19,12 +21,16 @@ namespace sumac::detail {
 
 /// What each back end does in its own way:
 ///   for_each_stretch(context, call, n, stage)  calls `stage(begin, end)` on long stretches that make up the indices
-///   deliver(context, call, count, finish, notes, address)  sends `finish(i)` to `address`, or to the future if null
+///   deliver(context, call, count, finish, notes, complaint, address)
+///       sends each `finish(i)` to `address`, or to the future if that is null, unless the notes have a bad site
 template <Backend B>
 struct ClusterEngine;
 
-inline std::string bad_label(std::uint32_t site, std::int64_t /*bound*/) {
-    return text("the label of site ", site, " is out of range; each must lie from 0 to the count of its lattice");
+/// `count` is negative for a batch.
+inline std::string bad_label(std::uint32_t site, std::int64_t count) {
+    const std::string range = count < 0 ? " of the batch is not from 0 to its lattice's count"
+                                        : text(" is not from 0 to the count of ", count);
+    return text("the label of site ", site, range, "; sparse labels cannot be measured");
 }
 
 /// The part of a call that needs only the labels.
@@ -36,15 +42,20 @@ public:
           call_{labeled.call},
           rank_{labeled.labels.rank - (labeled.is_batch ? 1 : 0)},
           labels_{call_, labeled.labels, rank_} {
-        if (labeled.censuses.size() != labels_.extents[batch_axis]) {
-            throw InvalidArgument{call_, text("there are ", labeled.censuses.size(), " censuses for ",
-                                              labels_.extents[batch_axis], " lattices")};
+        const Operand& counts = labeled.counts;
+        if (counts.size != labels_.extents[batch_axis]) {
+            throw InvalidArgument{
+                call_, text("there are ", counts.size, " counts for ", labels_.extents[batch_axis], " lattices")};
         }
-        for (const Census& census : labeled.censuses) {
-            require_within(call_, "count", census.count, 0, INT32_MAX);
+        if (labeled.is_batch) CpuContext::require_accessible(call_, counts);
+        for (std::int64_t lattice = 0; lattice < counts.size; ++lattice) {
+            static_assert(offsetof(Census, count) == 0);
+            const auto count =
+                from_bytes<std::int64_t>(static_cast<const std::byte*>(counts.data) + (lattice * counts.element_bytes));
+            require_within(call_, "count", count, 0, INT32_MAX);
+            require_within(call_, "the sum of the counts", count_ + count, 0, INT32_MAX);
             if (labeled.is_batch) firsts_.push_back(count_);
-            require_within(call_, "the sum of the counts", count_ + census.count, 0, INT32_MAX);
-            count_ += census.count;
+            count_ += count;
         }
         if (labeled.is_batch) firsts_.push_back(count_);
         address_ = destination.address(context_, call_, count_);
@@ -59,6 +70,8 @@ public:
     Ticket sums(const Field& field, const Destination& destination) {
         const Lattices values{call_, field.grid, rank_};
         require_input(values, destination);
+        if (field.kind >= Field::Kind::signed_integer)
+            return integer_sums(values, field.kind == Field::Kind::signed_integer);
         const std::uint32_t parts = field.kind == Field::Kind::complex ? 2 : 1;
         const std::uint32_t sums = count_ * parts;
         const std::int64_t cells = std::min<std::int64_t>(walk_.sites.size, std::int64_t{count_} * limb_count) * parts;
@@ -74,9 +87,9 @@ public:
         for (std::uint32_t part = 0; part < parts; ++part) {
             const auto real_bytes = static_cast<std::uint32_t>(values.span.element_bytes / parts);
             Engine::for_each_stretch(context_, call_, walk_.sites.size,
-                                     GatherValues{walk_, {values.pitches, field.kind, real_bytes, part}, store});
+                                     GatherValues{walk_, {values.pitches, real_bytes, parts, part}, store});
         }
-        return Engine::deliver(context_, call_, sums, FinishSum{store}, walk_.notes, address_);
+        return deliver(sums, FinishSum{store});
     }
 
 private:
@@ -102,7 +115,7 @@ private:
 
     template <int Rank>
     void gather_shapes(ShapeTally<Rank>* tallies) {
-        for_each_index(context_, call_, std::int64_t{count_} + 1, ClearShapes<Rank>{tallies, walk_.notes});
+        for_each_index(context_, call_, std::int64_t{count_} + 1, ClearTallies<ShapeTally<Rank>>{tallies, walk_.notes});
         Engine::for_each_stretch(context_, call_, walk_.sites.size, GatherShapes<Rank>{walk_, tallies});
     }
 
@@ -111,7 +124,22 @@ private:
         ShapeTally<Rank>* tallies = nullptr;
         take_workspace([&](Carver& carver) { tallies = carver.take<ShapeTally<Rank>>(count_); });
         gather_shapes(tallies);
-        return Engine::deliver(context_, call_, count_, FinishShape<Rank>{tallies}, walk_.notes, address_);
+        return deliver(count_, FinishShape<Rank>{tallies});
+    }
+
+    Ticket integer_sums(const Lattices& values, bool is_signed) {
+        std::uint64_t* totals = nullptr;
+        take_workspace([&](Carver& carver) { totals = carver.take<std::uint64_t>(count_); });
+        for_each_index(context_, call_, std::int64_t{count_} + 1, ClearTallies<std::uint64_t>{totals, walk_.notes});
+        Engine::for_each_stretch(context_, call_, walk_.sites.size,
+                                 GatherIntegers{walk_, values.pitches, values.span.element_bytes, is_signed, totals});
+        return deliver(count_, FinishInteger{totals});
+    }
+
+    template <class Finish>
+    Ticket deliver(std::int64_t results, const Finish& finish) {
+        const Complaint complaint{bad_label, firsts_.empty() ? std::int64_t{count_} : -1};
+        return Engine::deliver(context_, call_, results, finish, walk_.notes, complaint, address_);
     }
 
     typename Reducer<B>::Context& context_;

@@ -17,9 +17,9 @@ struct ClusterEngine<Cpu> {
 
     template <class Finish>
     static Ticket deliver(CpuContext& context, const char* call, std::int64_t count, const Finish& finish,
-                          const Notes* notes, void* address) {
+                          const Notes* notes, Complaint complaint, void* address) {
         using Result = decltype(finish(0));
-        if (notes->bad_site != no_index) throw InvalidArgument{call, bad_label(notes->bad_site, 0)};
+        if (notes->bad_site != no_index) throw InvalidArgument{call, complaint.words(notes->bad_site, complaint.bound)};
         const Destination destination =
             address == nullptr ? Destination{} : Destination{Into{static_cast<Result*>(address), count}};
         return deliver_on_host<Result>(context, call, count, destination, [&](const HostOutlet<Result>& outlet) {

@@ -53,14 +53,14 @@ struct ClusterEngine<Cuda> {
 
     template <class Finish>
     static Ticket deliver(CudaContext& context, const char* call, std::int64_t count, const Finish& finish,
-                          Notes* notes, void* address) {
+                          Notes* notes, Complaint complaint, void* address) {
         const std::int64_t words = count * (sizeof(finish(0)) / sizeof(Word));
         const std::int64_t blocks =
             std::min<std::int64_t>((words / threads) + 1, 4 * std::int64_t{context.multiprocessors()});
         // With no results there may still be a fault. A destination, to which nothing is written, gives the launch a
         // flag.
         Demand demand = Outlet<Word>::demand(call, words, words == 0 ? notes : address, {});
-        demand.complaint = {bad_label, 0};
+        demand.complaint = complaint;
         return context.launch(demand, [&](const ExactRoute& route) {
             start_own(context, call,
                       {.function = reinterpret_cast<const void*>(&deliver_kernel<Finish>),

@@ -47,21 +47,6 @@ struct ShapeTally {
     }
 };
 
-/// It has one index more than there are clusters, for the notes.
-template <int Rank>
-struct ClearShapes {
-    ShapeTally<Rank>* tallies;
-    Notes* notes;
-
-    SUMAC_HOST_DEVICE void operator()(std::int64_t i) const {
-        if (i == 0) {
-            *notes = {no_index, 0};
-        } else {
-            tallies[i - 1] = {};
-        }
-    }
-};
-
 template <int Rank>
 struct GatherShapes {
     LabelWalk walk;

@@ -17,31 +17,17 @@
 
 namespace sumac::detail {
 
-/// Reads one real part of a field of any type.
+/// Reads one part of a real or complex field.
 struct FieldReader {
     Pitches values;
-    Field::Kind kind;
     std::uint32_t real_bytes;
+    std::uint32_t parts;
     std::uint32_t part;
 
     SUMAC_HOST_DEVICE double operator()(const Place& place) const {
-        const std::int64_t site = values.before(place) + place[0];
-        if (kind == Field::Kind::signed_integer) return integer<std::int8_t, std::int16_t, std::int32_t>(site);
-        if (kind == Field::Kind::unsigned_integer) return integer<std::uint8_t, std::uint16_t, std::uint32_t>(site);
-        const std::int64_t i = kind == Field::Kind::complex ? (2 * site) + part : site;
-        return real_bytes == sizeof(float) ? at<float>(i) : at<double>(i);
-    }
-
-private:
-    template <class T>
-    [[nodiscard]] SUMAC_HOST_DEVICE double at(std::int64_t i) const {
-        return widen(static_cast<const T*>(values.data)[i]);
-    }
-
-    template <class Byte, class Short, class Long>
-    [[nodiscard]] SUMAC_HOST_DEVICE double integer(std::int64_t i) const {
-        if (real_bytes == sizeof(Byte)) return at<Byte>(i);
-        return real_bytes == sizeof(Short) ? at<Short>(i) : at<Long>(i);
+        const std::int64_t i = ((values.before(place) + place[0]) * parts) + part;
+        if (real_bytes == sizeof(float)) return widen(static_cast<const float*>(values.data)[i]);
+        return static_cast<const double*>(values.data)[i];
     }
 };
 

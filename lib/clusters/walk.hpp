@@ -20,6 +20,21 @@ struct Notes {
     std::uint32_t cells_taken;
 };
 
+/// It has one index more than there are clusters, for the notes.
+template <class Tally>
+struct ClearTallies {
+    Tally* tallies;
+    Notes* notes;
+
+    SUMAC_HOST_DEVICE void operator()(std::int64_t i) const {
+        if (i == 0) {
+            *notes = {no_index, 0};
+        } else {
+            tallies[i - 1] = {};
+        }
+    }
+};
+
 /// The clusters of a whole batch are numbered from 0.
 struct LabelWalk {
     Box sites;
@@ -31,7 +46,7 @@ struct LabelWalk {
     /// Calls `visit(cluster, place)` for the sites from `begin` up to `end` that are not background.
     template <class Visit>
     SUMAC_HOST_DEVICE void operator()(std::uint32_t begin, std::uint32_t end, const Visit& visit) const {
-        while (begin < end) {
+        for (bool reported = false; begin < end;) {
             Place place = sites.place_of(begin);
             const auto* const row = labels.row<std::uint32_t>(place);
             const std::uint32_t first = firsts == nullptr ? 0 : firsts[place[batch_axis]];
@@ -39,8 +54,10 @@ struct LabelWalk {
             for (; place[0] < sites.extents[0] && begin < end; ++place[0], ++begin) {
                 const std::uint32_t label = row[place[0]];
                 if (label > most) [[unlikely]] {
-                    DeviceAtomic<std::uint32_t>{notes->bad_site}.fetch_min(begin, cuda::memory_order_relaxed);
-                    return;
+                    // It goes on, so that every walk meets the same sites however the stretches are cut.
+                    if (!cuda::std::exchange(reported, true))
+                        DeviceAtomic<std::uint32_t>{notes->bad_site}.fetch_min(begin, cuda::memory_order_relaxed);
+                    continue;
                 }
                 if (label != 0) visit(first + label - 1, place);
             }

@@ -71,6 +71,40 @@ SUMAC_HOST_DEVICE std::uint32_t unite(Tie tie, const Lower& lower) {
     return tie.to.turns;
 }
 
+/// One end of a tie, on its way up a tree.
+struct Climber {
+    Node node;
+    Node below = node;
+    std::uint32_t turns = 0;  // from `below` to `node`
+
+    /// The node that it came from gets its grandparent as its parent, which halves the path for others.
+    template <class Trees>
+    SUMAC_HOST_DEVICE void rise(const Trees& trees, Kin above) {
+        if (below != node && above.node != node) trees.shorten(below, {above.node, turns + above.turns});
+        *this = {above.node, node, above.turns};
+    }
+};
+
+/// `unite` for trees that can be as deep as there are tiles. Rem's steps alone would never shorten two chains that
+/// interleave, so each starts from the roots. `trees` is a `lower`, `trees.shorten` the same for a node that is no
+/// root, and `trees.parent(node)` an atomic load.
+template <class Trees>
+SUMAC_HOST_DEVICE std::uint32_t unite_deep(Tie tie, const Trees& trees) {
+    do {
+        Climber from{tie.from};
+        Climber to{tie.to.node};
+        while (from.node != to.node) {
+            const Kin above_from = trees.parent(from.node);
+            const Kin above_to = trees.parent(to.node);
+            if (above_from.node == from.node && above_to.node == to.node) break;
+            from.rise(trees, above_from);
+            to.rise(trees, above_to);
+            tie = {from.node, {to.node, tie.to.turns - above_from.turns + above_to.turns}};
+        }
+    } while (!tighten(tie, trees));
+    return tie.to.turns;
+}
+
 /// Roots are ranked in two levels, of which this is the lower.
 inline constexpr std::uint32_t chunk_words = 1024;
 
@@ -94,48 +128,25 @@ struct Forest {
     [[nodiscard]] SUMAC_HOST_DEVICE Mask bit_of(Node run) const { return 1U << (run & ((1U << slot_bits) - 1)); }
 
     /// While other threads may change it.
-    [[nodiscard]] SUMAC_HOST_DEVICE Node parent_now(Node child) const {
-        return DeviceAtomic<Node>{parents[child]}.load(cuda::memory_order_relaxed);
+    [[nodiscard]] SUMAC_HOST_DEVICE Kin parent(Node child) const {
+        return {DeviceAtomic<Node>{parents[child]}.load(cuda::memory_order_relaxed)};
     }
 
-    /// Returns the parent that `child` had.
-    SUMAC_HOST_DEVICE Node lower(Node child, Node parent) const {  // NOLINT(modernize-use-nodiscard)
-        return DeviceAtomic<Node>{parents[child]}.fetch_min(parent, cuda::memory_order_relaxed);
-    }
-
-    /// Joins two trees, given a tile's root in each. They can be as deep as there are tiles, so it first climbs both.
-    SUMAC_HOST_DEVICE void unite_roots(Node a, Node b) const {
-        const auto hook = [this](Node child, Kin kin) {
-            const Node old = lower(child, kin.node);
-            if (old == child) {
-                DeviceAtomic<Mask>{roots[child >> slot_bits].runs}.fetch_and(~bit_of(child),
-                                                                             cuda::memory_order_relaxed);
-            }
-            return Kin{old};
-        };
-        Tie tie{a, {b}};
-        do {
-            climb(tie.from, tie.to.node);
-        } while (!tighten(tie, hook));
-    }
-
-    /// Moves both nodes up until they meet or are roots. Each node that it passes gets its grandparent as its parent.
-    SUMAC_HOST_DEVICE void climb(Node& a, Node& b) const {
-        Node below_a = a;
-        Node below_b = b;
-        const auto rise = [this](Node& below, Node& node, Node above) {
-            if (below != node && above != node) lower(below, above);
-            below = node;
-            node = above;
-        };
-        while (a != b) {
-            const Node above_a = parent_now(a);
-            const Node above_b = parent_now(b);
-            if (above_a == a && above_b == b) return;
-            rise(below_a, a, above_a);
-            rise(below_b, b, above_b);
+    /// The `lower` of `tighten`. It also strikes a root that gets a parent from `roots`.
+    SUMAC_HOST_DEVICE Kin operator()(Node child, Kin kin) const {
+        const Node old = DeviceAtomic<Node>{parents[child]}.fetch_min(kin.node, cuda::memory_order_relaxed);
+        if (old == child) {
+            DeviceAtomic<Mask>{roots[child >> slot_bits].runs}.fetch_and(~bit_of(child), cuda::memory_order_relaxed);
         }
+        return {old};
     }
+
+    SUMAC_HOST_DEVICE void shorten(Node child, Kin kin) const {
+        DeviceAtomic<Node>{parents[child]}.fetch_min(kin.node, cuda::memory_order_relaxed);
+    }
+
+    /// The tie for a link across a seam. It starts one step up, so that only the tiles' roots are ever changed.
+    [[nodiscard]] SUMAC_HOST_DEVICE Tie tie_above(Node a, Node b) const { return {parent(a).node, parent(b)}; }
 
     SUMAC_HOST_DEVICE void add_traits(Node root, Traits more) const {
         if (more.size != 0)
@@ -148,9 +159,9 @@ struct Forest {
     SUMAC_HOST_DEVICE void settle(std::uint32_t word) const {
         for (Mask hooked = tile_roots[word] & ~roots[word].runs; hooked != 0; hooked &= hooked - 1) {
             const Node child = node(word, lowest_one(hooked));
-            Node root = parent_now(child);
+            Node root = parent(child).node;
             // Each thread shows how far it has come, so a long chain takes only a logarithm of steps.
-            for (Node above = parent_now(root); above != root; above = parent_now(root)) {
+            for (Node above = parent(root).node; above != root; above = parent(root).node) {
                 root = above;
                 DeviceAtomic<Node>{parents[child]}.store(root, cuda::memory_order_relaxed);
             }

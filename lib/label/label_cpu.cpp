@@ -78,10 +78,9 @@ struct CpuEngine {
 
     void join_seams() const {
         for_each_word([](const Layout& shape, const Forest& trees, std::uint32_t word) {
-            for_each_link<Reach::seams>(shape, trees, shape.spot_of(word),
-                                        [&](Node mine, Node theirs, Faces /*crossed*/) {
-                                            trees.unite_roots(trees.parent_now(mine), trees.parent_now(theirs));
-                                        });
+            for_each_link<Reach::seams>(
+                shape, trees, shape.spot_of(word),
+                [&](Node mine, Node theirs, Faces /*crossed*/) { unite_deep(trees.tie_above(mine, theirs), trees); });
         });
     }
 
@@ -101,8 +100,12 @@ struct CpuEngine {
     }
 
     [[nodiscard]] Ticket paint(const Canvas& canvas, const CensusOp& op, const Destination& destination) const {
+        const Paint table{layout, forest, canvas};
+        // Unlike a table, a lone reduction allocates nothing.
+        if (layout.lattices() == 1)
+            return reduce_indices(context, call, layout.words.size, op, table.column(0, 0), destination);
         const TableShape shape{.groups = layout.lattices(), .width = 1, .n = layout.lattice_words(), .side_by_side = 1};
-        return reduce_table(context, call, shape, op, Paint{layout, forest, canvas}, destination);
+        return reduce_table(context, call, shape, op, table, destination);
     }
 
 private:

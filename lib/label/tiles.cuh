@@ -153,7 +153,7 @@ static __global__ void __launch_bounds__(tile_threads, 2048 / tile_threads)
     wait_for_earlier_work();
     if (inside) {
         for_each_link<Reach::seams>(layout, forest, spot, [&](Node mine, Node theirs, Faces /*crossed*/) {
-            if (!backlog.take({mine, theirs})) forest.unite_roots(forest.parent_now(mine), forest.parent_now(theirs));
+            if (!backlog.take({mine, theirs})) unite_deep(forest.tie_above(mine, theirs), forest);
         });
     }
     __syncthreads();
@@ -161,15 +161,10 @@ static __global__ void __launch_bounds__(tile_threads, 2048 / tile_threads)
     constexpr unsigned warp_size = CudaBlock<>::warp_size;
     const unsigned lane = threadIdx.x % warp_size;
     for (unsigned i = threadIdx.x; i - lane < backlog.size(); i += tile_threads) {
-        Node a = 0;
-        Node b = 0;
-        if (i < backlog.size()) {
-            a = forest.parent_now(backlog.pairs[i].x);
-            b = forest.parent_now(backlog.pairs[i].y);
-        }
+        const Tie tie = i < backlog.size() ? forest.tie_above(backlog.pairs[i].x, backlog.pairs[i].y) : Tie{};
         // Most links of a seam are between the same few trees, so one lane acts for all that agree.
-        const Mask alike = __match_any_sync(~0U, (std::uint64_t{a} << 32U) | b);
-        if (lowest_one(alike) == lane) forest.unite_roots(a, b);
+        const Mask alike = __match_any_sync(~0U, (std::uint64_t{tie.from} << 32U) | tie.to.node);
+        if (lowest_one(alike) == lane) unite_deep(tie, forest);
     }
 }
 

@@ -48,11 +48,31 @@ struct WeighRuns {
 
 /// A second forest, over the tiles' roots, keeps with each parent the turns round one axis. The parent is in the high
 /// half, so that a minimum still picks the lesser.
+struct Windings {
+    std::uint64_t* entries;
+
+    SUMAC_HOST_DEVICE static std::uint64_t packed(Kin kin) { return (std::uint64_t{kin.node} << 32U) | kin.turns; }
+
+    SUMAC_HOST_DEVICE static Kin unpacked(std::uint64_t entry) {
+        return {static_cast<Node>(entry >> 32U), static_cast<std::uint32_t>(entry)};
+    }
+
+    [[nodiscard]] SUMAC_HOST_DEVICE Kin parent(Node child) const {
+        return unpacked(DeviceAtomic<std::uint64_t>{entries[child]}.load(cuda::memory_order_relaxed));
+    }
+
+    SUMAC_HOST_DEVICE Kin operator()(Node child, Kin kin) const {
+        return unpacked(DeviceAtomic<std::uint64_t>{entries[child]}.fetch_min(packed(kin), cuda::memory_order_relaxed));
+    }
+
+    SUMAC_HOST_DEVICE void shorten(Node child, Kin kin) const { (*this)(child, kin); }
+};
+
 struct ClearWindings {
     SUMAC_HOST_DEVICE void operator()(const Layout& /*layout*/, const Forest& forest, std::uint32_t word) const {
         for (Mask left = forest.tile_roots[word]; left != 0; left &= left - 1) {
             const Node root = forest.node(word, lowest_one(left));
-            forest.windings[root] = std::uint64_t{root} << 32U;
+            forest.windings[root] = Windings::packed({root});
         }
     }
 };
@@ -62,15 +82,11 @@ struct FindWraps {
     int axis;
 
     SUMAC_HOST_DEVICE void operator()(const Layout& layout, const Forest& forest, std::uint32_t word) const {
-        const auto lower = [&](Node child, Kin kin) {
-            const std::uint64_t old = DeviceAtomic<std::uint64_t>{forest.windings[child]}.fetch_min(
-                (std::uint64_t{kin.node} << 32U) | kin.turns, cuda::memory_order_relaxed);
-            return Kin{static_cast<Node>(old >> 32U), static_cast<std::uint32_t>(old)};
-        };
         for_each_link<Reach::seams>(layout, forest, layout.spot_of(word), [&](Node mine, Node theirs, Faces crossed) {
             const Tie tie{forest.parents[mine],
                           {forest.parents[theirs], static_cast<std::uint32_t>(heading(crossed, axis))}};
-            if (unite(tie, lower) != 0) forest.add_traits(tie.from, {0, 1U << (Traits::first_wrap + axis)});
+            if (unite_deep(tie, Windings{forest.windings}) != 0)
+                forest.add_traits(tie.from, {0, 1U << (Traits::first_wrap + axis)});
         });
     }
 };

@@ -40,7 +40,7 @@ add_refusal(NO_INDEX "a term of ArgMin or ArgMax is Indexed")
 add_refusal(INNER_EPILOGUE "WithEpilogue is the whole operation of a call")
 add_refusal(DEFAULTED_INDEX "an epilogue takes either")
 add_refusal(VALUE_BY_COPY "a stencil's functor takes its site's value as")
-add_refusal(REAL_SITES "the sites are integers or bool")
+add_refusal(REAL_SITES "the sites are integers, enums or bool")
 add_refusal(NO_NVCC "a functor on the GPU needs nvcc")
 
 foreach(name HOST_OPERATION HOST_TERM)

@@ -38,8 +38,9 @@ TYPED_TEST(ClustersProgramOnPublishedImages, TheCountsAreSciPys) {
     const Workspace workspace{SUMAC_CLUSTERS};
     for (const Row& row : table) {
         for (int mode = 0; mode < 3; ++mode) {
-            const Outcome outcome = workspace.run("'" + (reference_data() / "images" / row.arguments).string() +
-                                                  modes[mode] + backend_flag<TestFixture>);
+            const Outcome outcome =
+                workspace.run(std::string{"'"} + (reference_data() / "images" / row.arguments).string() + modes[mode] +
+                              backend_flag<TestFixture>);
             ASSERT_EQ(outcome.status, 0) << outcome.error;
             EXPECT_EQ(outcome.line("backend"), this->on_gpu ? "cuda" : "cpu");
             EXPECT_EQ(outcome.results(),
@@ -177,12 +178,36 @@ TEST(ClustersProgram, ImagesPastTheLimitOrShortOfTheirHeaderAreRefused) {
     const Workspace workspace{SUMAC_CLUSTERS};
     const auto run = [&](const PngFile& file) { return workspace.run_on(file.bytes()); };
     EXPECT_TRUE(run({16385, 16384, 1, PngFile::grey}).refused("is 16385 x 16384; the limit is"));
-    EXPECT_TRUE(run({1, (1 << 20) + 1, 8, PngFile::grey}).refused("the limit is 2^20 on a side"));
+    EXPECT_TRUE(run({1, 1'000'001, 8, PngFile::grey}).refused("the limit is 1000000 on a side"));
     EXPECT_TRUE(run({INT32_MAX, INT32_MAX, 16, PngFile::rgba}).refused("the limit is"));
     EXPECT_TRUE(run({16384, 16384, 8, PngFile::grey}).refused("damaged: Not enough image data"));
     EXPECT_TRUE(run({0, 1, 8, PngFile::grey}).refused("damaged"));
     EXPECT_TRUE(run({1, 1, 8, PngFile::palette, false, {{1}}, png_chunk("PLTE", "abc")})
                     .refused("past the end of the palette"));
+}
+
+TEST(ClustersProgram, DamageThatLibpngOnlyWarnsOfIsRefusedIfItChangesPixels) {
+    const Workspace workspace{SUMAC_CLUSTERS};
+    const auto run = [&](const PngFile& file) { return workspace.run_on(file.bytes()); };
+    const std::string palette = png_chunk("PLTE", "abc");
+    const std::string clear = png_chunk("tRNS", {"\0", 1});
+    EXPECT_TRUE(run({1, 1, 8, PngFile::palette, false, {{0}}, clear + palette}).refused("damaged: tRNS"));
+    EXPECT_TRUE(run({1, 1, 8, PngFile::grey, false, {{0}}, clear}).refused("damaged: tRNS"));
+    EXPECT_TRUE(run({1, 1, 8, PngFile::grey, false, {{0}, {9}}}).refused("damaged: IDAT"));
+    EXPECT_EQ(run({1, 1, 8, PngFile::grey_alpha, false, {{9, 9}}, clear}).line("count"), "1");
+}
+
+TEST(ClustersProgram, TheWidestImageCanBeDrawn) {
+    const Workspace workspace{SUMAC_CLUSTERS};
+    const PngFile wide{1'000'000, 1, 1, PngFile::grey, false, std::vector<std::vector<unsigned>>(1'000'000, {1})};
+    EXPECT_EQ(workspace.run_on(wide.bytes(), "--backend cpu --out c.png").line("largest"), "1000000");
+}
+
+TEST(ClustersProgram, AThresholdPastTheSamplesRangeGetsANote) {
+    const Workspace workspace{SUMAC_CLUSTERS};
+    const std::string image = PngFile{1, 1, 1, PngFile::grey, false, {{1}}}.bytes();
+    EXPECT_NE(workspace.run_on(image, "--backend cpu --above 127").error.find("from 0 to 1"), std::string::npos);
+    EXPECT_EQ(workspace.run_on(image).error, "");
 }
 
 TEST(ClustersProgram, BadFlagsAreRefused) {

@@ -12,6 +12,7 @@ using namespace sumac;
 using cuda::std::mdspan;
 
 SUMAC_SUITE(LabelCalls, Everywhere);
+SUMAC_SUITE(LabelStream, OnTheGpu);
 SUMAC_SUITE(LabelGated, OnTheGpu);
 
 /// An image on a back end, with every statistic asked for.
@@ -21,10 +22,13 @@ struct Scene {
     static constexpr int width = 150;
 
     Reducer<B>& reducer;
-    Trial trial{{{height, width}, Join::nonzero, false, {true, false}}};
+    Trial trial;
     Bytes values = generated(trial.rules.sites(), 0.6);
     Buffer<std::uint8_t> sites{reducer.backend(), values};
     Buffer<std::int32_t> labels{reducer.backend(), sites.size()};
+
+    explicit Scene(Reducer<B>& on, Join join = Join::nonzero)
+        : reducer{on}, trial{{{height, width}, join, false, {true, false}}} {}
 
     template <class... Options>
     auto label(Options... options) {
@@ -57,6 +61,40 @@ TYPED_TEST(LabelGated, NoCallWaitsForTheStream) {
     EXPECT_EQ(later_sums.get(), sums);
 }
 
+TYPED_TEST(LabelStream, TheHostSeesPinnedLabelsOnceTheFutureIsReady) {
+    Scene<Cuda> scene{this->reducer()};
+    const std::vector<std::int32_t> truth = scene.expected().labels;
+    std::int32_t* pinned = nullptr;
+    ASSERT_EQ(cudaMallocHost(reinterpret_cast<void**>(&pinned), truth.size() * sizeof(*pinned)), cudaSuccess);
+    for (int run = 0; run < 20; ++run) {
+        std::fill_n(pinned, truth.size(), -1);
+        label(this->reducer(), mdspan{scene.sites.data(), 90, 150}, mdspan{pinned, 90, 150}, scene.trial.options<2>())
+            .get();
+        EXPECT_TRUE(std::equal(truth.rbegin(), truth.rend(), std::reverse_iterator{pinned + truth.size()}));
+    }
+    EXPECT_EQ(cudaFreeHost(pinned), cudaSuccess);
+}
+
+TYPED_TEST(LabelStream, CountsInDeviceMemoryAreRefused) {
+    const Buffer<int> labels{this->backend, 4};
+    const Buffer<Census> counts{this->backend, 1};
+    EXPECT_TRUE(throws<InvalidArgument>("counts is in device memory", [&] {
+        cluster_shapes_batch(this->reducer(), mdspan{labels.data(), 1, 2, 2}, counts);
+    }));
+}
+
+TYPED_TEST(LabelCalls, EnumsAreSitesAndIntoNeedsNoOptions) {
+    enum class Phase : std::int8_t { none, left = -1, right = 1 };
+    const Buffer<Phase> sites{this->backend, {Phase::left, Phase::right, Phase::none, Phase::left}};
+    Buffer<int> labels{this->backend, 4};
+    Buffer<Census> census{this->backend, 1};
+    label(this->reducer(), mdspan{sites.data(), 1, 4}, mdspan{labels.data(), 1, 4}, Into{census}).get();
+    EXPECT_EQ(census.to_vector()[0].count, 2);
+    label_batch(this->reducer(), mdspan{sites.data(), 1, 1, 4}, mdspan{labels.data(), 1, 1, 4},
+                {.join = Join::same_value, .periodic = std::array{false, true}});
+    EXPECT_EQ(labels.to_vector(), (std::vector{1, 2, 0, 1}));
+}
+
 TYPED_TEST(LabelCalls, AWarmCallAllocatesNothing) {
     Scene<typename TestFixture::Backend> scene{this->reducer()};
     const Census expected = scene.expected().censuses[0];
@@ -70,7 +108,7 @@ TYPED_TEST(LabelCalls, AWarmCallAllocatesNothing) {
 
 TYPED_TEST(LabelCalls, CallsInFlightTogetherKeepTheirOwnResults) {
     Scene<typename TestFixture::Backend> faces{this->reducer()};
-    Scene<typename TestFixture::Backend> bonds{this->reducer(), {{{90, 150}, Join::bonds}}};
+    Scene<typename TestFixture::Backend> bonds{this->reducer(), Join::bonds};
     Buffer<Census> resident{this->backend, 1};
     const auto first = faces.label();
     const Future<void> second = bonds.label(Into{resident});
@@ -84,7 +122,7 @@ TYPED_TEST(LabelCalls, CallsInFlightTogetherKeepTheirOwnResults) {
 TYPED_TEST(LabelCalls, EachReplayOfAGraphLabelsItsOwnSites) {
     Scene<typename TestFixture::Backend> scene{this->reducer()};
     constexpr int room = 2000;
-    Buffer<double> sizes{this->backend, room};
+    Buffer<std::uint64_t> sizes{this->backend, room};
     Graph graph{this->reducer(), [&] {
                     auto census = scene.label();
                     cluster_sums(this->reducer(), mdspan{scene.labels.data(), 90, 150}, room,
@@ -97,7 +135,7 @@ TYPED_TEST(LabelCalls, EachReplayOfAGraphLabelsItsOwnSites) {
         const Labeled truth = scene.expected();
         EXPECT_EQ(graph.launch().get(), truth.censuses[0]);
         EXPECT_EQ(scene.labels.to_vector(), truth.labels);
-        std::vector<double> counted(room + 1);
+        std::vector<std::uint64_t> counted(room + 1);
         for (const std::int32_t label : truth.labels) ++counted[label];
         EXPECT_EQ(sizes.to_vector(), std::vector(counted.begin() + 1, counted.end()));
     }
@@ -107,7 +145,7 @@ TYPED_TEST(LabelCalls, BoolSitesAndUnsignedLabelsWorkWithTheDefaults) {
     const Buffer<bool> sites{this->backend, {true, false, true, false, true, true}};
     Buffer<std::uint32_t> labels{this->backend, 6};
     EXPECT_EQ(label(this->reducer(), pitched(sites.data(), 2, 3, 3), mdspan{labels.data(), 2, 3}).get(),
-              (Census{2, 4, 0, 0, {}, {}}));
+              (Census{2, 4, -1, -1, {}, {}}));
     EXPECT_EQ(labels.to_vector(), (std::vector<std::uint32_t>{1, 0, 2, 0, 2, 2}));
     EXPECT_EQ(
         label(this->reducer(), pitched(sites.data(), 2, 3, 3), mdspan{labels.data(), 2, 3}, {.periodic{false, true}})
@@ -140,6 +178,7 @@ TYPED_TEST(LabelCalls, BadArgumentsAreRefusedBeforeAnyLabelIsWritten) {
     EXPECT_TRUE(refuses("labels overlaps sites", out, out));
     EXPECT_TRUE(refuses("sites is a null pointer", pitched(static_cast<int*>(nullptr), 4, 6, 6), out));
     EXPECT_TRUE(refuses("their connectivity is faces", in, out, {Join::bonds, Connectivity::full}));
+    EXPECT_TRUE(refuses("a bool has only one", pitched(static_cast<bool*>(nullptr), 4, 6, 6), out, {Join::bonds}));
     EXPECT_TRUE(refuses("9 is not a Join", in, out, {std::bit_cast<Join>(std::uint8_t{9})}));
     const mdspan<std::int32_t, cuda::std::dextents<int, 2>, cuda::std::layout_left> columns{sites.data(), 4, 6};
     EXPECT_TRUE(refuses("the rows of sites must be contiguous", columns, out));

@@ -62,9 +62,9 @@ struct Batch {
     /// The values are whole numbers, whose sums a serial loop gets exactly.
     template <class T>
     void check_whole_sums(const std::vector<T>& values) {
-        std::vector<ClusterSum<T>> expected(members.size());
+        std::vector<Wide<T>> expected(members.size());
         for (std::size_t k = 0; k < members.size(); ++k) {
-            for (const std::int64_t site : members[k]) expected[k] += static_cast<ClusterSum<T>>(values[site]);
+            for (const std::int64_t site : members[k]) expected[k] += static_cast<Wide<T>>(values[site]);
         }
         EXPECT_EQ(sums(values), expected);
     }
@@ -72,7 +72,7 @@ struct Batch {
     template <class T>
     void check_integers() {
         std::vector<T> values(truth.labels.size());
-        for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<T>(program::splitmix64(~i));
+        for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<T>(program::splitmix64(~i) >> 16U);
         check_whole_sums(values);
     }
 };
@@ -93,6 +93,9 @@ TYPED_TEST(ClustersLarge, AGiantClusterAmongSmallOnesIsRight) {
     auto batch = batch_of<2>(this->reducer(), {{{1500, 1100}}}, 0.6);
     batch.check_shapes();
     batch.template check_integers<std::int32_t>();
+    std::vector<double> values(batch.truth.labels.size());
+    std::iota(values.begin(), values.end(), -1e6);
+    batch.check_whole_sums(values);
 }
 
 TYPED_TEST(Clusters, BoxesReachEachEdge) {
@@ -120,6 +123,7 @@ TYPED_TEST(Clusters, FieldsOfEveryTypeAreSummed) {
     batch.template check_integers<std::uint16_t>();
     batch.template check_integers<std::int32_t>();
     batch.template check_integers<std::uint32_t>();
+    batch.template check_integers<std::int64_t>();
     std::vector<float> singles;
     std::vector<std::complex<float>> pairs;
     for (int i = 0; i < std::ssize(batch.truth.labels); ++i) pairs.emplace_back(singles.emplace_back(i % 97), -i);
@@ -186,7 +190,10 @@ TYPED_TEST(ClustersLarge, ACheckerboardHasMillionsOfClustersAndEachIsMeasured) {
     Buffer<ClusterShape<2>> resident{this->backend, count};
     cluster_shapes(this->reducer(), named, count, Into{resident}).get();
     const auto shapes = resident.to_vector();
+    const auto field = this->buffer(std::vector<float>(sites.size(), 0.25));
     const auto sums = cluster_sums(this->reducer(), named, count, named).get();
+    EXPECT_TRUE(cluster_sums(this->reducer(), named, count, mdspan{field.data(), side, side}).get() ==
+                std::vector(count, 0.25));
     for (int k = 0; k < count; ++k) {
         const int row = 2 * k / side;
         const int column = (2 * k % side) + (row % 2);
@@ -199,15 +206,16 @@ TYPED_TEST(Clusters, ALabelOutOfRangeIsAnErrorThatWritesNothing) {
     for (const int bad : {4, -1}) {
         const auto labels = this->template buffer<int>({1, 2, 3, 0, bad, 9});
         const mdspan named{labels.data(), 2, 3};
+        const auto ones = this->buffer(std::vector(6, 1.0));
         Buffer<double> kept{this->backend, {7.0, 8.0, 9.0}};
-        const char* const words = "the label of site 4 is out of range";
+        const char* const words = "the label of site 4 is not from 0 to the count of 3";
         EXPECT_TRUE(throws<InvalidArgument>(words, [&] { cluster_shapes(this->reducer(), named, 3).get(); }));
-        EXPECT_TRUE(
-            throws<InvalidArgument>(words, [&] { cluster_sums(this->reducer(), named, 3, named, Into{kept}).get(); }));
+        EXPECT_TRUE(throws<InvalidArgument>(
+            words, [&] { cluster_sums(this->reducer(), named, 3, mdspan{ones.data(), 2, 3}, Into{kept}).get(); }));
         EXPECT_TRUE(throws<InvalidArgument>("site 0", [&] { cluster_sums(this->reducer(), named, 0, named).get(); }));
         EXPECT_EQ(kept.to_vector(), (std::vector{7.0, 8.0, 9.0}));
         EXPECT_EQ(cluster_sums(this->reducer(), mdspan{labels.data(), 1, 4}, 3, mdspan{labels.data(), 1, 4}).get(),
-                  (std::vector{1.0, 2.0, 3.0}));
+                  (std::vector<std::int64_t>{1, 2, 3}));
     }
 }
 
@@ -215,18 +223,19 @@ TYPED_TEST(Clusters, NoClustersGiveNoResultsAndBadArgumentsAreRefused) {
     const Buffer<int> labels{this->backend, 6};
     const mdspan named{labels.data(), 2, 3};
     EXPECT_TRUE(cluster_shapes(this->reducer(), named, 0).get().empty());
-    EXPECT_TRUE(cluster_shapes_batch(this->reducer(), mdspan{labels.data(), 0, 2, 3}, {}).get().empty());
+    EXPECT_TRUE(
+        cluster_shapes_batch(this->reducer(), mdspan{labels.data(), 0, 2, 3}, std::vector<Census>{}).get().empty());
     EXPECT_EQ(cluster_sums(this->reducer(), mdspan{labels.data(), 0, 3}, 1, mdspan{labels.data(), 0, 3}).get(),
-              std::vector{0.0});
+              std::vector<std::int64_t>(1));
     EXPECT_TRUE(throws<InvalidArgument>("count is -1", [&] { cluster_shapes(this->reducer(), named, -1); }));
     EXPECT_TRUE(throws<InvalidArgument>("labels is 2 x 3 and field is 3 x 2",
                                         [&] { cluster_sums(this->reducer(), named, 1, mdspan{labels.data(), 3, 2}); }));
-    const auto refuses_batch = [&](const char* words, const std::vector<Census>& censuses) {
+    const auto refuses_batch = [&](const char* words, const std::vector<std::int64_t>& counts) {
         return throws<InvalidArgument>(
-            words, [&] { cluster_shapes_batch(this->reducer(), mdspan{labels.data(), 2, 1, 3}, censuses); });
+            words, [&] { cluster_shapes_batch(this->reducer(), mdspan{labels.data(), 2, 1, 3}, counts); });
     };
-    EXPECT_TRUE(refuses_batch("there are 3 censuses for 2 lattices", std::vector<Census>(3)));
-    EXPECT_TRUE(refuses_batch("the sum of the counts is 2147483648", std::vector(2, Census{1 << 30, 0, 0, 0, {}, {}})));
+    EXPECT_TRUE(refuses_batch("there are 3 counts for 2 lattices", {0, 0, 0}));
+    EXPECT_TRUE(refuses_batch("the sum of the counts is 2147483648", {1 << 30, 1 << 30}));
 }
 
 }  // namespace

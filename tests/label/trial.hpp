@@ -119,7 +119,7 @@ struct Trial {
         Labeled all;
         for (std::int64_t lattice = 0; lattice < lattices; ++lattice) {
             reference::FloodFill fill{rules, values.data() + (lattice * rules.sites())};
-            if (!sizes) fill.census.largest = fill.census.sum_size_squared = 0;
+            if (!sizes) fill.census.largest = fill.census.sum_size_squared = -1;
             if (!percolation) fill.census.spans = fill.census.wraps = {};
             all.labels.insert(all.labels.end(), fill.labels.begin(), fill.labels.end());
             all.censuses.push_back(fill.census);

@@ -1,0 +1,54 @@
+// Promises of labeling's inner parts that no result would show.
+#include <algorithm>
+#include <vector>
+
+#include <gtest/gtest.h>
+
+#include "clusters/walk.hpp"
+#include "label/traits.hpp"
+
+namespace {
+
+using namespace sumac;
+
+TEST(ClusterWalk, ItMeetsTheSameSitesPastABadLabelHoweverItIsCut) {
+    std::vector<int> labels{1, 7, 1, 1, -1, 1};
+    detail::Notes notes{detail::no_index, 0};
+    const detail::LabelWalk walk{detail::Box{{6, 1, 1, 1, 1}}, {labels.data(), {}}, 1, nullptr, &notes};
+    for (const std::uint32_t cut : {0, 2, 5}) {
+        std::vector<std::uint32_t> met;
+        const auto visit = [&](std::uint32_t /*cluster*/, const detail::Place& place) { met.push_back(place[0]); };
+        walk(cut, 6, visit);
+        walk(0, cut, visit);
+        std::ranges::sort(met);
+        EXPECT_EQ(met, (std::vector<std::uint32_t>{0, 2, 3, 5}));
+        EXPECT_EQ(notes.bad_site, 1);
+    }
+}
+
+struct CountedWindings : detail::Windings {
+    std::int64_t* loads;
+
+    [[nodiscard]] detail::Kin parent(detail::Node child) const {
+        ++*loads;
+        return Windings::parent(child);
+    }
+};
+
+TEST(Windings, TheRungsOfALadderTakeAFewStepsEachAndKeepTheirTurns) {
+    // Two chains that interleave, with a turn on every edge, as two columns of tiles can be.
+    constexpr std::uint32_t nodes = 20'000;
+    std::vector<std::uint64_t> entries;
+    for (detail::Node node = 0; node < nodes; ++node) {
+        entries.push_back(detail::Windings::packed(node < 2 ? detail::Kin{node} : detail::Kin{node - 2, 1}));
+    }
+    std::int64_t loads = 0;
+    const CountedWindings trees{{entries.data()}, &loads};
+    for (detail::Node node = 0; node < nodes; node += 2) ASSERT_EQ(unite_deep({node + 1, {node}}, trees), 0);
+    EXPECT_LT(loads, 10 * nodes);
+    EXPECT_GT(loads, nodes);
+    EXPECT_EQ(unite_deep({nodes - 1, {0, (nodes / 2) - 1}}, trees), 0);
+    EXPECT_NE(unite_deep({nodes - 1, {0}}, trees), 0);
+}
+
+}  // namespace
