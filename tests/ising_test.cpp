@@ -78,10 +78,10 @@ TYPED_TEST(IsingProgram, TheCriticalEnergyTendsToOnsagers) {
 TYPED_TEST(IsingProgram, ASeedGivesTheChainOfOneCpuThread) {
     const Workspace workspace{SUMAC_ISING};
     for (const std::string size : {"1", "2", "401"}) {
-        const std::string arguments = "--discard 5 --sweeps 10 --size " + size;
-        const Outcome here = workspace.run(arguments + " --seed 7" + backend_flag<TestFixture>, "OMP_NUM_THREADS=3");
+        const std::string arguments = "--seed 7 --discard 5 --sweeps 10 --size " + size;
+        const Outcome here = workspace.run(arguments + backend_flag<TestFixture>, "OMP_NUM_THREADS=3");
         EXPECT_EQ(here.line("backend"), this->on_gpu ? "cuda" : "cpu");
-        EXPECT_EQ(here.results(), workspace.run(arguments + " --seed 7 --backend cpu", "OMP_NUM_THREADS=1").results());
+        EXPECT_EQ(here.results(), workspace.run(arguments + " --backend cpu", "OMP_NUM_THREADS=1").results());
         if (size == "401") {
             EXPECT_NE(here.results(), workspace.run(arguments + " --seed 8 --backend cpu").results());
         }

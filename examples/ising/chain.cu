@@ -33,7 +33,7 @@ struct DrawBonds {
     SUMAC_HOST_DEVICE Totals operator()(std::int64_t index) const {
         const auto site = static_cast<std::uint32_t>(index);
         const std::uint32_t below = site + size < size * size ? site + size : site % size;
-        const std::uint32_t right = site % size + 1 < size ? site + 1 : site + 1 - size;
+        const std::uint32_t right = (site % size) + 1 < size ? site + 1 : site + 1 - size;
         const int like_below = spins[below] == spins[site] ? 1 : 0;
         const int like_right = spins[right] == spins[site] ? 1 : 0;
         const std::uint64_t random = draw(key, site);

@@ -96,7 +96,6 @@ auto cluster_shapes(Reducer<B>& reducer, const Labels& labels, std::int64_t coun
 /// The same for the sum of `field`, which has the extents of `labels`, as a `Future<std::vector<Wide<T>>>`.
 /// It is exact in every accuracy, and so has the same bits on every run and back end. Integers wrap modulo 2^64.
 template <Backend B, SiteGrid Labels, SiteGrid Field, CallOption... Options>
-
 auto cluster_sums(Reducer<B>& reducer, const Labels& labels, std::int64_t count, const Field& field,
                   Options... options) {
     return detail::call_cluster_sums(
@@ -113,7 +112,6 @@ auto cluster_shapes_batch(Reducer<B>& reducer, const Labels& labels, const Count
 }
 
 template <Backend B, SiteGrid<1> Labels, ClusterCounts Counts, SiteGrid<1> Field, CallOption... Options>
-
 auto cluster_sums_batch(Reducer<B>& reducer, const Labels& labels, const Counts& counts, const Field& field,
                         Options... options) {
     return detail::call_cluster_sums(

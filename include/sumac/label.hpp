@@ -20,7 +20,7 @@ namespace sumac {
 enum class Join : std::uint8_t {
     nonzero,     ///< Those that are both non-zero. Zero is background.
     same_value,  ///< Those that hold the same non-zero value. Zero is background.
-    bonds,  ///< Bit k of a site joins it to the next along `extent(k)`. No other bit counts, and no site is background.
+    bonds,       ///< Bit k alone joins a site to the next along `extent(k)`. No site is background.
 };
 
 enum class Connectivity : std::uint8_t {

@@ -1,5 +1,6 @@
 // Measures clusters on the GPU.
 #include <algorithm>
+#include <type_traits>
 
 #include <sumac/protocol/outlet.hpp>
 #include <sumac/reduce.cuh>
@@ -11,6 +12,14 @@ namespace {
 
 constexpr unsigned threads = 256;
 
+/// The blocks on each multiprocessor. Every thread ends by adding to a giant cluster's tally, and a shape takes so many
+/// atomics that fewer threads are faster.
+template <class Stage>
+constexpr int resident = 4;
+
+template <int Rank>
+constexpr int resident<GatherShapes<Rank>> = Rank == 0 ? 4 : 1;
+
 template <class Stage>
 __global__ void __launch_bounds__(threads)
     stretch_kernel(const std::int64_t n, const std::int64_t length, const __grid_constant__ Stage stage) {
@@ -18,12 +27,15 @@ __global__ void __launch_bounds__(threads)
     if (begin < n) stage(begin, ::min(begin + length, n));
 }
 
+template <class Finish>
+constexpr std::int64_t words_in_result = sizeof(std::invoke_result_t<Finish, std::int64_t>) / 8;
+
 /// A thread sends one word of a result, so that a warp's words cross the bus together.
 template <class Finish>
 __global__ void __launch_bounds__(threads)
     deliver_kernel(const __grid_constant__ Outlet<Word> outlet, const std::int64_t words, const Finish finish,
                    const Notes* const notes) {
-    constexpr std::int64_t each = sizeof(finish(0)) / sizeof(Word);
+    constexpr std::int64_t each = words_in_result<Finish>;
     const std::int64_t first = (std::int64_t{blockIdx.x} * threads) + threadIdx.x;
     if (notes->bad_site == no_index) {
         for (std::int64_t i = first; i < words; i += std::int64_t{gridDim.x} * threads) {
@@ -42,8 +54,9 @@ struct ClusterEngine<Cuda> {
     template <class Stage>
     static void for_each_stretch(CudaContext& context, const char* call, std::int64_t n, const Stage& stage) {
         if (n == 0) return;
+        const std::int64_t sectors = n / (std::int64_t{8} * resident<Stage> * threads * context.multiprocessors());
         // An odd number of cache sectors keeps the stretches of a warp out of each other's sets.
-        const std::int64_t length = 8 * ((n / (std::int64_t{8} * 4 * threads * context.multiprocessors()) + 1) | 1);
+        const std::int64_t length = 8 * ((sectors + 1) | 1);
         start_own(context, call,
                   {.function = reinterpret_cast<const void*>(&stretch_kernel<Stage>),
                    .blocks = ((n - 1) / (length * threads)) + 1,
@@ -54,11 +67,10 @@ struct ClusterEngine<Cuda> {
     template <class Finish>
     static Ticket deliver(CudaContext& context, const char* call, std::int64_t count, const Finish& finish,
                           Notes* notes, Complaint complaint, void* address) {
-        const std::int64_t words = count * (sizeof(finish(0)) / sizeof(Word));
+        const std::int64_t words = count * words_in_result<Finish>;
         const std::int64_t blocks =
             std::min<std::int64_t>((words / threads) + 1, 4 * std::int64_t{context.multiprocessors()});
-        // With no results there may still be a fault. A destination, to which nothing is written, gives the launch a
-        // flag.
+        // With no results there may still be a fault. An unused destination gives the launch a flag to raise.
         Demand demand = Outlet<Word>::demand(call, words, words == 0 ? notes : address, {});
         demand.complaint = complaint;
         return context.launch(demand, [&](const ExactRoute& route) {

@@ -7,7 +7,7 @@
 
 namespace sumac::detail {
 
-Box::Box(const Place& given) : extents{given}, strides{}, size{1} {
+Box::Box(const Place& given) : extents{given} {
     for (int axis = 0; axis < box_axes; ++axis) {
         strides[axis] = size;
         size *= extents[axis];

@@ -21,9 +21,9 @@ using Place = cuda::std::array<std::uint32_t, box_axes>;
 /// Numbers fewer than 2^31 places, with axis 0 running fastest.
 struct Box {
     Place extents;
-    Place strides;
+    Place strides{};
     Divisor by[batch_axis];
-    std::uint32_t size;
+    std::uint32_t size = 1;
 
     explicit Box(const Place& given);
 

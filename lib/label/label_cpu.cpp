@@ -136,11 +136,21 @@ private:
     void link_within_tile(const Spot& spot) const {
         Node* const parents = forest.parents;
         const Node first = forest.node(spot.word);
-        for (Node node = first; node < first + ones_in(forest.runs[spot.word].starts); ++node) parents[node] = node;
+        for (Node four = 0; four < 1U << forest.slot_bits; four += 4) {
+            for (Node k = 0; k < 4; ++k) parents[first + four + k] = first + four + k;
+        }
+        const auto lower = [&](Node child, Kin kin) {
+            return Kin{std::exchange(parents[child], std::min(parents[child], kin.node))};
+        };
         for_each_link<Reach::tile>(layout, forest, spot, [&](Node mine, Node theirs, Faces /*crossed*/) {
-            unite({mine, {parents[theirs]}}, [&](Node child, Kin kin) {
-                return Kin{std::exchange(parents[child], std::min(parents[child], kin.node))};
-            });
+            // From the parents, one step ends most unions, and it is taken with no branch to mispredict.
+            const Node a = parents[mine];
+            const Node b = parents[theirs];
+            const Node lesser = std::min(a, b);
+            const Node greater = std::max(a, b);
+            const Node old = lower(greater, {lesser}).node;
+            parents[mine] = std::min(parents[mine], lesser);
+            if (std::min({old ^ greater, old ^ lesser, a ^ b}) != 0) unite({old, {lesser}}, lower);
         });
     }
 

@@ -57,20 +57,8 @@ public:
             if (inner != (Wanted == Reach::tile) || is_barred(step.exits)) continue;
             const Contact row = towards(step.exits, step.words, step.tile_words);
             const Runs theirs = forest_.runs[row.word];
-            if (wants(step.exits)) {
-                if (is_stored()) {
-                    stored_links(s, row, theirs, visit);
-                } else {
-                    visit(Contact{row.word, row.tile_words, row.crossed, nonzero_links(step, row, theirs), mine_.starts,
-                                  theirs.starts});
-                }
-            }
-            if (!layout_.full) continue;
-            const Mask lone = mine_.set & ~theirs.set;
-            if (wants(step.exits | low_face(0)))
-                across(step, -1, is_stored() ? plane(layout_.plane_of(s, -1)) : lone, visit);
-            if (wants(step.exits | high_face(0)))
-                across(step, 1, is_stored() ? plane(layout_.plane_of(s, 1)) : lone, visit);
+            if (wants(step.exits)) between_rows(s, row, theirs, visit);
+            if (layout_.full) past_corners(s, theirs, visit);
         }
     }
 
@@ -107,7 +95,11 @@ private:
     }
 
     template <class Visit>
-    SUMAC_HOST_DEVICE void stored_links(int step, Contact row, Runs theirs, const Visit& visit) const {
+    SUMAC_HOST_DEVICE void between_rows(int step, Contact row, Runs theirs, const Visit& visit) const {
+        if (!is_stored()) {
+            return visit(Contact{row.word, row.tile_words, row.crossed, nonzero_links(layout_.steps[step], row, theirs),
+                                 mine_.starts, theirs.starts});
+        }
         const int widest = layout_.full ? 1 : 0;
         SUMAC_ROLLED
         for (int sideways = -widest; sideways <= widest; ++sideways) {
@@ -118,6 +110,16 @@ private:
             row.theirs = theirs.starts << Mask{sideways < 0};
             visit(row);
         }
+    }
+
+    template <class Visit>
+    SUMAC_HOST_DEVICE void past_corners(int s, Runs theirs, const Visit& visit) const {
+        const Step& step = layout_.steps[s];
+        const auto sites = [&](int side) {
+            return is_stored() ? plane(layout_.plane_of(s, side)) : mine_.set & ~theirs.set;
+        };
+        if (wants(step.exits | low_face(0))) across(step, -1, sites(-1), visit);
+        if (wants(step.exits | high_face(0))) across(step, 1, sites(1), visit);
     }
 
     /// The link from one end of this word, if that is among `sites`, to the word on that side in the row of `step`.

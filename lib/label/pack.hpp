@@ -54,7 +54,7 @@ struct Sites {
             Mask mask = 0;
             for (const std::uint32_t quad : quads) {
                 const std::uint32_t tops = (((quad & 0x7f7f'7f7fU) + 0x7f7f'7f7fU) | quad) & 0x8080'8080U;
-                mask = (mask >> 4U) | (tops * 0x0020'4081U & 0xf000'0000U);
+                mask = (mask >> 4U) | ((tops * 0x0020'4081U) & 0xf000'0000U);
             }
             return mask;
         } else {

@@ -65,7 +65,7 @@ struct Brush {
 #pragma unroll 2
         for (std::uint32_t member = lane / 8; member < words; member += 4) {
             const Stroke stroke = strokes[member];
-            const std::uint32_t* const labels = palette + (member * labels_held(forest));
+            const std::uint32_t* const labels = palette + (std::size_t{member} * labels_held(forest));
             std::uint32_t four[4];
             for (std::uint32_t k = 0; k < 4; ++k) {
                 const bool set = (stroke.runs.set & (1U << (site + k))) != 0;
@@ -85,14 +85,14 @@ struct Brush {
 };
 
 /// Each lattice has `arg.blocks()` blocks, of whole warps.
-static __global__ void __launch_bounds__(Brush::threads, Brush::resident)
+__global__ void __launch_bounds__(Brush::threads, Brush::resident)
     paint_kernel(const ReduceArg<CensusOp> arg, const __grid_constant__ Layout layout,
                  const __grid_constant__ Forest forest, const __grid_constant__ Canvas canvas) {
     __shared__ Brush::Stroke strokes[Brush::threads];
     const unsigned lane = threadIdx.x % Brush::lanes;
     const unsigned first_lane = threadIdx.x - lane;
     const Brush brush{layout, forest, canvas, strokes + first_lane,
-                      dynamic_shared_memory() + (first_lane * Brush::labels_held(forest))};
+                      dynamic_shared_memory() + (std::size_t{first_lane} * Brush::labels_held(forest))};
     const std::uint32_t lattice = blockIdx.x / arg.blocks();
     const std::uint32_t words = layout.lattice_words();
     wait_for_earlier_work();

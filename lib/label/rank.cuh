@@ -16,7 +16,7 @@ namespace sumac::detail {
 inline constexpr unsigned rank_threads = 256;
 
 /// A block takes a chunk, and the last one adds the chunks up.
-static __global__ void __launch_bounds__(rank_threads)
+__global__ void __launch_bounds__(rank_threads)
     rank_kernel(const std::uint32_t words, const __grid_constant__ Forest forest) {
     using Scan = cub::BlockScan<std::uint32_t, rank_threads, cub::BLOCK_SCAN_WARP_SCANS>;
     constexpr std::uint32_t each = chunk_words / rank_threads;

@@ -52,7 +52,7 @@ private:
                                       {2, 0, 4, 2}, {0, 1, 2, 2}, {1, 0, 2, 1}};
         std::string raw;
         for (const auto& [top, left, down, across] : interlaced ? adam7 : std::vector<Pass>{{0, 0, 1, 1}}) {
-            for (std::size_t row = top; row < pixels.size() / width && left < width; row += down) {
+            for (std::size_t row = top; left < width && row < pixels.size() / width; row += down) {
                 raw += '\0' + scanline(row, left, across);
             }
         }

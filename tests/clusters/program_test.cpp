@@ -88,8 +88,8 @@ struct Sample {
 
     template <class Rule>
     [[nodiscard]] reference::FloodFill<char> fill(const reference::Rules& rules, const Rule& is_set) const {
-        std::vector<char> mask;
-        for (const int grey : greys) mask.push_back(grey >= 0 && is_set(grey));
+        std::vector<char> mask(greys.size());
+        std::ranges::transform(greys, mask.begin(), [&](int grey) { return grey >= 0 && is_set(grey); });
         return {rules, mask.data()};
     }
 

@@ -84,7 +84,7 @@ TYPED_TEST(LabelStream, CountsInDeviceMemoryAreRefused) {
 }
 
 TYPED_TEST(LabelCalls, EnumsAreSitesAndIntoNeedsNoOptions) {
-    enum class Phase : std::int8_t { none, left = -1, right = 1 };
+    enum class Phase : std::int8_t { none = 0, left = -1, right = 1 };
     const Buffer<Phase> sites{this->backend, {Phase::left, Phase::right, Phase::none, Phase::left}};
     Buffer<int> labels{this->backend, 4};
     Buffer<Census> census{this->backend, 1};

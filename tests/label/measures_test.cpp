@@ -25,8 +25,10 @@ struct Batch {
     Padded<std::int32_t, Rank> labels{reducer.backend(), trial.lattices, trial.rules, trial.padding, truth.labels};
     std::vector<std::vector<std::int64_t>> members;
 
-    Batch(Reducer<B>& on, const Trial& how, double p)
-        : reducer{on}, trial{how}, truth{trial.expected(generated(trial.lattices * trial.rules.sites(), p))} {
+    Batch(Reducer<B>& on, Trial how, double p)
+        : reducer{on},
+          trial{std::move(how)},
+          truth{trial.expected(generated(trial.lattices * trial.rules.sites(), p))} {
         for (std::int64_t site = 0; const Census& census : truth.censuses) {
             const std::size_t first = members.size();
             members.resize(first + census.count);
@@ -41,8 +43,8 @@ struct Batch {
         for (const auto& sites : members) {
             ClusterShape<Rank>& shape = expected.emplace_back(ClusterShape<Rank>{std::ssize(sites), {}, {}, {}});
             for (std::size_t k = 0; k < Rank; ++k) {
-                std::vector<std::int64_t> along;
-                for (const std::int64_t site : sites) along.push_back(trial.rules.coordinates(site)[k]);
+                std::vector<std::int64_t> along = sites;
+                for (std::int64_t& site : along) site = trial.rules.coordinates(site)[k];
                 shape.begin[k] = std::ranges::min(along);
                 shape.end[k] = std::ranges::max(along) + 1;
                 shape.centroid[k] = std::accumulate(along.begin(), along.end(), 0.0) / shape.size;
@@ -124,9 +126,12 @@ TYPED_TEST(Clusters, FieldsOfEveryTypeAreSummed) {
     batch.template check_integers<std::int32_t>();
     batch.template check_integers<std::uint32_t>();
     batch.template check_integers<std::int64_t>();
-    std::vector<float> singles;
-    std::vector<std::complex<float>> pairs;
-    for (int i = 0; i < std::ssize(batch.truth.labels); ++i) pairs.emplace_back(singles.emplace_back(i % 97), -i);
+    std::vector<float> singles(batch.truth.labels.size());
+    std::vector<std::complex<float>> pairs(singles.size());
+    for (int i = 0; i < std::ssize(singles); ++i) {
+        singles[i] = i % 97;
+        pairs[i] = std::complex<float>(singles[i], -i);
+    }
     batch.check_whole_sums(singles);
     batch.check_whole_sums(pairs);
     batch.check_whole_sums(std::vector<std::complex<double>>(pairs.begin(), pairs.end()));

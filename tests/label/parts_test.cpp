@@ -26,29 +26,33 @@ TEST(ClusterWalk, ItMeetsTheSameSitesPastABadLabelHoweverItIsCut) {
     }
 }
 
-struct CountedWindings : detail::Windings {
+struct CountedWindings {
+    detail::Windings trees;
     std::int64_t* loads;
 
     [[nodiscard]] detail::Kin parent(detail::Node child) const {
         ++*loads;
-        return Windings::parent(child);
+        return trees.parent(child);
     }
+
+    detail::Kin operator()(detail::Node child, detail::Kin kin) const { return trees(child, kin); }
+    void shorten(detail::Node child, detail::Kin kin) const { trees.shorten(child, kin); }
 };
 
 TEST(Windings, TheRungsOfALadderTakeAFewStepsEachAndKeepTheirTurns) {
     // Two chains that interleave, with a turn on every edge, as two columns of tiles can be.
     constexpr std::uint32_t nodes = 20'000;
-    std::vector<std::uint64_t> entries;
+    std::vector<std::uint64_t> entries(nodes);
     for (detail::Node node = 0; node < nodes; ++node) {
-        entries.push_back(detail::Windings::packed(node < 2 ? detail::Kin{node} : detail::Kin{node - 2, 1}));
+        entries[node] = detail::Windings::packed(node < 2 ? detail::Kin{node} : detail::Kin{node - 2, 1});
     }
     std::int64_t loads = 0;
     const CountedWindings trees{{entries.data()}, &loads};
-    for (detail::Node node = 0; node < nodes; node += 2) ASSERT_EQ(unite_deep({node + 1, {node}}, trees), 0);
+    for (detail::Node node = 0; node < nodes; node += 2) ASSERT_EQ(detail::unite_deep({node + 1, {node}}, trees), 0);
     EXPECT_LT(loads, 10 * nodes);
     EXPECT_GT(loads, nodes);
-    EXPECT_EQ(unite_deep({nodes - 1, {0, (nodes / 2) - 1}}, trees), 0);
-    EXPECT_NE(unite_deep({nodes - 1, {0}}, trees), 0);
+    EXPECT_EQ(detail::unite_deep({nodes - 1, {0, (nodes / 2) - 1}}, trees), 0);
+    EXPECT_NE(detail::unite_deep({nodes - 1, {0}}, trees), 0);
 }
 
 }  // namespace

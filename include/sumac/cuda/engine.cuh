@@ -52,7 +52,7 @@ __global__ void __launch_bounds__(Sweep<Functor>::threads)
 /// Queues one of Sumac's own kernels.
 template <class... Arguments>
 void start_own(CudaContext& context, const char* call, const Kernel& kernel, const Arguments&... arguments) {
-    void* addresses[] = {const_cast<Arguments*>(&arguments)...};
+    void* addresses[] = {static_cast<void*>(const_cast<Arguments*>(&arguments))...};
     const DeviceScope scope{call, context.device()};
     context.start(call, kernel, addresses);
 }
