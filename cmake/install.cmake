@@ -3,6 +3,9 @@ include(CMakePackageConfigHelpers)
 set(sumac_package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/sumac)
 
 install(TARGETS sumac sumac_reproducible EXPORT sumac)
+if(TARGET sumac_mpi)
+  install(TARGETS sumac_mpi EXPORT sumac)
+endif()
 install(DIRECTORY include/ TYPE INCLUDE)
 install(EXPORT sumac NAMESPACE sumac:: FILE sumac-targets.cmake DESTINATION ${sumac_package_directory})
 

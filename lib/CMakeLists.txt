@@ -1,7 +1,7 @@
 # The slots, counters and futures, which know CUDA only through an interface.
 add_library(sumac_core OBJECT
   core/diagnose.cpp core/error.cpp core/grid.cpp core/ledger.cpp core/mailbox.cpp core/range.cpp
-  core/replays.cpp core/ticket.cpp)
+  core/exchange.cpp core/message.cpp core/replays.cpp core/ticket.cpp)
 target_include_directories(sumac_core PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
 target_compile_features(sumac_core PUBLIC cxx_std_20)
 target_link_libraries(sumac_core PUBLIC CCCL::CCCL CUDA::toolkit)
@@ -43,3 +43,10 @@ set_target_properties(sumac_reproducible PROPERTIES EXPORT_NAME reproducible)
 target_link_libraries(sumac_reproducible INTERFACE sumac)
 target_compile_options(sumac_reproducible INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>)
 sumac_host_options(sumac_reproducible INTERFACE -ffp-contract=off)
+
+set(MPI_CXX_SKIP_MPICXX ON)
+sumac_find_optional(MPI "sumac::mpi, and the examples' ranks" COMPONENTS CXX GLOBAL)
+set(SUMAC_USES_MPI ${MPI_FOUND} PARENT_SCOPE)
+if(MPI_FOUND)
+  add_subdirectory(mpi)
+endif()

@@ -20,6 +20,20 @@ function(sumac_discover_tests target)
   gtest_discover_tests(${target} DISCOVERY_TIMEOUT 60 ${ARGN} PROPERTIES TIMEOUT 300 ENVIRONMENT OMP_WAIT_POLICY=passive)
 endfunction()
 
+if(TARGET sumac_mpi)
+  # Open MPI's flags for more ranks than cores, over shared memory and loopback alone.
+  set(SUMAC_MPIRUN_FLAGS --allow-run-as-root --oversubscribe --bind-to none --mca pml ob1 --mca btl self,vader
+      --mca oob_tcp_if_include lo --mca plm isolated CACHE STRING "The tests' flags for mpirun")
+  set(sumac_mpirun ${MPIEXEC_EXECUTABLE} ${SUMAC_MPIRUN_FLAGS})
+  list(JOIN sumac_mpirun " " mpirun_words)
+  target_compile_definitions(sumac_test_support INTERFACE SUMAC_MPIRUN="${mpirun_words}")
+endif()
+
+function(sumac_test_on_ranks name ranks)
+  add_test(NAME ${name} COMMAND ${sumac_mpirun} -n ${ranks} ${ARGN})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT OMP_WAIT_POLICY=passive)
+endfunction()
+
 add_executable(protocol_tests protocol/protocol_test.cpp protocol/replay_test.cpp protocol/rows_test.cpp
   protocol/wide_test.cpp)
 target_link_libraries(protocol_tests PRIVATE sumac_core sumac_test_support)

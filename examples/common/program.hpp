@@ -53,17 +53,23 @@ CommandLine parse(int argc, char** argv, std::vector<Flag> flags);
 /// Whether to run on the GPU. Throws if the command line asks for one and there is none.
 bool wants_gpu(const CommandLine& line);
 
-/// Calls `body(reducer)` on the back end, and with the accuracy, that `line` chooses.
+/// Calls `body(reducer)` on the current GPU, or on `cpu`.
 template <class Body>
-void with_reducer(const CommandLine& line, const Body& body) {
-    if (wants_gpu(line)) {
+void with_reducer(bool on_gpu, sumac::Cpu cpu, const sumac::ReducerOptions& options, const Body& body) {
+    if (on_gpu) {
         // Unlike the legacy default stream, this one can be captured in a graph.
-        sumac::Reducer reducer{sumac::Cuda{cudaStreamPerThread}, {.accuracy = line.accuracy}};
+        sumac::Reducer reducer{sumac::Cuda{cudaStreamPerThread}, options};
         body(reducer);
     } else {
-        sumac::Reducer reducer{sumac::Cpu{}, {.accuracy = line.accuracy}};
+        sumac::Reducer reducer{cpu, options};
         body(reducer);
     }
+}
+
+/// The same on the back end, and with the accuracy, that `line` chooses.
+template <class Body>
+void with_reducer(const CommandLine& line, const Body& body) {
+    with_reducer(wants_gpu(line), {}, {.accuracy = line.accuracy}, body);
 }
 
 /// The value of the `backend` line.

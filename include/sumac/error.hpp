@@ -31,6 +31,12 @@ public:
     using Error::Error;
 };
 
+/// A global call failed on another rank, and other calls on the reducer are unharmed; or MPI itself failed.
+class RankError : public Error {
+public:
+    using Error::Error;
+};
+
 /// The CUDA runtime reported a failure.
 class CudaError : public Error {
 public:

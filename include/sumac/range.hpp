@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <sumac/accumulate/record.hpp>
 #include <sumac/scalar.hpp>
 
 namespace sumac {
@@ -88,6 +89,7 @@ void require_addressable(const char* call, const Operand& array);
 /// Where an engine sends its results: to the future if `array` is empty, else to the caller's memory.
 struct Destination {
     std::optional<Operand> array;
+    bool takes_records = false;  // the future gets those, and `array` is only checked
 
     Destination() = default;
 
@@ -102,8 +104,26 @@ struct Destination {
     /// The checked room for `count` sums of `T`, as an array of their real parts.
     template <class T, class Context>
     Destination in_parts(const Context& context, const char* call, std::int64_t count) const {
-        if (!array) return {};
-        return Destination{Into{static_cast<double*>(address(context, call, count)), count * parts_in<T>}};
+        if (!array) return *this;
+        address(context, call, count);
+        Destination parts = *this;
+        parts.array = operand(array->name, static_cast<double*>(data()), count * parts_in<T>);
+        return parts;
+    }
+
+    [[nodiscard]] void* data() const { return array ? const_cast<void*>(array->data) : nullptr; }
+
+    /// The destination of one rank's part of a global call.
+    [[nodiscard]] Destination unfinished() const {
+        Destination part = *this;
+        part.takes_records = true;
+        return part;
+    }
+
+    /// The size of each record that it takes, or 0 if it takes results.
+    template <class Op>
+    [[nodiscard]] std::size_t record_bytes() const {
+        return takes_records ? record_of<Op>().bytes() : 0;
     }
 
     /// The checked address of room for `count` results, or null for the future.
@@ -112,7 +132,7 @@ struct Destination {
         if (!array) return nullptr;
         require_room_for_results(call, *array, count);
         context.require_accessible(call, *array);
-        return const_cast<void*>(array->data);
+        return takes_records ? nullptr : data();
     }
 };
 

@@ -65,14 +65,34 @@ struct FunctorTable {
     [[nodiscard]] SUMAC_HOST_DEVICE Column column(std::int64_t /*group*/, int k) const { return {{n}, functor, k}; }
 };
 
-template <class Context, class Op, class Functor>
-Ticket reduce_array(Context& context, std::int64_t n, const DynamicArray<Op>& array, const Functor& functor,
+/// Reduces the terms of `functor` over all ranks, once `check()` has passed on this one.
+template <Backend B, class Check, class Op, class Functor>
+Ticket reduce_checked(Reducer<B>& reducer, const char* call, const Check& check, std::int64_t n, const Op& op,
+                      const Functor& functor, const Destination& destination) {
+    return over_ranks(reducer, call, op, destination, [&](const Destination& to) {
+        check();
+        return reduce_indices(reducer.context(), call, n, op, functor, to);
+    });
+}
+
+template <Backend B, class Op, class Functor>
+Ticket reduce_functor(Reducer<B>& reducer, std::int64_t n, const Op& op, const Functor& functor,
+                      const Destination& destination) {
+    return reduce_checked(
+        reducer, "reduce", [n] { require_indices<Functor>("reduce", n); }, n, op, functor, destination);
+}
+
+template <Backend B, class Op, class Functor>
+Ticket reduce_array(Reducer<B>& reducer, std::int64_t n, const DynamicArray<Op>& array, const Functor& functor,
                     const Destination& destination) {
-    require_indices<Functor>("reduce", n);
     require_within("reduce", "the width", array.width, 0, most_results);
     // Four columns of doubles use whole sectors of memory, whether it runs along i or along k.
     const TableShape shape{.width = array.width, .n = n, .side_by_side = 4};
-    return reduce_table(context, "reduce", shape, array.op, FunctorTable<Functor>{functor, n}, destination);
+    const auto here = [&](const Destination& to) {
+        require_indices<Functor>("reduce", n);
+        return reduce_table(reducer.context(), "reduce", shape, array.op, FunctorTable<Functor>{functor, n}, to);
+    };
+    return over_ranks(reducer, "reduce", array.op, destination, here, InOrder{array.width});
 }
 
 }  // namespace detail
@@ -81,16 +101,14 @@ Ticket reduce_array(Context& context, std::int64_t n, const DynamicArray<Op>& ar
 /// The functor may write to what belongs to its index, and must not use `reducer`.
 template <Backend B, Operation Op, class Functor>
 Future<ResultOf<Op>> reduce(Reducer<B>& reducer, std::int64_t n, const Op& op, const Functor& functor) {
-    detail::require_indices<Functor>("reduce", n);
-    return Future<ResultOf<Op>>{reduce_indices(reducer.context(), "reduce", n, op, functor, detail::Destination{})};
+    return Future<ResultOf<Op>>{detail::reduce_functor(reducer, n, op, functor, {})};
 }
 
 /// The same, with a result that stays in the back end's memory.
 template <Backend B, Operation Op, class Functor>
 Future<void> reduce(Reducer<B>& reducer, std::int64_t n, const Op& op, const Functor& functor,
                     Into<ResultOf<Op>> into) {
-    detail::require_indices<Functor>("reduce", n);
-    return Future<void>{reduce_indices(reducer.context(), "reduce", n, op, functor, detail::Destination{into})};
+    return Future<void>{detail::reduce_functor(reducer, n, op, functor, detail::Destination{into})};
 }
 
 /// Calls `functor(i, k)` exactly once for each i below `n` and each `int` k below the array's width, which is at most
@@ -98,14 +116,14 @@ Future<void> reduce(Reducer<B>& reducer, std::int64_t n, const Op& op, const Fun
 template <Backend B, Operation Op, class Functor>
 Future<std::vector<ResultOf<Op>>> reduce(Reducer<B>& reducer, std::int64_t n, const DynamicArray<Op>& array,
                                          const Functor& functor) {
-    return Future<std::vector<ResultOf<Op>>>{detail::reduce_array(reducer.context(), n, array, functor, {})};
+    return Future<std::vector<ResultOf<Op>>>{detail::reduce_array(reducer, n, array, functor, {})};
 }
 
 /// The same, with results that stay in the back end's memory, apart from all that the functor reads.
 template <Backend B, Operation Op, class Functor>
 Future<void> reduce(Reducer<B>& reducer, std::int64_t n, const DynamicArray<Op>& array, const Functor& functor,
                     Into<ResultOf<Op>> into) {
-    return Future<void>{detail::reduce_array(reducer.context(), n, array, functor, detail::Destination{into})};
+    return Future<void>{detail::reduce_array(reducer, n, array, functor, detail::Destination{into})};
 }
 
 /// `reduce` with no result. Later work on the reducer's stream sees its writes.

@@ -6,11 +6,13 @@
 #include <memory>
 #include <optional>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include <sumac/accumulate/operation.hpp>
 #include <sumac/accuracy.hpp>
 #include <sumac/backend.hpp>
+#include <sumac/communicator.hpp>
 #include <sumac/completion.hpp>
 #include <sumac/cpu/context.hpp>
 #include <sumac/cuda/context.hpp>
@@ -18,6 +20,7 @@
 #include <sumac/error.hpp>
 #include <sumac/future.hpp>
 #include <sumac/range.hpp>
+#include <sumac/ranks/global.hpp>
 
 namespace sumac {
 
@@ -27,6 +30,7 @@ class ReduceArg;
 struct ReducerOptions {
     Accuracy accuracy = Accuracy::double_precision;  ///< For compiled calls that name none.
     Completion completion = Completion::atomic;
+    std::shared_ptr<Communicator> communicator{};  ///< Makes every reduction global over its ranks.
 };
 
 namespace detail {
@@ -57,6 +61,9 @@ struct ManyReductions {
 
 /// Owns the partials, counters and result buffers of its calls, and grows them on demand. One thread uses it at a
 /// time; separate reducers are independent. The destructor waits for the calls in flight.
+///
+/// With a communicator, all its ranks make the reducer together, and then make the same reductions in the same order,
+/// each with the same operation and number of results.
 template <Backend B>
 class Reducer {
 public:
@@ -64,13 +71,33 @@ public:
 
     /// Throws `CudaError` if `B` is `Cuda` and there is no GPU.
     explicit Reducer(B backend = {}, ReducerOptions options = {})
-        : context_{std::make_unique<Context>(backend, options.completion)}, options_{options} {}
+        : exchange_{detail::Exchange::open(options.communicator.get())},
+          context_{std::make_shared<Context>(backend, options.completion)},
+          options_{std::move(options)} {
+        if (exchange_) local_.reset(new Reducer{context_, {options_.accuracy, options_.completion}});
+    }
 
     [[nodiscard]] B backend() const { return context().backend(); }
-    [[nodiscard]] ReducerOptions options() const { return options_; }
+    [[nodiscard]] const ReducerOptions& options() const { return options_; }
 
-    /// Waits until all work on the back end's stream has ended.
-    void synchronize() { context().synchronize(); }
+    /// This rank's number, and how many there are: 0 and 1 without a communicator.
+    [[nodiscard]] int rank() const { return exchange_ ? exchange_->channel().rank() : 0; }
+    [[nodiscard]] int ranks() const { return exchange_ ? exchange_->channel().ranks() : 1; }
+
+    /// This reducer with no communicator: its calls share the stream, and stay on this rank.
+    [[nodiscard]] Reducer& local() { return local_ ? *local_ : *this; }
+
+    /// Posts the collectives of all calls so far. It waits for this rank's kernels, and never for another rank.
+    /// Call it before you block on other ranks in any way but through this reducer's futures.
+    void flush() {
+        if (exchange_) exchange_->flush();
+    }
+
+    /// Flushes, and waits until all work on the back end's stream has ended.
+    void synchronize() {
+        flush();
+        context().synchronize();
+    }
 
     /// Calls `start(arg)` with a `ReduceArg<Op>`; `start` launches a kernel that takes it, on `arg.stream()`.
     /// For several args in one kernel, call `launch` again inside `start`. Throws `CudaError` if the launch fails.
@@ -97,19 +124,32 @@ public:
         return Future<void>{launch_kernel(op, shape, start, detail::Destination{into})};
     }
 
-    /// For Sumac's own calls.
+    /// These two are for Sumac's own calls. There is no exchange on one rank.
+    [[nodiscard]] detail::Exchange* exchange() const { return exchange_.get(); }
+
     [[nodiscard]] Context& context() const {
         if (!context_) throw InvalidArgument{"Reducer", "the reducer was moved from"};
         return *context_;
     }
 
 private:
+    Reducer(std::shared_ptr<Context> context, ReducerOptions options)
+        : context_{std::move(context)}, options_{std::move(options)} {}
+
     template <class Op, class Start>
     detail::Ticket launch_kernel(const Op& op, ManyReductions shape, const Start& start,
                                  const detail::Destination& destination) {
         static_assert(std::same_as<B, Cuda>, "sumac: launch needs a Reducer<Cuda>; on the CPU, use reduce");
-        detail::Demand demand = detail::demand<Op>("launch", shape.blocks.value, shape.count.value,
-                                                   destination.address(context(), "launch", shape.count.value));
+        const auto here = [&](const detail::Destination& to) { return launch_here(op, shape, start, to); };
+        return detail::over_ranks(*this, "launch", op, destination, here, detail::InOrder{shape.count.value});
+    }
+
+    template <class Op, class Start>
+    detail::Ticket launch_here(const Op& op, ManyReductions shape, const Start& start,
+                               const detail::Destination& destination) {
+        detail::Demand demand =
+            detail::demand<Op>("launch", shape.blocks.value, shape.count.value,
+                               destination.address(context(), "launch", shape.count.value), destination.takes_records);
         // NOLINTNEXTLINE(misc-const-correctness): `shared_bytes()` marks it.
         detail::SharedClaim claim{demand.call, demand.exact_sums, shape.shared_limit};
         demand.columns = claim.columns();
@@ -122,8 +162,10 @@ private:
         });
     }
 
-    std::unique_ptr<Context> context_;
+    std::unique_ptr<detail::Exchange> exchange_;
+    std::shared_ptr<Context> context_;
     ReducerOptions options_;
+    std::unique_ptr<Reducer> local_;
 };
 
 }  // namespace sumac

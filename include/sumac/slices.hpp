@@ -5,6 +5,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -18,6 +19,12 @@ namespace sumac {
 /// A contiguous range of integers of 32 or 64 bits.
 template <class R>
 concept IndexRange = Range<R> && Integer<ElementOf<R>> && sizeof(ElementOf<R>) >= sizeof(std::int32_t);
+
+/// This rank's part of an axis of `whole` slices: those from `first` on.
+struct Slab {
+    std::int64_t first;
+    std::int64_t whole;
+};
 
 namespace detail {
 
@@ -35,7 +42,7 @@ Indices indices(const char* name, const R& range) {
 template <Backend B, class T>
 struct CompiledSlices {
     static Ticket slice_sums(Reducer<B>& reducer, const Operand& origin, std::span<const Axis> axes, std::int64_t axis,
-                             const Request& request);
+                             Slab slab, const Request& request);
     static Ticket segmented_sums(Reducer<B>& reducer, const Operand& values, const Indices& offsets,
                                  const Request& request);
     static Ticket keyed_sums(Reducer<B>& reducer, const Operand& values, const Indices& keys, std::int64_t count,
@@ -47,9 +54,11 @@ struct CompiledSlices {
 /// Sums a lattice field over each slice across `axis`, as element (slice, component) of a `Future<Matrix<Wide<T>>>`.
 /// The field's last axis runs over the components of a site, and the last runs fastest in memory, with no gaps.
 /// A slice has at most 2^32 sites, and there are at most 2^24 real sums.
+/// If the ranks split the lattice along `axis` itself, each gives its `slab`, and gets the sums of all the slices.
 template <Backend B, Grid Field, CallOption... Options>
     requires Scalar<typename Field::value_type>
-auto slice_sums(Reducer<B>& reducer, const Field& field, std::int64_t axis, Options... options) {
+auto slice_sums(Reducer<B>& reducer, const Field& field, std::int64_t axis, std::optional<Slab> slab,
+                Options... options) {
     using T = typename Field::value_type;
     constexpr auto rank = static_cast<std::int64_t>(Field::rank());
     static_assert(rank >= 2, "sumac: a field has the axes of its lattice, and then one for the components of a site");
@@ -57,12 +66,19 @@ auto slice_sums(Reducer<B>& reducer, const Field& field, std::int64_t axis, Opti
     detail::require_lattice_axis("slice_sums", axis, rank);
     std::array<detail::Axis, rank> axes{};
     for (std::size_t k = 0; k < axes.size(); ++k) axes[k] = detail::axis_of(field, k);
+    const Slab part = slab.value_or(Slab{0, axes[axis].extent});
     const auto compiled = [&](const detail::Request& request) {
         return detail::CompiledSlices<B, detail::Stored<T>>::slice_sums(reducer, detail::origin_of("field", field),
-                                                                        axes, axis, request);
+                                                                        axes, axis, part, request);
     };
-    const detail::Decode<Matrix<Wide<T>>> decode{axes[axis].extent, axes.back().extent};
+    const detail::Decode<Matrix<Wide<T>>> decode{part.whole, axes.back().extent};
     return detail::call_decoded<Wide<T>>(reducer, decode, compiled, options...);
+}
+
+template <Backend B, Grid Field, CallOption... Options>
+    requires Scalar<typename Field::value_type>
+auto slice_sums(Reducer<B>& reducer, const Field& field, std::int64_t axis, Options... options) {
+    return sumac::slice_sums(reducer, field, axis, std::nullopt, options...);
 }
 
 /// Element s of the `Future<std::vector<Wide<T>>>` is the sum of the values from offsets[s] up to offsets[s + 1].
@@ -95,8 +111,8 @@ auto keyed_sums(Reducer<B>& reducer, const X& values, const Keys& keys, std::int
 }
 
 /// The same two for pointers. There are `segments` + 1 offsets, and `n` keys.
-template <Backend B, Scalar T, Integer Offset, CallOption... Options>
-auto segmented_sums(Reducer<B>& reducer, const T* values, std::int64_t n, const Offset* offsets, std::int64_t segments,
+template <Backend B, Scalar T, Integer Index, CallOption... Options>
+auto segmented_sums(Reducer<B>& reducer, const T* values, std::int64_t n, const Index* offsets, std::int64_t segments,
                     Options... options) {
     detail::require_count("segmented_sums", "segments", segments);
     return segmented_sums(reducer, detail::Run{values, n}, detail::Run{offsets, segments + 1}, options...);

@@ -52,6 +52,15 @@ auto checked_stencil(const Context& context, const In& in, const Out& out, const
         functor};
 }
 
+template <int Radius, Backend B, class In, class Out, class Op, class Functor>
+Ticket stencil_over_ranks(Reducer<B>& reducer, const In& in, const Out& out, const BoundariesOf<In>& boundaries,
+                          const Op& op, const Functor& functor, const Destination& destination) {
+    return over_ranks(reducer, "stencil", op, destination, [&](const Destination& to) {
+        const auto swept = checked_stencil<Radius>(reducer.context(), in, out, boundaries, functor);
+        return reduce_stencil(reducer.context(), "stencil", op, swept, to);
+    });
+}
+
 }  // namespace detail
 
 /// Calls `functor(window, value)` once for each site that is not left untouched, in no set order, then stores `value`
@@ -63,16 +72,15 @@ auto checked_stencil(const Context& context, const In& in, const Out& out, const
 template <int Radius, Backend B, StencilInput In, StencilOutput<In> Out, Operation Op, class Functor>
 Future<ResultOf<Op>> stencil(Reducer<B>& reducer, const In& in, const Out& out, const BoundariesOf<In>& boundaries,
                              const Op& op, const Functor& functor) {
-    const auto swept = detail::checked_stencil<Radius>(reducer.context(), in, out, boundaries, functor);
-    return Future<ResultOf<Op>>{reduce_stencil(reducer.context(), "stencil", op, swept, detail::Destination{})};
+    return Future<ResultOf<Op>>{detail::stencil_over_ranks<Radius>(reducer, in, out, boundaries, op, functor, {})};
 }
 
 /// The same, with a result that stays in the back end's memory.
 template <int Radius, Backend B, StencilInput In, StencilOutput<In> Out, Operation Op, class Functor>
 Future<void> stencil(Reducer<B>& reducer, const In& in, const Out& out, const BoundariesOf<In>& boundaries,
                      const Op& op, const Functor& functor, Into<ResultOf<Op>> into) {
-    const auto swept = detail::checked_stencil<Radius>(reducer.context(), in, out, boundaries, functor);
-    return Future<void>{reduce_stencil(reducer.context(), "stencil", op, swept, detail::Destination{into})};
+    return Future<void>{
+        detail::stencil_over_ranks<Radius>(reducer, in, out, boundaries, op, functor, detail::Destination{into})};
 }
 
 /// The same with no result. Later work on the reducer's stream sees `out`.

@@ -33,13 +33,13 @@ void require_vectors(Reducer<B>& reducer, const char* call, std::initializer_lis
     }
 }
 
-/// Reduces the terms of `functor` with `op_from(sum)`, where `sum` is the `Sum` of `T` that `request` asks for.
-template <class T = double, Backend B, class OpFrom, class Functor>
-Ticket reduce_sums(Reducer<B>& reducer, const char* call, std::int64_t n, const OpFrom& op_from, const Functor& functor,
-                   const Request& request) {
+/// `reduce_checked` with `op_from(sum)`, where `sum` is the `Sum` of `T` that `request` asks for.
+template <class T = double, Backend B, class Check, class OpFrom, class Functor>
+Ticket reduce_sums(Reducer<B>& reducer, const char* call, const Check& check, std::int64_t n, const OpFrom& op_from,
+                   const Functor& functor, const Request& request) {
     return with_accuracy(request.accuracy, [&](auto accuracy) {
         const auto op = op_from(Sum<T, decltype(accuracy)::value>{});
-        return reduce_indices(reducer.context(), call, n, op, functor, request.destination);
+        return reduce_checked(reducer, call, check, n, op, functor, request.destination);
     });
 }
 

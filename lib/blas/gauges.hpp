@@ -47,7 +47,8 @@ struct SiteRatio {
     const T* r;
     int reals;
 
-    SUMAC_HOST_DEVICE double operator()(std::int64_t site) const {
+    /// The site counts itself, since only the ranks together know how many there are.
+    SUMAC_HOST_DEVICE Tuple<double, int> operator()(std::int64_t site) const {
         double below = 0;
         double above = 0;
         for (int k = 0; k < reals; ++k) {
@@ -55,22 +56,24 @@ struct SiteRatio {
             below = fused(widen(x[i]), widen(x[i]), below);
             above = fused(widen(r[i]), widen(r[i]), above);
         }
-        return below == 0 && !is_nan(above) ? 1 : above / below;
+        return {below == 0 && !is_nan(above) ? 1 : above / below, 1};
     }
 };
 
 struct Mean {
-    double count;
+    static constexpr bool touches_no_memory = true;
 
-    SUMAC_HOST_DEVICE double operator()(double sum) const { return count == 0 ? 0 : one_nan(sum / count); }
+    SUMAC_HOST_DEVICE double operator()(const Tuple<double, std::int64_t>& sums) const {
+        return get<1>(sums) == 0 ? 0 : one_nan(get<0>(sums) / static_cast<double>(get<1>(sums)));
+    }
 };
 
 template <Backend B, class T>
 Ticket CompiledGauges<B, T>::dot_with_norms(Reducer<B>& reducer, const Operand& x, const Operand& y,
                                             const Request& request) {
     static_assert(sizeof(DotWithNorms<Wide<T>>) == sizeof(ResultOf<decltype(WithTwoNorms{}(Sum<T>{}))>));
-    require_vectors(reducer, "dot_with_norms", {x, y});
-    return reduce_sums<T>(reducer, "dot_with_norms", x.size, WithTwoNorms{},
+    const auto check = [&] { require_vectors(reducer, "dot_with_norms", {x, y}); };
+    return reduce_sums<T>(reducer, "dot_with_norms", check, x.size, WithTwoNorms{},
                           elementwise(DotAndSquares{}, elements<T>(x), elements<T>(y)), request);
 }
 
@@ -78,9 +81,9 @@ template <Backend B, class T>
 Ticket CompiledGauges<B, T>::cg_sums(Reducer<B>& reducer, bool four, const Operand& r, const Operand& ap,
                                      const Operand& p, const Request& request) {
     const char* const call = four ? "cg_four_sums" : "cg_three_sums";
-    require_vectors(reducer, call, {r, ap, p});
+    const auto check = [&] { require_vectors(reducer, call, {r, ap, p}); };
     const auto run = [&]<std::size_t Count>(CgTerms<Count> terms) {
-        return reduce_sums(reducer, call, count_reals<T>(r), SumsOf<Count>{},
+        return reduce_sums(reducer, call, check, count_reals<T>(r), SumsOf<Count>{},
                            elementwise(terms, reals<T>(r), reals<T>(ap), reals<T>(p)), request);
     };
     return four ? run(CgTerms<4>{}) : run(CgTerms<3>{});
@@ -90,16 +93,17 @@ template <Backend B, class T>
 Ticket CompiledGauges<B, T>::heavy_quark_residual(Reducer<B>& reducer, const Operand& x, const Operand& r,
                                                   std::int64_t site_size, const Request& request) {
     const char* const call = "heavy_quark_residual";
-    require_vectors(reducer, call, {x, r});
     require_within(call, "site_size", site_size, 1, 1024);
-    if (x.size % site_size != 0) {
+    const auto check = [&] {
+        require_vectors(reducer, call, {x, r});
+        if (x.size % site_size == 0) return;
         throw InvalidArgument{call,
                               text("x has ", x.size, " elements, which is no whole number of sites of ", site_size)};
-    }
+    };
     const std::int64_t sites = x.size / site_size;
-    const auto op_from = [sites](auto sum) { return WithEpilogue{sum, Mean{static_cast<double>(sites)}}; };
+    const auto op_from = [](auto sum) { return WithEpilogue{All{sum, Sum<std::int64_t>{}}, Mean{}}; };
     const SiteRatio<RealOf<T>> ratio{reals<T>(x), reals<T>(r), static_cast<int>(site_size) * parts_in<T>};
-    return reduce_sums(reducer, call, sites, op_from, ratio, request);
+    return reduce_sums(reducer, call, check, sites, op_from, ratio, request);
 }
 
 }  // namespace sumac::detail

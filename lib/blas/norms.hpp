@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <optional>
 
 #include <cuda/std/array>
 
@@ -28,6 +29,8 @@ struct ScaledSquares : SquareRange {
 };
 
 struct Root : SquareRange {
+    static constexpr bool touches_no_memory = true;
+
     SUMAC_HOST_DEVICE double operator()(const cuda::std::array<double, 3>& sums) const {
         if (sums[2] != 0) return scaled(sums[2] + (sums[1] * unshift * unshift), shift);
         if (sums[1] != 0) return scaled(sums[1] + (sums[0] * unshift * unshift), 1);
@@ -65,6 +68,8 @@ struct MagnitudeBits {
 };
 
 struct FromBits {
+    static constexpr bool touches_no_memory = true;
+
     SUMAC_HOST_DEVICE double operator()(std::uint64_t bits) const { return one_nan(detail::bit_cast<double>(bits)); }
     SUMAC_HOST_DEVICE Indexed<double> operator()(Indexed<std::uint64_t> x) const { return {(*this)(x.value), x.index}; }
 };
@@ -72,12 +77,13 @@ struct FromBits {
 template <class T>
 struct IndexedMagnitude {
     const Element<T>* x;
+    std::int64_t offset;
 
     /// All NaNs tie, so that the first wins.
     SUMAC_HOST_DEVICE Indexed<std::uint64_t> operator()(std::int64_t i) const {
         constexpr std::uint64_t least_nan = Encoding<double>::infinity + 1;
         const std::uint64_t bits = MagnitudeBits{}(x[i]);
-        return {bits < least_nan ? bits : least_nan, i};
+        return {bits < least_nan ? bits : least_nan, offset + i};
     }
 };
 
@@ -98,6 +104,8 @@ struct WeightedSquare {
 };
 
 struct Widened {
+    static constexpr bool touches_no_memory = true;
+
     template <Real T>
     SUMAC_HOST_DEVICE double operator()(T x) const {
         return one_nan(widen(x));
@@ -106,16 +114,17 @@ struct Widened {
 
 template <Backend B, class T>
 Ticket CompiledNorms<B, T>::norm(Reducer<B>& reducer, const Operand& x, const Request& request) {
-    require_vectors(reducer, "norm", {x});
+    const auto check = [&] { require_vectors(reducer, "norm", {x}); };
     using Sums = std::conditional_t<std::same_as<RealOf<T>, float>, OneSum, SumsOf<3>>;
     const auto op_from = [](auto sum) { return WithEpilogue{Sums{}(sum), Root{}}; };
-    return reduce_sums(reducer, "norm", count_reals<T>(x), op_from, elementwise(ScaledSquares{}, reals<T>(x)), request);
+    return reduce_sums(reducer, "norm", check, count_reals<T>(x), op_from, elementwise(ScaledSquares{}, reals<T>(x)),
+                       request);
 }
 
 template <Backend B, class T>
 Ticket CompiledNorms<B, T>::norm1(Reducer<B>& reducer, const Operand& x, const Request& request) {
-    require_vectors(reducer, "norm1", {x});
-    return reduce_sums(reducer, "norm1", x.size, OneSum{}, elementwise(Magnitude{}, elements<T>(x)), request);
+    const auto check = [&] { require_vectors(reducer, "norm1", {x}); };
+    return reduce_sums(reducer, "norm1", check, x.size, OneSum{}, elementwise(Magnitude{}, elements<T>(x)), request);
 }
 
 template <Backend B, class T>
@@ -123,45 +132,53 @@ Ticket CompiledNorms<B, T>::weighted_norm_squared(Reducer<B>& reducer, const Ope
                                                   const Operand* mask, const Request& request) {
     const char* const call = "weighted_norm_squared";
     const Operand& chosen = mask != nullptr ? *mask : weights;
-    require_vectors(reducer, call, {x, weights, chosen});
+    const auto check = [&] { require_vectors(reducer, call, {x, weights, chosen}); };
     const WeightedSquare<RealOf<T>> terms{reals<T>(x), reals<T>(weights), reals<T>(chosen), mask != nullptr,
                                           Complex<T>};
-    return reduce_sums(reducer, call, count_reals<T>(x), OneSum{}, terms, request);
+    return reduce_sums(reducer, call, check, count_reals<T>(x), OneSum{}, terms, request);
 }
 
 template <Backend B, class T>
 Ticket CompiledNorms<B, T>::max_abs(Reducer<B>& reducer, const Operand& x, const Request& request) {
-    require_vectors(reducer, "max_abs", {x});
-    return reduce_indices(reducer.context(), "max_abs", x.size, WithEpilogue{Max<std::uint64_t>{}, FromBits{}},
+    const auto check = [&] { require_vectors(reducer, "max_abs", {x}); };
+    return reduce_checked(reducer, "max_abs", check, x.size, WithEpilogue{Max<std::uint64_t>{}, FromBits{}},
                           elementwise(MagnitudeBits{}, elements<T>(x)), request.destination);
 }
 
 template <Backend B, class T>
-Ticket CompiledNorms<B, T>::argmax_abs(Reducer<B>& reducer, const Operand& x, const Request& request) {
-    require_vectors(reducer, "argmax_abs", {x});
-    return reduce_indices(reducer.context(), "argmax_abs", x.size, WithEpilogue{ArgMax<std::uint64_t>{}, FromBits{}},
-                          IndexedMagnitude<T>{elements<T>(x)}, request.destination);
+Ticket CompiledNorms<B, T>::argmax_abs(Reducer<B>& reducer, const Operand& x, std::optional<Offset> offset,
+                                       const Request& request) {
+    const std::int64_t first = offset ? offset->first : 0;
+    const auto check = [&] {
+        if (!offset && reducer.ranks() > 1) {
+            throw InvalidArgument{"argmax_abs", "over several ranks it needs an Offset, the global index of x[0]"};
+        }
+        require_vectors(reducer, "argmax_abs", {x});
+        require_count("argmax_abs", "the offset", first);
+    };
+    return reduce_checked(reducer, "argmax_abs", check, x.size, WithEpilogue{ArgMax<std::uint64_t>{}, FromBits{}},
+                          IndexedMagnitude<T>{elements<T>(x), first}, request.destination);
 }
 
 template <Backend B, class T>
 Ticket CompiledNorms<B, T>::max_deviation(Reducer<B>& reducer, const Operand& x, const Operand& y,
                                           const Request& request) {
-    require_vectors(reducer, "max_deviation", {x, y});
-    return reduce_indices(reducer.context(), "max_deviation", x.size, WithEpilogue{Max<std::uint64_t>{}, FromBits{}},
+    const auto check = [&] { require_vectors(reducer, "max_deviation", {x, y}); };
+    return reduce_checked(reducer, "max_deviation", check, x.size, WithEpilogue{Max<std::uint64_t>{}, FromBits{}},
                           elementwise(MagnitudeBits{}, elements<T>(x), elements<T>(y)), request.destination);
 }
 
 template <Backend B, class T>
 Ticket CompiledNorms<B, T>::min(Reducer<B>& reducer, const Operand& x, const Request& request) {
-    require_vectors(reducer, "min", {x});
-    return reduce_indices(reducer.context(), "min", count_reals<T>(x), WithEpilogue{Min<RealOf<T>>{}, Widened{}},
+    const auto check = [&] { require_vectors(reducer, "min", {x}); };
+    return reduce_checked(reducer, "min", check, count_reals<T>(x), WithEpilogue{Min<RealOf<T>>{}, Widened{}},
                           elementwise(Itself{}, reals<T>(x)), request.destination);
 }
 
 template <Backend B, class T>
 Ticket CompiledNorms<B, T>::max(Reducer<B>& reducer, const Operand& x, const Request& request) {
-    require_vectors(reducer, "max", {x});
-    return reduce_indices(reducer.context(), "max", count_reals<T>(x), WithEpilogue{Max<RealOf<T>>{}, Widened{}},
+    const auto check = [&] { require_vectors(reducer, "max", {x}); };
+    return reduce_checked(reducer, "max", check, count_reals<T>(x), WithEpilogue{Max<RealOf<T>>{}, Widened{}},
                           elementwise(Itself{}, reals<T>(x)), request.destination);
 }
 

@@ -33,12 +33,10 @@ struct Times {
 };
 
 /// Sums the terms of `functor` as values of type `T`, rounded or not.
-template <class T, Backend B, class Functor>
-Ticket sum_terms(Reducer<B>& reducer, const char* call, std::int64_t n, const Functor& functor,
+template <class T, Backend B, class Check, class Functor>
+Ticket sum_terms(Reducer<B>& reducer, const char* call, const Check& check, std::int64_t n, const Functor& functor,
                  const Request& request) {
-    const auto run = [&](auto op) {
-        return reduce_indices(reducer.context(), call, n, op, functor, request.destination);
-    };
+    const auto run = [&](auto op) { return reduce_checked(reducer, call, check, n, op, functor, request.destination); };
     if constexpr (Integer<T>) {
         return run(Sum<T>{});
     } else {
@@ -54,8 +52,8 @@ Ticket sum_terms(Reducer<B>& reducer, const char* call, std::int64_t n, const Fu
 
 template <Backend B, class T>
 Ticket CompiledSums<B, T>::sum(Reducer<B>& reducer, const Operand& x, const Request& request) {
-    require_vectors(reducer, "sum", {x});
-    return sum_terms<T>(reducer, "sum", x.size, elementwise(Itself{}, elements<T>(x)), request);
+    const auto check = [&] { require_vectors(reducer, "sum", {x}); };
+    return sum_terms<T>(reducer, "sum", check, x.size, elementwise(Itself{}, elements<T>(x)), request);
 }
 
 template <Backend B, class T>
@@ -63,13 +61,15 @@ Ticket CompiledSums<B, T>::dot(Reducer<B>& reducer, const char* call, DotKind ki
                                const Request& request)
     requires Scalar<T>
 {
-    require_vectors(reducer, call, {x, y});
+    const auto check = [&] { require_vectors(reducer, call, {x, y}); };
     if constexpr (Complex<T>) {
         if (kind == DotKind::unconjugated)
-            return sum_terms<T>(reducer, call, x.size, elementwise(Times{}, elements<T>(x), elements<T>(y)), request);
+            return sum_terms<T>(reducer, call, check, x.size, elementwise(Times{}, elements<T>(x), elements<T>(y)),
+                                request);
     }
     return with_parts_unless<T>(kind != DotKind::real_part, x, [&]<class U>(std::type_identity<U>, std::int64_t n) {
-        return sum_terms<U>(reducer, call, n, elementwise(ConjugateTimes{}, elements<U>(x), elements<U>(y)), request);
+        return sum_terms<U>(reducer, call, check, n, elementwise(ConjugateTimes{}, elements<U>(x), elements<U>(y)),
+                            request);
     });
 }
 
@@ -77,8 +77,8 @@ template <Backend B, class T>
 Ticket CompiledSums<B, T>::norm_squared(Reducer<B>& reducer, const Operand& x, const Request& request)
     requires Scalar<T>
 {
-    require_vectors(reducer, "norm_squared", {x});
-    return sum_terms<RealOf<T>>(reducer, "norm_squared", count_reals<T>(x), elementwise(Square{}, reals<T>(x)),
+    const auto check = [&] { require_vectors(reducer, "norm_squared", {x}); };
+    return sum_terms<RealOf<T>>(reducer, "norm_squared", check, count_reals<T>(x), elementwise(Square{}, reals<T>(x)),
                                 request);
 }
 

@@ -13,15 +13,25 @@
 
 namespace sumac::detail {
 
-/// A checked call. A Gram matrix has only the addresses of the xs.
-struct DotProblem {
-    Addresses vectors;
-    std::int64_t n;
+/// The dots of a call, and their order as columns: row after row, or the upper triangle column after column.
+struct DotPairs {
     int xs;
     int ys;
     bool hermitian;
 
-    [[nodiscard]] SUMAC_HOST_DEVICE int first_y() const { return hermitian ? 0 : xs; }
+    struct Pair {
+        int i;
+        int j;
+    };
+
+    [[nodiscard]] std::int64_t all() const { return std::int64_t{xs} * ys; }
+    [[nodiscard]] std::int64_t count() const { return hermitian ? (all() + xs) / 2 : all(); }
+    SUMAC_HOST_DEVICE static int before_column(int j) { return j * (j + 1) / 2; }
+
+    [[nodiscard]] SUMAC_HOST_DEVICE Pair pair(int number) const {
+        const int j = hermitian ? static_cast<int>((::sqrt((8.0 * number) + 1) - 1) / 2) : number % ys;
+        return {hermitian ? number - before_column(j) : number / ys, j};
+    }
 
     /// Delivers the real or imaginary part of dot (i, j), and of its mirror image if it has one.
     template <int PartsInEach, class Outlet>
@@ -34,6 +44,30 @@ struct DotProblem {
             if (!hermitian || place == (j * ys) + i) return;
             place = (j * ys) + i;
         }
+    }
+};
+
+/// A checked call. A Gram matrix has only the addresses of the xs.
+struct DotProblem : DotPairs {
+    std::int64_t n;
+    Addresses vectors;
+
+    [[nodiscard]] SUMAC_HOST_DEVICE int first_y() const { return hermitian ? 0 : xs; }
+};
+
+/// Where the results of the records go, once the ranks have merged them.
+struct DotLayout {
+    DotPairs pairs;
+    int parts;
+    std::int64_t records = pairs.count() * parts;
+    std::int64_t first = 0;
+
+    [[nodiscard]] std::int64_t results() const { return pairs.all() * parts; }
+
+    void deliver(const HostOutlet<double>& outlet, std::int64_t record, double sum) const {
+        const auto [i, j] = pairs.pair(static_cast<int>(record / parts));
+        parts == 1 ? pairs.deliver<1>(outlet, i, j, 0, sum)
+                   : pairs.deliver<2>(outlet, i, j, static_cast<int>(record % 2), sum);
     }
 };
 
@@ -66,32 +100,29 @@ struct DotTable {
     };
 
     [[nodiscard]] TableShape shape() const {
-        const std::int64_t all = std::int64_t{problem.xs} * problem.ys;
-        const std::int64_t pairs = problem.hermitian ? (all + problem.xs) / 2 : all;
-        return {.width = pairs * parts_in<T>, .n = problem.n, .side_by_side = 4, .results = all * parts_in<T>};
+        return {.width = problem.count() * parts_in<T>,
+                .n = problem.n,
+                .side_by_side = 4,
+                .results = problem.all() * parts_in<T>};
     }
 
     [[nodiscard]] SUMAC_HOST_DEVICE Column column(std::int64_t /*group*/, int k) const {
         const auto vector = [&](int index) { return static_cast<const Element<T>*>(problem.vectors.data()[index]); };
-        const int pair = k / parts_in<T>;
-        // The triangle goes column by column.
-        const int j = problem.hermitian ? static_cast<int>((::sqrt((8.0 * pair) + 1) - 1) / 2) : pair % problem.ys;
-        const int i = problem.hermitian ? pair - (j * (j + 1) / 2) : pair / problem.ys;
+        const auto [i, j] = problem.pair(k / parts_in<T>);
         return {{problem.n}, problem, vector(i), vector(problem.first_y() + j), i, j, k % parts_in<T>};
     }
 };
 
-/// The call in `double_precision`, on the GPU. Its results are doubles, and go to `address` unless that is null.
+/// The call in `double_precision`, on the GPU. Its results are doubles.
 template <class T>
-Ticket multiply_tiles(CudaContext& context, const char* call, const DotProblem& problem, void* address);
+Ticket multiply_tiles(CudaContext& context, const char* call, const DotProblem& problem, const Destination& parts);
 
 template <Accuracy A, class Context, class T>
 Ticket run_dots(Context& context, const char* call, const DotTable<T>& table, const Destination& parts) {
-    const TableShape shape = table.shape();
     if constexpr (std::same_as<Context, CudaContext> && A == Accuracy::double_precision) {
-        return multiply_tiles<T>(context, call, table.problem, parts.address(context, call, shape.results));
+        return multiply_tiles<T>(context, call, table.problem, parts);
     } else {
-        return reduce_table(context, call, shape, Sum<double, A>{}, table, parts);
+        return reduce_table(context, call, table.shape(), Sum<double, A>{}, table, parts);
     }
 }
 
@@ -100,16 +131,21 @@ Ticket CompiledBlockDot<B, T>::run(Reducer<B>& reducer, const char* call, const 
                                    const Request& request) {
     auto& context = reducer.context();
     const List& right = ys != nullptr ? *ys : xs;
-    const std::int64_t n = require_one_size(call, xs, right);
-    const Destination parts = request.destination.in_parts<T>(context, call, xs.count() * right.count());
+    require_pairs(call, xs, right);
+    const DotPairs pairs{static_cast<int>(xs.count()), static_cast<int>(right.count()), ys == nullptr};
     const List none{""};
     const List& others = ys != nullptr ? *ys : none;
-    require_lists(context, call, xs, others, parts);
-    const DotTable<T> table{{pass_addresses(context, call, xs, others), n, static_cast<int>(xs.count()),
-                             static_cast<int>(right.count()), ys == nullptr}};
-    if (table.shape().results == 0) return context.ledger().nothing(call);
     return with_accuracy(request.accuracy, [&](auto accuracy) {
-        return run_dots<decltype(accuracy)::value>(context, call, table, parts);
+        constexpr Accuracy chosen = decltype(accuracy)::value;
+        const auto here = [&](const Destination& to) {
+            const std::int64_t n = require_one_size(call, xs, right);
+            const Destination parts = to.in_parts<T>(context, call, pairs.all());
+            require_lists(context, call, xs, others, parts);
+            const DotTable<T> table{{pairs, n, pass_addresses(context, call, xs, others)}};
+            return pairs.all() == 0 ? context.ledger().nothing(call) : run_dots<chosen>(context, call, table, parts);
+        };
+        return over_ranks(reducer, call, Sum<double, chosen>{}, request.destination, here,
+                          DotLayout{pairs, parts_in<T>});
     });
 }
 

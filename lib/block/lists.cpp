@@ -78,6 +78,7 @@ List erase_columns(const char* call, const Operand& origin, Axis rows, Axis colu
 
 void require_coefficients(const Operand& a, std::optional<std::int64_t> rows, const List& xs, const List& ys) {
     const char* const call = "block_axpy";
+    require_pairs(call, xs, ys);
     require_one_size(call, xs, ys);
     if (a.size == xs.count() * ys.count() && (a.size == 0 || rows.value_or(xs.count()) == xs.count())) return;
     const std::string shape =
@@ -85,11 +86,14 @@ void require_coefficients(const Operand& a, std::optional<std::int64_t> rows, co
     throw InvalidArgument{call, text("a ", shape, ", for ", xs.count(), " xs and ", ys.count(), " ys")};
 }
 
-std::int64_t require_one_size(const char* call, const List& xs, const List& ys) {
+void require_pairs(const char* call, const List& xs, const List& ys) {
     if (xs.count() * ys.count() > most_pairs) {
         throw InvalidArgument{call,
                               text(xs.count(), " by ", ys.count(), " vectors make more than ", most_pairs, " pairs")};
     }
+}
+
+std::int64_t require_one_size(const char* call, const List& xs, const List& ys) {
     const List& first = xs.count() != 0 ? xs : ys;
     const std::int64_t size = first.count() != 0 ? first.vectors[0].size : 0;
     for (const List* list : {&xs, &ys}) {

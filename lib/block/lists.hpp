@@ -12,7 +12,10 @@
 
 namespace sumac::detail {
 
-/// Throws `InvalidArgument` if there are too many pairs, or the vectors differ in size. Returns that size.
+/// Throws `InvalidArgument` if there are too many pairs.
+void require_pairs(const char* call, const List& xs, const List& ys);
+
+/// Throws `InvalidArgument` if the vectors differ in size. Returns that size.
 std::int64_t require_one_size(const char* call, const List& xs, const List& ys);
 
 /// Throws `InvalidArgument` unless the ys are apart from each other, and each is apart from or the same as each x.

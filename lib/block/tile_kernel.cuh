@@ -117,8 +117,14 @@ public:
 
     __device__ void deliver(const DotProblem& problem, const Outlet<double>& outlet, int e, double total) const {
         const auto [i, j] = Divider::of(rows_are_ys() ? rows_ : columns_).divide(e / Parts);
-        problem.deliver<Parts>(outlet, i + (rows_are_ys() ? left_ : top_), j + (rows_are_ys() ? top_ : left_),
-                               e % Parts, total);
+        const int x = i + (rows_are_ys() ? left_ : top_);
+        const int y = j + (rows_are_ys() ? top_ : left_);
+        // A plain sum is its own record, so only a triangle's go elsewhere than the results.
+        if (problem.hermitian && outlet.route.unfinished) [[unlikely]] {
+            if (x <= y) outlet(((DotPairs::before_column(y) + x) * Parts) + (e % Parts), total);
+        } else {
+            problem.deliver<Parts>(outlet, x, y, e % Parts, total);
+        }
     }
 
 private:

@@ -15,7 +15,8 @@ int pieces(int whole, int piece) {
 }
 
 template <class T, class Tile>
-Ticket launch_tiles(CudaContext& context, const char* call, DotProblem problem, TilePlan plan, void* address) {
+Ticket launch_tiles(CudaContext& context, const char* call, DotProblem problem, TilePlan plan,
+                    const Destination& destination) {
     using Step = BundleOf<T, Tile>;
     constexpr int parts = parts_in<T>;
     plan.columns.shift = plan.columns.count > Tile::columns ? 1 : 0;
@@ -40,10 +41,12 @@ Ticket launch_tiles(CudaContext& context, const char* call, DotProblem problem, 
     plan.pitch = pieces(height * width * parts, Step::size);
     plan.group = group_for<ValueOf<Step>, Step::flight_bytes>(blocks, plan.pitch, TilePlan::threads);
 
-    const std::int64_t results = std::int64_t{problem.xs} * problem.ys * parts;
+    const std::int64_t results = (destination.takes_records ? problem.count() : problem.all()) * parts;
     const std::size_t seats = blocks > 1 ? std::size_t{grid.x} * grid.y * grid.z : 0;
     const Storage storage{.counters = seats, .partial_bytes = seats * plan.pitch * sizeof(ValueOf<Step>)};
-    return context.launch(Outlet<double>::demand(call, results, address, storage), [&](const ExactRoute& route) {
+    const Demand needs = Outlet<double>::demand(call, results, destination.address(context, call, results), storage,
+                                                destination.record_bytes<Sum<double>>());
+    return context.launch(needs, [&](const ExactRoute& route) {
         Outlet<double> outlet{route, results, writers};
         void* arguments[] = {&outlet, &plan, &problem};
         context.start(call,
@@ -60,7 +63,8 @@ Ticket launch_tiles(CudaContext& context, const char* call, DotProblem problem, 
 }  // namespace
 
 template <class T>
-Ticket multiply_tiles(CudaContext& context, const char* call, const DotProblem& problem, void* address) {
+Ticket multiply_tiles(CudaContext& context, const char* call, const DotProblem& problem,
+                      const Destination& destination) {
     constexpr int parts = parts_in<T>;
     using Thin = RegisterTile<parts, 8, 1>;
     using Square = RegisterTile<parts, 4, 4>;
@@ -69,18 +73,18 @@ Ticket multiply_tiles(CudaContext& context, const char* call, const DotProblem& 
 
     TilePlan plan{{problem.xs, 0, 0}, {problem.ys, problem.first_y(), 0}, 0, 0};
     if (problem.ys > problem.xs) std::swap(plan.rows, plan.columns);
-    if (plan.columns.count == 1) return launch_tiles<T, Thin>(context, call, problem, plan, address);
+    if (plan.columns.count == 1) return launch_tiles<T, Thin>(context, call, problem, plan, destination);
     if (plan.rows.count <= 4 ||
         context.architecture_of(call, reinterpret_cast<const void*>(&tile_kernel<T, Small>)) < 80) {
-        return launch_tiles<T, Square>(context, call, problem, plan, address);
+        return launch_tiles<T, Square>(context, call, problem, plan, destination);
     }
-    if (plan.columns.count <= 16) return launch_tiles<T, Small>(context, call, problem, plan, address);
-    return launch_tiles<T, Large>(context, call, problem, plan, address);
+    if (plan.columns.count <= 16) return launch_tiles<T, Small>(context, call, problem, plan, destination);
+    return launch_tiles<T, Large>(context, call, problem, plan, destination);
 }
 
-template Ticket multiply_tiles<float>(CudaContext&, const char*, const DotProblem&, void*);
-template Ticket multiply_tiles<double>(CudaContext&, const char*, const DotProblem&, void*);
-template Ticket multiply_tiles<std::complex<float>>(CudaContext&, const char*, const DotProblem&, void*);
-template Ticket multiply_tiles<std::complex<double>>(CudaContext&, const char*, const DotProblem&, void*);
+template Ticket multiply_tiles<float>(CudaContext&, const char*, const DotProblem&, const Destination&);
+template Ticket multiply_tiles<double>(CudaContext&, const char*, const DotProblem&, const Destination&);
+template Ticket multiply_tiles<std::complex<float>>(CudaContext&, const char*, const DotProblem&, const Destination&);
+template Ticket multiply_tiles<std::complex<double>>(CudaContext&, const char*, const DotProblem&, const Destination&);
 
 }  // namespace sumac::detail

@@ -48,7 +48,7 @@ struct Ledger::Books {
         if (recordings.empty() || !recordings.back()->is_of(*capture)) {
             // A replay whose future was dropped holds its recording until someone looks.
             for (auto next = in_flight.begin(); next != in_flight.end();) {
-                if (Slot* const slot = *next++; slot->captured.replay != 0) look(*slot);
+                if (Slot* const slot = *next++; slot->captured.replay != 0) slot->look();
             }
             const auto unused = std::ranges::find_if(
                 recordings, [](const auto& each) { return each.use_count() == 1 && !each->has_graph(); });
@@ -67,7 +67,7 @@ struct Ledger::Books {
         const std::size_t size_class = mailbox_bytes == 0 ? 0 : std::countr_zero(rounded_size(mailbox_bytes));
         std::list<Slot*>& stock = idle[size_class];
         // Nobody else polls the launches whose tickets were dropped.
-        while (may_ask && stock.empty() && !in_flight.empty() && poll(*in_flight.front(), Clock::now())) {
+        while (may_ask && stock.empty() && !in_flight.empty() && in_flight.front()->poll(Clock::now())) {
         }
         if (stock.empty()) {
             auto slot = std::make_unique<Slot>();

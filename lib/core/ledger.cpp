@@ -35,24 +35,24 @@ Slot& take_captured_slot(Ledger::Books& books, const Demand& demand, void* place
 
 }  // namespace
 
-bool look(Slot& slot) {
-    return slot.settled || slot.books->advance(slot, false);
+bool Slot::look() {
+    return settled || books->advance(*this, false);
 }
 
-bool poll(Slot& slot, Clock::time_point now) {
-    if (look(slot)) return true;
-    if (slot.ask_at == Clock::time_point{}) slot.ask_at = now + patience;
-    if (now < slot.ask_at) return false;
-    slot.ask_at = now + patience;
-    return slot.books->advance(slot, true);
+bool Slot::poll(Clock::time_point now) {
+    if (look()) return true;
+    if (ask_at == Clock::time_point{}) ask_at = now + patience;
+    if (now < ask_at) return false;
+    ask_at = now + patience;
+    return books->advance(*this, true);
 }
 
-void drop(Slot& slot) noexcept {
-    slot.held = false;
-    if (slot.books == nullptr) {
-        delete &slot;
-    } else if (slot.settled) {
-        slot.books->shelve(slot, slot.books->held);
+void Slot::drop() noexcept {
+    held = false;
+    if (books == nullptr) {
+        delete this;
+    } else if (settled) {
+        books->shelve(*this, books->held);
     }
 }
 
@@ -66,7 +66,7 @@ Ledger::~Ledger() {
     while (!books.in_flight.empty()) {
         Slot& slot = *books.in_flight.front();
         try {
-            if (!poll(slot, Clock::now())) std::this_thread::yield();
+            if (!slot.poll(Clock::now())) std::this_thread::yield();
         } catch (...) {
             books.settle(slot, std::current_exception());
         }
@@ -86,7 +86,7 @@ Ledger::~Ledger() {
 
 void Ledger::settle_all() {
     books_->ended = books_->launched;
-    while (!books_->in_flight.empty() && look(*books_->in_flight.front())) {
+    while (!books_->in_flight.empty() && books_->in_flight.front()->look()) {
     }
 }
 

@@ -12,13 +12,13 @@ namespace {
 
 constexpr const char* call = "Replays";
 
-Slot& require_captured(Slot* given) {
-    Slot& slot = require_slot(given);
-    if (slot.books == nullptr) throw InvalidArgument{call, "the reducer is gone"};
-    if (!slot.captured.recording || slot.captured.replay != 0) {
+Slot& require_captured(Claim* given) {
+    auto* const slot = dynamic_cast<Slot*>(&require_claim(given));
+    if (slot != nullptr && slot->books == nullptr) throw InvalidArgument{call, "the reducer is gone"};
+    if (slot == nullptr || !slot->captured.recording || slot->captured.replay != 0) {
         throw InvalidArgument{call, "the future is not that of a call captured in a graph"};
     }
-    return slot;
+    return *slot;
 }
 
 /// Points `slot`, which knows its demand and subscription, at a replay.
@@ -30,7 +30,7 @@ void aim(Slot& slot, std::int64_t number) {
 }  // namespace
 
 void Ticket::subscribe() const {
-    Slot& slot = require_captured(slot_.get());
+    Slot& slot = require_captured(claim_.get());
     Slot::Captured& captured = slot.captured;
     // Asked again afterwards, since a replay that was only queued may have seen the subscription come.
     if (captured.recording->begun() == 0)
@@ -39,7 +39,7 @@ void Ticket::subscribe() const {
 }
 
 Ticket Ticket::replay(std::int64_t number) const {
-    const Slot& source = require_captured(slot_.get());
+    const Slot& source = require_captured(claim_.get());
     require_within(call, "the number of the replay", number, 1, INT64_MAX);
     Ledger::Books& books = *source.books;
     Slot& slot = books.take_slot(0);
@@ -54,7 +54,7 @@ Ticket Ticket::replay(std::int64_t number) const {
 }
 
 void Ticket::make_room_for(std::int64_t number) const {
-    const Slot& source = require_captured(slot_.get());
+    const Slot& source = require_captured(claim_.get());
     const auto in_the_way = [&](const Slot* slot) {
         return slot->held && slot->captured.place == source.captured.place &&
                slot->captured.replay <= number - kept_replays;
@@ -62,12 +62,12 @@ void Ticket::make_room_for(std::int64_t number) const {
     const std::list<Slot*>& in_flight = source.books->in_flight;
     for (auto next = in_flight.begin(); next != in_flight.end();) {
         // Settling takes the slot out of the list.
-        if (Slot* const slot = *next++; in_the_way(slot)) wait(*slot);
+        if (Slot* const slot = *next++; in_the_way(slot)) slot->wait();
     }
 }
 
 std::pair<std::int64_t, std::span<const std::byte>> Ticket::latest() const {
-    Slot& slot = require_captured(slot_.get());
+    Slot& slot = require_captured(claim_.get());
     const Recording& recording = *slot.captured.recording;
     slot.results.resize(slot.demand.count * slot.demand.mailed_bytes());
     const std::int64_t begun = recording.begun();

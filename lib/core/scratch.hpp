@@ -106,6 +106,7 @@ struct Stores {
         route.tag = last_tag;
         route.blocks = static_cast<std::uint32_t>(demand.blocks);
         route.count = static_cast<std::uint32_t>(demand.count);
+        route.unfinished = demand.unfinished;
         route.columns = demand.columns;
         route.shared_behind = demand.shared_behind;
         if (earlier_routes >= scratch.size()) scratch.resize(earlier_routes + 1);

@@ -1,8 +1,8 @@
-// Waits for a slot to settle.
+// Waits for a claim to settle.
 #include <sumac/error.hpp>
 #include <sumac/protocol/ticket.hpp>
 
-#include "core/slot.hpp"
+#include "core/claim.hpp"
 
 namespace sumac::detail {
 namespace {
@@ -12,40 +12,40 @@ constexpr int looks_between_polls = 16;
 
 }  // namespace
 
-Slot& require_slot(Slot* slot) {
-    if (slot == nullptr) throw InvalidArgument{"Future", "the future is empty or was moved from"};
-    return *slot;
+Claim& require_claim(Claim* claim) {
+    if (claim == nullptr) throw InvalidArgument{"Future", "the future is empty or was moved from"};
+    return *claim;
 }
 
-bool wait(Slot& slot, std::chrono::duration<double> limit) {
-    if (slot.settled) return true;
+bool Claim::wait(std::chrono::duration<double> limit) {
+    if (settled) return true;
     const Clock::time_point start = Clock::now();
-    for (Clock::time_point now = start; !poll(slot, now); now = Clock::now()) {
+    for (Clock::time_point now = start; !poll(now); now = Clock::now()) {
         if (!(now - start < limit)) return false;
         for (int i = 0; i < looks_between_polls; ++i) {
-            if (look(slot)) return true;
+            if (look()) return true;
         }
     }
     return true;
 }
 
-void Ticket::Drop::operator()(Slot* slot) const noexcept {
-    drop(*slot);
+void Ticket::Drop::operator()(Claim* claim) const noexcept {
+    claim->drop();
 }
 
 bool Ticket::ready() const {
-    Slot& slot = require_slot(slot_.get());
-    return slot.settled || poll(slot, Clock::now());
+    Claim& claim = require_claim(claim_.get());
+    return claim.settled || claim.poll(Clock::now());
 }
 
 bool Ticket::wait_for(std::chrono::duration<double> limit) const {
-    return wait(require_slot(slot_.get()), limit);
+    return require_claim(claim_.get()).wait(limit);
 }
 
 std::span<const std::byte> Ticket::results() const {
-    wait(require_slot(slot_.get()));
-    if (slot_->error) std::rethrow_exception(slot_->error);
-    return slot_->results;
+    require_claim(claim_.get()).wait();
+    if (claim_->error) std::rethrow_exception(claim_->error);
+    return claim_->results;
 }
 
 }  // namespace sumac::detail

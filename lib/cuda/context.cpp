@@ -50,8 +50,20 @@ std::size_t CudaContext::require_accessible(const char* call, const Operand& arr
     return where.bytes_left;
 }
 
+bool CudaContext::is_captured(const char* call) const {
+    const DeviceScope scope{call, device_};
+    return stream_->capture(call).has_value();
+}
+
+void CudaContext::copy_in(const char* call, void* address, std::span<const std::byte> bytes) const {
+    const DeviceScope scope{call, device_};
+    check(call, "copying the results",
+          cudaMemcpyAsync(address, bytes.data(), bytes.size(), cudaMemcpyDefault, backend_.stream));
+    check(call, "work on the stream", cudaStreamSynchronize(backend_.stream));
+}
+
 void CudaContext::require_no_capture(const char* call) const {
-    if (stream_->capture(call)) throw InvalidArgument{call, "this cannot be done while the stream is captured"};
+    if (is_captured(call)) throw InvalidArgument{call, "this cannot be done while the stream is captured"};
 }
 
 void CudaContext::start(const char* call, const Kernel& kernel, void** arguments) {

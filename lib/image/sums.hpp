@@ -74,6 +74,8 @@ struct PitchedPixels {
 };
 
 struct Member {
+    static constexpr bool touches_no_memory = true;
+
     int index;
 
     /// A run-time subscript would move the sums out of a GPU's registers.
@@ -83,23 +85,30 @@ struct Member {
     }
 };
 
-template <Backend B>
-Ticket CompiledImageSums<B>::run(Reducer<B>& reducer, const char* call, const Operand& origin, Axis rows, Axis columns,
-                                 std::optional<int> only, const Request& request) {
+template <Backend B, class Op>
+Ticket sum_pixels(Reducer<B>& reducer, const char* call, const Operand& origin, Axis rows, Axis columns, const Op& op,
+                  const Destination& destination) {
     const Operand image = spanning_runs(call, origin, "rows", rows, columns);
     require_within(call, "the height", rows.extent, 0, INT32_MAX);
     require_within(call, "the width", columns.extent, 0, INT32_MAX);
     require_within(call, "the number of pixels", rows.extent * columns.extent, 0, std::int64_t{1} << 36);
     reducer.context().require_accessible(call, image);
-    const auto* const pixels = static_cast<const std::uint32_t*>(image.data);
+    if (image.size == rows.extent * columns.extent && image.size % 4 == 0) {
+        const auto quads = elementwise(AddPixels{}, static_cast<const Quad*>(image.data));
+        return reduce_indices(reducer.context(), call, image.size / 4, op, quads, destination);
+    }
+    // A warp's loads are contiguous one way, and a CPU's the other.
+    const PitchedPixels<8, std::same_as<B, Cuda>> terms{static_cast<const std::uint32_t*>(image.data), rows, columns};
+    return reduce_indices(reducer.context(), call, rows.extent * terms.across, op, terms, destination);
+}
+
+template <Backend B>
+Ticket CompiledImageSums<B>::run(Reducer<B>& reducer, const char* call, const Operand& origin, Axis rows, Axis columns,
+                                 std::optional<int> only, const Request& request) {
     const auto run = [&](const auto& op) {
-        if (image.size == rows.extent * columns.extent && image.size % 4 == 0) {
-            const auto quads = elementwise(AddPixels{}, static_cast<const Quad*>(image.data));
-            return reduce_indices(reducer.context(), call, image.size / 4, op, quads, request.destination);
-        }
-        // A warp's loads are contiguous one way, and a CPU's the other.
-        const PitchedPixels<8, std::same_as<B, Cuda>> terms{pixels, rows, columns};
-        return reduce_indices(reducer.context(), call, rows.extent * terms.across, op, terms, request.destination);
+        return over_ranks(reducer, call, op, request.destination, [&](const Destination& to) {
+            return sum_pixels(reducer, call, origin, rows, columns, op, to);
+        });
     };
     const Array<Sum<std::uint64_t>, 3> all;
     return only ? run(WithEpilogue{all, Member{*only}}) : run(all);

@@ -26,14 +26,19 @@ Ticket sum_by_key(CpuContext& context, const Keyed<T>& keyed, const Destination&
                 mine[(key * keyed.parts) + part].add(keyed.values[(i * keyed.parts) + part]);
         }
     });
-    return deliver_on_host<double>(context, keyed.call, sums, destination, [&](const HostOutlet<double>& outlet) {
+    const auto fill = [&](const HostOutlet<double>& outlet) {
         context.run(sums, [&](CpuContext::Share share) {
             for (std::int64_t s = share.begin; s < share.end; ++s) {
                 for (std::int64_t run = 1; run < runs; ++run) totals[s].merge(totals[(run * sums) + s]);
-                outlet(s, totals[s].rounded());
+                if (destination.takes_records) {
+                    HostOutlet<ExactSum>{outlet.results}(s, totals[s]);
+                } else {
+                    outlet(s, totals[s].rounded());
+                }
             }
         });
-    });
+    };
+    return deliver_on_host<double>(context, keyed.call, sums, destination, fill, destination.record_bytes<KeyedSum>());
 }
 
 template Ticket sum_by_key(CpuContext&, const Keyed<float>&, const Destination&);

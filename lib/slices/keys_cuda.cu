@@ -29,6 +29,10 @@ __device__ void harvest(const Outlet<double>& outlet, std::uint32_t sums, unsign
     for (std::uint32_t first = share * batch; first < sums; first += shares * batch) {
         const Rows rows = Rows{outlet.route.rows}.skip(first);
         const std::uint32_t count = ::min(sums - first, batch);
+        if (std::byte* const records = outlet.records(record_of<KeyedSum>(), first)) [[unlikely]] {
+            rows.empty_into(Block{}, record_of<KeyedSum>(), count, records);
+            continue;
+        }
         round_rows(Block{}, rows, count, rounded);
         const double mine = threadIdx.x < count ? rounded[threadIdx.x] : 0;
         wipe_rows(Block{}, rows, count);
@@ -149,7 +153,7 @@ Ticket sum_by_key(CudaContext& context, const Keyed<T>& keyed, const Destination
     const std::int64_t writers =
         sums <= most_for_one_block ? 1 : std::min<std::int64_t>(sums / 256, context.multiprocessors());
     Demand demand = Outlet<double>::demand(keyed.call, sums, destination.address(context, keyed.call, sums),
-                                           {.counters = 1, .rows = sums});
+                                           {.counters = 1, .rows = sums}, destination.record_bytes<KeyedSum>());
     demand.complaint = {bad_key, keyed.count};
     return context.launch(demand, [&](const ExactRoute& route) {
         Outlet<double> outlet{route, sums, writers};

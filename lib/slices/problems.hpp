@@ -43,6 +43,8 @@ struct Segments {
     }
 };
 
+using KeyedSum = Sum<double, Accuracy::exact>;
+
 template <Real T>
 struct Keyed {
     static constexpr const char* call = "keyed_sums";

@@ -116,7 +116,7 @@ __global__ void __launch_bounds__(WideTile::threads, WideTile::resident)
             }
         };
         WideTile::reduce(Op{}, route, meeting, Rows{route.rows}.skip(first_row * Split<Op>::sums), columns, column, 0,
-                         1, deliver);
+                         1, deliver, outlet.records(record_of<Op>(), first * parts));
         first += columns / parts;
     }
 
@@ -129,18 +129,19 @@ __global__ void __launch_bounds__(WideTile::threads, WideTile::resident)
 }
 
 template <class Op, class T>
-Ticket launch_segments(CudaContext& context, Segments<T> segments, void* address) {
+Ticket launch_segments(CudaContext& context, Segments<T> segments, const Destination& destination) {
     const std::int64_t line = segments.n + (segments.count * toll);
     const std::int64_t resident = std::int64_t{context.multiprocessors()} * WideTile::resident;
     std::int64_t piece = std::max(((line - 1) / resident) + 1, least_piece);
     const std::int64_t blocks = ((line - 1) / piece) + 1;
     const std::int64_t results = segments.count * segments.parts;
     const std::size_t seats = 2 * blocks;
-    Demand demand = Outlet<double>::demand(segments.call, results, address,
+    Demand demand = Outlet<double>::demand(segments.call, results, destination.address(context, segments.call, results),
                                            {.counters = seats + 2,
                                             .partial_bytes = seats * segments.parts * sizeof(RestValue<Op>),
                                             .rows = blocks * (lone_rows + 2) * Split<Op>::sums,
-                                            .stage_bytes = most_bytes_apart});
+                                            .stage_bytes = most_bytes_apart},
+                                           destination.record_bytes<Op>());
     demand.complaint = {bad_offset, segments.n};
     return context.launch(demand, [&](const ExactRoute& route) {
         Outlet<double> outlet{route, results, 1};
@@ -159,9 +160,8 @@ Ticket launch_segments(CudaContext& context, Segments<T> segments, void* address
 template <Real T>
 Ticket sum_segments(CudaContext& context, const Segments<T>& segments, Accuracy accuracy,
                     const Destination& destination) {
-    void* const address = destination.address(context, segments.call, segments.count * segments.parts);
     return with_accuracy(accuracy, [&](auto chosen) {
-        return launch_segments<Sum<double, decltype(chosen)::value>>(context, segments, address);
+        return launch_segments<Sum<double, decltype(chosen)::value>>(context, segments, destination);
     });
 }
 

@@ -45,21 +45,16 @@ struct SliceTable {
     }
 };
 
-template <Backend B, class T>
-Ticket CompiledSlices<B, T>::slice_sums(Reducer<B>& reducer, const Operand& origin, std::span<const Axis> axes,
-                                        std::int64_t axis, const Request& request) {
-    const char* const call = "slice_sums";
-    auto& context = reducer.context();
+/// This rank's part of a call whose destination has room for `all_results`.
+template <class T, Accuracy A, class Context>
+Ticket sum_slices(Context& context, const char* call, const Operand& origin, std::span<const Axis> axes,
+                  std::int64_t axis, std::int64_t all_results, const Destination& destination) {
     const Operand field = spanning_dense(call, origin, axes);
     std::int64_t slices = axes[axis].extent;
-    require_within(call, "the number of slices", slices, 0, most_results);
-    require_within(call, "the number of components", axes.back().extent, 0, most_results);
-    const std::int64_t results = slices * axes.back().extent;
-    require_within(call, "the number of sums", results, 0, most_results / parts_in<T>);
-    const std::int64_t sites = field.size == 0 ? 0 : field.size / results;
+    const std::int64_t sites = field.size == 0 ? 0 : field.size / (slices * axes.back().extent);
     require_within(call, "the number of sites in a slice", sites, 0, std::int64_t{1} << 32);
     context.require_accessible(call, field);
-    const Destination parts = request.destination.in_parts<T>(context, call, results);
+    const Destination parts = destination.in_parts<T>(context, call, all_results);
     parts.require_apart_from(call, field);
 
     std::int64_t width = axes.back().extent * parts_in<T>;
@@ -72,16 +67,40 @@ Ticket CompiledSlices<B, T>::slice_sums(Reducer<B>& reducer, const Operand& orig
     }
     const SliceTable<RealOf<T>> table{reals<T>(field), sites, run, Divisor{run}, (slices - 1) * run * width, width};
     const TableShape shape{.groups = slices, .width = width, .n = sites, .side_by_side = 32};
+    return reduce_table(context, call, shape, Sum<double, A>{}, table, parts);
+}
+
+template <Backend B, class T>
+Ticket CompiledSlices<B, T>::slice_sums(Reducer<B>& reducer, const Operand& origin, std::span<const Axis> axes,
+                                        std::int64_t axis, Slab slab, const Request& request) {
+    const char* const call = "slice_sums";
+    const std::int64_t slices = axes[axis].extent;
+    const std::int64_t components = axes.back().extent;
+    require_within(call, "the number of slices", slab.whole, 0, most_results);
+    require_within(call, "the number of components", components, 0, most_results);
+    require_within(call, "the number of sums", slab.whole * components, 0, most_results / parts_in<T>);
+    const std::int64_t width = components * parts_in<T>;
+    const bool fits = slab.first >= 0 && slices >= 0 && slab.first <= slab.whole - slices;
+    const InOrder layout{slab.whole * width, fits ? slab.first * width : 0};
     return with_accuracy(request.accuracy, [&](auto accuracy) {
-        return reduce_table(context, call, shape, Sum<double, decltype(accuracy)::value>{}, table, parts);
+        constexpr Accuracy chosen = decltype(accuracy)::value;
+        const auto here = [&](const Destination& to) {
+            if (!fits || (reducer.ranks() == 1 && slices != slab.whole)) {
+                throw InvalidArgument{call,
+                                      text("a slab of ", slices, " slices from number ", slab.first,
+                                           fits ? " on the only rank is not all of " : " does not fit ", slab.whole)};
+            }
+            return sum_slices<T, chosen>(reducer.context(), call, origin, axes, axis, slab.whole * components, to);
+        };
+        return over_ranks(reducer, call, Sum<double, chosen>{}, request.destination, here, layout);
     });
 }
 
 /// Checks the arrays of a call with `count` results, and returns its destination as an array of doubles.
 template <class T, class Context>
 Destination require_arrays(const Context& context, const char* call, const Operand& values, const Indices& indices,
-                           std::int64_t count, const Request& request) {
-    const Destination parts = request.destination.in_parts<T>(context, call, count);
+                           std::int64_t count, const Destination& destination) {
+    const Destination parts = destination.in_parts<T>(context, call, count);
     for (const Operand& array : {values, indices.array}) {
         context.require_accessible(call, array);
         parts.require_apart_from(call, array);
@@ -95,10 +114,16 @@ Ticket CompiledSlices<B, T>::segmented_sums(Reducer<B>& reducer, const Operand& 
     using Problem = Segments<RealOf<T>>;
     require_within(Problem::call, "the number of offsets", offsets.array.size, 1, (most_results / parts_in<T>)+1);
     const Problem segments{reals<T>(values), values.size, parts_in<T>, IndexReader{offsets}, offsets.array.size - 1};
-    const Destination parts =
-        require_arrays<T>(reducer.context(), Problem::call, values, offsets, segments.count, request);
-    if (segments.count == 0) return reducer.context().ledger().nothing(Problem::call);
-    return sum_segments(reducer.context(), segments, request.accuracy, parts);
+    const auto here = [&](const Destination& to) {
+        const Destination parts =
+            require_arrays<T>(reducer.context(), Problem::call, values, offsets, segments.count, to);
+        if (segments.count == 0) return reducer.context().ledger().nothing(Problem::call);
+        return sum_segments(reducer.context(), segments, request.accuracy, parts);
+    };
+    return with_accuracy(request.accuracy, [&](auto accuracy) {
+        return over_ranks(reducer, Problem::call, Sum<double, decltype(accuracy)::value>{}, request.destination, here,
+                          InOrder{segments.count * parts_in<T>});
+    });
 }
 
 template <Backend B, class T>
@@ -106,12 +131,15 @@ Ticket CompiledSlices<B, T>::keyed_sums(Reducer<B>& reducer, const Operand& valu
                                         std::int64_t count, const Request& request) {
     using Problem = Keyed<RealOf<T>>;
     require_within(Problem::call, "count", count, 0, Problem::most_sums / parts_in<T>);
-    require_same_size(Problem::call, values, keys.array);
-    const Destination parts = require_arrays<T>(reducer.context(), Problem::call, values, keys, count, request);
-    if (count == 0 && values.size != 0) throw InvalidArgument{Problem::call, bad_key(0, count)};
-    if (count == 0) return reducer.context().ledger().nothing(Problem::call);
-    return sum_by_key(reducer.context(), Problem{reals<T>(values), values.size, parts_in<T>, IndexReader{keys}, count},
-                      parts);
+    const auto here = [&](const Destination& to) {
+        require_same_size(Problem::call, values, keys.array);
+        const Destination parts = require_arrays<T>(reducer.context(), Problem::call, values, keys, count, to);
+        if (count == 0 && values.size != 0) throw InvalidArgument{Problem::call, bad_key(0, count)};
+        if (count == 0) return reducer.context().ledger().nothing(Problem::call);
+        return sum_by_key(reducer.context(),
+                          Problem{reals<T>(values), values.size, parts_in<T>, IndexReader{keys}, count}, parts);
+    };
+    return over_ranks(reducer, Problem::call, KeyedSum{}, request.destination, here, InOrder{count * parts_in<T>});
 }
 
 }  // namespace sumac::detail

@@ -27,6 +27,8 @@ struct NinePointTerms {
 };
 
 struct AsStencilSums {
+    static constexpr bool touches_no_memory = true;
+
     SUMAC_HOST_DEVICE StencilSums operator()(const Tuple<double, double, std::uint64_t>& sums) const {
         return {get<0>(sums), get<1>(sums), one_nan(detail::bit_cast<double>(get<2>(sums)))};
     }
@@ -46,12 +48,14 @@ Ticket CompiledNinePoint<B, T>::reduce(Reducer<B>& reducer, const NinePoint<T>& 
                                        const GridOperand& out, const Boundaries<2>& boundaries,
                                        const Request& request) {
     const char* const call = "nine_point_sums";
-    const Stencil<T, T, 2, 1, NinePointTerms<T>> swept{
-        checked_domain<T, T, 2>(reducer.context(), call, in, out, boundaries.along, 1), {weights}};
     return with_accuracy(request.accuracy, [&](auto accuracy) {
         const Sum<double, decltype(accuracy)::value> sum;
         const WithEpilogue op{All{sum, sum, Max<std::uint64_t>{}}, AsStencilSums{}};
-        return reduce_stencil(reducer.context(), call, op, swept, request.destination);
+        return over_ranks(reducer, call, op, request.destination, [&](const Destination& to) {
+            const Stencil<T, T, 2, 1, NinePointTerms<T>> swept{
+                checked_domain<T, T, 2>(reducer.context(), call, in, out, boundaries.along, 1), {weights}};
+            return reduce_stencil(reducer.context(), call, op, swept, to);
+        });
     });
 }
 

@@ -75,7 +75,9 @@ struct Split<const Op> : Split<Op> {};
 template <class Op>
 struct Conclusion {
     using Stage = ResultOf<Op>;
+    using Inner = Op;  // whose result is the stage
     static constexpr bool has_epilogue = false;
+    static constexpr bool touches_memory = false;
 
     // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): a wide stage must not be copied.
     SUMAC_HOST_DEVICE static const Stage& of(const Op& /*op*/, const Stage& stage, int /*index*/) { return stage; }

@@ -17,6 +17,9 @@ struct TableShape {
     std::int64_t n;      // the usual length of a column, by which the work is divided
     int side_by_side;    // the most columns that the neighbouring threads of a GPU should take, up to 32
     std::int64_t results = groups * width;
+
+    /// Each column has one record, however many results it gives.
+    [[nodiscard]] std::int64_t delivered(bool records) const { return records ? groups * width : results; }
 };
 
 struct TableColumn {

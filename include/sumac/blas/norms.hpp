@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include <sumac/blas/operands.hpp>
 #include <sumac/call_options.hpp>
@@ -14,6 +15,11 @@ namespace sumac {
 template <class W, class X>
 concept WeightsFor = Vector<W> && std::same_as<ElementOf<W>, RealOf<ElementOf<X>>>;
 
+/// The global index of the first element that this rank holds.
+struct Offset {
+    std::int64_t first;
+};
+
 namespace detail {
 
 template <Backend B, class T>
@@ -23,7 +29,8 @@ struct CompiledNorms {
     static Ticket weighted_norm_squared(Reducer<B>& reducer, const Operand& x, const Operand& weights,
                                         const Operand* mask, const Request& request);
     static Ticket max_abs(Reducer<B>& reducer, const Operand& x, const Request& request);
-    static Ticket argmax_abs(Reducer<B>& reducer, const Operand& x, const Request& request);
+    static Ticket argmax_abs(Reducer<B>& reducer, const Operand& x, std::optional<Offset> offset,
+                             const Request& request);
     static Ticket max_deviation(Reducer<B>& reducer, const Operand& x, const Operand& y, const Request& request);
     static Ticket min(Reducer<B>& reducer, const Operand& x, const Request& request);
     static Ticket max(Reducer<B>& reducer, const Operand& x, const Request& request);
@@ -81,9 +88,18 @@ auto max_abs(Reducer<B>& reducer, const X& x, Options... options) {
 }
 
 /// The greatest |x[i]| and the lowest i that has it, or {0, -1} if there is none, as a `Future<Indexed<double>>`.
+/// The index counts from `offset`, which a call over several ranks must give.
+template <Backend B, Vector X, CallOption... Options>
+auto argmax_abs(Reducer<B>& reducer, const X& x, std::optional<Offset> offset, Options... options) {
+    const auto compiled = [&](const detail::Request& request) {
+        return detail::NormsOf<B, X>::argmax_abs(reducer, detail::operand("x", x), offset, request);
+    };
+    return detail::call_rounded<Indexed<double>>(reducer, compiled, options...);
+}
+
 template <Backend B, Vector X, CallOption... Options>
 auto argmax_abs(Reducer<B>& reducer, const X& x, Options... options) {
-    return detail::call_on<Indexed<double>, detail::NormsOf<B, X>::argmax_abs>(reducer, x, options...);
+    return sumac::argmax_abs(reducer, x, std::nullopt, options...);
 }
 
 /// The greatest |x[i] - y[i]|, or 0 if there is none, as a `Future<double>`. The difference is taken in double.

@@ -70,6 +70,11 @@ auto argmax_abs(Reducer<B>& reducer, const T* x, std::int64_t n, Options... opti
 }
 
 template <Backend B, Scalar T, CallOption... Options>
+auto argmax_abs(Reducer<B>& reducer, const T* x, std::int64_t n, Offset offset, Options... options) {
+    return sumac::argmax_abs(reducer, detail::Run{x, n}, offset, options...);
+}
+
+template <Backend B, Scalar T, CallOption... Options>
 auto max_deviation(Reducer<B>& reducer, const T* x, const T* y, std::int64_t n, Options... options) {
     return sumac::max_deviation(reducer, detail::Run{x, n}, detail::Run{y, n}, options...);
 }

@@ -22,6 +22,11 @@ public:
     [[nodiscard]] Cpu backend() const { return backend_; }
     Ledger& ledger() { return ledger_; }
     static void synchronize() {}
+    static bool is_captured(const char* /*call*/) { return false; }
+
+    static void copy_in(const char* /*call*/, void* address, std::span<const std::byte> bytes) {
+        std::ranges::copy(bytes, static_cast<std::byte*>(address));
+    }
 
     /// Throws `InvalidArgument` unless the host can address `array`. Returns its bytes.
     static std::size_t require_accessible(const char* call, const Operand& array);

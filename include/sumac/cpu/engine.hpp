@@ -12,6 +12,7 @@
 #include <sumac/accumulate/split.hpp>
 #include <sumac/cpu/context.hpp>
 #include <sumac/cpu/exact_lanes.hpp>
+#include <sumac/cpu/finish.hpp>
 #include <sumac/cpu/instructions.hpp>
 #include <sumac/cpu/lanes.hpp>
 #include <sumac/from_bytes.hpp>
@@ -57,41 +58,6 @@ void for_each_index(CpuContext& context, const char* /*call*/, std::int64_t n, c
     });
 }
 
-/// Fills in the exact sums of a result, one after another, from those of `threads` threads.
-struct GatherSums {
-    ExactLanes* next;
-    std::size_t per_thread;
-    int threads;
-
-    SUMAC_HOST_DEVICE void operator()(double& result) { result = gathered().rounded(); }
-    SUMAC_HOST_DEVICE void operator()(ExactSum& result) { result = gathered(); }
-
-private:
-    SUMAC_HOST_DEVICE const ExactSum& gathered() {
-        ExactLanes* const first = next++;
-        for (int thread = 1; thread < threads; ++thread) first->total().merge(first[thread * per_thread].total());
-        return first->total();
-    }
-};
-
-/// Writes the bytes of the result for the rest's `total` and the threads' `sums`.
-template <class Op>
-void finish_to(void* address, const Op& op, RestValue<Op>& total, ExactLanes* sums, int threads) {
-    if constexpr (HasExactSums<Op>) {
-        alignas(StageOf<Op>) std::byte bytes[sizeof(StageOf<Op>)] = {};
-        auto& stage = *reinterpret_cast<StageOf<Op>*>(bytes);
-        Split<Op>::add_initial(op, total, ExactLanes::DirectSink{sums});
-        Split<Op>::finish_rest(op, total, stage);
-        GatherSums fill{sums, Split<Op>::sums, threads};
-        Split<Op>::each_sum(stage, fill);
-        const ResultOf<Op>& result = Conclusion<Op>::of(op, stage, 0);
-        std::memcpy(address, &result, sizeof(result));
-    } else {
-        const ResultOf<Op> result = detail::finish(op, total);
-        std::memcpy(address, &result, sizeof(result));
-    }
-}
-
 template <class Op, class Functor>
 Ticket reduce_indices(CpuContext& context, const char* call, std::int64_t n, const Op& op, const Functor& functor,
                       const Destination& destination) {
@@ -115,7 +81,7 @@ Ticket reduce_indices(CpuContext& context, const char* call, std::int64_t n, con
         for (ExactLanes& sum : mine) sum.fold();
     });
 
-    alignas(ResultOf<Op>) std::byte result[sizeof(ResultOf<Op>)];
+    alignas(ResultOf<Op>) std::byte result[std::max(sizeof(ResultOf<Op>), record_of<Op>().bytes())] = {};
     // Through `run` too, for its floating-point mode.
     context.run(1, [&](CpuContext::Share /*only*/) {
         const RestOf<Op> rest = Split<Op>::rest(op);
@@ -123,9 +89,14 @@ Ticket reduce_indices(CpuContext& context, const char* call, std::int64_t n, con
         for (std::int64_t chunk = 0; chunk < chunks.count; ++chunk) {
             total = rest.join(total, from_bytes<Value>(partials + (chunk * sizeof(Value))));
         }
-        finish_to(address != nullptr ? address : result, op, total, exact, threads);
+        if (destination.takes_records) {
+            record_to(result, record_of<Op>(), &total, exact, threads);
+        } else {
+            finish_to(address != nullptr ? address : result, op, total, exact, threads);
+        }
     });
-    return context.ledger().finished(std::span{result, address != nullptr ? 0 : sizeof(result)});
+    const std::size_t bytes = destination.takes_records ? record_of<Op>().bytes() : sizeof(ResultOf<Op>);
+    return context.ledger().finished(std::span{result, address != nullptr ? 0 : bytes});
 }
 
 }  // namespace sumac::detail

@@ -18,22 +18,13 @@
 
 namespace sumac::detail {
 
-/// Writes results to the caller's array, or to the bytes of a future.
-template <class Result>
-struct HostOutlet {
-    std::byte* results;
-
-    SUMAC_HOST_DEVICE void operator()(std::int64_t index, const Result& result) const {
-        std::memcpy(results + (index * sizeof(Result)), &result, sizeof(Result));
-    }
-};
-
-/// Runs `fill(outlet)`, which delivers `count` results, and returns their ticket.
+/// Runs `fill(outlet)`, which delivers `count` results, or records of `record_bytes`, and returns their ticket.
 template <class Result, class Fill>
 Ticket deliver_on_host(CpuContext& context, const char* call, std::int64_t count, const Destination& destination,
-                       const Fill& fill) {
+                       const Fill& fill, std::size_t record_bytes = 0) {
     auto* const address = static_cast<std::byte*>(destination.address(context, call, count));
-    std::vector<std::byte> results(address != nullptr ? 0 : count * sizeof(Result));
+    std::vector<std::byte> results(address != nullptr ? 0
+                                                      : count * (record_bytes != 0 ? record_bytes : sizeof(Result)));
     if (count != 0) fill(HostOutlet<Result>{address != nullptr ? address : results.data()});
     return context.ledger().finished(results);
 }
@@ -51,8 +42,8 @@ class TableWork {
     static constexpr std::size_t partial_bytes = sizeof(Value) + (sums * sizeof(ExactSum));
 
 public:
-    TableWork(CpuContext& context, const TableShape& shape, const Op& op, const Table& table, Exit outlet)
-        : context_{context}, shape_{shape}, op_{op}, table_{table}, outlet_{outlet} {}
+    TableWork(CpuContext& context, const TableShape& shape, const Op& op, const Table& table, Exit outlet, bool records)
+        : context_{context}, shape_{shape}, op_{op}, table_{table}, outlet_{outlet}, records_{records} {}
 
     void run() {
         const std::int64_t pieces = tiles_ * chunks_;
@@ -141,9 +132,13 @@ private:
     }
 
     void finish(std::int64_t tile, std::int64_t c, Value& total, ExactLanes* exact) const {
+        const std::int64_t index = (tile / tiles_in_group_ * shape_.width) + (tile % tiles_in_group_ * columns_) + c;
+        if (records_) {
+            record_to(outlet_.results + (index * record_of<Op>().bytes()), record_of<Op>(), &total, exact, 1);
+            return;
+        }
         std::byte result[sizeof(ResultOf<Op>)];
         finish_to(result, op_, total, exact, 1);
-        const std::int64_t index = (tile / tiles_in_group_ * shape_.width) + (tile % tiles_in_group_ * columns_) + c;
         column(tile, c).deliver(outlet_, index, from_bytes<ResultOf<Op>>(result));
     }
 
@@ -152,6 +147,7 @@ private:
     const Op& op_;
     const Table& table_;
     Exit outlet_;
+    bool records_;
     Instructions instructions_ = widest_instructions();
     std::int64_t columns_ = std::min(shape_.width, std::int64_t{most_columns});
     std::int64_t tiles_in_group_ = ((shape_.width - 1) / columns_) + 1;
@@ -163,9 +159,11 @@ private:
 template <class Op, class Table>
 Ticket reduce_table(CpuContext& context, const char* call, const TableShape& shape, const Op& op, const Table& table,
                     const Destination& destination) {
-    return deliver_on_host<ResultOf<Op>>(context, call, shape.results, destination, [&](const auto& outlet) {
-        TableWork<Op, Table>{context, shape, op, table, outlet}.run();
-    });
+    const auto fill = [&](const auto& outlet) {
+        TableWork<Op, Table>{context, shape, op, table, outlet, destination.takes_records}.run();
+    };
+    return deliver_on_host<ResultOf<Op>>(context, call, shape.delivered(destination.takes_records), destination, fill,
+                                         destination.record_bytes<Op>());
 }
 
 }  // namespace sumac::detail

@@ -61,7 +61,7 @@ void start_own(CudaContext& context, const char* call, const Kernel& kernel, con
 template <class Op, class... Arguments>
 Ticket launch_own(CudaContext& context, const char* call, const Op& op, const Destination& destination, Kernel kernel,
                   const Arguments&... arguments) {
-    Demand needs = demand<Op>(call, kernel.blocks, 1, destination.address(context, call, 1));
+    Demand needs = demand<Op>(call, kernel.blocks, 1, destination.address(context, call, 1), destination.takes_records);
     needs.columns = own_columns<Op>;
     kernel.shared_bytes = shared_column_bytes(needs.exact_sums, needs.columns);
     // Columns in device memory are cleared before the wait, while an earlier launch may still be using them.

@@ -9,6 +9,7 @@
 #include <sumac/accumulate/split.hpp>
 #include <sumac/cuda/accumulator.cuh>
 #include <sumac/cuda/block.cuh>
+#include <sumac/cuda/conclude.cuh>
 #include <sumac/cuda/shared_claim.hpp>
 #include <sumac/protocol/device.hpp>
 #include <sumac/protocol/exact_route.hpp>

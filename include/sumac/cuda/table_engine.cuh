@@ -48,7 +48,8 @@ __global__ void __launch_bounds__(WideTile::threads, sizeof(RestValue<Op>) <= 32
         const auto deliver = [&](const ResultOf<Op>& result) {
             column.deliver(outlet, (std::int64_t{group} * plan.width) + k, result);
         };
-        if (!WideTile::reduce(op, outlet.route, meeting, rows, columns, column, meeting.position, plan.blocks, deliver))
+        if (!WideTile::reduce(op, outlet.route, meeting, rows, columns, column, meeting.position, plan.blocks, deliver,
+                              outlet.records(record_of<Op>(), (std::int64_t{group} * plan.width) + skipped)))
             return;
     }
     outlet.close(CudaBlock<WideTile::threads>{});
@@ -80,8 +81,10 @@ Ticket reduce_table(CudaContext& context, const char* call, const TableShape& sh
         static_cast<std::uint32_t>(shape.width),    static_cast<std::uint32_t>(columns),
         static_cast<std::uint32_t>(tiles_in_group), static_cast<std::uint32_t>(tiles),
         static_cast<std::uint32_t>(blocks),         group_for<RestValue<Op>>(blocks, columns, WideTile::threads)};
-    return context.launch(Exit::demand(call, shape.results, address, storage), [&](const ExactRoute& route) {
-        Exit outlet{route, shape.results, writers};
+    const std::int64_t results = shape.delivered(destination.takes_records);
+    const Demand needs = Exit::demand(call, results, address, storage, destination.record_bytes<Op>());
+    return context.launch(needs, [&](const ExactRoute& route) {
+        Exit outlet{route, results, writers};
         void* arguments[] = {&outlet, &plan, &op, &table};
         context.start(call,
                       {.function = reinterpret_cast<const void*>(&table_kernel<Op, Table>),

@@ -38,7 +38,7 @@ struct WideTile {
     template <class Op, class Column, class Deliver>
     __device__ static bool reduce(const Op& op, const ExactRoute& route, const Meeting& meeting, Rows rows,
                                   unsigned columns, const Column& column, unsigned share, unsigned shares,
-                                  const Deliver& deliver) {
+                                  const Deliver& deliver, std::byte* records) {
         const CudaBlock<threads> block;
         const unsigned height = threads / columns;
         Accumulator<Op> terms = accumulator(op, route, columns);
@@ -57,7 +57,8 @@ struct WideTile {
         const auto limb = [&]([[maybe_unused]] auto e, [[maybe_unused]] auto k) {
             if constexpr (HasExactSums<Op>) return terms.sink().total(k, e, columns);
         };
-        return finish_wide<most_columns<Op>>(block, op, route, meeting, columns, terms.value_, rows, limb, deliver);
+        return finish_wide<most_columns<Op>>(block, op, route, meeting, columns, terms.value_, rows, limb, deliver,
+                                             records);
     }
 
 private:

@@ -15,6 +15,9 @@ namespace sumac {
 /// thread calls it once for each result, after every term is in. It may write to the back end's memory, for later work
 /// on the stream. What it returns, if anything, is delivered in the result's place. It is the whole operation of a
 /// call, never part of another.
+///
+/// Over several ranks the call waits for them, so that the epilogue can run in its turn on the stream. One that says
+/// `static constexpr bool touches_no_memory = true` runs on the host instead, and the call does not wait.
 template <Operation Op, class Epilogue>
 struct WithEpilogue : Op {
     static_assert(detail::require_no_epilogue<Op>());
@@ -64,7 +67,9 @@ struct Split<WithEpilogue<Op, Epilogue>> : Split<Op> {
 template <class Op, class Epilogue>
 struct Conclusion<WithEpilogue<Op, Epilogue>> {
     using Stage = ResultOf<Op>;
+    using Inner = Op;
     static constexpr bool has_epilogue = true;
+    static constexpr bool touches_memory = !requires { requires Epilogue::touches_no_memory; };
 
     SUMAC_HOST_DEVICE static auto of(const WithEpilogue<Op, Epilogue>& op, const Stage& stage, int index) {
         return op.conclude(stage, index);

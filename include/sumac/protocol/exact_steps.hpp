@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include <sumac/accumulate/exact.hpp>
+#include <sumac/accumulate/record.hpp>
 #include <sumac/accumulate/split.hpp>
 #include <sumac/host_device.hpp>
 #include <sumac/protocol/exact_route.hpp>
@@ -69,6 +70,14 @@ struct ExactSteps {
         return reinterpret_cast<Result*>(route.stages)[reduction];
     }
 
+    struct Record {
+        Limb limbs[record_of<Op>().bytes() / sizeof(Limb)];
+    };
+
+    [[nodiscard]] SUMAC_HOST_DEVICE Record& record() const {
+        return reinterpret_cast<Record*>(route.stages)[reduction];
+    }
+
     /// Adds the block's limbs to the rows, and with the `first` block's the initial terms. It is a barrier.
     template <class Tally>
     SUMAC_HOST_DEVICE void deposit(const Tally& tally, RestValue<Op>& value, bool first) const {
@@ -80,14 +89,24 @@ struct ExactSteps {
         block.wait();
     }
 
-    /// Empties the rows into the stage.
+    /// Empties the rows into the stage, or the record.
     SUMAC_HOST_DEVICE void harvest() const {
+        if (route.unfinished) [[unlikely]] {
+            rows().empty_into(block, record_of<Op>(), 1, record().limbs);
+            return;
+        }
         Harvest fill{block, rows()};
         Split<Op>::each_sum(stage(), fill);
     }
 
     /// Publishes the stage, with the leader's `value` for the rest. A barrier must lie between `harvest` and this.
     SUMAC_HOST_DEVICE void deliver(RestValue<Op>& value) const {
+        if (route.unfinished) [[unlikely]] {
+            if (block.thread() == 0) store_rest<Op>(&record(), value);
+            block.wait();
+            publish_together(block, route, reduction, record());
+            return;
+        }
         if (block.thread() == 0) Split<Op>::finish_rest(op, value, stage());
         if constexpr (is_small) {
             if (block.thread() == 0)

@@ -72,7 +72,7 @@ SUMAC_HOST_DEVICE void finish_seated(const Block& block, const Op& op, const Rou
     const bool leader = block.thread() == 0;
     const RestOf<Op> rest = Split<Op>::rest(op);
 
-    if constexpr (exact) Exact{block, op, route, reduction}.deposit(tally, value, position == 0);
+    if constexpr (exact) Exact{block, op, route, reduction}.deposit(tally, value, position == 0 && !route.unfinished);
     block.reduce(rest, value, block.threads());
     if (route.blocks > 1) {
         auto* const partials = static_cast<Partial<Value>*>(route.partials) + (std::size_t{reduction} * route.blocks);
@@ -103,6 +103,8 @@ SUMAC_HOST_DEVICE void finish_seated(const Block& block, const Op& op, const Rou
     }
     if constexpr (exact) {
         Exact{block, op, route, reduction}.deliver(value);
+    } else if (route.unfinished) [[unlikely]] {
+        if (leader) mail(postbox_of(route), reduction, value);
     } else if constexpr (Conclusion<Op>::has_epilogue) {
         if (leader) publish(route, reduction, op.finish(value, static_cast<int>(reduction)));
     } else if (leader) {

@@ -9,6 +9,7 @@
 #include <string>
 
 #include <sumac/accumulate/operation.hpp>
+#include <sumac/accumulate/record.hpp>
 #include <sumac/accumulate/split.hpp>
 #include <sumac/completion.hpp>
 #include <sumac/protocol/device.hpp>
@@ -46,14 +47,23 @@ struct Demand {
     std::uint32_t shared_behind = 0;
     std::optional<Storage> storage{};  // for a wide launch, whose shape alone does not say
     Complaint complaint{};
+    bool unfinished = false;  // its results are records
 
     /// The bytes of each result that go to the host.
     [[nodiscard]] std::size_t mailed_bytes() const { return destination == nullptr ? result_bytes : 0; }
 };
 
 template <class Op>
-Demand demand(const char* call, std::int64_t blocks, std::int64_t count, void* destination = nullptr) {
-    return {call, blocks, count, sizeof(Partial<RestValue<Op>>), sizeof(ResultOf<Op>), destination, Split<Op>::sums};
+Demand demand(const char* call, std::int64_t blocks, std::int64_t count, void* destination = nullptr,
+              bool unfinished = false) {
+    return {.call = call,
+            .blocks = blocks,
+            .count = count,
+            .partial_bytes = sizeof(Partial<RestValue<Op>>),
+            .result_bytes = unfinished ? record_of<Op>().bytes() : sizeof(ResultOf<Op>),
+            .destination = destination,
+            .exact_sums = Split<Op>::sums,
+            .unfinished = unfinished};
 }
 
 /// Tags count up from here, far from any everyday integer that an old partial may hold.

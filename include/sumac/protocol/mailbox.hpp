@@ -13,6 +13,7 @@
 
 #include <cuda/atomic>
 
+#include <sumac/accumulate/record.hpp>
 #include <sumac/host_device.hpp>
 #include <sumac/protocol/postbox.hpp>
 #include <sumac/protocol/route.hpp>
@@ -82,6 +83,28 @@ SUMAC_HOST_DEVICE void mail(const Postbox& box, std::uint32_t index, const Resul
         std::memcpy(pieces, &result, bytes);
         for (std::size_t i = 1; i < entry_words(bytes); ++i) entry[i] = pieces[i - 1];
         raise_flag(box, bytes, index);
+    }
+}
+
+/// Stores element `index` of an array that is aligned only as a word is.
+template <class T>
+SUMAC_HOST_DEVICE void store_element(void* array, std::int64_t index, const T& value) {
+    if constexpr (alignof(T) <= alignof(Word)) {
+        static_cast<T*>(array)[index] = value;
+    } else {
+        Word words[sizeof(T) / sizeof(Word)];
+        std::memcpy(words, &value, sizeof(T));
+        Word* place = static_cast<Word*>(array) + (index * (sizeof(T) / sizeof(Word)));
+        for (const Word word : words) *place++ = word;
+    }
+}
+
+/// Completes record `index` of an array whose first is aligned as a word is, or as its rest if it has no limbs.
+template <class Op>
+SUMAC_HOST_DEVICE void store_rest(void* records, const RestValue<Op>& value, std::size_t index = 0) {
+    constexpr RecordShape shape = record_of<Op>();
+    if constexpr (shape.rest_bytes != 0) {
+        store_element(static_cast<std::byte*>(records) + (index * shape.bytes()) + shape.rest_offset(), 0, value);
     }
 }
 

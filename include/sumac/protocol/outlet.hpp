@@ -1,13 +1,13 @@
 // The way out for a wide result, whose elements are finished by different threads and blocks.
 //
-// A few elements each travel as a tagged entry of their own. More, or those that stay on the device, are written to
-// one array, and the last of the blocks that write to it releases one flag.
+// A few elements each travel as a tagged entry of their own. More, records, or results that stay on the device are
+// written to one array, and the last of the blocks that write to it releases one flag.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 
+#include <sumac/accumulate/record.hpp>
 #include <sumac/host_device.hpp>
 #include <sumac/protocol/counter.hpp>
 #include <sumac/protocol/exact_route.hpp>
@@ -25,25 +25,29 @@ inline constexpr std::size_t most_bytes_apart = 2 * largest_tagged_result;
 template <class Result>
 class Outlet {
 public:
-    /// What a launch needs for `results` elements, beside `storage`.
-    static Demand demand(const char* call, std::int64_t results, void* destination, Storage storage) {
-        const bool apart = travel_apart(results, destination);
+    /// What a launch needs for `results` elements, beside `storage`. With `record_bytes`, it leaves them unfinished.
+    static Demand demand(const char* call, std::int64_t results, void* destination, Storage storage,
+                         std::size_t record_bytes = 0) {
+        const bool unfinished = record_bytes != 0;
+        const std::size_t each = unfinished ? record_bytes : sizeof(Result);
+        const bool apart = travel_apart(results, destination, unfinished);
         storage.counters += outlet_counters;
         return {.call = call,
                 .blocks = 1,
                 .count = apart ? results : 1,
                 .partial_bytes = 0,
-                .result_bytes = (apart ? 1 : results) * sizeof(Result),
+                .result_bytes = (apart ? 1 : results) * each,
                 .destination = destination,
                 .exact_sums = 0,
-                .storage = storage};
+                .storage = storage,
+                .unfinished = unfinished};
     }
 
     /// `writers` blocks will call `close`.
     Outlet(const ExactRoute& given, std::int64_t results, std::int64_t writers)
         : route{given},
           writers_{static_cast<std::uint32_t>(writers)},
-          apart_{travel_apart(results, given.destination)} {}
+          apart_{travel_apart(results, given.destination, given.unfinished)} {}
 
     /// Whether the host can have every result before `close`.
     [[nodiscard]] SUMAC_HOST_DEVICE bool is_flagless() const { return apart_; }
@@ -58,14 +62,17 @@ public:
         Word* const payload = box.words + entry_offset(0, 1);
         if (apart_) {
             if constexpr (sizeof(Result) <= most_bytes_apart) mail(box, static_cast<std::uint32_t>(index), result);
-        } else if constexpr (alignof(Result) <= alignof(Word)) {
-            reinterpret_cast<Result*>(payload)[index] = result;
         } else {
-            Word words[sizeof(Result) / sizeof(Word)];
-            std::memcpy(words, &result, sizeof(Result));
-            Word* place = payload + (index * (sizeof(Result) / sizeof(Word)));
-            for (const Word word : words) *place++ = word;
+            store_element(payload, index, result);
         }
+    }
+
+    /// Where the records start, from number `first` on; or null if the launch is to finish its results.
+    [[nodiscard]] SUMAC_HOST_DEVICE std::byte* records(RecordShape shape, std::int64_t first) const {
+        if (!route.unfinished) [[likely]]
+            return nullptr;
+        Word* const payload = static_cast<Word*>(route.mailbox) + entry_offset(0, 1);
+        return reinterpret_cast<std::byte*>(payload) + (first * shape.bytes());
     }
 
     /// All threads of a writing block call it, after the block's last element.
@@ -81,8 +88,8 @@ public:
     ExactRoute route;
 
 private:
-    static bool travel_apart(std::int64_t results, const void* destination) {
-        return destination == nullptr && results * sizeof(Result) <= most_bytes_apart;
+    static bool travel_apart(std::int64_t results, const void* destination, bool unfinished) {
+        return destination == nullptr && !unfinished && results * sizeof(Result) <= most_bytes_apart;
     }
 
     std::uint32_t writers_;

@@ -32,6 +32,7 @@ struct Route {
     std::uint32_t count;
     Completion completion;
     bool captured;
+    bool unfinished;  // it mails records in place of results
 };
 
 }  // namespace sumac::detail

@@ -6,6 +6,7 @@
 
 #include <sumac/accumulate/exact.hpp>
 #include <sumac/accumulate/limbs.hpp>
+#include <sumac/accumulate/record.hpp>
 #include <sumac/accumulate/rounding.hpp>
 #include <sumac/host_device.hpp>
 #include <sumac/protocol/atomics.hpp>
@@ -52,6 +53,17 @@ public:
 
     /// Reads limb `k`, and leaves it zero for the next launch.
     [[nodiscard]] SUMAC_HOST_DEVICE Limb take(int k) const { return take_from(limb(k)); }
+
+    /// Takes the limbs of `count` records of that shape. All threads of the block call it.
+    template <class Block>
+    SUMAC_HOST_DEVICE void empty_into(const Block& block, RecordShape shape, std::uint32_t count, void* records) const {
+        const auto limbs = static_cast<std::uint32_t>(shape.sums * limb_count);
+        SUMAC_ROLLED
+        for (std::uint32_t k = block.thread(); k < count * limbs; k += block.threads()) {
+            static_cast<Limb*>(records)[(k / limbs * (shape.bytes() / sizeof(Limb))) + (k % limbs)] =
+                take_from(limb(k));
+        }
+    }
 
     /// These two are for the last block, when no other touches the rows. `wipe` takes the limbs in stored order.
     [[nodiscard]] SUMAC_HOST_DEVICE Limb peek(int k) const { return limb(k); }

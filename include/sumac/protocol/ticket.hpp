@@ -10,14 +10,14 @@
 
 namespace sumac::detail {
 
-struct Slot;
+struct Claim;
 
 class Ticket {
 public:
     Ticket() = default;
-    explicit Ticket(Slot* slot) noexcept : slot_{slot} {}
+    explicit Ticket(Claim* claim) noexcept : claim_{claim} {}
 
-    [[nodiscard]] bool valid() const noexcept { return slot_ != nullptr; }
+    [[nodiscard]] bool valid() const noexcept { return claim_ != nullptr; }
     [[nodiscard]] bool ready() const;
     [[nodiscard]] bool wait_for(std::chrono::duration<double> limit) const;
 
@@ -38,10 +38,10 @@ public:
 
 private:
     struct Drop {
-        void operator()(Slot* slot) const noexcept;
+        void operator()(Claim* claim) const noexcept;
     };
 
-    std::unique_ptr<Slot, Drop> slot_;
+    std::unique_ptr<Claim, Drop> claim_;
 };
 
 }  // namespace sumac::detail

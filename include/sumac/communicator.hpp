@@ -1,0 +1,61 @@
+// All that a reducer needs from MPI, as an interface, so that the core links none.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+
+namespace sumac {
+
+/// How the messages of two ranks become one.
+enum class Fold : std::uint8_t {
+    add_doubles,   ///< Word by word.
+    add_integers,  ///< Word by word, modulo 2^64.
+    join,          ///< As a whole, by `Allreduce::join`.
+};
+
+/// Each rank brings as many `words`, and gets the fold of them all in their place, with the same bits.
+struct Allreduce {
+    std::span<std::uint64_t> words;
+    Fold fold;
+
+    /// Folds the message `from` into another. It is associative and commutative, and needs no alignment.
+    void (*join)(const void* closure, const std::byte* from, std::byte* into) noexcept;
+    const void* closure;
+};
+
+/// One reducer's own line to the other ranks. Its members throw `RankError` if they fail, and never block.
+class Channel {
+public:
+    Channel() = default;
+    Channel(const Channel&) = delete;
+    Channel& operator=(const Channel&) = delete;
+    virtual ~Channel() = default;
+
+    [[nodiscard]] virtual int rank() const = 0;
+    [[nodiscard]] virtual int ranks() const = 0;
+
+    /// Starts a collective, and returns a number for `test`. The ranks' collectives meet in the order of posting.
+    virtual std::size_t post(const Allreduce& allreduce) = 0;
+
+    /// Drives a collective on, and returns whether it has ended. Its number is then free.
+    virtual bool test(std::size_t request) = 0;
+};
+
+/// A group of ranks, as `mpi::communicator` makes one.
+class Communicator {
+public:
+    Communicator() = default;
+    Communicator(const Communicator&) = delete;
+    Communicator& operator=(const Communicator&) = delete;
+    virtual ~Communicator() = default;
+
+    /// All ranks call it together. What travels on the channel meets nothing else.
+    [[nodiscard]] virtual std::unique_ptr<Channel> open() const = 0;
+
+    /// The address of its `MPI_Comm`, or null if it has none.
+    [[nodiscard]] virtual void* native_handle() = 0;
+};
+
+}  // namespace sumac

@@ -1,0 +1,78 @@
+// A reducer's record of its global calls: it posts one collective for each, in launch order, and settles them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include <sumac/accumulate/record.hpp>
+#include <sumac/communicator.hpp>
+#include <sumac/cpu/exact_lanes.hpp>
+#include <sumac/protocol/ticket.hpp>
+
+namespace sumac::detail {
+
+/// A global call with its operation erased. Its functions take a copy of `closure`, and need no alignment.
+struct Recipe {
+    const char* call;
+    RecordShape record;
+    Fold fold;             // of the rest
+    std::int64_t records;  // of the call as a whole
+    std::int64_t first;    // of those that this rank brings; it has the identity for all others
+    std::size_t result_bytes;
+    std::span<const std::byte> closure;
+
+    void (*identity)(const std::byte* closure, std::byte* rest);
+    void (*join)(const std::byte* closure, const std::byte* from, std::byte* into);
+
+    /// Writes what record `index` gives to its place in `results`.
+    void (*finish)(const std::byte* closure, const std::byte* rest, ExactLanes* sums, std::int64_t index,
+                   std::byte* results);
+};
+
+/// A reference to a callable that starts this rank's part of a call.
+template <class... Arguments>
+class LocalWork {
+public:
+    template <class Work>
+    explicit LocalWork(const Work& work)
+        : closure_{&work}, run_{[](const void* closure, const Arguments&... arguments) -> Ticket {
+              return (*static_cast<const Work*>(closure))(arguments...);
+          }} {}
+
+    Ticket operator()(const Arguments&... arguments) const { return run_(closure_, arguments...); }
+
+private:
+    const void* closure_;
+    Ticket (*run_)(const void*, const Arguments&...);
+};
+
+class Exchange {
+public:
+    struct Queue;
+
+    /// Null unless there is a communicator, and it has several ranks.
+    static std::unique_ptr<Exchange> open(const Communicator* communicator);
+
+    explicit Exchange(std::unique_ptr<Channel> channel);
+    Exchange(const Exchange&) = delete;
+    Exchange& operator=(const Exchange&) = delete;
+
+    /// Waits for every collective, so that tickets still held keep their results.
+    ~Exchange();
+
+    [[nodiscard]] const Channel& channel() const;
+
+    /// Merges the records that `work()` delivers with those of the other ranks. If `work` throws or its ticket fails,
+    /// this rank still takes part, and the call fails on them all.
+    Ticket merge(const Recipe& recipe, LocalWork<> work);
+
+    /// Waits for this rank's part of every call, and posts their collectives.
+    void flush();
+
+private:
+    std::unique_ptr<Queue> queue_;
+};
+
+}  // namespace sumac::detail

@@ -1,0 +1,176 @@
+// The life of a global call: it waits for this rank's part, is posted in its turn, settles, and is reused.
+#include <sumac/ranks/exchange.hpp>
+
+#include <list>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "core/claim.hpp"
+#include "core/default_modes.hpp"
+#include "core/message.hpp"
+
+namespace sumac::detail {
+namespace {
+
+struct Merge;
+using Merges = std::list<std::unique_ptr<Merge>>;
+
+struct Merge final : Claim {
+    Exchange::Queue* queue = nullptr;  // null once the exchange is gone, and the ticket owns the merge
+    Merges::iterator entry;            // its node, which moves between the queue's lists without allocating
+    Ticket local;                      // empty if this rank failed before it had one
+    Message message;
+    std::optional<std::size_t> request;
+
+    bool look() override;
+    bool poll(Clock::time_point /*now*/) override { return look(); }
+    void drop() noexcept override;
+};
+
+}  // namespace
+
+struct Exchange::Queue {
+    std::unique_ptr<Channel> channel;
+    std::vector<ExactLanes> sums{};
+
+    // Every merge is in one of these.
+    Merges idle{};
+    Merges waiting{};  // in launch order
+    Merges posted{};
+    Merges held{};  // being launched, or settled and still claimed by a ticket
+
+    Merge& take() {
+        // Nobody else tests the collectives whose tickets were dropped.
+        while (!posted.empty() && test(*posted.front())) {
+        }
+        if (idle.empty()) {
+            idle.push_front(std::make_unique<Merge>());
+            idle.front()->queue = this;
+            idle.front()->entry = idle.begin();
+        }
+        Merge& merge = *idle.front();
+        held.splice(held.end(), idle, merge.entry);
+        merge.held = true;
+        merge.settled = true;
+        merge.error = nullptr;
+        return merge;
+    }
+
+    void settle(Merge& merge, Merges& from) noexcept {
+        merge.settled = true;
+        merge.request.reset();
+        Merges& to = merge.held ? held : idle;
+        to.splice(to.begin(), from, merge.entry);
+    }
+
+    /// This rank's own error says more than any that follows from it.
+    template <class Step>
+    static bool attempt(Merge& merge, const Step& step) noexcept {
+        try {
+            const DefaultModes modes;
+            step();
+            return true;
+        } catch (...) {
+            if (!merge.error) merge.error = std::current_exception();
+            return false;
+        }
+    }
+
+    void post(Merge& merge) noexcept {
+        if (merge.error || !attempt(merge, [&] { merge.message.pack(merge.local.results()); })) {
+            merge.message.pack_failure(channel->rank());
+        }
+        merge.local = {};
+        if (attempt(merge, [&] { merge.request = channel->post(merge.message.allreduce()); })) {
+            posted.splice(posted.end(), waiting, merge.entry);
+        } else {
+            settle(merge, waiting);
+        }
+    }
+
+    /// Posts in launch order, up to the first call whose part on this rank does not end within `patience`.
+    void post_within(std::chrono::duration<double> patience) {
+        while (!waiting.empty() && (waiting.front()->error || waiting.front()->local.wait_for(patience))) {
+            post(*waiting.front());
+        }
+    }
+
+    bool test(Merge& merge) noexcept {
+        if (!merge.request) return merge.settled;
+        bool ended = true;
+        attempt(merge, [&, request = *merge.request] {
+            ended = channel->test(request);
+            if (ended && merge.held) merge.message.unpack(merge.results.data(), sums.data());
+        });
+        if (ended) settle(merge, posted);
+        return ended;
+    }
+};
+
+bool Merge::look() {
+    if (settled) return true;
+    queue->post_within({});
+    // Other ranks may be waiting for earlier collectives, which a channel need not drive unasked.
+    while (!queue->posted.empty() && queue->test(*queue->posted.front())) {
+    }
+    return settled || (!queue->posted.empty() && queue->posted.front().get() != this && queue->test(*this));
+}
+
+void Merge::drop() noexcept {
+    held = false;
+    if (queue == nullptr) {
+        delete this;
+    } else if (settled) {
+        queue->settle(*this, queue->held);
+    }
+}
+
+std::unique_ptr<Exchange> Exchange::open(const Communicator* communicator) {
+    std::unique_ptr<Channel> channel = communicator != nullptr ? communicator->open() : nullptr;
+    return channel && channel->ranks() > 1 ? std::make_unique<Exchange>(std::move(channel)) : nullptr;
+}
+
+Exchange::Exchange(std::unique_ptr<Channel> channel) : queue_{new Queue{std::move(channel)}} {}
+
+Exchange::~Exchange() {
+    Queue& queue = *queue_;
+    while (!queue.waiting.empty()) queue.post(*queue.waiting.front());
+    while (!queue.posted.empty()) queue.test(*queue.posted.front());
+    for (auto& merge : queue.held) merge.release()->queue = nullptr;
+}
+
+const Channel& Exchange::channel() const {
+    return *queue_->channel;
+}
+
+Ticket Exchange::merge(const Recipe& recipe, LocalWork<> work) {
+    Queue& queue = *queue_;
+    Merge& merge = queue.take();
+    Ticket ticket{&merge};
+    merge.message.prepare(recipe);
+    merge.results.resize(recipe.result_bytes);
+    if (queue.sums.size() < recipe.record.sums) queue.sums.resize(recipe.record.sums);
+
+    std::exception_ptr failure;
+    try {
+        merge.local = work();
+    } catch (...) {
+        merge.error = failure = std::current_exception();
+    }
+    merge.settled = false;
+    queue.waiting.splice(queue.waiting.end(), queue.held, merge.entry);
+    if (failure) {
+        // A caller who has no future will not poll.
+        flush();
+        std::rethrow_exception(failure);
+    }
+    queue.post_within({});
+    return ticket;
+}
+
+void Exchange::flush() {
+    queue_->post_within(std::chrono::duration<double>::max());
+}
+
+}  // namespace sumac::detail
