@@ -35,7 +35,7 @@ function(sumac_test_on_ranks name ranks)
 endfunction()
 
 add_executable(protocol_tests protocol/protocol_test.cpp protocol/replay_test.cpp protocol/rows_test.cpp
-  protocol/wide_test.cpp)
+  protocol/wide_test.cpp protocol/exchange_test.cpp)
 target_link_libraries(protocol_tests PRIVATE sumac_core sumac_test_support)
 
 add_executable(sumac_tests
@@ -68,6 +68,10 @@ sumac_find_optional(MPFR "the property tests of exact sums")
 if(MPFR_FOUND)
   target_sources(sumac_tests PRIVATE exact/mpfr_test.cpp)
   target_link_libraries(sumac_tests PRIVATE MPFR::MPFR)
+endif()
+
+if(TARGET sumac_mpi)
+  add_subdirectory(ranks)
 endif()
 
 foreach(target protocol_tests sumac_tests)

@@ -36,8 +36,9 @@ ConjugateGradients<B>::ConjugateGradients(sumac::Reducer<B>& reducer, std::int64
       x_{reducer.backend(), n},
       r_{reducer.backend(), n},
       directions_{reducer.backend(), kept_directions * n},
-      state_{reducer.backend(), 1},
-      batch_{reducer, [this] { return queue_batch(); }} {}
+      state_{reducer.backend(), 1} {
+    if (reducer.ranks() == 1) batch_.emplace(reducer, [this] { return queue_batch(); });
+}
 
 template <sumac::Backend B>
 std::span<double> ConjugateGradients<B>::direction(int k) {
@@ -48,7 +49,8 @@ template <sumac::Backend B>
 sumac::Future<Progress> ConjugateGradients<B>::queue_batch() {
     // A launch costs a few microseconds, and up to two batches run idle after the verdict.
     const std::int64_t n = x_.size();
-    const std::int64_t rounds = std::same_as<B, sumac::Cuda> ? std::clamp<std::int64_t>((1 << 21) / n, 1, 8) : 1;
+    const bool runs_ahead = std::same_as<B, sumac::Cuda> && reducer_.ranks() == 1;
+    const std::int64_t rounds = runs_ahead ? std::clamp<std::int64_t>((1 << 21) / n, 1, 8) : 1;
     SolverState* const state = state_.data();
     sumac::Future<Progress> progress;
     for (std::int64_t round = 0; round < rounds; ++round) {
@@ -75,8 +77,10 @@ Progress ConjugateGradients<B>::solve(std::span<const double> b, Goal goal,
     sumac::fill(reducer_, 0, x_);
     sumac::fill(reducer_, 0, direction(-1));
     sumac::copy(reducer_, b, r_);
-    for (auto next = batch_.launch();;) {
-        const Progress progress = std::exchange(next, batch_.launch()).get();
+    sumac::Future<Progress> next;
+    if (batch_) next = batch_->launch();
+    for (;;) {
+        const Progress progress = (batch_ ? std::exchange(next, batch_->launch()) : queue_batch()).get();
         if (observe) observe(progress);
         if (progress.verdict != Verdict::running) return progress;
     }

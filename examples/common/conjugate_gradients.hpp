@@ -4,6 +4,7 @@
 #include <cfloat>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 
 #include <sumac/buffer.hpp>
@@ -106,6 +107,7 @@ struct Iteration {
 using Sweeps = std::function<sumac::Future<Progress>(const Iteration&)>;
 
 /// Solves A x = b for a symmetric, positive definite A on `n` reals. A Hermitian one is that on its parts.
+/// On several ranks, `n` is this rank's own. Any halo among them must be zero in b.
 template <sumac::Backend B>
 class ConjugateGradients {
 public:
@@ -129,7 +131,7 @@ private:
     sumac::Buffer<double> r_;
     sumac::Buffer<double> directions_;
     sumac::Buffer<SolverState> state_;
-    sumac::Graph<B, sumac::Future<Progress>> batch_;
+    std::optional<sumac::Graph<B, sumac::Future<Progress>>> batch_;  // none on several ranks
 };
 
 }  // namespace program

@@ -1,6 +1,6 @@
-add_library(sumac_qcd STATIC generate.cu measure.cu pion.cu plaquette.cu lattice.cpp
+add_library(sumac_qcd STATIC generate.cu measure.cu pion.cu plaquette.cu time_halo.cu lattice.cpp
   files/gauge_file.cpp files/header.cpp files/input.cpp files/lime.cpp files/nersc.cpp)
-target_link_libraries(sumac_qcd PUBLIC sumac_program)
+target_link_libraries(sumac_qcd PUBLIC sumac_ranks)
 sumac_own_target(sumac_qcd)
 
 sumac_find_optional(ZLIB "the ILDG reader")

@@ -27,11 +27,13 @@ struct DrawLink {
 
     Tile* tiles;
     int sites;
+    int earlier_sites;
+    int whole_sites;
     std::uint64_t seed;
 
     SUMAC_HOST_DEVICE void operator()(std::int64_t index) const {
         Matrix link;
-        std::uint64_t draw = index * 2 * colours * 2;
+        std::uint64_t draw = ((index / sites * whole_sites) + earlier_sites + (index % sites)) * 2 * colours * 2;
         for (int i = 0; i < 2; ++i) {
             for (int j = 0; j < colours; ++j, draw += 2) {
                 link.element[i][j] = {::fma(spread, program::uniform(seed, draw), i == j ? 1.0 : 0.0),
@@ -54,8 +56,9 @@ struct DrawLink {
 template <sumac::Backend B>
 GaugeField generate(sumac::Reducer<B>& reducer, const Lattice& lattice, std::uint64_t seed) {
     GaugeField field{reducer.backend(), lattice};
-    sumac::for_each(reducer, std::int64_t{dimensions} * lattice.sites(),
-                    DrawLink{field.tiles.data(), lattice.sites(), seed});
+    sumac::for_each(
+        reducer, std::int64_t{dimensions} * lattice.own_sites(),
+        DrawLink{field.tiles.data(), lattice.own_sites(), lattice.earlier_sites(), lattice.whole_sites(), seed});
     return field;
 }
 

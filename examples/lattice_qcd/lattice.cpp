@@ -1,4 +1,4 @@
-// Checks a lattice's extents against the limits.
+// Checks a lattice's extents against the limits, and cuts slabs from it.
 #include "lattice_qcd/lattice.hpp"
 
 #include <stdexcept>
@@ -19,6 +19,14 @@ Lattice Lattice::checked(const std::array<std::int64_t, dimensions>& extents) {
         lattice.extent[axis] = static_cast<int>(extents[axis]);
     }
     return lattice;
+}
+
+Lattice Lattice::slab(int first, int count) const {
+    Lattice part = *this;
+    part.earlier_slices = first;
+    part.later_slices = extent[time_axis] - first - count;
+    if (part.is_split()) part.extent[time_axis] = count + 2;
+    return part;
 }
 
 }  // namespace qcd

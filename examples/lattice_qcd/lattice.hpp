@@ -18,16 +18,31 @@ struct Steps {
 };
 
 /// Sites are numbered with x fastest, then y, z and t.
+///
+/// A rank's slab is a lattice too. Its own time slices come first, then a copy of the slice after them, and last a copy
+/// of the slice before them. So every step from one of its own sites finds the right neighbour.
 struct Lattice {
     static constexpr std::int64_t most_sites = std::int64_t{1} << 30;
 
     int extent[dimensions];
+    int earlier_slices = 0;  // that other ranks own
+    int later_slices = 0;
 
     /// Throws `std::runtime_error` unless each extent is at least 1 and the sites are at most `most_sites`.
     static Lattice checked(const std::array<std::int64_t, dimensions>& extents);
 
     [[nodiscard]] SUMAC_HOST_DEVICE int slice_sites() const { return extent[0] * extent[1] * extent[2]; }
     [[nodiscard]] SUMAC_HOST_DEVICE int sites() const { return slice_sites() * extent[time_axis]; }
+
+    /// The part of this whole lattice that has `count` time slices from `first` on.
+    [[nodiscard]] Lattice slab(int first, int count) const;
+
+    [[nodiscard]] bool is_split() const { return earlier_slices + later_slices != 0; }
+    [[nodiscard]] int own_slices() const { return extent[time_axis] - (is_split() ? 2 : 0); }
+    [[nodiscard]] int own_sites() const { return slice_sites() * own_slices(); }
+    [[nodiscard]] int earlier_sites() const { return slice_sites() * earlier_slices; }
+    [[nodiscard]] int whole_slices() const { return earlier_slices + own_slices() + later_slices; }
+    [[nodiscard]] int whole_sites() const { return slice_sites() * whole_slices(); }
 
     [[nodiscard]] SUMAC_HOST_DEVICE Steps steps(int site) const {
         Steps steps;

@@ -4,21 +4,24 @@
 #include <cinttypes>
 #include <cmath>
 #include <cstdio>
+#include <memory>
 #include <optional>
 
 #include "common/parse.hpp"
-#include "common/program.hpp"
+#include "common/ranks.hpp"
 #include "lattice_qcd/files/gauge_file.hpp"
 #include "lattice_qcd/generate.hpp"
 #include "lattice_qcd/measure.hpp"
 #include "lattice_qcd/pion.hpp"
+#include "lattice_qcd/time_halo.hpp"
 
 namespace {
 
 constexpr const char* usage =
     "usage: lattice_qcd [FILE] [options]\n"
     "Measures the plaquette, link trace and Polyakov loop of an SU(3) gauge field.\n"
-    "FILE is a NERSC or ILDG configuration. Without one, a seeded field is generated.\n\n"
+    "FILE is a NERSC or ILDG configuration. Without one, a seeded field is generated.\n"
+    "Under mpirun, the ranks share out the time slices.\n\n"
     "  --lattice XxYxZxT                the generated field's extents; the default is 16x16x16x32\n"
     "  --kappa K                        also solve for Wilson quarks with this hopping parameter,\n"
     "                                   and print the pion correlator\n"
@@ -57,27 +60,35 @@ qcd::Lattice parse_lattice(std::string_view text) {
     }
 }
 
+qcd::Lattice slab_of(const qcd::Lattice& whole, const program::Ranks& ranks) {
+    const auto [first, count] = ranks.share(whole.extent[qcd::time_axis], "time slices");
+    return whole.slab(first, count);
+}
+
 /// Measures `field`, holds the values against `file` if there is one, solves, and only then prints.
 template <sumac::Backend B>
-void report(sumac::Reducer<B>& reducer, const qcd::GaugeField& field, const qcd::GaugeFile* file,
+void report(sumac::Reducer<B>& reducer, program::Ranks& ranks, qcd::GaugeField field, const qcd::GaugeFile* file,
             const Quarks& quarks) {
     using Clock = std::chrono::steady_clock;
     using Milliseconds = std::chrono::duration<double, std::milli>;
+    qcd::TimeHalo{reducer, ranks, field.lattice}.fill(field);
     reducer.synchronize();
     const Clock::time_point start = Clock::now();
-    const qcd::Observables measured = qcd::measure(reducer, field.links());
+    const qcd::Observables measured = qcd::measure(reducer, field.links(), ranks);
     const Milliseconds measuring = Clock::now() - start;
     if (file != nullptr) file->require_agreement(measured);
     std::optional<qcd::Pion> pion;
     if (quarks.kappa) {
         const std::int64_t most_iterations = quarks.most_iterations != 0 ? quarks.most_iterations : 100'000;
-        pion = qcd::pion_correlator(reducer, {field.links(), *quarks.kappa}, most_iterations);
+        pion = qcd::pion_correlator(reducer, {field.links(), *quarks.kappa}, most_iterations, ranks);
     }
     const Milliseconds solving = Clock::now() - start - measuring;
 
-    const auto [x, y, z, t] = field.lattice.extent;
+    if (!ranks.is_first()) return;
+    const int* const extent = field.lattice.extent;
+    const int t = field.lattice.whole_slices();
     std::printf("backend %s\n", program::backend_name<B>);
-    std::printf("lattice %d %d %d %d\n", x, y, z, t);
+    std::printf("lattice %d %d %d %d\n", extent[0], extent[1], extent[2], t);
     std::printf("checksum %s\n", file != nullptr && file->has_checksum() ? "ok" : "absent");
     std::printf("plaquette %.17g\n", measured.plaquette);
     std::printf("plaquette_spatial %.17g\n", measured.plaquette_spatial);
@@ -89,21 +100,30 @@ void report(sumac::Reducer<B>& reducer, const qcd::GaugeField& field, const qcd:
         std::printf("iterations %" PRId64 "\n", pion->iterations);
     }
     if (std::fflush(stdout) != 0) return;
+    ranks.announce();
     std::fprintf(stderr, "measured in %.3f ms, with no warm-up\n", measuring.count());
     if (pion) std::fprintf(stderr, "solved in %.3f ms\n", solving.count());
 }
 
-void report_file(const program::CommandLine& line, const std::string& path, const Quarks& quarks) {
+void report_file(const program::CommandLine& line, program::Ranks& ranks, const std::string& path,
+                 const Quarks& quarks) {
     try {
-        qcd::GaugeFile file{path};
-        program::with_reducer(line,
-                              [&](auto& reducer) { report(reducer, file.read(reducer.backend()), &file, quarks); });
+        std::unique_ptr<qcd::GaugeFile> file;
+        ranks.together([&] { file = std::make_unique<qcd::GaugeFile>(path); });
+        const qcd::Lattice slab = slab_of(file->lattice(), ranks);
+        program::with_reducer(line, ranks, [&](auto& reducer) {
+            qcd::GaugeField field{reducer.backend(), slab};
+            file->read(field, ranks);
+            report(reducer, ranks, std::move(field), file.get(), quarks);
+        });
+    } catch (const sumac::RankError&) {
+        throw;
     } catch (const std::runtime_error& error) {
         throw std::runtime_error{path + ": " + error.what()};
     }
 }
 
-void lattice_qcd(int argc, char** argv) {
+void lattice_qcd(int argc, char** argv, program::Ranks& ranks) {
     std::optional<qcd::Lattice> lattice;
     Quarks quarks;
     const auto line = program::parse(argc, argv,
@@ -111,24 +131,25 @@ void lattice_qcd(int argc, char** argv) {
                                       {"kappa", [&](auto text) { quarks.kappa = parse_kappa(text); }},
                                       program::integer_flag("max-iterations", 1, INT32_MAX, quarks.most_iterations)});
     if (line.help) {
-        std::printf("%s%s", usage, program::shared_flags_help);
+        if (ranks.is_first()) std::printf("%s%s", usage, program::shared_flags_help);
     } else if (quarks.most_iterations != 0 && !quarks.kappa) {
         throw program::UsageError{"--max-iterations is for a solve, which needs --kappa"};
     } else if (line.operands.empty()) {
-        program::with_reducer(line, [&](auto& reducer) {
-            report(reducer, qcd::generate(reducer, lattice.value_or(default_lattice), seed), nullptr, quarks);
+        const qcd::Lattice slab = slab_of(lattice.value_or(default_lattice), ranks);
+        program::with_reducer(line, ranks, [&](auto& reducer) {
+            report(reducer, ranks, qcd::generate(reducer, slab, seed), nullptr, quarks);
         });
     } else if (line.operands.size() > 1) {
         throw program::UsageError{"give one file at a time"};
     } else if (lattice) {
         throw program::UsageError{"--lattice is for a generated field, and a file has its own extents"};
     } else {
-        report_file(line, line.operands.front(), quarks);
+        report_file(line, ranks, line.operands.front(), quarks);
     }
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-    return program::run("lattice_qcd", [&] { lattice_qcd(argc, argv); });
+    return program::run_on_ranks("lattice_qcd", [&](program::Ranks& ranks) { lattice_qcd(argc, argv, ranks); });
 }

@@ -5,6 +5,7 @@
 
 #include <sumac/sumac.hpp>
 
+#include "common/halo.hpp"
 #include "lattice_qcd/plaquette.hpp"
 
 namespace qcd {
@@ -20,15 +21,21 @@ struct LinkTraces {
     }
 };
 
+/// The lines go from rank to rank, so that their links are multiplied in one order however time is split.
 struct PolyakovLoop {
     Links links;
+    int slices;
+    bool continues;
+    Matrix* lines;  // null on a whole lattice
 
     SUMAC_HOST_DEVICE sumac::Parts<double> operator()(std::int64_t in_slice) const {
         const int stride = links.lattice.slice_sites();
         const auto start = static_cast<int>(in_slice);
         Matrix line = links(start, time_axis);
-        for (int t = 1; t < links.lattice.extent[time_axis]; ++t) line = line * links(start + (t * stride), time_axis);
-        const Complex loop = trace(line);
+        if (continues) line = lines[start] * line;
+        for (int t = 1; t < slices; ++t) line = line * links(start + (t * stride), time_axis);
+        if (lines != nullptr) lines[start] = line;
+        const Complex loop = links.lattice.later_slices == 0 ? trace(line) : Complex{0, 0};
         return {loop.real, loop.imag};
     }
 };
@@ -36,23 +43,32 @@ struct PolyakovLoop {
 }  // namespace
 
 template <sumac::Backend B>
-Observables measure(sumac::Reducer<B>& reducer, const Links& links) {
+Observables measure(sumac::Reducer<B>& reducer, const Links& links, program::Ranks& ranks) {
     const Lattice& lattice = links.lattice;
     const auto plaquettes = sum_plaquettes(reducer, links);
     sumac::Future<double> traces;
     sumac::Future<std::complex<double>> loops;
+    sumac::Buffer<Matrix> lines{reducer.backend(), lattice.is_split() ? lattice.slice_sites() : 0};
+    const auto pass_lines = [&](int to, int from) {
+        auto* const reals = reinterpret_cast<double*>(lines.data());
+        program::Halo{reducer, ranks, false}.pass(reals, to, reals, from,
+                                                  lines.size() * (sizeof(Matrix) / sizeof(double)));
+    };
+    const PolyakovLoop loop{links, lattice.own_slices(), lattice.earlier_slices != 0,
+                            lattice.is_split() ? lines.data() : nullptr};
     sumac::with_accuracy(reducer.options().accuracy, [&](auto accuracy) {
         constexpr sumac::Accuracy chosen = decltype(accuracy)::value;
-        traces = sumac::reduce(reducer, lattice.sites(), sumac::Sum<double, chosen>{}, LinkTraces{links});
-        loops = sumac::reduce(reducer, lattice.slice_sites(), sumac::Sum<std::complex<double>, chosen>{},
-                              PolyakovLoop{links});
+        traces = sumac::reduce(reducer, lattice.own_sites(), sumac::Sum<double, chosen>{}, LinkTraces{links});
+        if (loop.continues) pass_lines(program::Ranks::nobody, ranks.rank() - 1);
+        loops = sumac::reduce(reducer, lattice.slice_sites(), sumac::Sum<std::complex<double>, chosen>{}, loop);
+        if (lattice.later_slices != 0) pass_lines(ranks.rank() + 1, program::Ranks::nobody);
     });
     while (!(plaquettes.ready() && traces.ready() && loops.ready())) {
         // A solver would do its own work here.
     }
 
     const auto [spatial, temporal] = plaquettes.get();
-    const double unit_traces = static_cast<double>(colours) * lattice.sites();
+    const double unit_traces = static_cast<double>(colours) * lattice.whole_sites();
     return {.plaquette = (spatial + temporal) / (6 * unit_traces),
             .plaquette_spatial = spatial / (3 * unit_traces),
             .plaquette_temporal = temporal / (3 * unit_traces),
@@ -60,7 +76,7 @@ Observables measure(sumac::Reducer<B>& reducer, const Links& links) {
             .polyakov = loops.get() / (static_cast<double>(colours) * lattice.slice_sites())};
 }
 
-template Observables measure(sumac::Reducer<sumac::Cpu>&, const Links&);
-template Observables measure(sumac::Reducer<sumac::Cuda>&, const Links&);
+template Observables measure(sumac::Reducer<sumac::Cpu>&, const Links&, program::Ranks&);
+template Observables measure(sumac::Reducer<sumac::Cuda>&, const Links&, program::Ranks&);
 
 }  // namespace qcd

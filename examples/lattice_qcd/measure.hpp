@@ -5,6 +5,7 @@
 
 #include <sumac/reducer.hpp>
 
+#include "common/ranks.hpp"
 #include "lattice_qcd/gauge_field.hpp"
 
 namespace qcd {
@@ -20,6 +21,6 @@ struct Observables {
 
 /// Puts every measurement in flight, at the reducer's accuracy, and polls until all have come.
 template <sumac::Backend B>
-Observables measure(sumac::Reducer<B>& reducer, const Links& links);
+Observables measure(sumac::Reducer<B>& reducer, const Links& links, program::Ranks& ranks = program::Ranks::alone());
 
 }  // namespace qcd

@@ -12,6 +12,7 @@
 
 #include "common/conjugate_gradients.hpp"
 #include "common/meter.hpp"
+#include "lattice_qcd/time_halo.hpp"
 #include "lattice_qcd/wilson_sweep.cuh"
 
 namespace qcd {
@@ -105,7 +106,8 @@ struct Shortfall {
 template <sumac::Backend B>
 class Propagator {
 public:
-    Propagator(sumac::Reducer<B>& reducer, const Wilson& wilson) : reducer_{reducer}, wilson_{wilson} {}
+    Propagator(sumac::Reducer<B>& reducer, const Wilson& wilson, program::Ranks& ranks)
+        : reducer_{reducer}, wilson_{wilson}, halo_{reducer, ranks, lattice_} {}
 
     /// Returns |s|² on each slice.
     std::vector<double> solve(int source, std::int64_t most_iterations) {
@@ -114,9 +116,9 @@ public:
         sumac::fill(reducer_, 0, solution_);
         double earlier = HUGE_VAL;
         for (int pass = 0;; ++pass) {
-            sweep_({wilson_, solution_.data(), residual_.data()});
+            apply(wilson_, solution_, residual_);
             sumac::scale(reducer_, -1, residual_);
-            sumac::for_each(reducer_, 1, AddSource{residual_.data(), source});
+            sumac::for_each(reducer_, lattice_.earlier_slices == 0 ? 1 : 0, AddSource{residual_.data(), source});
             std::vector<double> slices = slice_norms(solution_);
             const Shortfall shortfall{slice_norms(residual_), slices};
             if (shortfall.norm == 0) return slices;
@@ -125,9 +127,10 @@ public:
             earlier = shortfall.norm;
 
             weights_.copy_from(shortfall.weights);
-            sumac::for_each(reducer_, lattice_.sites(),
-                            WeighSlices{residual_.data(), weights_.data(), lattice_.slice_sites()});
-            sweep_({wilson_.dagger(), residual_.data(), work_.data()});
+            sumac::for_each(
+                reducer_, lattice_.own_sites(),
+                WeighSlices{residual_.data(), weights_.data() + lattice_.earlier_slices, lattice_.slice_sites()});
+            apply(wilson_.dagger(), residual_, work_);
             const double tolerance = std::max(shortfall.allowed / shortfall.norm / 100, tightest_solve);
             const program::Progress end = solver_.solve(work_, {tolerance, most_iterations}, show);
             end.require_converged();
@@ -146,19 +149,29 @@ private:
         throw std::runtime_error{cause.str()};
     }
 
+    /// A halo is zero but while the operator reads it.
+    void apply(const Wilson& wilson, sumac::Buffer<double>& in, sumac::Buffer<double>& out) {
+        halo_.fill(in.data());
+        sweep_({wilson, in.data(), out.data()});
+        halo_.clear(in.data());
+    }
+
     std::vector<double> slice_norms(const sumac::Buffer<double>& field) {
-        sumac::for_each(reducer_, lattice_.sites(), Density{field.data(), density_.data()});
-        const cuda::std::mdspan by_slice{density_.data(), lattice_.extent[time_axis], lattice_.slice_sites(), 1};
-        const sumac::Matrix<double> sums = sumac::slice_sums(reducer_, by_slice, 0).get();
+        sumac::for_each(reducer_, lattice_.own_sites(), Density{field.data(), density_.data()});
+        const cuda::std::mdspan by_slice{density_.data(), lattice_.own_slices(), lattice_.slice_sites(), 1};
+        const sumac::Slab slab{lattice_.earlier_slices, lattice_.whole_slices()};
+        const sumac::Matrix<double> sums = sumac::slice_sums(reducer_, by_slice, 0, slab).get();
         return {sums.begin(), sums.end()};
     }
 
     /// ⟨p, M† M p⟩ is |M p|². The true residual is not needed during a solve, so its memory holds M† M p.
     sumac::Future<program::Progress> sweeps(const program::Iteration& iteration) {
         sumac::for_each(reducer_, reals_ / 2, Turn{iteration});
+        halo_.fill(iteration.p);
         sweep_.with_norm({wilson_, iteration.p, work_.data()},
                          sumac::WithEpilogue{typename WilsonSweep<B>::Norm{}, iteration.find_alpha});
-        sweep_({wilson_.dagger(), work_.data(), residual_.data()});
+        halo_.clear(iteration.p);
+        apply(wilson_.dagger(), work_, residual_);
         return sumac::with_accuracy(reducer_.options().accuracy, [&](auto accuracy) {
             const sumac::WithEpilogue norm{sumac::Sum<double, decltype(accuracy)::value>{}, iteration.find_beta};
             return sumac::reduce(reducer_, reals_ / 2, norm, Descend{iteration, residual_.data()});
@@ -172,8 +185,9 @@ private:
     sumac::Buffer<double> solution_{reducer_.backend(), reals_};
     sumac::Buffer<double> residual_{reducer_.backend(), reals_};
     sumac::Buffer<double> work_{reducer_.backend(), reals_};
-    sumac::Buffer<double> density_{reducer_.backend(), lattice_.sites()};
-    sumac::Buffer<double> weights_{reducer_.backend(), lattice_.extent[time_axis]};
+    sumac::Buffer<double> density_{reducer_.backend(), lattice_.own_sites()};
+    sumac::Buffer<double> weights_{reducer_.backend(), lattice_.whole_slices()};
+    TimeHalo<B> halo_;
     WilsonSweep<B> sweep_{reducer_};
     program::ConjugateGradients<B> solver_{reducer_, reals_, std::bind_front(&Propagator::sweeps, this)};
     program::Meter meter_;
@@ -182,9 +196,10 @@ private:
 }  // namespace
 
 template <sumac::Backend B>
-Pion pion_correlator(sumac::Reducer<B>& reducer, const Wilson& wilson, std::int64_t most_iterations) {
-    Propagator<B> propagator{reducer, wilson};
-    std::vector<double> correlator(wilson.links.lattice.extent[time_axis]);
+Pion pion_correlator(sumac::Reducer<B>& reducer, const Wilson& wilson, std::int64_t most_iterations,
+                     program::Ranks& ranks) {
+    Propagator<B> propagator{reducer, wilson, ranks};
+    std::vector<double> correlator(wilson.links.lattice.whole_slices());
     for (int source = 0; source < spins * colours; ++source) {
         const std::vector<double> slices = propagator.solve(source, most_iterations);
         for (std::size_t t = 0; t < slices.size(); ++t) correlator[t] += slices[t];
@@ -192,7 +207,7 @@ Pion pion_correlator(sumac::Reducer<B>& reducer, const Wilson& wilson, std::int6
     return {correlator, propagator.iterations};
 }
 
-template Pion pion_correlator(sumac::Reducer<sumac::Cpu>&, const Wilson&, std::int64_t);
-template Pion pion_correlator(sumac::Reducer<sumac::Cuda>&, const Wilson&, std::int64_t);
+template Pion pion_correlator(sumac::Reducer<sumac::Cpu>&, const Wilson&, std::int64_t, program::Ranks&);
+template Pion pion_correlator(sumac::Reducer<sumac::Cuda>&, const Wilson&, std::int64_t, program::Ranks&);
 
 }  // namespace qcd

@@ -6,6 +6,7 @@
 
 #include <sumac/reducer.hpp>
 
+#include "common/ranks.hpp"
 #include "lattice_qcd/wilson.hpp"
 
 namespace qcd {
@@ -18,6 +19,7 @@ struct Pion {
 /// Solves M s = e for each spin and colour at the origin, and sums |s|² over each time slice.
 /// Throws `std::runtime_error` if a solve breaks down, takes more than `most_iterations`, or leaves a true residual.
 template <sumac::Backend B>
-Pion pion_correlator(sumac::Reducer<B>& reducer, const Wilson& wilson, std::int64_t most_iterations);
+Pion pion_correlator(sumac::Reducer<B>& reducer, const Wilson& wilson, std::int64_t most_iterations,
+                     program::Ranks& ranks);
 
 }  // namespace qcd

@@ -61,7 +61,7 @@ struct Tuning {
 /// in the L2 cache, which is too small to keep them for a whole slice.
 template <class Op>
 __global__ void __launch_bounds__(Tuning::sites* space_axes, 1)
-    plaquette_kernel(const sumac::ReduceArg<Op> arg, const Links links, const int slices) {
+    plaquette_kernel(const sumac::ReduceArg<Op> arg, const Links links, const int slices, const int own_slices) {
     auto sums = arg.accumulator();
     const int slice_sites = links.lattice.slice_sites();
     const int all_slices = links.lattice.extent[time_axis];
@@ -72,7 +72,7 @@ __global__ void __launch_bounds__(Tuning::sites* space_axes, 1)
         int site = in_slice + (first * slice_sites);
         Matrix link = links(site, planes.mu);
 #pragma unroll 1
-        for (int t = first; t < min(first + slices, all_slices); ++t) {
+        for (int t = first; t < min(first + slices, own_slices); ++t) {
             const int later = t + 1 == all_slices ? in_slice : site + slice_sites;
             sums.add(planes.at(links, site, later, link));
             site = later;
@@ -89,20 +89,20 @@ int pieces_of(int whole, int piece) {
 
 sumac::Future<ByPlanes> sum_plaquettes(sumac::Reducer<sumac::Cpu>& reducer, const Links& links) {
     return sumac::with_accuracy(reducer.options().accuracy, [&](auto accuracy) {
-        return sumac::reduce(reducer, std::int64_t{space_axes} * links.lattice.sites(), PlaneSums<decltype(accuracy)>{},
-                             PlaquettesOfLink{links});
+        return sumac::reduce(reducer, std::int64_t{space_axes} * links.lattice.own_sites(),
+                             PlaneSums<decltype(accuracy)>{}, PlaquettesOfLink{links});
     });
 }
 
 sumac::Future<ByPlanes> sum_plaquettes(sumac::Reducer<sumac::Cuda>& reducer, const Links& links) {
-    const int all_slices = links.lattice.extent[time_axis];
+    const int own_slices = links.lattice.own_slices();
     const int columns = pieces_of(links.lattice.slice_sites(), Tuning::sites);
-    const int slices = pieces_of(all_slices, pieces_of(Tuning::blocks, columns));
-    const dim3 grid(columns, pieces_of(all_slices, slices));
+    const int slices = pieces_of(own_slices, pieces_of(Tuning::blocks, columns));
+    const dim3 grid(columns, pieces_of(own_slices, slices));
     const dim3 block(Tuning::sites, space_axes);
     return sumac::with_accuracy(reducer.options().accuracy, [&](auto accuracy) {
         return reducer.launch(PlaneSums<decltype(accuracy)>{}, {.blocks = grid.x * grid.y}, [&](auto arg) {
-            plaquette_kernel<<<grid, block, arg.shared_bytes(), arg.stream()>>>(arg, links, slices);
+            plaquette_kernel<<<grid, block, arg.shared_bytes(), arg.stream()>>>(arg, links, slices, own_slices);
         });
     });
 }

@@ -18,16 +18,16 @@ template <unsigned Length>
 struct Runs {
     int band_bits;  // a band has 2 to this power of runs
     unsigned count;
+    unsigned slices;
 
-    explicit Runs(const Lattice& lattice) {
+    explicit Runs(const Lattice& lattice) : slices{static_cast<unsigned>(lattice.own_slices())} {
         const unsigned in_slice = ((lattice.slice_sites() - 1) / Length) + 1;
         band_bits = std::countr_zero(std::bit_ceil(std::min(in_slice, 16384 / Length)));
-        count = (((in_slice - 1) >> band_bits) + 1) * lattice.extent[time_axis] << band_bits;
+        count = (((in_slice - 1) >> band_bits) + 1) * slices << band_bits;
     }
 
     /// `apply` at this thread's site of a run, or 0 if it has none.
     __device__ double operator()(const WilsonSite& apply, unsigned run) const {
-        const auto slices = static_cast<unsigned>(apply.lattice().extent[time_axis]);
         const auto slice_sites = static_cast<unsigned>(apply.lattice().slice_sites());
         const unsigned band = (run >> band_bits) / slices;
         const unsigned slice = (run >> band_bits) - (band * slices);
@@ -79,7 +79,7 @@ public:
         }
     }
 
-    /// Queues `apply` on every site.
+    /// Queues `apply` on every site of the rank's own.
     void operator()(const WilsonSite& apply) const {
         if constexpr (on_gpu) {
             constexpr unsigned threads = 128;
@@ -87,7 +87,7 @@ public:
             wilson_kernel<<<runs.count, threads, 0, reducer_->backend().stream>>>(runs, apply);
             require(cudaGetLastError());
         } else {
-            sumac::for_each(*reducer_, apply.lattice().sites(), apply);
+            sumac::for_each(*reducer_, apply.lattice().own_sites(), apply);
         }
     }
 
@@ -103,7 +103,7 @@ public:
                                                                                                    drawn_.data());
             });
         } else {
-            return sumac::reduce(*reducer_, apply.lattice().sites(), op, apply);
+            return sumac::reduce(*reducer_, apply.lattice().own_sites(), op, apply);
         }
     }
 

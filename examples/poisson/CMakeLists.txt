@@ -1,5 +1,5 @@
 add_library(sumac_poisson STATIC problem.cu)
-target_link_libraries(sumac_poisson PUBLIC sumac_program)
+target_link_libraries(sumac_poisson PUBLIC sumac_ranks)
 sumac_own_target(sumac_poisson)
 
 add_executable(poisson main.cpp)

@@ -8,14 +8,15 @@
 
 #include "common/meter.hpp"
 #include "common/picture.hpp"
-#include "common/program.hpp"
+#include "common/ranks.hpp"
 #include "poisson/problem.hpp"
 
 namespace {
 
 constexpr const char* usage =
     "usage: poisson [options]\n"
-    "Solves Poisson's equation on the unit square by conjugate gradients, for a known solution.\n\n"
+    "Solves Poisson's equation on the unit square by conjugate gradients, for a known solution.\n"
+    "Under mpirun, the ranks share out the rows.\n\n"
     "  --size N                         the inner points along each side, up to 32768; the default is 512\n"
     "  --out PNG                        draw the solution, red above zero and blue below\n"
     "  --max-iterations N               give up after so many; the default is 100000\n";
@@ -44,8 +45,8 @@ program::Picture draw(const std::vector<double>& values, std::int64_t size) {
 }
 
 template <sumac::Backend B>
-void solve(sumac::Reducer<B>& reducer, const Settings& settings) {
-    const poisson::Problem problem{reducer, settings.size};
+void solve(sumac::Reducer<B>& reducer, program::Ranks& ranks, const Settings& settings) {
+    const poisson::Problem problem{reducer, settings.size, ranks};
     program::ConjugateGradients solver{reducer, problem.source().size(), problem.sweeps()};
     const auto start = std::chrono::steady_clock::now();
     const program::Progress end = [&] {
@@ -57,32 +58,42 @@ void solve(sumac::Reducer<B>& reducer, const Settings& settings) {
     end.require_converged();
     const double residual = problem.residual(solver.solution());
     const double error = problem.max_error(solver.solution());
-    if (settings.out) program::write_png(*settings.out, draw(solver.solution().to_vector(), settings.size));
+    if (settings.out) {
+        std::vector<double> values(problem.slab().points());
+        solver.solution().copy_to(values, std::int64_t{problem.slab().halo} * settings.size);
+        values = ranks.gather(std::move(values));
+        if (ranks.is_first()) program::write_png(*settings.out, draw(values, settings.size));
+    }
+    if (!ranks.is_first()) return;
 
     std::printf("backend %s\n", program::backend_name<B>);
     std::printf("iterations %" PRId64 "\n", end.iterations);
     std::printf("residual %.17g\n", residual);
     std::printf("max_error %.17g\n", error);
-    if (std::fflush(stdout) == 0) std::fprintf(stderr, "solved in %.3f ms, with no warm-up\n", elapsed.count());
+    if (std::fflush(stdout) != 0) return;
+    ranks.announce();
+    std::fprintf(stderr, "solved in %.3f ms, with no warm-up\n", elapsed.count());
 }
 
-void run(int argc, char** argv) {
+void run(int argc, char** argv, program::Ranks& ranks) {
     Settings settings;
     const auto line = program::parse(argc, argv,
                                      {program::integer_flag("size", 1, 32768, settings.size),
                                       program::integer_flag("max-iterations", 1, INT32_MAX, settings.most_iterations),
                                       {"out", [&](std::string_view path) { settings.out = path; }}});
     if (line.help) {
-        std::printf("%s%s", usage, program::shared_flags_help);
+        if (ranks.is_first()) std::printf("%s%s", usage, program::shared_flags_help);
         return;
     }
     if (!line.operands.empty()) throw program::UsageError{"there is no input, only options"};
-    if (settings.out) program::require_png_writable(*settings.out);
-    program::with_reducer(line, [&](auto& reducer) { solve(reducer, settings); });
+    ranks.together([&] {
+        if (settings.out && ranks.is_first()) program::require_png_writable(*settings.out);
+    });
+    program::with_reducer(line, ranks, [&](auto& reducer) { solve(reducer, ranks, settings); });
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-    return program::run("poisson", [&] { run(argc, argv); });
+    return program::run_on_ranks("poisson", [&](program::Ranks& ranks) { run(argc, argv, ranks); });
 }

@@ -5,6 +5,8 @@
 
 #include <sumac/sumac.hpp>
 
+#include "common/halo.hpp"
+
 namespace poisson {
 namespace {
 
@@ -23,6 +25,7 @@ struct Jet {
 /// u is a product of two polynomials, so it needs no libm, and has a share of every eigenvector.
 struct KnownSolution {
     int size;
+    std::int64_t first;  // the points are numbered from here
 
     [[nodiscard]] SUMAC_HOST_DEVICE double spacing() const { return 1.0 / (size + 1); }
 
@@ -32,7 +35,7 @@ struct KnownSolution {
     }
 
     [[nodiscard]] SUMAC_HOST_DEVICE Jet up(std::int64_t point) const {
-        const std::int64_t row = point / size;
+        const std::int64_t row = (first + point) / size;
         const double y = static_cast<double>(row + 1) * spacing();
         return Jet{48}.times(y).times(y).times(y - 0.625).times(y - 1);
     }
@@ -105,29 +108,49 @@ struct Descend : Sweep {
 };
 
 template <class T>
-auto square(T* data, int size) {
-    return sumac::pitched(data, size, size, size);
+auto grid(T* vector, const Slab& slab) {
+    return sumac::pitched(vector, slab.stored_rows(), slab.size, slab.size);
+}
+
+/// A halo row past the edge of the square stays zero.
+sumac::Boundaries<2> edges(const Slab& slab) {
+    return {slab.halo != 0 ? sumac::Boundary::untouched : sumac::Boundary::zero, sumac::Boundary::zero};
+}
+
+template <class Halo>
+void fill_halo(Halo& halo, double* vector, const Slab& slab) {
+    if (slab.halo == 0) return;
+    double* const after = vector + slab.size + slab.points();
+    halo.exchange(
+        {.to_previous = vector + slab.size, .to_next = after - slab.size, .from_previous = vector, .from_next = after},
+        slab.size);
 }
 
 }  // namespace
 
 template <sumac::Backend B>
-Problem<B>::Problem(sumac::Reducer<B>& reducer, int size)
-    : reducer_{&reducer}, size_{size}, source_{reducer.backend(), std::int64_t{size} * size} {
-    sumac::for_each(reducer, source_.size(), MakeSource{{size}, source_.data()});
+Problem<B>::Problem(sumac::Reducer<B>& reducer, int size, program::Ranks& ranks)
+    : reducer_{&reducer},
+      ranks_{&ranks},
+      slab_{size, ranks.share(size, "rows"), ranks.count() > 1 ? 1 : 0},
+      source_{reducer.backend(), std::int64_t{size} * slab_.stored_rows()} {
+    sumac::for_each(reducer, slab_.points(), MakeSource{{size, slab_.first_point()}, slab_.own(source_.data()).data()});
 }
 
 template <sumac::Backend B>
 program::Sweeps Problem<B>::sweeps() const {
-    return [reducer = reducer_, size = size_](const program::Iteration& iteration) {
-        const auto p = square(iteration.p, size);
-        const auto r = square(iteration.r, size);
+    return [reducer = reducer_, slab = slab_,
+            halo = program::Halo{*reducer_, *ranks_, false}](const program::Iteration& iteration) mutable {
+        const auto p = grid(iteration.p, slab);
+        const auto r = grid(iteration.r, slab);
         return sumac::with_accuracy(reducer->options().accuracy, [&](auto accuracy) {
             const sumac::Sum<double, decltype(accuracy)::value> sum;
             const sumac::WithEpilogue curvature{sum, CompleteCurvature{iteration.find_alpha}};
             const sumac::WithEpilogue residual{sum, iteration.find_beta};
-            sumac::stencil<1>(*reducer, r, p, sumac::Boundary::zero, curvature, Turn{{iteration, size}});
-            return sumac::stencil<1>(*reducer, p, r, sumac::Boundary::zero, residual, Descend{{iteration, size}});
+            fill_halo(halo, iteration.r, slab);
+            sumac::stencil<1>(*reducer, r, p, edges(slab), curvature, Turn{{iteration, slab.size}});
+            fill_halo(halo, iteration.p, slab);
+            return sumac::stencil<1>(*reducer, p, r, edges(slab), residual, Descend{{iteration, slab.size}});
         });
     };
 }
@@ -135,7 +158,7 @@ program::Sweeps Problem<B>::sweeps() const {
 template <sumac::Backend B>
 double Problem<B>::residual(const sumac::Buffer<double>& x) const {
     sumac::Buffer<double> left{reducer_->backend(), source_.size()};
-    sumac::nine_point(*reducer_, laplacian, square(x.data(), size_), square(left.data(), size_), sumac::Boundary::zero);
+    sumac::nine_point(*reducer_, laplacian, grid(x.data(), slab_), grid(left.data(), slab_), edges(slab_));
     const auto difference = sumac::subtract_norm_squared(*reducer_, source_, left, left);
     const double whole = sumac::norm_squared(*reducer_, source_).get();
     return std::sqrt(difference.get() / whole);
@@ -143,7 +166,8 @@ double Problem<B>::residual(const sumac::Buffer<double>& x) const {
 
 template <sumac::Backend B>
 double Problem<B>::max_error(const sumac::Buffer<double>& x) const {
-    return sumac::reduce(*reducer_, x.size(), sumac::Max<double>{}, Error{{size_}, x.data()}).get();
+    const Error error{{slab_.size, slab_.first_point()}, slab_.own(x.data()).data()};
+    return sumac::reduce(*reducer_, slab_.points(), sumac::Max<double>{}, error).get();
 }
 
 template class Problem<sumac::Cpu>;

@@ -50,9 +50,10 @@ std::size_t CudaContext::require_accessible(const char* call, const Operand& arr
     return where.bytes_left;
 }
 
-bool CudaContext::is_captured(const char* call) const {
-    const DeviceScope scope{call, device_};
-    return stream_->capture(call).has_value();
+bool CudaContext::is_captured() const {
+    cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+    if (cudaStreamIsCapturing(backend_.stream, &status) != cudaSuccess) cudaGetLastError();
+    return status != cudaStreamCaptureStatusNone;
 }
 
 void CudaContext::copy_in(const char* call, void* address, std::span<const std::byte> bytes) const {
@@ -63,7 +64,7 @@ void CudaContext::copy_in(const char* call, void* address, std::span<const std::
 }
 
 void CudaContext::require_no_capture(const char* call) const {
-    if (is_captured(call)) throw InvalidArgument{call, "this cannot be done while the stream is captured"};
+    if (stream_->capture(call)) throw InvalidArgument{call, "this cannot be done while the stream is captured"};
 }
 
 void CudaContext::start(const char* call, const Kernel& kernel, void** arguments) {

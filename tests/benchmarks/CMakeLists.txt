@@ -21,6 +21,10 @@ add_benchmarks(gpu_benchmarks gpu.cu sumac_qcd sumac_poisson CUDA::cublas)
 target_sources(gpu_benchmarks PRIVATE gpu_peers.cu fused.cpp block.cpp many_sums.cu
   classic_sweeps.cu stencils.cu solvers.cu labels.cpp)
 
+if(TARGET sumac_mpi)
+  add_benchmarks(mpi_benchmarks mpi.cpp sumac_ranks sumac::mpi)
+endif()
+
 sumac_find_optional(OpenBLAS "the CPU benchmarks" CONFIG)
 sumac_find_optional(OpenCVImgproc "the CPU benchmarks")
 if(OpenBLAS_FOUND AND OpenCVImgproc_FOUND)

@@ -74,7 +74,6 @@ struct Case {
             ->Unit(benchmark::kMicrosecond);
     }
 
-private:
     static std::function<double()> by_the_clock(const std::function<double()>& call) {
         return [call] {
             const auto start = std::chrono::steady_clock::now();
@@ -85,6 +84,7 @@ private:
         };
     }
 
+private:
     [[nodiscard]] double median_seconds(const std::function<double()>& timed_call) const {
         std::vector<double> times(calls);
         for (double& time : times) {

@@ -84,13 +84,13 @@ public:
 
     [[nodiscard]] std::filesystem::path path(const std::string& name) const { return folder_ / name; }
 
-private:
     [[nodiscard]] std::string contents(const std::string& name) const {
         std::ostringstream text;
         text << std::ifstream{path(name)}.rdbuf();
         return text.str();
     }
 
+private:
     std::string program_;
     std::filesystem::path folder_ = std::filesystem::temp_directory_path() / ("sumac-test-" + std::to_string(getpid()));
 };

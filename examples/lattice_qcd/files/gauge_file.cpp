@@ -54,26 +54,38 @@ GaugeFile::GaugeFile(const std::filesystem::path& path) : input_{path}, header_{
     }
 }
 
-void GaugeFile::read_into(sumac::Buffer<Tile>& tiles) {
-    const int batch_sites = std::min<int>(128 * Tile::sites, lattice().sites());
+std::optional<int> GaugeFile::read_own(GaugeField& field) {
+    const int own_sites = field.lattice.own_sites();
+    const int batch_sites = std::min<int>(128 * Tile::sites, own_sites);
     const std::int64_t site_bytes = header_.site_bytes();
     const auto decode_stored = header_.number_bytes == sizeof(float) ? decode_site<float> : decode_site<double>;
     std::vector<char> bytes(batch_sites * site_bytes);
     std::vector<Tile> batch(Tile::count_for(batch_sites));
     std::optional<int> not_finite;
 
-    for (int first = 0; first < lattice().sites(); first += batch_sites) {
-        const int sites = std::min(batch_sites, lattice().sites() - first);
+    for (int done = 0; done < own_sites; done += batch_sites) {
+        const int first = field.lattice.earlier_sites() + done;
+        const int sites = std::min(batch_sites, own_sites - done);
         input_.read(header_.payload_offset + (first * site_bytes), std::span{bytes}.first(sites * site_bytes));
         for (int i = 0; i < sites; ++i) {
             const auto stored = std::span{bytes}.subspan(i * site_bytes, site_bytes);
             if (has_checksum()) header_.checksum->add_site(first + i, stored);
             if (!decode_stored(header_, stored.data(), batch.data(), i) && !not_finite) not_finite = first + i;
         }
-        tiles.copy_from(std::span{batch}.first(Tile::count_for(sites)), first / Tile::sites);
+        field.tiles.copy_from(std::span{batch}.first(Tile::count_for(sites)), done / Tile::sites);
     }
-    if (has_checksum()) header_.checksum->verify();
-    if (not_finite) throw std::runtime_error{"site " + std::to_string(*not_finite) + " holds an infinity or NaN"};
+    return not_finite;
+}
+
+void GaugeFile::read(GaugeField& field, program::Ranks& ranks) {
+    std::optional<int> not_finite;
+    ranks.together([&] { not_finite = read_own(field); });
+    std::vector<Checksum::Sums> parts;
+    if (has_checksum()) parts = ranks.gather(std::vector{header_.checksum->sums});
+    ranks.together([&] {
+        if (!parts.empty()) header_.checksum->verify(parts);
+        if (not_finite) throw std::runtime_error{"site " + std::to_string(*not_finite) + " holds an infinity or NaN"};
+    });
 }
 
 void GaugeFile::require_agreement(const Observables& measured) const {

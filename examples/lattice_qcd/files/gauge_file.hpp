@@ -20,19 +20,16 @@ public:
     [[nodiscard]] const Lattice& lattice() const { return header_.lattice; }
     [[nodiscard]] bool has_checksum() const { return header_.checksum != nullptr; }
 
-    /// Streams the links to the back end a few megabytes at a time, and verifies the checksum. Call it once.
-    template <sumac::Backend B>
-    GaugeField read(B backend) {
-        GaugeField field{backend, lattice()};
-        read_into(field.tiles);
-        return field;
-    }
+    /// Streams the links of a rank's own sites to its field, a few megabytes at a time, and verifies the checksum.
+    /// All ranks call it together, once.
+    void read(GaugeField& field, program::Ranks& ranks);
 
     /// Holds `measured` against the header, allowing for the header's digits and the stored precision.
     void require_agreement(const Observables& measured) const;
 
 private:
-    void read_into(sumac::Buffer<Tile>& tiles);
+    /// Returns the first site that holds an infinity or NaN.
+    std::optional<int> read_own(GaugeField& field);
 
     Input input_;
     Header header_;

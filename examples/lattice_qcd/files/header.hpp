@@ -24,10 +24,14 @@ public:
     Checksum& operator=(const Checksum&) = delete;
     virtual ~Checksum() = default;
 
+    /// What the sites so far come to.
+    using Sums = std::array<std::uint32_t, 2>;
+    Sums sums{};
+
     virtual void add_site(int site, std::span<const char> bytes) = 0;
 
-    /// Throws `std::runtime_error` if the sites do not give the file's value.
-    virtual void verify() const = 0;
+    /// Throws `std::runtime_error` if the sums of all the parts of the payload do not give the file's value.
+    virtual void verify(std::span<const Sums> parts) const = 0;
 };
 
 /// A measurement that a header states.

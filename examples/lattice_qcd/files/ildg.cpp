@@ -20,20 +20,20 @@ public:
     void add_site(int site, std::span<const char> bytes) override {
         const auto crc =
             static_cast<std::uint32_t>(crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
-        a_ ^= std::rotl(crc, site % 29);
-        b_ ^= std::rotl(crc, site % 31);
+        sums[0] ^= std::rotl(crc, site % 29);
+        sums[1] ^= std::rotl(crc, site % 31);
     }
 
-    void verify() const override {
-        require_checksum("checksum suma", a_, stated_a_);
-        require_checksum("checksum sumb", b_, stated_b_);
+    void verify(std::span<const Sums> parts) const override {
+        Sums whole{};
+        for (const Sums& part : parts) whole = {whole[0] ^ part[0], whole[1] ^ part[1]};
+        require_checksum("checksum suma", whole[0], stated_a_);
+        require_checksum("checksum sumb", whole[1], stated_b_);
     }
 
 private:
     std::uint32_t stated_a_;
     std::uint32_t stated_b_;
-    std::uint32_t a_ = 0;
-    std::uint32_t b_ = 0;
 };
 
 struct Records {

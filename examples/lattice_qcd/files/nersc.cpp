@@ -16,15 +16,19 @@ public:
     WordSum(std::uint32_t stated, std::endian order) : stated_{stated}, order_{order} {}
 
     void add_site(int /*site*/, std::span<const char> bytes) override {
-        for (std::size_t i = 0; i < bytes.size(); i += sizeof(sum_)) sum_ += decode<std::uint32_t>(&bytes[i], order_);
+        for (std::size_t i = 0; i < bytes.size(); i += sizeof(sums[0]))
+            sums[0] += decode<std::uint32_t>(&bytes[i], order_);
     }
 
-    void verify() const override { require_checksum("checksum", sum_, stated_); }
+    void verify(std::span<const Sums> parts) const override {
+        std::uint32_t whole = 0;
+        for (const Sums& part : parts) whole += part[0];
+        require_checksum("checksum", whole, stated_);
+    }
 
 private:
     std::uint32_t stated_;
     std::endian order_;
-    std::uint32_t sum_ = 0;
 };
 
 /// The `KEY = VALUE` lines of a header.

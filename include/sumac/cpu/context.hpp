@@ -22,7 +22,7 @@ public:
     [[nodiscard]] Cpu backend() const { return backend_; }
     Ledger& ledger() { return ledger_; }
     static void synchronize() {}
-    static bool is_captured(const char* /*call*/) { return false; }
+    static bool is_captured() { return false; }
 
     static void copy_in(const char* /*call*/, void* address, std::span<const std::byte> bytes) {
         std::ranges::copy(bytes, static_cast<std::byte*>(address));

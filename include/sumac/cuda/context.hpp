@@ -69,7 +69,8 @@ public:
     /// Throws `InvalidArgument` unless the GPU can address `array`. Returns the bytes from its start that it can.
     std::size_t require_accessible(const char* call, const Operand& array) const;  // NOLINT(modernize-use-nodiscard)
 
-    [[nodiscard]] bool is_captured(const char* call) const;
+    /// False too if CUDA cannot say, which leaves the error to the launch.
+    [[nodiscard]] bool is_captured() const;
 
     /// Copies `bytes` to memory that the GPU can address, after the stream's earlier work, and waits for that.
     void copy_in(const char* call, void* address, std::span<const std::byte> bytes) const;

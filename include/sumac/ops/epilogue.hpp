@@ -59,6 +59,13 @@ WithEpilogue(Op, Epilogue) -> WithEpilogue<Op, Epilogue>;
 
 namespace detail {
 
+template <class Epilogue>
+inline constexpr bool is_pure = false;
+
+template <class Epilogue>
+    requires requires { Epilogue::touches_no_memory; }
+inline constexpr bool is_pure<Epilogue> = Epilogue::touches_no_memory;
+
 template <HasExactSums Op, class Epilogue>
 struct Split<WithEpilogue<Op, Epilogue>> : Split<Op> {
     static_assert(sizeof(ResultOf<Op>) <= 256, "sumac: an epilogue on exact sums takes a result of at most 256 bytes");
@@ -69,7 +76,7 @@ struct Conclusion<WithEpilogue<Op, Epilogue>> {
     using Stage = ResultOf<Op>;
     using Inner = Op;
     static constexpr bool has_epilogue = true;
-    static constexpr bool touches_memory = !requires { requires Epilogue::touches_no_memory; };
+    static constexpr bool touches_memory = !is_pure<Epilogue>;
 
     SUMAC_HOST_DEVICE static auto of(const WithEpilogue<Op, Epilogue>& op, const Stage& stage, int index) {
         return op.conclude(stage, index);

@@ -61,6 +61,19 @@ SUMAC_HOST_DEVICE bool join_strided(const Op& op, const Route& route, const Part
     return ours;
 }
 
+/// Publishes what the `total` of an operation with no exact sums comes to. One thread calls it.
+template <class Op>
+SUMAC_HOST_DEVICE void deliver_total(const Op& op, const Route& route, std::uint32_t reduction,
+                                     const ValueOf<Op>& total) {
+    if (route.unfinished) [[unlikely]] {
+        mail(postbox_of(route), reduction, total);
+    } else if constexpr (Conclusion<Op>::has_epilogue) {
+        publish(route, reduction, op.finish(total, static_cast<int>(reduction)));
+    } else {
+        publish(route, reduction, detail::finish(op, total));
+    }
+}
+
 /// Feeds every thread's `value`, and the block's exact limbs `tally.total(k)`, to `reduction` from the block at
 /// `position`. A barrier must lie between the last change to `tally` and this. No block waits for another.
 template <class Block, class Op, class Tally>
@@ -103,12 +116,8 @@ SUMAC_HOST_DEVICE void finish_seated(const Block& block, const Op& op, const Rou
     }
     if constexpr (exact) {
         Exact{block, op, route, reduction}.deliver(value);
-    } else if (route.unfinished) [[unlikely]] {
-        if (leader) mail(postbox_of(route), reduction, value);
-    } else if constexpr (Conclusion<Op>::has_epilogue) {
-        if (leader) publish(route, reduction, op.finish(value, static_cast<int>(reduction)));
     } else if (leader) {
-        publish(route, reduction, detail::finish(op, value));
+        deliver_total(op, route, reduction, value);
     }
 }
 

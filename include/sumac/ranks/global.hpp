@@ -16,7 +16,7 @@ namespace sumac::detail {
 template <class Context, class Op, class Layout>
 Ticket merge_ranks(Context& context, Exchange& exchange, const char* call, const Op& op, const Destination& destination,
                    LocalWork<Destination> work, const Layout& layout) {
-    if (context.is_captured(call)) {
+    if (context.is_captured()) {
         throw InvalidArgument{call,
                               "a reduction over several ranks cannot be captured in a graph, since its result goes by "
                               "way of the host; a call on reducer.local() can"};

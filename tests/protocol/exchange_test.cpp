@@ -1,0 +1,137 @@
+// Records and the order of their collectives, with host threads playing the blocks and a twin playing the other rank.
+#include <vector>
+
+#include <gtest/gtest.h>
+
+#include <sumac/future.hpp>
+#include <sumac/protocol/last_block.hpp>
+#include <sumac/protocol/wide_step.hpp>
+#include <sumac/ranks/recipe.hpp>
+
+#include "protocol/thread_device.hpp"
+#include "support/errors.hpp"
+
+namespace {
+
+using namespace sumac;
+using namespace sumac::detail;
+using Op = All<WithInitial<Sum<double, Accuracy::exact>, double>, Sum<int>>;
+using Results = std::vector<ResultOf<Op>>;
+
+const Op op{{{}, 0.5}, {}};
+
+/// The other rank brings the same message. It notes the length of each.
+struct Twin final : Channel {
+    std::vector<std::size_t>* posted;
+
+    explicit Twin(std::vector<std::size_t>& lengths) : posted{&lengths} {}
+
+    [[nodiscard]] int rank() const override { return 0; }
+    [[nodiscard]] int ranks() const override { return 2; }
+    bool test(std::size_t /*request*/) override { return true; }
+
+    std::size_t post(const Allreduce& allreduce) override {
+        const std::vector copy(allreduce.words.begin(), allreduce.words.end());
+        allreduce.join(allreduce.closure, std::as_bytes(std::span{copy}).data(),
+                       std::as_writable_bytes(allreduce.words).data());
+        posted->push_back(copy.size());
+        return 0;
+    }
+};
+
+/// Limb 63 counts 2^6.
+struct Units {
+    Limb units;
+
+    [[nodiscard]] Limb total(unsigned k) const { return k == 63 ? units : 0; }
+};
+
+class Records : public testing::TestWithParam<Completion> {
+public:
+    template <class Kernel>
+    Future<Results> merged(std::int64_t count, const Demand& needs, unsigned threads, unsigned blocks, Kernel kernel) {
+        const auto work = [&] {
+            return ledger.launch(needs, [&](const ExactRoute& route) {
+                device.launch(blocks, threads, [=](const ThreadBlock& block) { kernel(block, route); });
+            });
+        };
+        return Future<Results>{exchange.merge(Merger<Op, InOrder>{op, {count}}.recipe("test"), LocalWork<>{work})};
+    }
+
+    /// Each block but an `absent` one gives 64 (r + 1) to the sum of result r, and each of its 2 threads 1 to the
+    /// count.
+    Future<Results> scalar(unsigned blocks, int count, unsigned absent = ~0U) {
+        return merged(count, demand<Op>("test", blocks, count, nullptr, true), 2, blocks,
+                      [=](const ThreadBlock& block, const ExactRoute& route) {
+                          for (int r = 0; r < count && block.place() != absent; ++r)
+                              finish_block(block, op, route, {{}, 1}, r, Units{r + 1});
+                      });
+    }
+
+    /// The same for two results, by the wide step.
+    Future<Results> wide(unsigned blocks) {
+        using Exit = Outlet<ResultOf<Op>>;
+        const Storage storage{blocks, sizeof(RestValue<Op>) * blocks * 2, 2};
+        const Demand needs = Exit::demand("test", 2, nullptr, storage, record_of<Op>().bytes());
+        return merged(2, needs, 4, blocks, [=](const ThreadBlock& block, const ExactRoute& route) {
+            const Exit outlet{route, 2, 1};
+            const Meeting meeting{0, blocks, static_cast<unsigned>(block.place()), 2, 2};
+            const auto limb = [](unsigned e, unsigned k) { return Units{e + 1}.total(k); };
+            if (finish_wide<2>(
+                    block, op, route, meeting, 2, {{}, 2}, Rows{route.rows}, limb, [](const auto&) { FAIL(); },
+                    outlet.records(record_of<Op>(), 0))) {
+                outlet.close(block);
+            }
+        });
+    }
+
+    static Results expected(int blocks, int count) {
+        Results results(count);
+        for (int r = 0; r < count; ++r) results[r] = {(128.0 * blocks * (r + 1)) + 0.5, 4 * blocks};
+        return results;
+    }
+
+    std::vector<std::size_t> posted;
+    ThreadDevice device;
+    Ledger ledger{device, GetParam()};
+    Exchange exchange{std::make_unique<Twin>(posted)};
+};
+
+INSTANTIATE_TEST_SUITE_P(Modes, Records, testing::Values(Completion::atomic, Completion::event),
+                         [](const auto& mode) { return mode.param == Completion::atomic ? "Atomic" : "Event"; });
+
+TEST_P(Records, BothStepsLeaveOutTheInitialValueAndLeaveTheirRowsClear) {
+    for (const int blocks : {1, 7, 2, 1, 7}) {
+        EXPECT_EQ(scalar(blocks, 3).get(), expected(blocks, 3));
+        EXPECT_EQ(wide(blocks).get(), expected(blocks, 2));
+    }
+}
+
+TEST_P(Records, CollectivesWaitForTheirKernelsAndGoInLaunchOrder) {
+    device.pause();
+    const auto first = scalar(2, 1);
+    scalar(2, 2);
+    const auto third = scalar(2, 3);
+    EXPECT_FALSE(third.ready());
+    EXPECT_TRUE(posted.empty());
+    device.resume();
+    EXPECT_EQ(third.get(), expected(2, 3));
+    // Two words of status; then 65 for each exact sum, and 2 for each rest.
+    EXPECT_EQ(posted, (std::vector<std::size_t>{69, 136, 203}));
+    EXPECT_EQ(first.get(), expected(2, 1));
+}
+
+TEST_P(Records, NothingIsPostedBehindTheCallersBackButFlushPostsAll) {
+    device.pause();
+    scalar(2, 1);
+    const auto failing = scalar(3, 1, 1);
+    device.resume();
+    device.drain();
+    EXPECT_TRUE(posted.empty());
+    exchange.flush();
+    EXPECT_EQ(posted.size(), 2);
+    EXPECT_TRUE(throws<KernelError>("ended without result", [&] { failing.get(); }));
+    EXPECT_EQ(scalar(3, 1).get(), expected(3, 1));
+}
+
+}  // namespace

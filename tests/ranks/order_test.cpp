@@ -1,0 +1,168 @@
+// The order of the collectives, and calls that fail on one rank. A deadlock ends at ctest's time limit.
+#include <chrono>
+#include <random>
+
+#include <sumac/sumac.hpp>
+
+#include "ranks/world.hpp"
+#include "support/errors.hpp"
+#include "support/gate.hpp"
+
+namespace {
+
+using namespace sumac;
+using namespace std::chrono_literals;
+
+SUMAC_RANK_SUITE(GlobalOrder, Everywhere);
+
+TYPED_TEST(GlobalOrder, RanksCollectInAnyOrderOrDropTheirFutures) {
+    auto reducer = this->global();
+    std::vector<Buffer<double>> xs;
+    std::vector<std::pair<int, Future<double>>> futures;
+    for (int k = 0; k < 120; ++k) {
+        const auto& x = xs.emplace_back(this->buffer({k * (this->rank + 1.0)}));
+        auto future = k % 4 == 3 ? max(reducer, x) : sum(reducer, x, accuracies[k % 4]);
+        if (k % 5 != this->rank) futures.emplace_back(k, std::move(future));
+    }
+    std::ranges::shuffle(futures, std::mt19937{static_cast<unsigned>(this->rank)});
+    for (const auto& [k, future] : futures) EXPECT_EQ(future.get(), k * (k % 4 == 3 ? this->ranks : this->triangle()));
+}
+
+TYPED_TEST(GlobalOrder, ARankThatDropsEverythingStillTakesPart) {
+    const auto x = this->buffer({this->rank + 1.0});
+    Future<double> outlived;
+    {
+        auto reducer = this->global();
+        for (int k = 0; k < 50; ++k) {
+            const auto future = sum(reducer, x);
+            if (this->rank != 0) {
+                EXPECT_EQ(future.get(), this->triangle());
+            }
+        }
+        outlived = sum(reducer, x, Accuracy::exact);
+    }
+    EXPECT_EQ(outlived.get(), this->triangle());
+}
+
+TYPED_TEST(GlobalOrder, ALocalCallMayComeBetweenTwoGlobalOnesOnOneRankAlone) {
+    auto reducer = this->global(Accuracy::exact);
+    const auto x = this->buffer({0x1p80, this->rank + 1.0, -0x1p80});
+    const auto before = sum(reducer, x);
+    if (this->is_last()) {
+        EXPECT_EQ(sum(reducer.local(), x).get(), this->ranks);
+    }
+    EXPECT_EQ(max(reducer, x).get(), 0x1p80);
+    EXPECT_EQ(before.get(), this->triangle());
+    EXPECT_EQ(reducer.local().ranks(), 1);
+}
+
+TYPED_TEST(GlobalOrder, ASplitCommunicatorReducesOverItsOwnRanks) {
+    MPI_Comm half = MPI_COMM_NULL;
+    MPI_Comm_split(MPI_COMM_WORLD, this->rank % 2, this->rank, &half);
+    auto some = this->global({}, half);
+    MPI_Comm_free(&half);
+    auto all = this->global();
+    int expected = 0;
+    for (int other = this->rank % 2; other < this->ranks; other += 2) expected += other + 1;
+    const auto x = this->buffer({this->rank + 1.0});
+    for (int k = 0; k <= this->rank % 2; ++k) EXPECT_EQ(sum(some, x).get(), expected);
+    EXPECT_EQ(sum(all, x).get(), this->triangle());
+    EXPECT_TRUE(throws<InvalidArgument>("MPI_COMM_NULL", [] { mpi::communicator(MPI_COMM_NULL); }));
+}
+
+TYPED_TEST(GlobalOrder, TheCallersOwnCollectivesMeetNoneOfTheReducers) {
+    auto reducer = this->global();
+    const auto x = this->buffer({this->rank + 1.0});
+    Future<double> future;
+    if (this->rank % 2 == 0) future = sum(reducer, x);
+    reducer.flush();
+    EXPECT_TRUE(this->all_have(7));
+    if (this->rank % 2 != 0) future = sum(reducer, x);
+    EXPECT_EQ(future.get(), this->triangle());
+}
+
+TYPED_TEST(GlobalOrder, ReadyNeverWaitsForAnotherRankAndDrivesTheCallAlone) {
+    auto reducer = this->global();
+    const auto x = this->buffer({this->rank + 1.0});
+    Future<double> future;
+    if (!this->is_last()) {
+        future = norm1(reducer, x);
+        reducer.flush();
+        EXPECT_FALSE(future.ready());
+        EXPECT_FALSE(future.wait_for(1ms));
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (this->is_last()) future = norm1(reducer, x);
+    while (!future.ready()) {
+    }
+    EXPECT_EQ(future.get(), this->triangle());
+}
+
+TYPED_TEST(GlobalOrder, ARefusalOnOneRankFailsTheCallOnAllAndNoOther) {
+    auto reducer = this->global();
+    const auto x = this->buffer({this->rank + 1.0});
+    const auto y = this->buffer(std::vector(this->is_last() ? 2 : 1, 1.0));
+    const auto keys = this->template buffer<int>({this->is_last() ? 3 : 0});
+    const auto expect_failure = [&](const char* cause, const auto& call) {
+        const auto before = sum(reducer, x);
+        const auto run = [&] { call().get(); };
+        EXPECT_TRUE(this->is_last()
+                        ? throws<InvalidArgument>(cause, run)
+                        : throws<RankError>("the call failed on rank " + std::to_string(this->ranks - 1), run));
+        EXPECT_EQ(sum(reducer, x).get(), this->triangle());
+        EXPECT_EQ(before.get(), this->triangle());
+    };
+    Buffer<double> kept{this->backend, 1};
+    for (const Accuracy accuracy : accuracies) {
+        expect_failure("y has 2", [&] { return dot(reducer, x, y, accuracy); });
+        expect_failure("y has 2", [&] { return dot(reducer, x, y, accuracy, Into{kept}); });
+        expect_failure("has 2", [&] { return gram(reducer, list_of(x, y), accuracy); });
+    }
+    expect_failure("y has 2", [&] { return max_deviation(reducer, x, y); });
+    expect_failure("keys[0] is out of range", [&] { return keyed_sums(reducer, x, keys, 3); });
+    EXPECT_EQ(kept.to_vector()[0], 0);
+}
+
+TYPED_TEST(GlobalOrder, AMessagePastTheLimitIsRefusedBeforeAnyWork) {
+    auto reducer = this->global(Accuracy::exact);
+    const cuda::std::mdspan none{static_cast<const double*>(nullptr), 0, 1};
+    if (this->ranks == 1) return;
+    EXPECT_TRUE(throws<InvalidArgument>("the limit is 2^30", [&] { slice_sums(reducer, none, 0, Slab{0, 1 << 24}); }));
+}
+
+SUMAC_RANK_SUITE(GlobalGated, OnTheGpu);
+
+TYPED_TEST(GlobalGated, FlushPreventsTheDeadlockWithABlockingCall) {
+    auto reducer = this->global();
+    const auto x = this->buffer({this->rank + 1.0});
+    sum(reducer, x).get();
+    Gate gate{this->backend};
+    const auto future = sum(reducer, x);
+    EXPECT_FALSE(future.ready());
+    gate.open();
+    // The others block with their collective not yet posted, so a plain get would wait for ever.
+    if (this->rank == 0 && this->ranks > 1) {
+        EXPECT_FALSE(future.wait_for(200ms));
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+    reducer.flush();
+    if (this->rank == 0) future.get();
+    MPI_Barrier(MPI_COMM_WORLD);
+    EXPECT_EQ(future.get(), this->triangle());
+}
+
+SUMAC_RANK_SUITE(GlobalCapture, OnTheGpu);
+
+TYPED_TEST(GlobalCapture, AGlobalCallIsRefusedWithTheReasonAndALocalOneIsNot) {
+    auto reducer = this->global();
+    const auto x = this->buffer({this->rank + 1.0});
+    if (this->ranks > 1) {
+        EXPECT_TRUE(throws<InvalidArgument>("goes by way of the host",
+                                            [&] { const Graph graph{reducer, [&] { return sum(reducer, x); }}; }));
+    }
+    Graph graph{reducer, [&] { return sum(reducer.local(), x); }};
+    EXPECT_EQ(graph.launch().get(), this->rank + 1);
+    EXPECT_EQ(sum(reducer, x).get(), this->triangle());
+}
+
+}  // namespace
