@@ -1,0 +1,75 @@
+// Descriptions of the caller's memory: vectors, grids and coefficients. None of them owns it.
+#ifndef SUMAC_C_ARRAYS_H
+#define SUMAC_C_ARRAYS_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/// The type of an element. Zero is none, so a description that leaves it out is refused.
+typedef int32_t sumac_type;
+enum {
+    SUMAC_FLOAT = 1,
+    SUMAC_DOUBLE = 2,
+    SUMAC_COMPLEX_FLOAT = 3,  ///< The real part and then the imaginary one, as in C and Fortran.
+    SUMAC_COMPLEX_DOUBLE = 4,
+    SUMAC_INT8 = 5,
+    SUMAC_UINT8 = 6,
+    SUMAC_INT16 = 7,
+    SUMAC_UINT16 = 8,
+    SUMAC_INT32 = 9,
+    SUMAC_UINT32 = 10,
+    SUMAC_INT64 = 11,
+    SUMAC_UINT64 = 12
+};
+
+/// `size` contiguous elements. `data` may be null if there are none.
+typedef struct sumac_vector {
+    void* data;
+    int64_t size;
+    sumac_type type;
+} sumac_vector;
+
+/// That description, for constant data too. The call that takes it checks it, and writes only to its outputs.
+sumac_vector sumac_vector_of(const void* data, int64_t size, sumac_type type);
+
+enum { SUMAC_MOST_AXES = 8 };
+
+/// An image, lattice or field whose last axis runs fastest. A Fortran array lists its extents in reverse.
+typedef struct sumac_grid {
+    void* data;
+    sumac_type type;
+    int32_t axes;  ///< How many of the extents and strides count.
+    int64_t extents[SUMAC_MOST_AXES];
+    int64_t strides[SUMAC_MOST_AXES];  ///< In elements. Zero means no padding: the next axis's extent times its stride.
+} sumac_grid;
+
+/// A number that scales vectors, after rounding to their precision. It is complex only if they are.
+/// With a numerator it is that, over the denominator if there is one, times `real`, which is then 1 or -1.
+typedef struct sumac_coefficient {
+    double real;
+    double imag;
+    sumac_vector numerator;    ///< All zero, or a double or complex double in the back end's memory.
+    sumac_vector denominator;  ///< The same.
+} sumac_coefficient;
+
+/// A coefficient that the host knows.
+sumac_coefficient sumac_real(double value);
+sumac_coefficient sumac_complex(double real, double imag);
+
+/// A coefficient in the back end's memory, which a call reads when it runs. It lies in no vector that the call writes.
+sumac_coefficient sumac_resident(sumac_vector number);
+
+/// One such number over another. 0 / 0 is 0, so a solver that has converged exactly stays where it is.
+sumac_coefficient sumac_resident_quotient(sumac_vector numerator, sumac_vector denominator);
+
+/// The negative of any coefficient.
+sumac_coefficient sumac_negated(sumac_coefficient coefficient);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,13 @@
+// All of Sumac's C API, in C99. It needs neither CUDA's headers nor MPI's.
+#ifndef SUMAC_SUMAC_H
+#define SUMAC_SUMAC_H
+
+#include <sumac/c/arrays.h>
+#include <sumac/c/blas.h>
+#include <sumac/c/label.h>
+#include <sumac/c/many.h>
+#include <sumac/c/reducer.h>
+#include <sumac/c/status.h>
+#include <sumac/c/stencil.h>
+
+#endif

@@ -1,0 +1,38 @@
+// What lies behind the opaque handles of the C API.
+#pragma once
+
+#include <memory>
+#include <variant>
+#include <vector>
+
+#include <sumac/c/reducer.h>
+#include <sumac/buffer.hpp>
+#include <sumac/reducer.hpp>
+
+// NOLINTBEGIN(readability-identifier-naming)
+struct sumac_future {
+    using Spares = std::vector<std::unique_ptr<sumac_future>>;
+
+    sumac::detail::Ticket ticket;
+    const char* call = nullptr;
+    std::weak_ptr<Spares> spares;  // freed futures go back here, so that a warm call allocates nothing
+};
+
+struct sumac_reducer {
+    std::variant<std::monostate, sumac::Reducer<sumac::Cpu>, sumac::Reducer<sumac::Cuda>> owned;
+    std::variant<sumac::Reducer<sumac::Cpu>*, sumac::Reducer<sumac::Cuda>*> used;
+    std::shared_ptr<sumac_future::Spares> spares = std::make_shared<sumac_future::Spares>();
+};
+
+struct sumac_buffer {
+    sumac::detail::Allocation allocation;
+    sumac_type type;
+};
+// NOLINTEND(readability-identifier-naming)
+
+namespace sumac::c {
+
+/// A spare future of the reducer's, or a new one.
+std::unique_ptr<sumac_future> new_future(sumac_reducer& reducer);
+
+}  // namespace sumac::c
