@@ -14,3 +14,4 @@ configure_package_config_file(cmake/sumac-config.cmake.in sumac-config.cmake
 write_basic_package_version_file(sumac-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/sumac-config.cmake ${PROJECT_BINARY_DIR}/sumac-config-version.cmake
               cmake/cuda20.cmake DESTINATION ${sumac_package_directory})
+include(${CMAKE_CURRENT_LIST_DIR}/pkg_config.cmake)

@@ -40,3 +40,10 @@ function(sumac_own_target target)
     target_link_options(${target} PUBLIC -fsanitize=${sanitizer})
   endforeach()
 endfunction()
+
+# Holds one of the project's own C programs to C99.
+function(sumac_own_c_target target)
+  set_target_properties(${target} PROPERTIES C_STANDARD 99 C_STANDARD_REQUIRED ON C_EXTENSIONS OFF)
+  target_compile_options(${target} PRIVATE -pedantic -Wall -Wextra -Wshadow -Wstrict-prototypes -ffp-contract=off
+                         $<$<BOOL:${SUMAC_STRICT}>:-Werror>)
+endfunction()

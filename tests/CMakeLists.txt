@@ -79,6 +79,7 @@ foreach(target protocol_tests sumac_tests)
   sumac_discover_tests(${target})
 endforeach()
 
+add_subdirectory(c)
 if(NOT SUMAC_SANITIZE)
   add_subdirectory(callers)
   add_subdirectory(package)

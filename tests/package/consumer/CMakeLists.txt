@@ -1,6 +1,10 @@
-# A project outside the tree. WAY is package, subdirectory or fetch; SOURCE is plain.cpp or kernel.cu.
+# A project outside the tree. WAY is package, subdirectory or fetch; SOURCE is plain.c, plain.cpp or kernel.cu.
 cmake_minimum_required(VERSION 3.25)
-project(consumer LANGUAGES CXX)
+if(SOURCE MATCHES "[.]c$")
+  project(consumer LANGUAGES C)
+else()
+  project(consumer LANGUAGES CXX)
+endif()
 if(SOURCE MATCHES "[.]cu$")
   enable_language(CUDA)
 endif()

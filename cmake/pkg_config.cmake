@@ -1,0 +1,34 @@
+# Installs the pkg-config files, for codes that are built with make.
+block()
+  # Paths start from the file's own folder, so that it is right under any `--prefix`.
+  set(folder ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig)
+  cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR BASE_DIRECTORY ${folder} OUTPUT_VARIABLE to_headers)
+
+  # The library is static, and a C or Fortran compiler adds none of what it needs.
+  set(runtime ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
+  list(FILTER runtime INCLUDE REGEX "c[+][+]")
+  list(TRANSFORM runtime PREPEND -l)
+  if(SUMAC_USES_OPENMP)
+    foreach(name ${OpenMP_CXX_LIB_NAMES})
+      cmake_path(GET OpenMP_${name}_LIBRARY PARENT_PATH place)
+      list(APPEND runtime -L${place} -l${name})
+    endforeach()
+  endif()
+  list(JOIN runtime " " runtime)
+
+  # C needs none of these, but C++ does.
+  get_target_property(cccl_headers _libcudacxx_libcudacxx INTERFACE_INCLUDE_DIRECTORIES)
+  set(cuda_flags ${cccl_headers} ${CUDAToolkit_INCLUDE_DIRS})
+  list(REMOVE_DUPLICATES cuda_flags)
+  list(TRANSFORM cuda_flags PREPEND -I)
+  list(JOIN cuda_flags " " cuda_flags)
+  cmake_path(GET CUDA_cudart_static_LIBRARY PARENT_PATH cuda_libraries)
+
+  foreach(name sumac sumac-mpi)
+    string(REPLACE - _ target ${name})
+    if(TARGET ${target})
+      configure_file(${CMAKE_CURRENT_LIST_DIR}/${name}.pc.in ${name}.pc @ONLY)
+      install(FILES ${PROJECT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+    endif()
+  endforeach()
+endblock()

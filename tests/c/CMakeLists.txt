@@ -1,0 +1,9 @@
+add_executable(c_tests blas_test.cpp handles_test.cpp lattices_test.cpp many_test.cpp ../support/allocations.cpp)
+target_link_libraries(c_tests PRIVATE sumac::sumac sumac_test_support)
+sumac_own_target(c_tests)
+sumac_discover_tests(c_tests)
+
+# Its sums are exact, so every back end prints the same digits. The solution is known, and the error is against that.
+add_test(NAME CExample.SolvesItsProblem COMMAND embed_c)
+set_tests_properties(CExample.SolvesItsProblem PROPERTIES TIMEOUT 300 ENVIRONMENT OMP_WAIT_POLICY=passive
+  PASS_REGULAR_EXPRESSION "^backend (cpu|cuda)\niterations 147\nmax_error 4[.]8727688550798121e-13\n$")
