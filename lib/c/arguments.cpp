@@ -73,10 +73,8 @@ CheckedGrid to_grid(const char* name, const sumac_grid* grid, Types allowed, int
     std::int64_t unpadded = 1;
     for (int k = given.axes - 1; k >= 0; --k) {
         const detail::Axis axis{given.extents[k], given.strides[k] != 0 ? given.strides[k] : unpadded};
-        if (axis.extent < 0) refuse(name, " has the negative extent ", axis.extent);
-        if (axis.stride < 0) refuse(name, " has the negative stride ", axis.stride);
-        if (__builtin_mul_overflow(axis.extent, axis.stride, &unpadded))
-            refuse(name, " has more elements than any memory holds");
+        // The call itself refuses a bad shape, so that its other ranks hear of it.
+        if (__builtin_mul_overflow(axis.extent, axis.stride, &unpadded)) unpadded = INT64_MAX;
         checked.room[k] = axis;
     }
     return checked;

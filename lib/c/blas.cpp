@@ -2,6 +2,7 @@
 #include <sumac/c/blas.h>
 
 #include <bit>
+#include <optional>
 
 #include <sumac/blas/fused.hpp>
 #include <sumac/blas/norms.hpp>
@@ -41,6 +42,14 @@ sumac_status start_weighted(const Reduction& reduction, sumac_vector x, sumac_ve
         return CompiledNorms<B, T>::weighted_norm_squared(call.reducer, call.vector("x", x),
                                                           to_operand("weights", weights, real),
                                                           mask != nullptr ? &chosen : nullptr, call.request());
+    });
+}
+
+sumac_status start_argmax(const Reduction& reduction, sumac_vector x, std::optional<Offset> offset) {
+    return reduction.start("x", x.type, [&]<class B, class T>(Call<B, T> call) {
+        if (!offset && call.reducer.ranks() > 1) refuse("over several ranks, use sumac_argmax_abs_offset");
+        return CompiledNorms<B, T>::argmax_abs(call.reducer, call.vector("x", x), offset,
+                                               call.request(sizeof(Indexed<double>)));
     });
 }
 
@@ -150,10 +159,12 @@ sumac_status sumac_max_abs(sumac_reducer* reducer, sumac_vector x, const sumac_c
 
 sumac_status sumac_argmax_abs(sumac_reducer* reducer, sumac_vector x, const sumac_call_options* options,
                               sumac_future** future) {
-    return Reduction{__func__, reducer, options, future}.start("x", x.type, [&]<class B, class T>(Call<B, T> call) {
-        return CompiledNorms<B, T>::argmax_abs(call.reducer, call.vector("x", x),
-                                               call.request(sizeof(Indexed<double>)));
-    });
+    return start_argmax({__func__, reducer, options, future}, x, std::nullopt);
+}
+
+sumac_status sumac_argmax_abs_offset(sumac_reducer* reducer, sumac_vector x, int64_t first,
+                                     const sumac_call_options* options, sumac_future** future) {
+    return start_argmax({__func__, reducer, options, future}, x, Offset{first});
 }
 
 sumac_status sumac_max_deviation(sumac_reducer* reducer, sumac_vector x, sumac_vector y,

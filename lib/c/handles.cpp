@@ -23,6 +23,23 @@ detail::Operand values_for(const sumac_buffer* buffer, const sumac_vector& value
 
 }  // namespace
 
+std::unique_ptr<sumac_reducer> sumac::c::new_reducer(const sumac_reducer_options& options,
+                                                     std::shared_ptr<Communicator> communicator) {
+    const ReducerOptions chosen{.accuracy = to_accuracy(options.accuracy, Accuracy::double_precision),
+                                .completion = to_enum("completion", options.completion, Completion::event),
+                                .communicator = std::move(communicator)};
+    auto handle = std::make_unique<sumac_reducer>();
+    if (options.backend == SUMAC_BACKEND_CUDA) {
+        handle->used = &handle->owned.emplace<Reducer<Cuda>>(Cuda{static_cast<CUstream_st*>(options.stream)}, chosen);
+    } else if (options.backend == SUMAC_BACKEND_CPU) {
+        if (options.stream != nullptr) refuse("a stream is given, and backend is not SUMAC_BACKEND_CUDA");
+        handle->used = &handle->owned.emplace<Reducer<Cpu>>(Cpu{options.threads}, chosen);
+    } else {
+        refuse("backend is ", options.backend, ", which is not a sumac_backend");
+    }
+    return handle;
+}
+
 std::unique_ptr<sumac_future> sumac::c::new_future(sumac_reducer& reducer) {
     if (reducer.spares->empty()) return std::make_unique<sumac_future>(detail::Ticket{}, nullptr, reducer.spares);
     std::unique_ptr<sumac_future> future = std::move(reducer.spares->back());
@@ -37,28 +54,44 @@ int32_t sumac_cuda_available() {
 sumac_status sumac_reducer_create(const sumac_reducer_options* options, sumac_reducer** reducer) {
     return guarded(__func__, [&] {
         required("reducer", reducer) = nullptr;
-        const sumac_reducer_options given = or_defaults(options);
-        const ReducerOptions chosen{.accuracy = to_accuracy(given.accuracy, Accuracy::double_precision),
-                                    .completion = to_enum("completion", given.completion, Completion::event)};
-        auto handle = std::make_unique<sumac_reducer>();
-        if (given.backend == SUMAC_BACKEND_CUDA) {
-            handle->used = &handle->owned.emplace<Reducer<Cuda>>(Cuda{static_cast<CUstream_st*>(given.stream)}, chosen);
-        } else if (given.backend == SUMAC_BACKEND_CPU) {
-            if (given.stream != nullptr) refuse("a stream is given, and backend is not SUMAC_BACKEND_CUDA");
-            handle->used = &handle->owned.emplace<Reducer<Cpu>>(Cpu{given.threads}, chosen);
-        } else {
-            refuse("backend is ", given.backend, ", which is not a sumac_backend");
-        }
-        *reducer = handle.release();
+        *reducer = new_reducer(or_defaults(options), nullptr).release();
     });
 }
 
 sumac_status sumac_reducer_free(sumac_reducer* reducer) {
-    return guarded(__func__, [&] { delete reducer; });
+    return guarded(__func__, [&] {
+        if (reducer != nullptr && std::holds_alternative<std::monostate>(reducer->owned))
+            refuse("this reducer was lent by sumac_reducer_local, and goes with its owner");
+        delete reducer;
+    });
 }
 
 sumac_status sumac_reducer_synchronize(sumac_reducer* reducer) {
     return run(__func__, reducer, [](auto call) { call.reducer.synchronize(); });
+}
+
+sumac_status sumac_reducer_flush(sumac_reducer* reducer) {
+    return run(__func__, reducer, [](auto call) { call.reducer.flush(); });
+}
+
+sumac_status sumac_reducer_rank(sumac_reducer* reducer, int32_t* rank) {
+    return run(__func__, reducer, [&](auto call) { required("rank", rank) = call.reducer.rank(); });
+}
+
+sumac_status sumac_reducer_ranks(sumac_reducer* reducer, int32_t* ranks) {
+    return run(__func__, reducer, [&](auto call) { required("ranks", ranks) = call.reducer.ranks(); });
+}
+
+sumac_status sumac_reducer_local(sumac_reducer* reducer, sumac_reducer** local) {
+    return guarded(__func__, [&] {
+        required("local", local) = nullptr;
+        std::unique_ptr<sumac_reducer>& lent = required("reducer", reducer).local;
+        if (!lent) {
+            lent = std::make_unique<sumac_reducer>();
+            on_backend(reducer, {}, [&](auto call) { lent->used = &call.reducer.local(); });
+        }
+        *local = lent.get();
+    });
 }
 
 sumac_status sumac_future_test(sumac_future* future, int32_t* ready) {

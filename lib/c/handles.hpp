@@ -22,6 +22,7 @@ struct sumac_reducer {
     std::variant<std::monostate, sumac::Reducer<sumac::Cpu>, sumac::Reducer<sumac::Cuda>> owned;
     std::variant<sumac::Reducer<sumac::Cpu>*, sumac::Reducer<sumac::Cuda>*> used;
     std::shared_ptr<sumac_future::Spares> spares = std::make_shared<sumac_future::Spares>();
+    std::unique_ptr<sumac_reducer> local;  // once it is asked for; it owns no reducer
 };
 
 struct sumac_buffer {
@@ -31,6 +32,10 @@ struct sumac_buffer {
 // NOLINTEND(readability-identifier-naming)
 
 namespace sumac::c {
+
+/// Throws `InvalidArgument` if the options are bad. The communicator may be null.
+std::unique_ptr<sumac_reducer> new_reducer(const sumac_reducer_options& options,
+                                           std::shared_ptr<Communicator> communicator);
 
 /// A spare future of the reducer's, or a new one.
 std::unique_ptr<sumac_future> new_future(sumac_reducer& reducer);

@@ -59,6 +59,18 @@ std::vector<Parts<double>> host_coefficients(const sumac_vector& a, const Lists&
     return coefficients;
 }
 
+sumac_status start_slices(const Reduction& reduction, const sumac_grid* field, int axis, std::optional<Slab> slab) {
+    return reduction.start([&](auto untyped) {
+        const CheckedGrid grid = to_grid("field", field, scalar_types, 2, SUMAC_MOST_AXES);
+        require_lattice_axis("", axis, field->axes);
+        return untyped.typed("field", field->type, [&]<class B, class T>(Call<B, T> call) {
+            return CompiledSlices<B, T>::slice_sums(call.reducer, grid.origin, grid.axes(), axis,
+                                                    slab.value_or(Slab{0, field->extents[axis]}),
+                                                    call.request(sizeof(Wide<T>)));
+        });
+    });
+}
+
 Indices to_indices(const char* name, const sumac_vector& vector) {
     return {to_operand(name, vector, index_types), !facts_of(name, vector.type).is_unsigned};
 }
@@ -112,14 +124,12 @@ sumac_status sumac_block_axpy_resident(sumac_reducer* reducer, sumac_coefficient
 
 sumac_status sumac_slice_sums(sumac_reducer* reducer, const sumac_grid* field, int32_t axis,
                               const sumac_call_options* options, sumac_future** future) {
-    return Reduction{__func__, reducer, options, future}.start([&](auto untyped) {
-        const CheckedGrid grid = to_grid("field", field, scalar_types, 2, SUMAC_MOST_AXES);
-        require_lattice_axis("", axis, field->axes);
-        return untyped.typed("field", field->type, [&]<class B, class T>(Call<B, T> call) {
-            return CompiledSlices<B, T>::slice_sums(call.reducer, grid.origin, grid.axes(), axis,
-                                                    call.request(sizeof(Wide<T>)));
-        });
-    });
+    return start_slices({__func__, reducer, options, future}, field, axis, std::nullopt);
+}
+
+sumac_status sumac_slice_sums_slab(sumac_reducer* reducer, const sumac_grid* field, int32_t axis, int64_t first,
+                                   int64_t whole, const sumac_call_options* options, sumac_future** future) {
+    return start_slices({__func__, reducer, options, future}, field, axis, Slab{first, whole});
 }
 
 sumac_status sumac_segmented_sums(sumac_reducer* reducer, sumac_vector values, sumac_vector offsets,

@@ -35,6 +35,8 @@ sumac_status sumac::c::report(const char* call) noexcept {
         return keep(SUMAC_KERNEL_ERROR, call, cause_of(error));
     } catch (const CudaError& error) {
         return keep(SUMAC_CUDA_ERROR, call, cause_of(error));
+    } catch (const RankError& error) {
+        return keep(SUMAC_RANK_ERROR, call, cause_of(error));
     } catch (const std::bad_alloc&) {
         return keep(SUMAC_OUT_OF_MEMORY, call, "host memory ran out");
     } catch (const std::exception& error) {

@@ -7,3 +7,11 @@ sumac_discover_tests(c_tests)
 add_test(NAME CExample.SolvesItsProblem COMMAND embed_c)
 set_tests_properties(CExample.SolvesItsProblem PROPERTIES TIMEOUT 300 ENVIRONMENT OMP_WAIT_POLICY=passive
   PASS_REGULAR_EXPRESSION "^backend (cpu|cuda)\niterations 147\nmax_error 4[.]8727688550798121e-13\n$")
+
+if(TARGET sumac_mpi)
+  enable_language(C)
+  add_executable(c_ranks ranks.c)
+  target_link_libraries(c_ranks PRIVATE sumac::mpi)
+  sumac_own_c_target(c_ranks)
+  sumac_test_on_ranks(CRanks.ThreeRanks 3 $<TARGET_FILE:c_ranks>)
+endif()

@@ -133,6 +133,23 @@ TEST_P(CHandles, FuturesOutliveTheirReducerInAnyOrder) {
     }
 }
 
+TEST_P(CHandles, WithNoCommunicatorItIsTheOnlyRank) {
+    std::int32_t rank = -1;
+    std::int32_t ranks = -1;
+    sumac_reducer* local = nullptr;
+    ok(sumac_reducer_rank(reducer, &rank));
+    ok(sumac_reducer_ranks(reducer, &ranks));
+    ok(sumac_reducer_flush(reducer));
+    ok(sumac_reducer_local(reducer, &local));
+    EXPECT_EQ(rank, 0);
+    EXPECT_EQ(ranks, 1);
+    EXPECT_TRUE(refused("goes with its owner", sumac_reducer_free(local)));
+    EXPECT_TRUE(refused("rank is a null", sumac_reducer_rank(reducer, nullptr)));
+    EXPECT_TRUE(refused("local is a null", sumac_reducer_local(reducer, nullptr)));
+    const sumac_vector x = put<double>({1, -3, 2});
+    EXPECT_EQ(result<sumac_argmax_abs_result>(sumac_argmax_abs_offset(local, x, 10, nullptr, &future)).index, 11);
+}
+
 TEST_P(CHandles, AWarmCallAllocatesNothing) {
     const sumac_vector x = put<double>({1, 2});
     double total = 0;

@@ -146,10 +146,10 @@ TEST_P(CMany, BadGridsAreRefused) {
     EXPECT_TRUE(refused("field is a null pointer with 6", slices({nullptr, SUMAC_DOUBLE, 2, {3, 2}, {}})));
     EXPECT_TRUE(refused("field has 9 axes; it must have from 2 to 8", slices({data, SUMAC_DOUBLE, 9, {}, {}})));
     EXPECT_TRUE(refused("field has 0 axes", slices({})));
-    EXPECT_TRUE(refused("the negative extent -3", slices({data, SUMAC_DOUBLE, 2, {-3, 2}, {}})));
-    EXPECT_TRUE(refused("the negative stride -2", slices({data, SUMAC_DOUBLE, 2, {3, 2}, {-2}})));
+    EXPECT_TRUE(refused("the negative extent -3", slices({data, SUMAC_DOUBLE, 3, {2, -3, 2}, {}})));
+    EXPECT_TRUE(refused("has the stride -2", slices({data, SUMAC_DOUBLE, 2, {3, 2}, {-2}})));
     EXPECT_TRUE(refused("with no gaps", slices({data, SUMAC_DOUBLE, 2, {3, 2}, {4}})));
-    EXPECT_TRUE(refused("more elements than any memory", slices({data, SUMAC_DOUBLE, 2, {huge, huge}, {}})));
+    EXPECT_TRUE(refused("more elements than any memory", slices({data, SUMAC_DOUBLE, 4, {2, huge, huge, 2}, {}})));
     EXPECT_TRUE(refused("axis is 1", slices({data, SUMAC_DOUBLE, 2, {3, 2}, {}}, 1)));
     EXPECT_TRUE(refused("field is SUMAC_INT64", slices({data, SUMAC_INT64, 2, {3, 2}, {}})));
     EXPECT_TRUE(refused("image is a null pointer", sumac_image_sums(reducer, nullptr, nullptr, &future)));

@@ -83,6 +83,10 @@ typedef struct sumac_argmax_abs_result {
 sumac_status sumac_argmax_abs(sumac_reducer* reducer, sumac_vector x, const sumac_call_options* options,
                               sumac_future** future);
 
+/// The same with indices that count from `first`, the global one of x[0]. A call over several ranks needs this form.
+sumac_status sumac_argmax_abs_offset(sumac_reducer* reducer, sumac_vector x, int64_t first,
+                                     const sumac_call_options* options, sumac_future** future);
+
 /// The greatest |x[i] - y[i]|, or 0 if there is none.
 sumac_status sumac_max_deviation(sumac_reducer* reducer, sumac_vector x, sumac_vector y,
                                  const sumac_call_options* options, sumac_future** future);

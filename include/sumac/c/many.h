@@ -37,6 +37,11 @@ sumac_status sumac_block_axpy_resident(sumac_reducer* reducer, sumac_coefficient
 sumac_status sumac_slice_sums(sumac_reducer* reducer, const sumac_grid* field, int32_t axis,
                               const sumac_call_options* options, sumac_future** future);
 
+/// The same for a lattice that the ranks split along `axis`. It has `whole` slices, and this rank's start at `first`.
+/// Every rank gets the sums of them all.
+sumac_status sumac_slice_sums_slab(sumac_reducer* reducer, const sumac_grid* field, int32_t axis, int64_t first,
+                                   int64_t whole, const sumac_call_options* options, sumac_future** future);
+
 /// The sum of the values from each offset up to the next, so one result fewer than there are offsets. Those are
 /// integers of 32 or 64 bits in the back end's memory. If one falls, or leaves the values, the call or its future
 /// fails.

@@ -68,8 +68,20 @@ sumac_status sumac_reducer_create(const sumac_reducer_options* options, sumac_re
 /// Waits for the calls in flight, so that their futures keep their results. Freeing null does nothing.
 sumac_status sumac_reducer_free(sumac_reducer* reducer);
 
-/// Waits until all work on the reducer's stream has ended.
+/// Flushes, and waits until all work on the reducer's stream has ended.
 sumac_status sumac_reducer_synchronize(sumac_reducer* reducer);
+
+/// Posts the collectives of all calls so far. It waits for this rank's kernels, and never for another rank.
+/// Call it before you block on other ranks in any way but through this reducer's futures.
+sumac_status sumac_reducer_flush(sumac_reducer* reducer);
+
+/// This rank's number, and how many there are: 0 and 1 without a communicator.
+sumac_status sumac_reducer_rank(sumac_reducer* reducer, int32_t* rank);
+sumac_status sumac_reducer_ranks(sumac_reducer* reducer, int32_t* ranks);
+
+/// Lends this reducer without its communicator: calls on `local` share the stream, and stay on this rank.
+/// It goes when `reducer` is freed, and cannot be freed itself.
+sumac_status sumac_reducer_local(sumac_reducer* reducer, sumac_reducer** local);
 
 /// Sets `ready` to 1 if `sumac_future_wait` would return at once, with a result or an error, and else to 0.
 sumac_status sumac_future_test(sumac_future* future, int32_t* ready);

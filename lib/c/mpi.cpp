@@ -1,0 +1,41 @@
+// Makes the C API's reducers that have a communicator.
+#include <sumac/sumac_mpi.h>
+
+#include <sumac/mpi.hpp>
+
+#include "c/handles.hpp"
+#include "c/status.hpp"
+
+using namespace sumac::c;
+
+namespace {
+
+/// Converting a handle while MPI is not running would abort. `communicator` refuses that state whatever it is given.
+MPI_Comm from_fortran(MPI_Fint handle) {
+    int begun = 0;
+    int ended = 0;
+    MPI_Initialized(&begun);
+    MPI_Finalized(&ended);
+    if (begun == 0 || ended != 0) return MPI_COMM_NULL;
+    MPI_Comm comm = MPI_Comm_f2c(handle);
+    if (comm == MPI_Comm{}) refuse("comm is ", handle, ", which is not the Fortran handle of a communicator");
+    return comm;
+}
+
+}  // namespace
+
+sumac_status sumac_mpi_reducer_create(MPI_Comm comm, const sumac_reducer_options* options, sumac_reducer** reducer) {
+    return guarded(__func__, [&] {
+        required("reducer", reducer) = nullptr;
+        if (comm == MPI_Comm{}) refuse("comm is null");
+        *reducer = new_reducer(or_defaults(options), sumac::mpi::communicator(comm)).release();
+    });
+}
+
+sumac_status sumac_mpi_reducer_create_fortran(MPI_Fint comm, const sumac_reducer_options* options,
+                                              sumac_reducer** reducer) {
+    return guarded(__func__, [&] {
+        required("reducer", reducer) = nullptr;
+        *reducer = new_reducer(or_defaults(options), sumac::mpi::communicator(from_fortran(comm))).release();
+    });
+}
