@@ -1,4 +1,4 @@
-add_library(sumac_mpi STATIC communicator.cpp)
+add_library(sumac_mpi STATIC communicator.cpp ../c/mpi.cpp)
 add_library(sumac::mpi ALIAS sumac_mpi)
 set_target_properties(sumac_mpi PROPERTIES EXPORT_NAME mpi POSITION_INDEPENDENT_CODE ON)
 target_include_directories(sumac_mpi PRIVATE ..)
