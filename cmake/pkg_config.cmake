@@ -17,7 +17,7 @@ block()
   list(JOIN runtime " " runtime)
 
   # C needs none of these, but C++ does.
-  get_target_property(cccl_headers _libcudacxx_libcudacxx INTERFACE_INCLUDE_DIRECTORIES)
+  get_target_property(cccl_headers CCCL::libcudacxx INTERFACE_INCLUDE_DIRECTORIES)
   set(cuda_flags ${cccl_headers} ${CUDAToolkit_INCLUDE_DIRS})
   list(REMOVE_DUPLICATES cuda_flags)
   list(TRANSFORM cuda_flags PREPEND -I)

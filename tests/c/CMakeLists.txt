@@ -1,7 +1,9 @@
 add_executable(c_tests blas_test.cpp handles_test.cpp lattices_test.cpp many_test.cpp ../support/allocations.cpp)
 target_link_libraries(c_tests PRIVATE sumac::sumac sumac_test_support)
 sumac_own_target(c_tests)
-sumac_discover_tests(c_tests)
+# These tests only make calls, so optimising them would cost build time and check nothing more.
+target_compile_options(c_tests PRIVATE -O0)
+sumac_discover_tests(c_tests NO_PRETTY_VALUES)
 
 # Its sums are exact, so every back end prints the same digits. The solution is known, and the error is against that.
 add_test(NAME CExample.SolvesItsProblem COMMAND embed_c)
