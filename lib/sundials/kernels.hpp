@@ -1,0 +1,69 @@
+// The work of SUNDIALS's operations that no compiled call does, as a plain compiler sees it.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include <sumac/range.hpp>
+#include <sumac/reducer.hpp>
+
+namespace sumac::detail::nvector {
+
+/// z = scale (a x + b y).
+struct LinearSum {
+    double a;
+    double b;
+    double scale;
+};
+
+enum class Pointwise : std::uint8_t { product, quotient, scale, absolute, inverse, shift, compare };
+
+/// The terms of `least`.
+enum class Trial : std::uint8_t {
+    invert,     // 1 or 0 as x is not or is zero; z = 1 / x where it is not
+    constrain,  // 1 or 0 as x meets or breaks the constraint y; z is the opposite
+    divide      // x / y where y is not zero
+};
+
+/// Rows, each of which sets one vector to `scale` times a sum of `terms` multiples of vectors. With no terms, it sets
+/// it to `scale`. A row reads before it writes, and sees what the rows before it wrote.
+struct Combinations {
+    int terms;
+    double scale = 1;
+    std::vector<const void*> vectors{};  // for each row, its terms' and then its own
+    std::vector<double> factors{};
+
+    void add(double factor, Run<double> x) {
+        factors.push_back(factor);
+        vectors.push_back(x.data());
+    }
+
+    void end_row(Run<double> z) { vectors.push_back(z.data()); }
+};
+
+/// Each is one launch, over checked vectors of `n` elements.
+template <Backend B>
+struct Kernels {
+    static void linear_sum(Reducer<B>& reducer, const char* call, std::int64_t n, LinearSum sum, const double* x,
+                           const double* y, double* z);
+
+    /// Only a product and a quotient read `y`, and only a scale, a shift and a comparison use `c`.
+    static void pointwise(Reducer<B>& reducer, const char* call, std::int64_t n, Pointwise kind, double c,
+                          const double* x, const double* y, double* z);
+
+    static void combine(Reducer<B>& reducer, const char* call, std::int64_t n, const Combinations& rows);
+
+    static double least(Reducer<B>& reducer, std::int64_t n, Trial trial, const double* x, const double* y, double* z);
+
+    /// `weighted_norm_squared` for each two of `pairs`, a vector and its weights. The mask may be null.
+    static std::vector<double> weighted_squares(Reducer<B>& reducer, const char* call, std::int64_t n,
+                                                std::span<const void* const> pairs, const double* mask);
+};
+
+template <Backend B>
+Kernels<B> kernels_of(const Reducer<B>& /*reducer*/) {
+    return {};
+}
+
+}  // namespace sumac::detail::nvector
