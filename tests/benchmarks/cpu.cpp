@@ -8,6 +8,7 @@
 
 #include "benchmarks/data.hpp"
 #include "benchmarks/harness.hpp"
+#include "benchmarks/nvector.hpp"
 #include "common/program.hpp"
 #include "label/patterns.hpp"
 #include "reference/flood_fill.hpp"
@@ -70,6 +71,9 @@ int main(int argc, char** argv) {
         Dots narrow{"cpu_dot_2p26", narrow_x, narrow_y};
         Dots wide{"cpu_dot_wide_2p26", wide_x, wide_y};
         Labelers labelers;
+#ifdef SUMAC_HAS_SUNDIALS
+        add_nvector_cases();
+#endif
         run_benchmarks(argc, argv);
     });
 }
