@@ -51,3 +51,5 @@ set(SUMAC_USES_MPI ${MPI_FOUND} PARENT_SCOPE)
 if(MPI_FOUND)
   add_subdirectory(mpi)
 endif()
+
+add_subdirectory(sundials)

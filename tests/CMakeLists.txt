@@ -80,6 +80,10 @@ foreach(target protocol_tests sumac_tests)
 endforeach()
 
 add_subdirectory(c)
+if(TARGET sumac_sundials)
+  add_subdirectory(sundials)
+endif()
+
 if(NOT SUMAC_SANITIZE)
   add_subdirectory(callers)
   add_subdirectory(package)
