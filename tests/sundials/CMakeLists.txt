@@ -1,6 +1,6 @@
 add_executable(sundials_tests main.cpp failures_test.cpp operations_test.cpp program_test.cpp)
-target_link_libraries(sundials_tests PRIVATE sumac_ranks sumac::sundials SUNDIALS::nvecserial_${sumac_sundials_kind}
-                      sumac_test_support)
+target_link_libraries(sundials_tests PRIVATE sumac_ranks sumac::sundials sumac_test_support
+                      SUNDIALS::cvode_${sumac_sundials_kind} SUNDIALS::nvecserial_${sumac_sundials_kind})
 target_compile_definitions(sundials_tests PRIVATE SUMAC_LATTICE_QCD=""
                            SUMAC_REACTION_DIFFUSION="$<TARGET_FILE:reaction_diffusion>")
 add_dependencies(sundials_tests reaction_diffusion)

@@ -3,7 +3,9 @@
 #include <functional>
 #include <vector>
 
+#include <cvode/cvode.h>
 #include <nvector/nvector_serial.h>
+#include <sunlinsol/sunlinsol_spgmr.h>
 
 #include "sundials/world.hpp"
 #include "support/errors.hpp"
@@ -102,6 +104,28 @@ TYPED_TEST(SundialsFailure, TheCallsOutsideSundialsThrow) {
     EXPECT_TRUE(throws<InvalidArgument>("the GPU can read", [&] { ours::wrap(reducer, two, this->context); }));
     N_VSetArrayPointer(two.data(), x.get());
     EXPECT_TRUE(keeps(x, "the GPU can read"));
+}
+
+TYPED_TEST(SundialsFailure, StopsAnIntegrator) {
+    const auto y = spread({1, 2, 3}, this->reducer(), this->context);
+    const auto decay_until_one = [](double time, N_Vector now, N_Vector rate, void* /*data*/) {
+        N_VScale(-1, time < 1 ? now : nullptr, rate);
+        return 0;
+    };
+    void* cvode = CVodeCreate(CV_BDF, this->context);
+    SUNLinearSolver gmres = SUNLinSol_SPGMR(y.get(), SUN_PREC_NONE, 0, this->context);
+    EXPECT_EQ(CVodeInit(cvode, decay_until_one, 0, y.get()), CV_SUCCESS);
+    EXPECT_EQ(CVodeSStolerances(cvode, 1e-8, 1e-8), CV_SUCCESS);
+    EXPECT_EQ(CVodeSetLinearSolver(cvode, gmres, nullptr), CV_SUCCESS);
+    EXPECT_EQ(CVodeSetErrFile(cvode, nullptr), CV_SUCCESS);
+
+    double time = 0;
+    EXPECT_EQ(CVode(cvode, 0.5, y.get(), &time, CV_NORMAL), CV_SUCCESS);
+    EXPECT_NEAR(N_VMaxNorm(y.get()), 3 * std::exp(-0.5), 1e-6);
+    EXPECT_LT(CVode(cvode, 2, y.get(), &time, CV_NORMAL), 0);
+    EXPECT_TRUE(keeps(y, "N_VScale: x is null"));
+    CVodeFree(&cvode);
+    SUNLinSolFree(gmres);
 }
 
 TYPED_TEST(SundialsFailure, OnOneRankReachesThemAll) {

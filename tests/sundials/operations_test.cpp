@@ -219,6 +219,25 @@ TYPED_TEST(SundialsVector, NoElementsGiveWhatSundialsExpects) {
     EXPECT_TRUE(N_VInvTest(v, v));
 }
 
+TYPED_TEST(SundialsVector, ANanElementIsNeverHidden) {
+    auto& reducer = this->global_reducer();
+    const auto x = spread({1, 2, not_a_number, 4}, reducer, this->context);
+    const auto ones = spread({1, 1, 1, 1}, reducer, this->context);
+    EXPECT_TRUE(std::isnan(N_VMaxNorm(x.get())));
+    EXPECT_TRUE(std::isnan(N_VMin(x.get())));
+    EXPECT_TRUE(std::isnan(N_VMinQuotient(x.get(), ones.get())));
+    EXPECT_FALSE(N_VConstrMask(ones.get(), x.get(), ones.get()));
+    EXPECT_EQ(N_VL1Norm(ones.get()), 1);
+    EXPECT_FALSE(ours::failure(x.get()));
+}
+
+TYPED_TEST(SundialsVector, PrintsEveryDigit) {
+    const auto x = spread({0.1, -2}, this->reducer(), this->context);
+    testing::internal::CaptureStdout();
+    N_VPrint(x.get());
+    EXPECT_EQ(testing::internal::GetCapturedStdout(), "0.10000000000000001\n-2\n");
+}
+
 TYPED_TEST(SundialsVector, WorksInTheCallersMemory) {
     auto memory = this->buffer({1.0, 2.0, 3.0});
     auto other = this->buffer({4.0, 5.0, 6.0});
