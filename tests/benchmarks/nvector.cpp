@@ -51,6 +51,20 @@ double weighted_dots(std::vector<N_Vector>& vectors) {
     return total;
 }
 
+/// The same by a loop for each dot. Debian compiles SUNDIALS with no optimisation, and this shows what that hides.
+double weighted_dots_by_loops(const std::vector<sumac::Buffer<double>>& memory) {
+    const double* const x = memory[count].data();
+    double total = 0;
+    for (int k = 0; k < count; ++k) {
+        const double* const y = memory[k].data();
+        double dot = 0;
+#pragma omp parallel for default(none) shared(x, y) reduction(+ : dot) schedule(static)
+        for (int i = 0; i < n; ++i) dot += x[i] * y[i];
+        total += (k + 1) * dot;
+    }
+    return total;
+}
+
 double serial_weighted_dots() {
     double total = 0;
     for (int k = 0; k < count; ++k) total += (k + 1) * serial_dot(n, source_of(count), source_of(k));
@@ -64,4 +78,5 @@ void add_nvector_cases() {
     const Case dots{"cpu_nvector_dot_multi_2p20", 49, once(serial_weighted_dots), {}};
     dots.add("sumac", [vectors] { return weighted_dots(vectors->ours); });
     dots.add("sundials_openmp", [vectors] { return weighted_dots(vectors->theirs); });
+    dots.add("openmp_loops", [vectors] { return weighted_dots_by_loops(vectors->memory); });
 }
