@@ -35,7 +35,7 @@ struct PolyakovLoop {
         if (continues) line = lines[start] * line;
         for (int t = 1; t < slices; ++t) line = line * links(start + (t * stride), time_axis);
         if (lines != nullptr) lines[start] = line;
-        const Complex loop = links.lattice.later_slices == 0 ? trace(line) : Complex{0, 0};
+        const Complex loop = trace(line);
         return {loop.real, loop.imag};
     }
 };
@@ -60,8 +60,13 @@ Observables measure(sumac::Reducer<B>& reducer, const Links& links, program::Ran
         constexpr sumac::Accuracy chosen = decltype(accuracy)::value;
         traces = sumac::reduce(reducer, lattice.own_sites(), sumac::Sum<double, chosen>{}, LinkTraces{links});
         if (loop.continues) pass_lines(program::Ranks::nobody, ranks.rank() - 1);
-        loops = sumac::reduce(reducer, lattice.slice_sites(), sumac::Sum<std::complex<double>, chosen>{}, loop);
-        if (lattice.later_slices != 0) pass_lines(ranks.rank() + 1, program::Ranks::nobody);
+        const bool ends_here = lattice.later_slices == 0;
+        if (!ends_here) {
+            sumac::for_each(reducer, lattice.slice_sites(), loop);
+            pass_lines(ranks.rank() + 1, program::Ranks::nobody);
+        }
+        loops = sumac::reduce(reducer, ends_here ? lattice.slice_sites() : 0,
+                              sumac::Sum<std::complex<double>, chosen>{}, loop);
     });
     while (!(plaquettes.ready() && traces.ready() && loops.ready())) {
         // A solver would do its own work here.

@@ -90,6 +90,7 @@ void require_addressable(const char* call, const Operand& array);
 struct Destination {
     std::optional<Operand> array;
     bool takes_records = false;  // the future gets those, and `array` is only checked
+    bool is_checked = false;     // for the whole call, of which an engine may deliver only a part
 
     Destination() = default;
 
@@ -108,6 +109,7 @@ struct Destination {
         address(context, call, count);
         Destination parts = *this;
         parts.array = operand(array->name, static_cast<double*>(data()), count * parts_in<T>);
+        parts.is_checked = true;
         return parts;
     }
 
@@ -130,8 +132,10 @@ struct Destination {
     template <class Context>
     void* address(const Context& context, const char* call, std::int64_t count) const {
         if (!array) return nullptr;
-        require_room_for_results(call, *array, count);
-        context.require_accessible(call, *array);
+        if (!is_checked) {
+            require_room_for_results(call, *array, count);
+            context.require_accessible(call, *array);
+        }
         return takes_records ? nullptr : data();
     }
 };

@@ -3,6 +3,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <exception>
 #include <memory>
 #include <optional>
 #include <type_traits>
@@ -69,12 +70,18 @@ class Reducer {
 public:
     using Context = std::conditional_t<std::same_as<B, Cuda>, detail::CudaContext, detail::CpuContext>;
 
-    /// Throws `CudaError` if `B` is `Cuda` and there is no GPU.
+    /// Throws `CudaError` if `B` is `Cuda` and there is no GPU. If it fails on one rank, it throws on all.
     explicit Reducer(B backend = {}, ReducerOptions options = {})
-        : exchange_{detail::Exchange::open(options.communicator.get())},
-          context_{std::make_shared<Context>(backend, options.completion)},
-          options_{std::move(options)} {
-        if (exchange_) local_.reset(new Reducer{context_, {options_.accuracy, options_.completion}});
+        : exchange_{detail::Exchange::open(options.communicator.get())}, options_{std::move(options)} {
+        std::exception_ptr failure;
+        try {
+            context_ = std::make_shared<Context>(backend, options_.completion);
+            if (exchange_) local_.reset(new Reducer{context_, {options_.accuracy, options_.completion}});
+        } catch (...) {
+            if (!exchange_) throw;
+            failure = std::current_exception();
+        }
+        if (exchange_) exchange_->agree("Reducer", failure);
     }
 
     [[nodiscard]] B backend() const { return context().backend(); }
@@ -100,7 +107,8 @@ public:
     }
 
     /// Calls `start(arg)` with a `ReduceArg<Op>`; `start` launches a kernel that takes it, on `arg.stream()`.
-    /// For several args in one kernel, call `launch` again inside `start`. Throws `CudaError` if the launch fails.
+    /// For several args in one kernel, call `launch` again inside `start`; only one of them may be global.
+    /// Throws `CudaError` if the launch fails.
     template <Operation Op, class Start>
     Future<ResultOf<Op>> launch(const Op& op, OneReduction shape, const Start& start) {
         return Future<ResultOf<Op>>{launch_kernel(op, {shape.blocks, 1, shape.shared_limit}, start, {})};

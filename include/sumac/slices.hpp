@@ -55,6 +55,7 @@ struct CompiledSlices {
 /// The field's last axis runs over the components of a site, and the last runs fastest in memory, with no gaps.
 /// A slice has at most 2^32 sites, and there are at most 2^24 real sums.
 /// If the ranks split the lattice along `axis` itself, each gives its `slab`, and gets the sums of all the slices.
+/// Slabs that overlap are added, and a slice that is in none is 0.
 template <Backend B, Grid Field, CallOption... Options>
     requires Scalar<typename Field::value_type>
 auto slice_sums(Reducer<B>& reducer, const Field& field, std::int64_t axis, std::optional<Slab> slab,

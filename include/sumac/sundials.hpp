@@ -38,14 +38,14 @@ std::span<double> elements(N_Vector vector);
 /// Overwrites this rank's elements from `offset` on with `values`, and waits for the stream.
 void copy_from_host(N_Vector vector, std::span<const double> values, std::int64_t offset = 0);
 
-/// Fills `values` with this rank's elements from `offset` on. It starts with `rethrow_failure`.
+/// Fills `values` with this rank's elements from `offset` on. It throws the vector's `failure`, if it has one.
 void copy_to_host(N_Vector vector, std::span<double> values, std::int64_t offset = 0);
 
-/// A host copy of all this rank's elements. It starts with `rethrow_failure`.
+/// A host copy of all this rank's elements. It throws the vector's `failure`, if it has one.
 std::vector<double> to_host(N_Vector vector);
 
 /// The first exception of an operation on the vector, or on one that shares its origin by cloning; or null.
-/// While one is kept, their operations write nothing, and return NaN, false or -1.
+/// While one is kept, their operations write nothing, and their reductions give NaN, false or -1.
 std::exception_ptr failure(N_Vector vector);
 
 /// Throws that exception, if there is one, and forgets it. What was to be written since then was not.

@@ -38,7 +38,11 @@ T& required(const char* name, T* pointer) {
 /// The options, or the defaults for null.
 template <class Options>
 Options or_defaults(const Options* options) {
-    return options != nullptr ? *options : Options{};
+    if (options == nullptr) return {};
+    for (const auto word : options->reserved) {
+        if (word != 0) refuse("the reserved members of the options must be zero");
+    }
+    return *options;
 }
 
 }  // namespace sumac::c

@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include <sumac/error.hpp>
+
 #include "core/claim.hpp"
 #include "core/default_modes.hpp"
 #include "core/message.hpp"
@@ -33,6 +35,7 @@ struct Merge final : Claim {
 struct Exchange::Queue {
     std::unique_ptr<Channel> channel;
     std::vector<ExactLanes> sums{};
+    bool is_launching = false;
 
     // Every merge is in one of these.
     Merges idle{};
@@ -146,6 +149,12 @@ const Channel& Exchange::channel() const {
 
 Ticket Exchange::merge(const Recipe& recipe, LocalWork<> work) {
     Queue& queue = *queue_;
+    // A rank on which the outer call failed early could not know of the inner one, and would fall out of step.
+    if (queue.is_launching) {
+        throw InvalidArgument{recipe.call,
+                              "a global reduction cannot start within another; combine them with All, or make this one "
+                              "on reducer.local()"};
+    }
     Merge& merge = queue.take();
     Ticket ticket{&merge};
     merge.message.prepare(recipe);
@@ -153,11 +162,13 @@ Ticket Exchange::merge(const Recipe& recipe, LocalWork<> work) {
     if (queue.sums.size() < recipe.record.sums) queue.sums.resize(recipe.record.sums);
 
     std::exception_ptr failure;
+    queue.is_launching = true;
     try {
         merge.local = work();
     } catch (...) {
         merge.error = failure = std::current_exception();
     }
+    queue.is_launching = false;
     merge.settled = false;
     queue.waiting.splice(queue.waiting.end(), queue.held, merge.entry);
     if (failure) {
@@ -167,6 +178,20 @@ Ticket Exchange::merge(const Recipe& recipe, LocalWork<> work) {
     }
     queue.post_within({});
     return ticket;
+}
+
+void Exchange::agree(const char* call, const std::exception_ptr& failure) {
+    Channel& channel = *queue_->channel;
+    Recipe status_alone{};
+    status_alone.call = call;
+    status_alone.fold = Fold::add_integers;
+    Message message;
+    message.prepare(status_alone);
+    if (failure) message.pack_failure(channel.rank());
+    for (const std::size_t request = channel.post(message.allreduce()); !channel.test(request);) {
+    }
+    if (failure) std::rethrow_exception(failure);
+    message.unpack(nullptr, nullptr);
 }
 
 void Exchange::flush() {

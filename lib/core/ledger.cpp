@@ -136,13 +136,14 @@ Ticket Ledger::launch(const Demand& demand, const void* closure, void (*start)(c
         return ticket;
     }
 
-    Slot& slot = books.take_slot(entry_offset(demand.mailed_bytes(), demand.count) * sizeof(Word));
+    const std::size_t words = entry_offset(demand.mailed_bytes(), demand.count) + (demand.is_flagged() ? 1 : 0);
+    Slot& slot = books.take_slot(words * sizeof(Word));
     Ticket ticket{&slot};
     books.equip(slot, demand);
     ExactRoute route = books.stores.route_for(demand, books.open_routes, slot.rows);
     route.mailbox = slot.mailbox;
     route.completion = books.completion;
-    slot.inbox = Inbox{slot.mailbox, route.tag, route.count, demand.mailed_bytes()};
+    slot.inbox = Inbox{slot.mailbox, route.tag, route.count, demand.mailed_bytes(), demand.is_flagged()};
     slot.inbox.wipe();
 
     // The slot is queued even if `start` throws, since it may have launched its kernel first.

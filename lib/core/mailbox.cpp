@@ -8,7 +8,7 @@ namespace sumac::detail {
 void Inbox::wipe() const {
     const auto zero = [&](std::size_t offset) { MappedWord{words_[offset]}.store(0, cuda::memory_order_relaxed); };
     for (std::size_t offset = 0; offset < fault_words; ++offset) zero(offset);
-    const std::size_t step = travels_tagged(result_bytes_) ? 1 : entry_words(result_bytes_);
+    const std::size_t step = tagged_ ? 1 : entry_words(result_bytes_);
     for (std::size_t offset = fault_words; offset < entry_offset(result_bytes_, count_); offset += step) zero(offset);
 }
 
@@ -20,7 +20,7 @@ std::optional<std::uint32_t> Inbox::read(std::size_t offset) const {
 }
 
 bool Inbox::collect_entry(std::size_t offset, std::byte* result) const {
-    if (!travels_tagged(result_bytes_)) {
+    if (!tagged_) {
         if (!read(offset)) return false;
         std::copy_n(reinterpret_cast<const std::byte*>(words_ + offset + 1), result_bytes_, result);
         return true;

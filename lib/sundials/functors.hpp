@@ -185,11 +185,21 @@ template <Backend B>
 std::vector<double> Kernels<B>::weighted_squares(Reducer<B>& reducer, const char* call, std::int64_t n,
                                                  std::span<const void* const> pairs, const double* mask) {
     WeightedSquares terms{{}, mask != nullptr ? mask : static_cast<const double*>(pairs[0]), mask != nullptr};
-    terms.pairs.take(pairs, Addresses::fits(pairs) ? nullptr : reducer.context().workspace(call, std::as_bytes(pairs)));
-    return with_accuracy(reducer.options().accuracy, [&](auto accuracy) {
-        const DynamicArray sums{Sum<double, decltype(accuracy)::value>{}, std::ssize(pairs) / 2};
-        return sumac::reduce(reducer, n, sums, terms).get();
-    });
+    // The copy can fail on this rank alone, so it is among the checks.
+    const auto here = [&](const auto& sum, const Destination& to) {
+        require_count(call, "the length", n);
+        terms.pairs.take(pairs,
+                         Addresses::fits(pairs) ? nullptr : reducer.context().workspace(call, std::as_bytes(pairs)));
+        const TableShape shape{.width = std::ssize(pairs) / 2, .n = n, .side_by_side = 4};
+        return reduce_table(reducer.context(), call, shape, sum, FunctorTable<WeightedSquares>{terms, n}, to);
+    };
+    const auto ticket = [&](auto accuracy) {
+        const Sum<double, decltype(accuracy)::value> sum;
+        return over_ranks(
+            reducer, call, sum, {}, [&](const Destination& to) { return here(sum, to); },
+            InOrder{std::ssize(pairs) / 2});
+    };
+    return Future<std::vector<double>>{with_accuracy(reducer.options().accuracy, ticket)}.get();
 }
 
 }  // namespace sumac::detail::nvector

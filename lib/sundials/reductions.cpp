@@ -158,17 +158,24 @@ int dot_products(int count, N_Vector x, N_Vector* y, double* dots) noexcept {
 
 /// Each sum becomes a vector of one element on each rank, whose dot with ones is the total.
 int sum_over_ranks(int count, N_Vector x, double* sums) noexcept {
-    const auto body = [&](auto& reducer, const Call& call) {
+    const auto body = [&](auto& reducer, Call& call) {
         std::vector<double> totals(count, not_a_number);
         if (sums != nullptr) totals.assign(sums, sums + count);
         if (reducer.ranks() == 1) return totals;
         totals.push_back(1);
         Buffer<double>& staged = call.family().local_sums;
-        if (staged.size() <= count) staged = Buffer<double>{reducer.backend(), std::ssize(totals)};
-        staged.copy_from(totals);
+        call.attempt([&](auto& /*reducer*/) {
+            call.require_given("the array of results", sums);
+            if (staged.size() <= count) staged = Buffer<double>{reducer.backend(), std::ssize(totals)};
+            staged.copy_from(totals);
+        });
         totals.pop_back();
-        const Run one{staged.data() + count, call.failed() ? -1 : 1};
-        const auto dots = sumac::block_dot(reducer, columns_of(staged.data(), 1, count, 1), one).get();
+        const auto element = [&](int k) {
+            return call.failed() ? Run<double>{nullptr, -1} : Run{staged.data() + k, 1};
+        };
+        std::vector<Run<double>> list(count, element(0));
+        for (int k = 0; k < count; ++k) list[k] = element(k);
+        const auto dots = sumac::block_dot(reducer, list, element(count)).get();
         std::ranges::copy(dots, totals.begin());
         return totals;
     };

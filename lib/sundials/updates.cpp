@@ -33,12 +33,17 @@ void pointwise(const char* name, Pointwise kind, double c, N_Vector x, N_Vector 
     });
 }
 
-/// Runs the rows that `build(call)` returns.
+/// Runs the rows that `build(call)` returns. On several ranks it reports no failure: SUNDIALS would return at once on
+/// this rank, and leave the others waiting in the next reduction, which tells them all.
 template <class Build>
 int combine(const char* name, Arguments arguments, const Build& build) noexcept {
-    return perform(name, arguments, [&](auto& reducer, const Call& call) {
-        kernels_of(reducer).combine(reducer, name, call.length(), build(call));
+    Call call{name, arguments};
+    bool alone = true;
+    call.attempt([&](auto& reducer) {
+        alone = reducer.ranks() == 1;
+        if (!call.failed()) kernels_of(reducer).combine(reducer, name, call.length(), build(call));
     });
+    return alone ? call.status() : 0;
 }
 
 /// z[j] = Σ c[k] x(k, j).

@@ -258,7 +258,7 @@ void copy_from_host(N_Vector vector, std::span<const double> values, std::int64_
 void copy_to_host(N_Vector vector, std::span<double> values, std::int64_t offset) {
     const char* const call = "sundials::copy_to_host";
     const nvector::Content& content = nvector::require_content(call, vector);
-    rethrow_failure(vector);
+    if (content.family->failure) std::rethrow_exception(content.family->failure);
     nvector::read(call, content, values, offset);
 }
 

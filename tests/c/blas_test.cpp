@@ -217,7 +217,7 @@ TEST_P(CBlas, ACallsAccuracyReplacesTheReducers) {
     options.accuracy = SUMAC_ACCURACY_DOUBLE;
     EXPECT_EQ(result(sumac_sum(exact, ties, &options, &future)), 1);
 
-    options = {SUMAC_ACCURACY_DOUBLE_DOUBLE, 1, nullptr, 0};
+    options = {SUMAC_ACCURACY_DOUBLE_DOUBLE, 1, nullptr, 0, {}};
     const auto both = result<sumac_double_double>(sumac_sum(exact, pair, &options, &future));
     EXPECT_EQ(both.high, 1);
     EXPECT_EQ(both.low, 0x1p-80);
@@ -225,7 +225,7 @@ TEST_P(CBlas, ACallsAccuracyReplacesTheReducers) {
 }
 
 TEST_P(CBlas, ExactSumsMergeBeforeTheyAreRounded) {
-    const sumac_call_options whole{SUMAC_ACCURACY_EXACT, 1, nullptr, 0};
+    const sumac_call_options whole{SUMAC_ACCURACY_EXACT, 1, nullptr, 0, {}};
     const auto first = result<sumac_exact_sum>(sumac_sum(reducer, put<double>({1e300, 3}), &whole, &future));
     const auto parts = results<sumac_exact_sum>(sumac_sum(reducer, put<Wide>({{-1e300, 4}}), &whole, &future), 2);
     sumac_exact_sum total{};
@@ -295,14 +295,16 @@ TEST_P(CBlas, BadOptionsAreRefused) {
     const sumac_vector x = put<double>({1, 2, 3});
     void* const room = put<double>({0, 0}).data;
     const auto sum = [&](sumac_call_options options) { return sumac_sum(reducer, x, &options, &future); };
-    EXPECT_TRUE(refused("accuracy is 4, which is not a sumac_accuracy", sum({4, 0, nullptr, 0})));
-    EXPECT_TRUE(refused("keeps no unrounded value", sum({0, 1, nullptr, 0})));
-    EXPECT_TRUE(refused("into_bytes is 4, and each result has 8", sum({0, 0, room, 4})));
-    EXPECT_TRUE(refused("into has 2 elements, for a result count of 1", sum({0, 0, room, 16})));
-    EXPECT_TRUE(refused("into has 0 elements", sum({0, 0, room, 0})));
-    EXPECT_TRUE(refused("into is a null pointer", sum({0, 0, nullptr, 8})));
-    EXPECT_TRUE(refused("each result has 1024", sum({SUMAC_ACCURACY_EXACT, 1, room, 8})));
-    const sumac_call_options whole{SUMAC_ACCURACY_EXACT, 1, nullptr, 0};
+    EXPECT_TRUE(refused("accuracy is 4, which is not a sumac_accuracy", sum({4, 0, nullptr, 0, {}})));
+    EXPECT_TRUE(refused("keeps no unrounded value", sum({0, 1, nullptr, 0, {}})));
+    EXPECT_TRUE(refused("into_bytes is 4, and each result has 8", sum({0, 0, room, 4, {}})));
+    EXPECT_TRUE(refused("into has 2 elements, for a result count of 1", sum({0, 0, room, 16, {}})));
+    EXPECT_TRUE(refused("reserved members", sum({0, 0, nullptr, 0, {0, 1}})));
+    EXPECT_TRUE(refused("into has 0 elements", sum({0, 0, room, 0, {}})));
+    EXPECT_TRUE(refused("into is a null pointer", sum({0, 0, nullptr, 8, {}})));
+    EXPECT_TRUE(refused("each result has 1024", sum({SUMAC_ACCURACY_EXACT, 1, room, 8, {}})));
+    const sumac_call_options whole{SUMAC_ACCURACY_EXACT, 1, nullptr, 0, {}};
+    EXPECT_TRUE(refused("an integer sum keeps no", sumac_sum(reducer, put<std::int32_t>({1}), &whole, &future)));
     EXPECT_TRUE(refused("sumac_norm: only sum, norm_squared and the dots", sumac_norm(reducer, x, &whole, &future)));
 }
 

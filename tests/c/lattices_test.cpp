@@ -97,11 +97,11 @@ void expect_same(const sumac_census& found, const sumac::Census& expected) {
 
 TEST_P(CLattices, LabelsMatchAFloodFillUnderEachRule) {
     const std::pair<sumac_label_options, reference::Rules> cases[] = {
-        {{SUMAC_JOIN_NONZERO, SUMAC_CONNECTIVITY_FULL, 0, {1, 0}, 1, 1},
+        {{SUMAC_JOIN_NONZERO, SUMAC_CONNECTIVITY_FULL, 0, {1, 0}, 1, 1, {}},
          {{9, 40}, sumac::Join::nonzero, true, {true, false}}},
-        {{SUMAC_JOIN_SAME_VALUE, 0, 0, {0, 0, 1}, 1, 1},
+        {{SUMAC_JOIN_SAME_VALUE, 0, 0, {0, 0, 1}, 1, 1, {}},
          {{4, 5, 6}, sumac::Join::same_value, false, {false, false, true}}},
-        {{SUMAC_JOIN_BONDS, 0, 0, {0, 1, 0, 1}, 1, 1},
+        {{SUMAC_JOIN_BONDS, 0, 0, {0, 1, 0, 1}, 1, 1, {}},
          {{3, 4, 2, 5}, sumac::Join::bonds, false, {false, true, false, true}}}};
     for (const auto& [how, rules] : cases) {
         const auto values = random_sites(rules.sites());

@@ -1,4 +1,5 @@
 // Records and the order of their collectives, with host threads playing the blocks and a twin playing the other rank.
+#include <algorithm>
 #include <vector>
 
 #include <gtest/gtest.h>
@@ -104,6 +105,20 @@ TEST_P(Records, BothStepsLeaveOutTheInitialValueAndLeaveTheirRowsClear) {
     for (const int blocks : {1, 7, 2, 1, 7}) {
         EXPECT_EQ(scalar(blocks, 3).get(), expected(blocks, 3));
         EXPECT_EQ(wide(blocks).get(), expected(blocks, 2));
+    }
+}
+
+TEST_P(Records, AWideLaunchFlagsItsRecordsHoweverFewTheirBytes) {
+    using Exit = Outlet<char>;
+    for (const int count : {1, 4, 5, 256, 257}) {
+        const Future<std::vector<char>> records{
+            ledger.launch(Exit::demand("test", count, nullptr, {}, 1), [&](const ExactRoute& route) {
+                device.launch(1, 1, [count, outlet = Exit{route, count, 1}](const ThreadBlock& block) {
+                    std::fill_n(outlet.records({0, 1}, 0), count, std::byte{7});
+                    outlet.close(block);
+                });
+            })};
+        EXPECT_EQ(records.get(), std::vector<char>(count, 7));
     }
 }
 

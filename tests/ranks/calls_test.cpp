@@ -205,7 +205,7 @@ TYPED_TEST(GlobalCalls, AResidentResultIsThereForTheNextCall) {
     for (const Accuracy accuracy : accuracies) {
         const auto x = this->buffer({this->rank + 1.0});
         const auto ones = this->buffer({1.0});
-        Buffer<double> kept{this->backend, 5};
+        Buffer<double> kept{this->backend, 5 + this->ranks};
         Buffer<double> y{this->backend, 1};
         sum(reducer, x, accuracy, Into{kept.data()});
         gram(reducer, list_of(ones, x), accuracy, Into{kept.data() + 1, 4});
@@ -213,6 +213,9 @@ TYPED_TEST(GlobalCalls, AResidentResultIsThereForTheNextCall) {
         EXPECT_EQ(y.to_vector()[0], (this->ranks + 1) / 2.0);
         EXPECT_EQ(kept.to_vector()[2], this->triangle());
         EXPECT_EQ(kept.to_vector()[3], this->triangle());
+        slice_sums(reducer, cuda::std::mdspan{x.data(), 1, 1}, 0, Slab{this->rank, this->ranks}, accuracy,
+                   Into{kept.data(), this->ranks});
+        EXPECT_EQ(kept.to_vector()[this->ranks - 1], this->ranks);
     }
 }
 

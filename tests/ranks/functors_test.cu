@@ -97,6 +97,22 @@ TYPED_TEST(GlobalFunctors, AnArrayOfRunTimeWidthIsGlobal) {
     }
 }
 
+struct PlusColumn {
+    int rank;
+
+    SUMAC_HOST_DEVICE std::int8_t operator()(std::int64_t /*i*/, int k) const {
+        return static_cast<std::int8_t>(rank + (k % 100) + 1);
+    }
+};
+
+TYPED_TEST(GlobalFunctors, WideRecordsOfAFewBytesArrive) {
+    auto reducer = this->global();
+    for (const int width : {1, 4, 5, 256, 257}) {
+        const auto found = reduce(reducer, 1, DynamicArray{Max<std::int8_t>{}, width}, PlusColumn{this->rank}).get();
+        for (int k = 0; k < width; ++k) EXPECT_EQ(found.at(k), this->ranks + (k % 100));
+    }
+}
+
 struct Tally {
     double* calls;
 
@@ -181,16 +197,21 @@ __global__ void feed_both(ReduceArg<Sum<double>> sum, ReduceArg<Max<int>> greate
     greatest.reduce(term);
 }
 
-TYPED_TEST(GlobalKernels, OneKernelFeedsTwoGlobalReductions) {
+TYPED_TEST(GlobalKernels, OneKernelFeedsAGlobalAndALocalReductionButNotTwoGlobalOnes) {
     auto reducer = this->global();
     Future<int> greatest;
-    const auto total = reducer.launch(Sum<double>{}, {.blocks = 3}, [&](auto outer) {
-        greatest = reducer.launch(Max<int>{}, {.blocks = 3}, [&](auto inner) {
-            feed_both<<<3, 1, 0, inner.stream()>>>(outer, inner, this->rank + 1);
+    const auto both = [&](Reducer<Cuda>& second) {
+        return reducer.launch(Sum<double>{}, {.blocks = 3}, [&](auto outer) {
+            greatest = second.launch(Max<int>{}, {.blocks = 3}, [&](auto inner) {
+                feed_both<<<3, 1, 0, inner.stream()>>>(outer, inner, this->rank + 1);
+            });
         });
-    });
-    EXPECT_EQ(total.get(), 3 * this->triangle());
-    EXPECT_EQ(greatest.get(), this->ranks);
+    };
+    if (this->ranks > 1) {
+        EXPECT_TRUE(throws<InvalidArgument>("cannot start within another", [&] { both(reducer); }));
+    }
+    EXPECT_EQ(both(reducer.local()).get(), 3 * this->triangle());
+    EXPECT_EQ(greatest.get(), this->rank + 1);
 }
 
 SUMAC_RANK_SUITE(GlobalMisuse, OnTheGpu);

@@ -123,6 +123,14 @@ TYPED_TEST(GlobalOrder, ARefusalOnOneRankFailsTheCallOnAllAndNoOther) {
     EXPECT_EQ(kept.to_vector()[0], 0);
 }
 
+TYPED_TEST(GlobalOrder, AReducerThatCannotBeMadeOnOneRankIsMadeOnNone) {
+    const auto make = [&] {
+        const Reducer reducer{Cpu{this->rank == 0 ? -1 : 1}, {.communicator = mpi::communicator(MPI_COMM_WORLD)}};
+    };
+    EXPECT_TRUE(this->rank == 0 ? throws<InvalidArgument>("threads is -1", make)
+                                : throws<RankError>("on rank 0", make));
+}
+
 TYPED_TEST(GlobalOrder, AMessagePastTheLimitIsRefusedBeforeAnyWork) {
     auto reducer = this->global(Accuracy::exact);
     const cuda::std::mdspan none{static_cast<const double*>(nullptr), 0, 1};

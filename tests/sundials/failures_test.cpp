@@ -44,6 +44,7 @@ TYPED_TEST(SundialsFailure, IsKeptUntilItIsFetchedAndNothingIsWritten) {
 
     const char* const cause = "sumac::N_VLinearSum: y has 4 elements and the first vector has 3";
     EXPECT_TRUE(throws<InvalidArgument>(cause, [&] { ours::to_host(bystander.get()); }));
+    EXPECT_TRUE(keeps(bystander, cause));
     EXPECT_TRUE(keeps(longer, cause));
     EXPECT_TRUE(keeps(clone, cause));
     EXPECT_EQ(ours::to_host(x.get()), (std::vector<double>{1, 2, 3}));
@@ -151,10 +152,14 @@ TYPED_TEST(SundialsFailure, OnOneRankReachesThemAll) {
         for (const auto& reduction : reductions) {
             one = 0;
             if (fails) N_VScale(2, nullptr, v);
+            // A status on this rank alone would take SUNDIALS out of step.
+            EXPECT_EQ(N_VConstVectorArray(1, 1, &v), reducer.ranks() == 1 ? -1 : 0);
             EXPECT_TRUE(std::isnan(reduction())) << &reduction - reductions;
             EXPECT_TRUE(fails ? keeps(x, "x is null")
                               : throws<sumac::RankError>("rank", [&] { ours::rethrow_failure(v); }));
         }
+        EXPECT_EQ(N_VDotProdMultiAllReduce(1, v, fails ? nullptr : &one), -1);
+        EXPECT_THROW(ours::rethrow_failure(v), sumac::Error);
         EXPECT_THROW(ours::make_vector(reducer, fails ? -1 : 1, this->context), sumac::Error);
         EXPECT_EQ(N_VL1Norm(v), 5000 * reducer.ranks());
     }

@@ -43,6 +43,7 @@ typedef struct sumac_label_options {
     int32_t periodic[4];  ///< Non-zero for each axis of a lattice that wraps.
     int32_t sizes;        ///< Non-zero to find `largest` and `sum_size_squared`.
     int32_t percolation;  ///< Non-zero to find `spans` and `wraps`.
+    int64_t reserved[4];  ///< Zero.
 } sumac_label_options;
 
 /// What labeling finds in one lattice. A figure that was not asked for is -1, and a flag 0.

@@ -49,6 +49,7 @@ typedef struct sumac_reducer_options {
     sumac_completion completion;
     int32_t threads;  ///< For the CPU: at most 1024, or 0 for OpenMP's default.
     void* stream;     ///< For CUDA: a `cudaStream_t` that outlives the reducer, or null for the legacy default stream.
+    int64_t reserved[4];  ///< Zero.
 } sumac_reducer_options;
 
 /// All zero, or a null pointer to it, means the reducer's accuracy and a rounded result in the future.
@@ -57,6 +58,7 @@ typedef struct sumac_call_options {
     int32_t unrounded;        ///< Non-zero asks a sum or dot for a `sumac_double_double` or a `sumac_exact_sum`.
     void* into;               ///< Stores the results here, in the back end's memory, for later work on the stream.
     int64_t into_bytes;       ///< Exactly their size. With `into`, the call's `future` may be null.
+    int64_t reserved[4];  ///< Zero.
 } sumac_call_options;
 
 /// 1 if this process has a CUDA driver and a GPU, else 0.

@@ -49,6 +49,9 @@ struct Demand {
     Complaint complaint{};
     bool unfinished = false;  // its results are records
 
+    /// Whether it has one flagged entry however small that is, as the records of a wide launch are.
+    [[nodiscard]] bool is_flagged() const { return unfinished && storage; }
+
     /// The bytes of each result that go to the host.
     [[nodiscard]] std::size_t mailed_bytes() const { return destination == nullptr ? result_bytes : 0; }
 };

@@ -144,8 +144,12 @@ SUMAC_HOST_DEVICE void publish_together(const Block& block, const Route& route, 
 class Inbox {
 public:
     Inbox() = default;
-    Inbox(Word* words, std::uint32_t tag, std::size_t count, std::size_t result_bytes)
-        : words_{words}, tag_{tag}, count_{count}, result_bytes_{result_bytes} {}
+    Inbox(Word* words, std::uint32_t tag, std::size_t count, std::size_t result_bytes, bool flagged = false)
+        : words_{words},
+          tag_{tag},
+          tagged_{!flagged && travels_tagged(result_bytes)},
+          count_{count},
+          result_bytes_{result_bytes} {}
 
     /// Wipes the words that the launch will write: an old payload, or a tag of 2^32 launches ago, could match its tag.
     void wipe() const;
@@ -166,6 +170,7 @@ private:
 
     Word* words_ = nullptr;
     std::uint32_t tag_ = 0;
+    bool tagged_ = false;
     std::size_t count_ = 0;
     std::size_t result_bytes_ = 0;
     std::size_t collected_ = 0;

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <memory>
 #include <span>
 
@@ -67,6 +68,9 @@ public:
     /// Merges the records that `work()` delivers with those of the other ranks. If `work` throws or its ticket fails,
     /// this rank still takes part, and the call fails on them all.
     Ticket merge(const Recipe& recipe, LocalWork<> work);
+
+    /// Waits for all ranks, and then throws this one's `failure`, or `RankError` if another has one.
+    void agree(const char* call, const std::exception_ptr& failure);
 
     /// Waits for this rank's part of every call, and posts their collectives.
     void flush();

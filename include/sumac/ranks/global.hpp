@@ -33,8 +33,9 @@ Ticket merge_ranks(Context& context, Exchange& exchange, const char* call, const
         Ticket merged = merge(op);
         if (!Conclusion<Op>::touches_memory && !destination.array) return merged;
         const auto results = merged.results();
-        if (destination.array) context.copy_in(call, destination.data(), results);
-        return merged;
+        if (!destination.array) return merged;
+        context.copy_in(call, destination.data(), results);
+        return context.ledger().finished({});
     }
 }
 
