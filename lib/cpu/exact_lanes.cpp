@@ -1,9 +1,12 @@
-// Cuts a row of terms with vector arithmetic, and adds each to the cell of its exponent with one vector addition.
+// Takes in a row of terms. One that the band refuses is cut with vector arithmetic, and each term is added to the cell
+// of its exponent with one vector addition.
 #include <sumac/cpu/exact_lanes.hpp>
 
 #include <bit>
 #include <cstring>
 #include <type_traits>
+
+#include "cpu/band_rows.hpp"
 
 namespace sumac::detail {
 namespace {
@@ -43,6 +46,8 @@ void ExactLanes::reset(Instructions instructions) {
 
 template <bool Products>
 bool ExactLanes::absorb_row(int row) {
+    if (band_.take<Products>(Products ? left_[row] : values_[row], right_[row], total_)) return true;
+
     alignas(64) std::conditional_t<Products, Cell, Halves> pieces[lane_count];
     alignas(64) std::uint64_t offsets[lane_count];
     std::uint64_t seen = 0;
@@ -80,7 +85,7 @@ bool ExactLanes::absorb_row(int row) {
         }
     }
     if (rows_in_cells_ == most_rows_in_cells) [[unlikely]]
-        fold();
+        fold_cells();
     return true;
 }
 
@@ -98,7 +103,12 @@ void ExactLanes::absorb(int lanes) {
     value_rows_ = product_rows_ = 0;
 }
 
-[[gnu::noinline]] void ExactLanes::fold() {
+void ExactLanes::fold() {
+    band_.empty_into(total_);
+    fold_cells();
+}
+
+[[gnu::noinline]] void ExactLanes::fold_cells() {
     if (rows_in_cells_ == 0) return;
     ExactSum folded;
     const Spreader spreader{[&](int k, Limb amount) { limbs_of(folded)[k] += amount; }};

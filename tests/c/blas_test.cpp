@@ -240,8 +240,8 @@ TEST_P(CBlas, ResultsLeftOnTheBackEndServeAsCoefficients) {
     const sumac_vector y = put<Wide>({{8, 0}, {0, 0}});
     const sumac_vector xy = put<Wide>({0});
     const sumac_vector xx = put<double>({0});
-    const sumac_call_options into_xy{0, 0, xy.data, sizeof(Wide)};
-    const sumac_call_options into_xx{0, 0, xx.data, sizeof(double)};
+    const sumac_call_options into_xy{0, 0, xy.data, sizeof(Wide), {}};
+    const sumac_call_options into_xx{0, 0, xx.data, sizeof(double), {}};
     ok(sumac_dot(reducer, x, y, &into_xy, nullptr));
     ok(outcome(sumac_norm_squared(reducer, x, &into_xx, &future)));
     ok(sumac_axpy(reducer, sumac_negated(sumac_resident_quotient(xy, xx)), x, y));

@@ -148,7 +148,7 @@ void expect_shape_of_last_two(CApi& test, const std::vector<std::int64_t>& exten
         EXPECT_EQ(shape.end[k], extents[k]);
         EXPECT_EQ(shape.centroid[k], extents[k] - ((length + 1) / 2.0));
     }
-    const sumac_call_options options{0, 0, test.put(std::vector<std::uint8_t>(sizeof shape)).data, sizeof shape};
+    const sumac_call_options options{0, 0, test.put(std::vector<std::uint8_t>(sizeof shape)).data, sizeof shape, {}};
     ok(test.outcome(sumac_cluster_shapes(test.reducer, &labels, 1, &options, &test.future)));
 }
 
@@ -187,9 +187,9 @@ TEST_P(CLattices, BadLabelingIsRefused) {
     EXPECT_TRUE(refused("sites is SUMAC_FLOAT; it must be an integer", label(&reals, &labels)));
     EXPECT_TRUE(refused("labels is SUMAC_INT8; it must be an integer of 32 bits", label(&labels, &sites)));
     EXPECT_TRUE(refused("sites is 2 x 2 and labels is 1 x 2 x 2", label(&sites, &batch)));
-    EXPECT_TRUE(refused("join is 256", label(&sites, &labels, {256, 0, 0, {}, 0, 0})));
-    EXPECT_TRUE(refused("connectivity is 8", label(&sites, &labels, {0, 8, 0, {}, 0, 0})));
-    EXPECT_TRUE(refused("numbering is -1", label(&sites, &labels, {0, 0, -1, {}, 0, 0})));
+    EXPECT_TRUE(refused("join is 256", label(&sites, &labels, {256, 0, 0, {}, 0, 0, {}})));
+    EXPECT_TRUE(refused("connectivity is 8", label(&sites, &labels, {0, 8, 0, {}, 0, 0, {}})));
+    EXPECT_TRUE(refused("numbering is -1", label(&sites, &labels, {0, 0, -1, {}, 0, 0, {}})));
     EXPECT_TRUE(refused("from 3 to 5", sumac_label_batch(reducer, &sites, &labels, nullptr, nullptr, &future)));
     EXPECT_TRUE(refused("counts is a null", sumac_cluster_shapes_batch(reducer, &batch, nullptr, nullptr, &future)));
     EXPECT_TRUE(refused("field is a null", sumac_cluster_sums(reducer, &labels, 3, nullptr, nullptr, &future)));

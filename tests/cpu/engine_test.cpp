@@ -1,6 +1,9 @@
 // What only the CPU back end promises: threads, instruction sets and floating-point modes change no bit.
+#include <array>
 #include <cfenv>
+#include <cmath>
 #include <complex>
+#include <random>
 #include <stdexcept>
 
 #include <sumac/sumac.hpp>
@@ -41,6 +44,53 @@ TEST(CpuEngine, TheInstructionSetChangesNoBit) {
     for (const Instructions instructions : {Instructions::avx2, Instructions::avx512}) {
         if (instructions > detail::widest_instructions()) break;
         EXPECT_TRUE(results(instructions) == results(Instructions::baseline));
+    }
+}
+
+/// The vector code, for each instruction set, against `ExactSum`'s integer arithmetic.
+void expect_exact_lanes(const std::vector<double>& x, const std::vector<double>& y) {
+    using detail::Instructions;
+    std::array<ExactSum, 2> expected;
+    for (std::size_t i = 0; i < x.size(); ++i) {
+        expected[0].add(x[i]);
+        expected[1].add(Product{x[i], y[i]});
+    }
+    const UnroundedSum<double, Accuracy::exact> exact;
+    const auto term = [&](std::int64_t i) { return Tuple{x[i], Product{x[i], y[i]}}; };
+    std::vector<detail::ExactLanes> sums(2);
+    for (const Instructions instructions : {Instructions::baseline, Instructions::avx2, Instructions::avx512}) {
+        if (instructions > detail::widest_instructions()) break;
+        for (auto& sum : sums) sum.reset(instructions);
+        detail::reduce_chunk(All{exact, exact}, term, 0, std::ssize(x), sums.data());
+        for (int k = 0; k < 2; ++k) {
+            sums[k].fold();
+            EXPECT_TRUE(sums[k].total() == expected[k]) << "sum " << k << " from " << x[0];
+        }
+    }
+}
+
+TEST(CpuEngine, ExactSumsKeepEveryBitAtTheEdgesOfABand) {
+    std::mt19937_64 engine{1};
+    const auto full = [&] { return std::ldexp(static_cast<double>(engine() >> 11U | 1U | (1ULL << 52U)), -52); };
+    for (const int scale : {-1074, -1000, -850, -805, -60, 0, 900, 990, 1010}) {
+        // The first row places the band. Each later one has a single size, from above the band to below it.
+        for (int drop = -8; drop < 60; ++drop) {
+            std::vector<double> x(96);
+            std::vector<double> y(96);
+            for (std::size_t i = 0; i < x.size(); ++i) {
+                x[i] = i % 7 == 0 ? 0 : std::ldexp(i % 3 == 0 ? -full() : full(), i < 32 ? scale : scale - drop);
+                y[i] = full();
+            }
+            expect_exact_lanes(x, y);
+        }
+    }
+}
+
+TEST(CpuEngine, ManyTermsAtTheTopOfABandDoNotOverflowIt) {
+    for (const double sign : {1, -1}) {
+        std::vector x(300'000, sign * std::nextafter(128.0, 0.0));
+        std::fill_n(x.begin(), 32, 1);
+        expect_exact_lanes(x, std::vector(x.size(), std::nextafter(1.0, 0.0)));
     }
 }
 

@@ -6,12 +6,11 @@
 
 #include <sumac/accumulate/cut.hpp>
 #include <sumac/accumulate/exact.hpp>
+#include <sumac/cpu/band.hpp>
 #include <sumac/cpu/instructions.hpp>
 #include <sumac/host_device.hpp>
 
 namespace sumac::detail {
-
-inline constexpr int lane_count = 32;
 
 /// What an operation calls is marked for the GPU too, only because nvcc compiles operations for both.
 class ExactLanes {
@@ -79,6 +78,8 @@ private:
     template <bool Products>
     bool absorb_row(int row);
 
+    void fold_cells();
+
     alignas(64) double values_[2][lane_count] = {};
     alignas(64) double left_[4][lane_count] = {};
     alignas(64) double right_[4][lane_count] = {};
@@ -87,6 +88,7 @@ private:
     int rows_in_cells_ = 0;
     Instructions instructions_ = Instructions::baseline;
     ExactSum total_;
+    Band band_;
     alignas(64) Cell cells_[places][copies] = {};
 };
 
