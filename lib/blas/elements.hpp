@@ -43,6 +43,8 @@ auto with_parts_unless([[maybe_unused]] bool complex, const Operand& array, cons
 }
 
 struct Itself {
+    static constexpr int plain_factors = 1;
+
     template <class T>
     SUMAC_HOST_DEVICE T operator()(T x) const {
         return x;

@@ -12,6 +12,8 @@
 namespace sumac::detail {
 
 struct Square {
+    static constexpr int plain_factors = 2;
+
     template <Real T>
     SUMAC_HOST_DEVICE auto operator()(T x) const {
         return square(x);
@@ -19,6 +21,8 @@ struct Square {
 };
 
 struct ConjugateTimes {
+    static constexpr int plain_factors = 2;
+
     template <class T>
     SUMAC_HOST_DEVICE auto operator()(T x, T y) const {
         return conjugate_times(x, y);

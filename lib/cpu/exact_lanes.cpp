@@ -2,11 +2,12 @@
 // of its exponent with one vector addition.
 #include <sumac/cpu/exact_lanes.hpp>
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 #include <type_traits>
 
-#include "cpu/band_rows.hpp"
+#include "cpu/band_terms.hpp"
 
 namespace sumac::detail {
 namespace {
@@ -46,8 +47,6 @@ void ExactLanes::reset(Instructions instructions) {
 
 template <bool Products>
 bool ExactLanes::absorb_row(int row) {
-    if (band_.take<Products>(Products ? left_[row] : values_[row], right_[row], total_)) return true;
-
     alignas(64) std::conditional_t<Products, Cell, Halves> pieces[lane_count];
     alignas(64) std::uint64_t offsets[lane_count];
     std::uint64_t seen = 0;
@@ -89,15 +88,37 @@ bool ExactLanes::absorb_row(int row) {
     return true;
 }
 
+template <bool Products>
+bool ExactLanes::absorb_in_band(const double* left, const double* right, int count) {
+    bool done = false;
+    if (band_.is_awake_for(count))
+        run_with(instructions_, [&] { done = band_.take<Products>(left, right, count, total_); });
+    return done;
+}
+
+std::int64_t ExactLanes::absorb_run(const double* left, const double* right, std::int64_t count) {
+    constexpr std::int64_t most_at_once = 1024;
+    std::int64_t done = 0;
+    while (done < count) {
+        const auto piece = static_cast<int>(std::min(count - done, most_at_once));
+        if (right != nullptr ? !absorb_in_band<true>(left + done, right + done, piece)
+                             : !absorb_in_band<false>(left + done, nullptr, piece))
+            break;
+        done += piece;
+    }
+    return done;
+}
+
 void ExactLanes::absorb(int lanes) {
+    const bool whole = lanes == lane_count;
     for (int row = 0; row < value_rows_; ++row) {
-        bool done = false;
-        if (lanes == lane_count) run_with(instructions_, [&] { done = absorb_row<false>(row); });
+        bool done = whole && absorb_in_band<false>(values_[row], nullptr, lanes);
+        if (whole && !done) run_with(instructions_, [&] { done = absorb_row<false>(row); });
         for (int lane = 0; !done && lane < lanes; ++lane) total_.add(values_[row][lane]);
     }
     for (int row = 0; row < product_rows_; ++row) {
-        bool done = false;
-        if (lanes == lane_count) run_with(instructions_, [&] { done = absorb_row<true>(row); });
+        bool done = whole && absorb_in_band<true>(left_[row], right_[row], lanes);
+        if (whole && !done) run_with(instructions_, [&] { done = absorb_row<true>(row); });
         for (int lane = 0; !done && lane < lanes; ++lane) total_.add(Product{left_[row][lane], right_[row][lane]});
     }
     value_rows_ = product_rows_ = 0;

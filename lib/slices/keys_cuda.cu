@@ -29,8 +29,8 @@ __device__ void harvest(const Outlet<double>& outlet, std::uint32_t sums, unsign
     for (std::uint32_t first = share * batch; first < sums; first += shares * batch) {
         const Rows rows = Rows{outlet.route.rows}.skip(first);
         const std::uint32_t count = ::min(sums - first, batch);
-        if (std::byte* const records = outlet.records(record_of<KeyedSum>(), first)) [[unlikely]] {
-            rows.empty_into(Block{}, record_of<KeyedSum>(), count, records);
+        if (outlet.route.unfinished) [[unlikely]] {
+            rows.empty_into(Block{}, record_of<KeyedSum>(), count, outlet.records(record_of<KeyedSum>(), first));
             continue;
         }
         round_rows(Block{}, rows, count, rounded);

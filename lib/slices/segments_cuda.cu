@@ -116,7 +116,7 @@ __global__ void __launch_bounds__(WideTile::threads, WideTile::resident)
             }
         };
         WideTile::reduce(Op{}, route, meeting, Rows{route.rows}.skip(first_row * Split<Op>::sums), columns, column, 0,
-                         1, deliver, outlet.records(record_of<Op>(), first * parts));
+                         1, deliver, [&] { return outlet.records(record_of<Op>(), first * parts); });
         first += columns / parts;
     }
 

@@ -67,6 +67,11 @@ void expect_exact_lanes(const std::vector<double>& x, const std::vector<double>&
             EXPECT_TRUE(sums[k].total() == expected[k]) << "sum " << k << " from " << x[0];
         }
     }
+    Reducer reducer{Cpu{1}};
+    // The band stays where the last call has left it.
+    sum(reducer, x.data(), 32, Accuracy::exact);
+    EXPECT_TRUE(sum(reducer, x, unrounded<Accuracy::exact>).get() == expected[0]) << "from " << x[0];
+    EXPECT_TRUE(dot(reducer, x, y, unrounded<Accuracy::exact>).get() == expected[1]) << "from " << x[0];
 }
 
 TEST(CpuEngine, ExactSumsKeepEveryBitAtTheEdgesOfABand) {

@@ -80,7 +80,7 @@ public:
             const auto limb = [](unsigned e, unsigned k) { return Units{e + 1}.total(k); };
             if (finish_wide<2>(
                     block, op, route, meeting, 2, {{}, 2}, Rows{route.rows}, limb, [](const auto&) { FAIL(); },
-                    outlet.records(record_of<Op>(), 0))) {
+                    [&] { return outlet.records(record_of<Op>(), 0); })) {
                 outlet.close(block);
             }
         });

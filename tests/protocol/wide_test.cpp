@@ -99,9 +99,9 @@ TEST_P(WideStep, ExactSumsMeetInRowsThatAreLeftClear) {
             const unsigned result = (run * 2) + block.thread();
             // Limb 63 counts 2^6.
             const auto limb = [run](unsigned e, unsigned k) -> Limb { return k == 63 ? (run * 2) + e + 1 : 0; };
-            return finish_wide<2>(block, op, outlet.route, meeting, 2, {{}, 1},
-                                  Rows{outlet.route.rows}.skip(std::size_t{run} * 2), limb,
-                                  [&](const ResultOf<Op>& total) { outlet(result, total); });
+            return finish_wide<2>(
+                block, op, outlet.route, meeting, 2, {{}, 1}, Rows{outlet.route.rows}.skip(std::size_t{run} * 2), limb,
+                [&](const ResultOf<Op>& total) { outlet(result, total); }, [] { return nullptr; });
         };
         const auto totals = launch<Op>({3, blocks, 2, 2, 4}, finish).get();
         for (unsigned r = 0; r < 6; ++r) EXPECT_EQ(totals[r], (ResultOf<Op>{0.5 + (64.0 * blocks * (r + 1)), blocks}));

@@ -12,6 +12,8 @@
 
 namespace sumac::detail {
 
+inline constexpr int lane_count = 32;
+
 /// What an operation calls is marked for the GPU too, only because nvcc compiles operations for both.
 class ExactLanes {
 public:
@@ -58,6 +60,10 @@ public:
     /// Takes in what the first `lanes` lanes have left. It needs IEEE 754's default modes.
     void absorb(int lanes);
 
+    /// Takes in leading terms straight from memory, for as long as the band does, and returns how many. They are the
+    /// values `left`, or their products with `right` if there is one.
+    std::int64_t absorb_run(const double* left, const double* right, std::int64_t count);
+
     /// Brings `total` up to date with all that has been taken in.
     void fold();
 
@@ -77,6 +83,9 @@ private:
     /// Returns false, having taken nothing, if the row has an infinity or NaN.
     template <bool Products>
     bool absorb_row(int row);
+
+    template <bool Products>
+    bool absorb_in_band(const double* left, const double* right, int count);
 
     void fold_cells();
 

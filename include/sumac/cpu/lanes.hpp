@@ -3,6 +3,7 @@
 
 #include <array>
 #include <bit>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -53,6 +54,21 @@ private:
 template <class Value>
 concept FitsLanes = sizeof(Value) <= 64 && (!std::is_class_v<Value> || sizeof(Value) % sizeof(double) == 0);
 
+/// Its terms lie in memory as they are: the doubles of its input, or the products of its first and last.
+template <class Functor>
+concept HasPlainTerms = requires(const Functor& functor) {
+    { functor.input(0) } -> std::same_as<const double*>;
+    decltype(functor.term)::plain_factors;
+};
+
+/// Gives `sum` the leading terms that it can take with no help, and returns where the others begin.
+template <HasPlainTerms Functor>
+std::int64_t absorb_plain(const Functor& functor, std::int64_t begin, std::int64_t end, ExactLanes& sum) {
+    const double* const last = functor.input(std::size(functor.arrays) - 1) + begin;
+    return begin + sum.absorb_run(functor.input(0) + begin, decltype(functor.term)::plain_factors == 2 ? last : nullptr,
+                                  end - begin);
+}
+
 /// The terms of the indices from `begin` up to `end`, joined in an order that depends on those two alone.
 /// Their exact sums go to `sums` instead.
 template <class Op, class Functor>
@@ -73,6 +89,8 @@ RestValue<Op> reduce_chunk(const Op& op, const Functor& functor, std::int64_t be
         }
     };
 
+    if constexpr (HasPlainTerms<Functor> && is_all_exact<Op> && Split<Op>::sums == 1)
+        begin = absorb_plain(functor, begin, end, *sums);
     Value total = rest.identity();
     if constexpr (FitsLanes<Value>) {
         if (end - begin >= lane_count) {

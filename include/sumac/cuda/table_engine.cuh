@@ -48,8 +48,11 @@ __global__ void __launch_bounds__(WideTile::threads, sizeof(RestValue<Op>) <= 32
         const auto deliver = [&](const ResultOf<Op>& result) {
             column.deliver(outlet, (std::int64_t{group} * plan.width) + k, result);
         };
+        const auto records = [&] {
+            return outlet.records(record_of<Op>(), (std::int64_t{group} * plan.width) + skipped);
+        };
         if (!WideTile::reduce(op, outlet.route, meeting, rows, columns, column, meeting.position, plan.blocks, deliver,
-                              outlet.records(record_of<Op>(), (std::int64_t{group} * plan.width) + skipped)))
+                              records))
             return;
     }
     outlet.close(CudaBlock<WideTile::threads>{});

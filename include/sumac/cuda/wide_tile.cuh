@@ -35,10 +35,10 @@ struct WideTile {
 
     /// Reduces `columns` columns. Thread t brings number t modulo `columns`, of which the block takes share `share`
     /// of `shares`. The rest is as in `finish_wide`.
-    template <class Op, class Column, class Deliver>
+    template <class Op, class Column, class Deliver, class Records>
     __device__ static bool reduce(const Op& op, const ExactRoute& route, const Meeting& meeting, Rows rows,
                                   unsigned columns, const Column& column, unsigned share, unsigned shares,
-                                  const Deliver& deliver, std::byte* records) {
+                                  const Deliver& deliver, const Records& records) {
         const CudaBlock<threads> block;
         const unsigned height = threads / columns;
         Accumulator<Op> terms = accumulator(op, route, columns);

@@ -67,10 +67,8 @@ public:
         }
     }
 
-    /// Where the records start, from number `first` on; or null if the launch is to finish its results.
+    /// Where the records start, from number `first` on, if the route is unfinished.
     [[nodiscard]] SUMAC_HOST_DEVICE std::byte* records(RecordShape shape, std::int64_t first) const {
-        if (!route.unfinished) [[likely]]
-            return nullptr;
         Word* const payload = static_cast<Word*>(route.mailbox) + entry_offset(0, 1);
         return reinterpret_cast<std::byte*>(payload) + (first * shape.bytes());
     }

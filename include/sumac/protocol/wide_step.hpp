@@ -52,17 +52,17 @@ struct FromRows {
 
 /// The whole step for `width` results, at most `MostWidth` and the block's size. Thread e brings the block's `value`
 /// for result e, and `limb(e, k)` is the block's share of its exact limbs, which meet in `rows`. In one block, thread e
-/// calls `deliver(result)`, and all return true. Given `records`, that block fills those in instead.
+/// calls `deliver(result)`, and all return true. If the route is unfinished, that block fills in the records at
+/// `records()` instead.
 /// A barrier must lie between the last change to a limb and this.
-template <std::size_t MostWidth, class Block, class Op, class Limbs, class Deliver>
+template <std::size_t MostWidth, class Block, class Op, class Limbs, class Deliver, class Records>
 SUMAC_HOST_DEVICE bool finish_wide(const Block& block, const Op& op, const Route& route, const Meeting& meeting,
                                    std::uint32_t width, RestValue<Op> value, [[maybe_unused]] Rows rows,
-                                   [[maybe_unused]] const Limbs& limb, const Deliver& deliver,
-                                   std::byte* records = nullptr) {
+                                   [[maybe_unused]] const Limbs& limb, const Deliver& deliver, const Records& records) {
     constexpr std::uint32_t sums = Split<Op>::sums;
     const bool has_result = block.thread() < width;
     if constexpr (sums != 0) {
-        if (has_result && meeting.position == 0 && records == nullptr)
+        if (has_result && meeting.position == 0 && !route.unfinished)
             Split<Op>::add_initial(op, value, rows.skip(std::size_t{block.thread()} * sums));
         for (std::uint32_t i = block.thread(); i < width * sums * limb_count; i += block.threads()) {
             rows.skip(std::size_t{i % width} * sums).add_total(i / width, limb(i % width, i / width));
@@ -73,9 +73,9 @@ SUMAC_HOST_DEVICE bool finish_wide(const Block& block, const Op& op, const Route
     const auto take = [&](std::uint32_t /*e*/, const RestValue<Op>& total) { value = total; };
     if (!join_wide(block, Split<Op>::rest(op), route, meeting, width, mine, take)) return false;
 
-    if (records != nullptr) [[unlikely]] {
-        if constexpr (sums != 0) rows.empty_into(block, record_of<Op>(), width, records);
-        if (has_result) store_rest<Op>(records, value, block.thread());
+    if (route.unfinished) [[unlikely]] {
+        if constexpr (sums != 0) rows.empty_into(block, record_of<Op>(), width, records());
+        if (has_result) store_rest<Op>(records(), value, block.thread());
         return true;
     }
     if constexpr (sums != 0) {
