@@ -63,23 +63,22 @@ Ticket launch_tiles(CudaContext& context, const char* call, DotProblem problem, 
 }  // namespace
 
 template <class T>
-Ticket multiply_tiles(CudaContext& context, const char* call, const DotProblem& problem,
-                      const Destination& destination) {
-    constexpr int parts = parts_in<T>;
-    using Thin = RegisterTile<parts, 8, 1>;
-    using Square = RegisterTile<parts, 4, 4>;
-    using Small = TensorTile<parts, 16, 16>;
-    using Large = TensorTile<parts, 32, 32 / parts>;
+Ticket multiply_tiles(CudaContext& context, const char* call, const DotProblem& problem, const Destination& parts) {
+    constexpr int each = parts_in<T>;
+    using Thin = RegisterTile<each, 8, 1>;
+    using Square = RegisterTile<each, 4, 4>;
+    using Small = TensorTile<each, 16, 16>;
+    using Large = TensorTile<each, 32, 32 / each>;
 
     TilePlan plan{{problem.xs, 0, 0}, {problem.ys, problem.first_y(), 0}, 0, 0};
     if (problem.ys > problem.xs) std::swap(plan.rows, plan.columns);
-    if (plan.columns.count == 1) return launch_tiles<T, Thin>(context, call, problem, plan, destination);
+    if (plan.columns.count == 1) return launch_tiles<T, Thin>(context, call, problem, plan, parts);
     if (plan.rows.count <= 4 ||
         context.architecture_of(call, reinterpret_cast<const void*>(&tile_kernel<T, Small>)) < 80) {
-        return launch_tiles<T, Square>(context, call, problem, plan, destination);
+        return launch_tiles<T, Square>(context, call, problem, plan, parts);
     }
-    if (plan.columns.count <= 16) return launch_tiles<T, Small>(context, call, problem, plan, destination);
-    return launch_tiles<T, Large>(context, call, problem, plan, destination);
+    if (plan.columns.count <= 16) return launch_tiles<T, Small>(context, call, problem, plan, parts);
+    return launch_tiles<T, Large>(context, call, problem, plan, parts);
 }
 
 template Ticket multiply_tiles<float>(CudaContext&, const char*, const DotProblem&, const Destination&);

@@ -79,7 +79,8 @@ void Message::pack(std::span<const std::byte> records) {
 
 void Message::pack_failure(int rank) {
     const auto word = [&](int number) {
-        return recipe_.fold == Fold::add_doubles ? std::bit_cast<Word>(static_cast<double>(number)) : Word(number);
+        return recipe_.fold == Fold::add_doubles ? std::bit_cast<Word>(static_cast<double>(number))
+                                                 : static_cast<Word>(number);
     };
     words_[0] = word(1);
     words_[1] = word(rank);

@@ -29,7 +29,7 @@ static sumac_status collect(sumac_future* future, void* results, int64_t bytes) 
 // Rank r holds 2r + 1 and 2r + 2, so the ranks together hold 1 to n.
 static void test_reducer(sumac_reducer* reducer, int rank, int ranks) {
     const double n = 2 * ranks;
-    const double mine[] = {2 * rank + 1, 2 * rank + 2};
+    const double mine[] = {(2 * rank) + 1, (2 * rank) + 2};
     sumac_buffer* buffer = NULL;
     sumac_vector x;
     OK(sumac_buffer_create(reducer, 2, SUMAC_DOUBLE, &buffer));
@@ -59,14 +59,14 @@ static void test_reducer(sumac_reducer* reducer, int rank, int ranks) {
 
     sumac_argmax_abs_result greatest;
     EXPECT(refused(sumac_argmax_abs(reducer, x, NULL, &future), "use sumac_argmax_abs_offset"));
-    OK(sumac_argmax_abs_offset(reducer, x, 2 * rank, NULL, &future));
+    OK(sumac_argmax_abs_offset(reducer, x, INT64_C(2) * rank, NULL, &future));
     OK(collect(future, &greatest, sizeof greatest));
     EXPECT(greatest.value == n && greatest.index == n - 1);
 
     const sumac_grid field = {.data = x.data, .type = x.type, .axes = 2, .extents = {2, 1}};
     double slices[2 * MOST_RANKS];
-    OK(sumac_slice_sums_slab(reducer, &field, 0, 2 * rank, 2 * ranks, NULL, &future));
-    OK(collect(future, slices, 2 * ranks * sizeof(double)));
+    OK(sumac_slice_sums_slab(reducer, &field, 0, INT64_C(2) * rank, INT64_C(2) * ranks, NULL, &future));
+    OK(collect(future, slices, (int64_t)sizeof(double) * 2 * ranks));
     for (int k = 0; k < 2 * ranks; ++k) EXPECT(slices[k] == k + 1);
 
     sumac_status status = sumac_dot(reducer, x, sumac_vector_of(x.data, rank == 1 ? 1 : 2, x.type), NULL, &future);
@@ -77,7 +77,7 @@ static void test_reducer(sumac_reducer* reducer, int rank, int ranks) {
     const sumac_call_options into_first = {.accuracy = SUMAC_ACCURACY_EXACT, .into = x.data, .into_bytes = sizeof sum};
     OK(sumac_norm_squared(reducer, x, &into_first, NULL));
     OK(sumac_buffer_copy_to(buffer, sumac_vector_of(&sum, 1, SUMAC_DOUBLE), 0));
-    EXPECT(sum == n * (n + 1) * (2 * n + 1) / 6);
+    EXPECT(sum == n * (n + 1) * ((2 * n) + 1) / 6);
 
     OK(sumac_min(reducer, sumac_vector_of((double*)x.data + 1, 1, x.type), NULL, &future));
     OK(sumac_reducer_free(reducer));

@@ -88,7 +88,7 @@ public:
 
     static Results expected(int blocks, int count) {
         Results results(count);
-        for (int r = 0; r < count; ++r) results[r] = {(128.0 * blocks * (r + 1)) + 0.5, 4 * blocks};
+        for (int r = 0; r < count; ++r) results[r] = {(128.0 * blocks * (r + 1)) + 0.5, std::int64_t{4} * blocks};
         return results;
     }
 

@@ -111,6 +111,7 @@ TYPED_TEST(GlobalCalls, BlockDotsAndGramMatricesAreGlobal) {
     constexpr int n = 700;
     std::vector<std::vector<Z>> whole;
     std::vector<Buffer<Z>> parts;
+    parts.reserve(19);
     for (int k = 0; k < 19; ++k) parts.push_back(this->mine(whole.emplace_back(random_vector<Z>(n, k))));
     const auto expect = [&](const Matrix<Z>& found, int rows, int columns, Accuracy accuracy) {
         EXPECT_EQ(found.size(), rows * columns);
@@ -130,8 +131,8 @@ TYPED_TEST(GlobalCalls, BlockDotsAndGramMatricesAreGlobal) {
 
 TYPED_TEST(GlobalCalls, SliceSumsAreGlobalWhicheverAxisIsSplit) {
     auto reducer = this->global();
-    constexpr int slices = 11;
-    constexpr int sites = 900;
+    constexpr std::int64_t slices = 11;
+    constexpr std::int64_t sites = 900;
     const auto field = random_vector<Z>(slices * sites * 2, 4, 200);
     const auto part = this->mine(field, sites * 2);
     const cuda::std::mdspan slab{part.data(), this->count(slices), sites, 2};

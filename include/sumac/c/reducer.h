@@ -58,7 +58,7 @@ typedef struct sumac_call_options {
     int32_t unrounded;        ///< Non-zero asks a sum or dot for a `sumac_double_double` or a `sumac_exact_sum`.
     void* into;               ///< Stores the results here, in the back end's memory, for later work on the stream.
     int64_t into_bytes;       ///< Exactly their size. With `into`, the call's `future` may be null.
-    int64_t reserved[4];  ///< Zero.
+    int64_t reserved[4];      ///< Zero.
 } sumac_call_options;
 
 /// 1 if this process has a CUDA driver and a GPU, else 0.
