@@ -1,4 +1,4 @@
-# A project outside the tree. WAY is package, subdirectory or fetch; SOURCE is plain.c, plain.cpp or kernel.cu.
+# A project outside the tree. WAY is package, subdirectory or fetch; SOURCE is one of the programs here.
 cmake_minimum_required(VERSION 3.25)
 if(SOURCE MATCHES "[.]c$")
   project(consumer LANGUAGES C)
@@ -25,6 +25,12 @@ endif()
 add_library(caller OBJECT ${SOURCE})
 set_target_properties(caller PROPERTIES OPTIMIZE_DEPENDENCIES ON)
 target_link_libraries(caller PUBLIC sumac::sumac)
+if(SOURCE STREQUAL "ranks.c")
+  target_link_libraries(caller PUBLIC sumac::mpi)
+elseif(SOURCE STREQUAL "nvector.cpp")
+  find_package(SUNDIALS REQUIRED)
+  target_link_libraries(caller PUBLIC sumac::sundials SUNDIALS::cvode)
+endif()
 add_executable(consumer)
 target_link_libraries(consumer PRIVATE caller)
 if(NOT TARGET sumac::reproducible)

@@ -1,7 +1,12 @@
 # A code that is built with make, and finds Sumac through pkg-config.
-CFLAGS += -std=c99 -pedantic -Wall -Wextra -Werror $(shell pkg-config --cflags sumac)
-LDLIBS += $(shell pkg-config --libs sumac)
+package = sumac
+ifeq ($(SOURCE),ranks.c)
+CC = mpicc
+package = sumac-mpi
+endif
+CFLAGS += -std=c99 -pedantic -Wall -Wextra -Werror $(shell pkg-config --cflags $(package))
+LDLIBS += $(shell pkg-config --libs $(package))
 
-../build/consumer: plain.c
+../build/consumer: $(SOURCE)
 	mkdir -p $(@D)
 	$(CC) $(CFLAGS) $< $(LDLIBS) -o $@
