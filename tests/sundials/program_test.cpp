@@ -53,9 +53,9 @@ State explicit_solution() {
     return y;
 }
 
-SUMAC_SUITE(ReactionDiffusion, BothBackends);
+SUMAC_SUITE(ReactionDiffusionProgram, BothBackends);
 
-TYPED_TEST(ReactionDiffusion, AgreesWithAnExplicitSolution) {
+TYPED_TEST(ReactionDiffusionProgram, AgreesWithAnExplicitSolution) {
     const Workspace workspace{SUMAC_REACTION_DIFFUSION};
     const Outcome outcome = workspace.run("--size 13 --time 1 --tolerance 1e-10" + backend_flag<TestFixture>);
     ASSERT_EQ(outcome.status, 0) << outcome.error;
@@ -70,7 +70,7 @@ TYPED_TEST(ReactionDiffusion, AgreesWithAnExplicitSolution) {
     }
 }
 
-TYPED_TEST(ReactionDiffusion, ExactTakesTheSameStepsToTheSameBitsEverywhere) {
+TYPED_TEST(ReactionDiffusionProgram, ExactTakesTheSameStepsToTheSameBitsEverywhere) {
     const Workspace workspace{SUMAC_REACTION_DIFFUSION};
     const std::string flags = "--size 37 --time 0.05 --accuracy exact";
     const Outcome first = workspace.run(flags + " --backend cpu", "OMP_NUM_THREADS=1");
@@ -90,7 +90,7 @@ TYPED_TEST(ReactionDiffusion, ExactTakesTheSameStepsToTheSameBitsEverywhere) {
 #endif
 }
 
-TEST(ReactionDiffusionUsage, RefusalsNameTheirCause) {
+TEST(ReactionDiffusionProgramUsage, RefusalsNameTheirCause) {
     const Workspace workspace{SUMAC_REACTION_DIFFUSION};
     EXPECT_TRUE(workspace.run("--size 0").refused("--size takes a whole number from 1", 2));
     EXPECT_TRUE(workspace.run("--time nan").refused("--time takes a number from 1e-6 to 1e6, not 'nan'", 2));
