@@ -11,7 +11,7 @@
 namespace program {
 namespace {
 
-std::string quoted(std::string_view text) {
+std::string in_quotes(std::string_view text) {
     return std::string{"'"}.append(text).append("'");
 }
 
@@ -19,12 +19,12 @@ sumac::Accuracy parse_accuracy(std::string_view value) {
     if (value == "double") return sumac::Accuracy::double_precision;
     if (value == "double-double") return sumac::Accuracy::double_double;
     if (value == "exact") return sumac::Accuracy::exact;
-    throw UsageError{"--accuracy takes double, double-double or exact, not " + quoted(value)};
+    throw UsageError{"--accuracy takes double, double-double or exact, not " + in_quotes(value)};
 }
 
 std::string parse_backend(std::string_view value) {
     if (value == "auto" || value == "cpu" || value == "cuda") return std::string{value};
-    throw UsageError{"--backend takes auto, cpu or cuda, not " + quoted(value)};
+    throw UsageError{"--backend takes auto, cpu or cuda, not " + in_quotes(value)};
 }
 
 /// A message can quote a file's name or contents, which must not break the line or steer the terminal.
@@ -46,7 +46,7 @@ std::int64_t parse_integer(const char* name, std::string_view value, std::int64_
     const auto number = parse_number<std::int64_t>(value);
     if (number && *number >= least && *number <= most) return *number;
     throw UsageError{std::string{"--"} + name + " takes a whole number from " + std::to_string(least) + " to " +
-                     std::to_string(most) + ", not " + quoted(value)};
+                     std::to_string(most) + ", not " + in_quotes(value)};
 }
 
 CommandLine parse(int argc, char** argv, std::vector<Flag> flags) {
@@ -70,7 +70,7 @@ CommandLine parse(int argc, char** argv, std::vector<Flag> flags) {
                 throw UsageError{std::string{"--"} + flags[optopt - first_flag].name + " takes no value"};
             const bool is_short = optopt != 0 && optopt != 'h';
             throw UsageError{"unknown option " +
-                             quoted(is_short ? std::string{'-', static_cast<char>(optopt)} : argv[optind - 1])};
+                             in_quotes(is_short ? std::string{'-', static_cast<char>(optopt)} : argv[optind - 1])};
         }
         if (found == 'h') {
             line.help = true;
