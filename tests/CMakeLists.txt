@@ -20,6 +20,12 @@ function(sumac_discover_tests target)
   gtest_discover_tests(${target} DISCOVERY_TIMEOUT 60 ${ARGN} PROPERTIES TIMEOUT 300 ENVIRONMENT OMP_WAIT_POLICY=passive)
 endfunction()
 
+# For a suite whose C++ files call compiled code, where optimising them fully would cost build time and check no more.
+function(sumac_build_lightly target)
+  target_precompile_headers(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:<gtest/gtest.h$<ANGLE-R>;<sumac/sumac.hpp$<ANGLE-R>>")
+  target_compile_options(${target} PRIVATE $<$<AND:$<COMPILE_LANGUAGE:CXX>,$<CONFIG:Release>>:-O1>)
+endfunction()
+
 if(TARGET sumac_mpi)
   # Open MPI's flags for more ranks than cores, over shared memory and loopback alone.
   set(SUMAC_MPIRUN_FLAGS --allow-run-as-root --oversubscribe --bind-to none --mca pml ob1 --mca btl self,vader
@@ -55,6 +61,10 @@ target_compile_definitions(sumac_tests PRIVATE SUMAC_LATTICE_QCD="$<TARGET_FILE:
                            SUMAC_GRAM_SCHMIDT="$<TARGET_FILE:gram_schmidt>" SUMAC_POISSON="$<TARGET_FILE:poisson>"
                            SUMAC_ISING="$<TARGET_FILE:ising>")
 add_dependencies(sumac_tests lattice_qcd gram_schmidt poisson ising)
+sumac_build_lightly(sumac_tests)
+# These test the headers' own arithmetic, as the CUDA files do.
+set_source_files_properties(accumulate/exact_test.cpp cpu/engine_test.cpp exact/calls_test.cpp exact/mpfr_test.cpp
+  PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3> SKIP_PRECOMPILE_HEADERS ON)
 
 if(TARGET clusters)
   find_package(ZLIB REQUIRED)  # as libpng does

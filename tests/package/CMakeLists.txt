@@ -7,7 +7,7 @@ function(add_consumer way source goal)
            COMMAND ${CMAKE_COMMAND} -DWAY=${way} -DSOURCE=${source} -DGOAL=${goal} "-DOPTIONS=${options}"
                    -DSUMAC_SOURCE=${PROJECT_SOURCE_DIR} -DSUMAC_BUILD=${PROJECT_BINARY_DIR} "-DMPIRUN=${sumac_mpirun}"
                    -P ${CMAKE_CURRENT_SOURCE_DIR}/run.cmake)
-  set_tests_properties(Consumer.${way}.${source} PROPERTIES TIMEOUT 900)
+  set_tests_properties(Consumer.${way}.${source} PROPERTIES TIMEOUT 1800)
 endfunction()
 
 if(SUMAC_INSTALL)

@@ -5,6 +5,7 @@ target_compile_definitions(sundials_tests PRIVATE SUMAC_LATTICE_QCD=""
                            SUMAC_REACTION_DIFFUSION="$<TARGET_FILE:reaction_diffusion>")
 add_dependencies(sundials_tests reaction_diffusion)
 sumac_own_target(sundials_tests)
+sumac_build_lightly(sundials_tests)
 
 # SUNDIALS installs the source of its own tests among its examples.
 get_target_property(headers SUNDIALS::generic_${sumac_sundials_kind} INTERFACE_INCLUDE_DIRECTORIES)

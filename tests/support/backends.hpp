@@ -65,9 +65,15 @@ struct OnGpuWithEvents {
     static constexpr auto completion = sumac::Completion::event;
 };
 
-using Everywhere = testing::Types<OnCpu, OnGpu, OnGpuWithEvents>;
 using OnTheGpu = testing::Types<OnGpu, OnGpuWithEvents>;
+// A build that no GPU will run need not compile each test's body again for one.
+#ifdef SUMAC_TESTS_ON_CPU_ALONE
+using Everywhere = testing::Types<OnCpu>;
+using BothBackends = Everywhere;
+#else
+using Everywhere = testing::Types<OnCpu, OnGpu, OnGpuWithEvents>;
 using BothBackends = testing::Types<OnCpu, OnGpu>;
+#endif
 
 template <class Where>
 class WithReducer : public testing::Test {
