@@ -39,7 +39,8 @@ struct Segments {
     }
 
     [[nodiscard]] Column column(std::int64_t segment, int part) const {
-        return between(offsets[segment], offsets[segment + 1], part);
+        // An empty array may have a null pointer, which takes no offset.
+        return between(offsets[segment], offsets[segment + 1], n == 0 ? 0 : part);
     }
 };
 
