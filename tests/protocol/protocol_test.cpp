@@ -143,13 +143,13 @@ TEST_P(Protocol, AnOldPayloadIsNeverTakenForATaggedWord) {
     ledger = std::make_unique<Ledger>(device, GetParam(), 0);
     Bytes<400> forged{};
     for (std::size_t i = 4; i < sizeof(forged); i += 8) forged.byte[i] = 2;
-    const auto forge = [&](const ThreadBlock& block, const Route& route) {
+    const auto forge = [=](const ThreadBlock& block, const Route& route) {
         finish_block(block, AddBytes<400>{}, route, forged, 0);
     };
     EXPECT_TRUE(Future<Bytes<400>>{launch<AddBytes<400>>(1, 1, 1, 1, forge)}.get() == forged);
 
     const auto value = ScrambledBytes<160>{}(0);
-    const auto kernel = [&](const ThreadBlock& block, const Route& route) {
+    const auto kernel = [=](const ThreadBlock& block, const Route& route) {
         // Only the first word is new when the host looks.
         std::uint32_t first = 0;
         std::memcpy(&first, &value, sizeof(first));
@@ -226,7 +226,7 @@ TEST_P(Protocol, AKernelOnAnotherStreamCannotSlipATermIntoALaterLaunch) {
     Route stray{};
     ledger->launch(demand<Total>("test", 4, 1), [&](const Route& route) { stray = route; });
     // One thread plays this launch's first block, then a late block of the stray kernel, then this launch's second.
-    const Future<std::int64_t> victim{launch<Total>(2, 1, 2, 1, [&](const ThreadBlock& block, const Route& route) {
+    const Future<std::int64_t> victim{launch<Total>(2, 1, 2, 1, [=](const ThreadBlock& block, const Route& route) {
         if (block.place() != 0) return;
         finish_block(block, Total{}, route, 1, 0);
         ThreadBlock::Shared shared{1};

@@ -103,6 +103,7 @@ public:
 
     ~ThreadDevice() override { queue({}); }
 
+    /// `kernel` must hold copies, as on a GPU: a small result is posted relaxed, so it orders no read of the stack.
     void launch(unsigned blocks, unsigned threads, std::function<void(const ThreadBlock&)> kernel) {
         queue([blocks, threads, kernel = std::move(kernel)] {
             const unsigned teams = std::min(blocks, 3U);
