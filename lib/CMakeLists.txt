@@ -17,7 +17,7 @@ add_library(sumac STATIC $<TARGET_OBJECTS:sumac_core>
   label/label_cuda.cu label/label_cpu.cpp label/box.cpp label/layout.cpp
   clusters/clusters_cuda.cu clusters/clusters_cpu.cpp
   c/arguments.cpp c/blas.cpp c/handles.cpp c/lattices.cpp c/many.cpp c/status.cpp
-  buffer.cpp cpu/context.cpp cpu/exact_lanes.cpp cpu/instructions.cpp
+  buffer.cpp cpu/anchored_run.cpp cpu/context.cpp cpu/exact_lanes.cpp cpu/instructions.cpp
   cuda/context.cpp cuda/graph.cpp cuda/origin.cpp cuda/pointer.cpp cuda/replay_count.cu cuda/runtime.cpp
   cuda/shared_claim.cpp)
 add_library(sumac::sumac ALIAS sumac)

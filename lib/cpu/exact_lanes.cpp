@@ -97,14 +97,20 @@ bool ExactLanes::absorb_in_band(const double* left, const double* right, int cou
 }
 
 std::int64_t ExactLanes::absorb_run(const double* left, const double* right, std::int64_t count) {
-    constexpr std::int64_t most_at_once = 1024;
+    constexpr int most_for_band = 1024;
     std::int64_t done = 0;
+    const auto from = [&](const double* values) { return values != nullptr ? values + done : nullptr; };
     while (done < count) {
-        const auto piece = static_cast<int>(std::min(count - done, most_at_once));
-        if (right != nullptr ? !absorb_in_band<true>(left + done, right + done, piece)
-                             : !absorb_in_band<false>(left + done, nullptr, piece))
-            break;
-        done += piece;
+        const auto length = static_cast<int>(std::min<std::int64_t>(count - done, AnchoredRun::longest));
+        const std::int64_t end = done + length;
+        if (instructions_ == Instructions::avx512) done += run_.take(from(left), from(right), length, total_);
+        while (done < end) {
+            const int piece = std::min(static_cast<int>(end - done), most_for_band);
+            if (right != nullptr ? !absorb_in_band<true>(from(left), from(right), piece)
+                                 : !absorb_in_band<false>(from(left), nullptr, piece))
+                return done;
+            done += piece;
+        }
     }
     return done;
 }

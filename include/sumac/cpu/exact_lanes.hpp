@@ -6,6 +6,7 @@
 
 #include <sumac/accumulate/cut.hpp>
 #include <sumac/accumulate/exact.hpp>
+#include <sumac/cpu/anchored_run.hpp>
 #include <sumac/cpu/band.hpp>
 #include <sumac/cpu/instructions.hpp>
 #include <sumac/host_device.hpp>
@@ -60,8 +61,8 @@ public:
     /// Takes in what the first `lanes` lanes have left. It needs IEEE 754's default modes.
     void absorb(int lanes);
 
-    /// Takes in leading terms straight from memory, for as long as the band does, and returns how many. They are the
-    /// values `left`, or their products with `right` if there is one.
+    /// Takes in leading terms straight from memory, for as long as their range allows, and returns how many. They are
+    /// the values `left`, or their products with `right` if there is one.
     std::int64_t absorb_run(const double* left, const double* right, std::int64_t count);
 
     /// Brings `total` up to date with all that has been taken in.
@@ -97,6 +98,7 @@ private:
     int rows_in_cells_ = 0;
     Instructions instructions_ = Instructions::baseline;
     ExactSum total_;
+    AnchoredRun run_;
     Band band_;
     alignas(64) Cell cells_[places][copies] = {};
 };
