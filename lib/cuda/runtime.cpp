@@ -23,6 +23,10 @@ void fail(const char* call, std::string_view step, cudaError_t status) {
     const std::string cause =
         text(step, " failed with ", cudaGetErrorName(status), " (", cudaGetErrorString(status), ")");
     if (status == cudaErrorMemoryAllocation) throw OutOfMemory{call, cause};
+    if (status == cudaErrorNoDevice || status == cudaErrorInsufficientDriver || status == cudaErrorStubLibrary) {
+        throw CudaError{call, "there is no GPU with a recent driver, so use Cpu{} in place of Cuda{}; " + cause,
+                        status};
+    }
     throw CudaError{call, cause, status};
 }
 

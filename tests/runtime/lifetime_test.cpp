@@ -1,4 +1,4 @@
-// Reducers, futures, graphs and buffers that outlive their CUDA context. Each test needs a process of its own.
+// Reducers, futures, graphs and buffers that outlive their CUDA context, or get none. Each test needs its own process.
 #include <cstdio>
 
 #include <sumac/sumac.hpp>
@@ -72,6 +72,19 @@ void reset_and_report(Completion completion, bool starts_again) {
 TEST_P(LifetimeDeathTest, AfterAResetTheyFreeNothing) {
     EXPECT_EXIT(reset_and_report(GetParam(), false), testing::ExitedWithCode(0), "freed 0, reported 1");
     EXPECT_EXIT(reset_and_report(GetParam(), true), testing::ExitedWithCode(0), "freed 0, reported 1, then 6");
+}
+
+void start_with_no_gpu() {
+    setenv("CUDA_VISIBLE_DEVICES", "", 1);
+    const auto says_so = [](const auto& call) { return int{throws<CudaError>("there is no GPU", call)}; };
+    std::fprintf(stderr, "reported %d %d %d", says_so([] { return Reducer{Cuda{}}; }),
+                 says_so([] { return Reducer{Cuda{.device = 0}}; }), says_so([] { return Buffer<double>{Cuda{}, 1}; }));
+    std::_Exit(0);
+}
+
+TEST(NoContextDeathTest, WithNoGpuTheErrorSaysSo) {
+    GTEST_FLAG_SET(death_test_style, "threadsafe");
+    EXPECT_EXIT(start_with_no_gpu(), testing::ExitedWithCode(0), "reported 1 1 1");
 }
 
 }  // namespace
