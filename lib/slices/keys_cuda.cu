@@ -7,6 +7,7 @@
 
 #include <sumac/cuda/block.cuh>
 #include <sumac/cuda/context.hpp>
+#include <sumac/cuda/pack.cuh>
 #include <sumac/ops/extrema.hpp>
 #include <sumac/protocol/wide_step.hpp>
 
@@ -17,17 +18,17 @@ namespace {
 
 constexpr unsigned threads = 1024;
 constexpr std::uint32_t unclaimed = UINT32_MAX;
-constexpr std::int64_t most_for_one_block = 4096;  // more sums are rounded by a second launch
+/// The rows that a block rounds at once, one in each warp. More are rounded sooner by the blocks of a second launch.
+constexpr std::uint32_t batch = threads / 32;
 constexpr int depth = 4;
 
 using Block = CudaBlock<threads>;
 
 /// Rounds and delivers share `share` of `shares` of the rows, and leaves those zero.
 __device__ void harvest(const Outlet<double>& outlet, std::uint32_t sums, unsigned share, unsigned shares) {
-    constexpr std::uint32_t batch = 256;
     __shared__ double rounded[batch];
     // Tagged words release nothing, and the host must not see them without another block's report of a bad key.
-    if (outlet.is_flagless() && threadIdx.x < sums)
+    if (outlet.is_flagless() && threadIdx.x < batch)
         cuda::atomic_thread_fence(cuda::memory_order_release, cuda::thread_scope_system);
     for (std::uint32_t first = share * batch; first < sums; first += shares * batch) {
         const Rows rows = Rows{outlet.route.rows}.skip(first);
@@ -46,6 +47,7 @@ __device__ void harvest(const Outlet<double>& outlet, std::uint32_t sums, unsign
 
 __global__ void __launch_bounds__(threads)
     harvest_kernel(const __grid_constant__ Outlet<double> outlet, const std::uint32_t sums) {
+    wait_for_earlier_work();
     harvest(outlet, sums, blockIdx.x, gridDim.x);
 }
 
@@ -140,8 +142,7 @@ __global__ void __launch_bounds__(threads)
     for (unsigned entry = threadIdx.x; entry < LimbCache::entries; entry += threads) {
         cache.flush(rows, entry, cache.owners[entry]);
     }
-    if (sums <= most_for_one_block &&
-        comes_last(Block{}, outlet.route.counters[outlet_counters], outlet.route.tag, gridDim.x)) {
+    if (sums <= batch && comes_last(Block{}, outlet.route.counters[outlet_counters], outlet.route.tag, gridDim.x)) {
         harvest(outlet, sums, 0, 1);
     }
 }
@@ -154,7 +155,7 @@ Ticket sum_by_key(CudaContext& context, const Keyed<T>& keyed, const Destination
     const std::int64_t blocks = std::min<std::int64_t>((keyed.n * keyed.parts / (std::int64_t{depth} * threads)) + 1,
                                                        context.multiprocessors());
     const std::int64_t writers =
-        sums <= most_for_one_block ? 1 : std::min<std::int64_t>(sums / 256, context.multiprocessors());
+        std::clamp<std::int64_t>((sums + batch - 1) / batch, 1, std::int64_t{2} * context.multiprocessors());
     Demand demand = Outlet<double>::demand(keyed.call, sums, destination.address(context, keyed.call, sums),
                                            {.counters = 1, .rows = sums}, destination.record_bytes<KeyedSum>());
     demand.complaint = {bad_key, keyed.count};
@@ -164,11 +165,14 @@ Ticket sum_by_key(CudaContext& context, const Keyed<T>& keyed, const Destination
         context.start(keyed.call,
                       {.function = reinterpret_cast<const void*>(&key_kernel<T>), .blocks = blocks, .threads = threads},
                       deposit);
-        if (sums <= most_for_one_block) return;
+        if (sums <= batch) return;
         void* round[] = {&outlet, &sums};
-        context.start(
-            keyed.call,
-            {.function = reinterpret_cast<const void*>(&harvest_kernel), .blocks = writers, .threads = threads}, round);
+        context.start(keyed.call,
+                      {.function = reinterpret_cast<const void*>(&harvest_kernel),
+                       .blocks = writers,
+                       .threads = threads,
+                       .waits_itself = true},
+                      round);
     });
 }
 
