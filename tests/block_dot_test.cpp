@@ -36,8 +36,8 @@ void check_block_dot(Reducer<B>& reducer, Shape shape) {
     }
 }
 
-TYPED_TEST(BlockDot, EveryKindOfTileAgreesWithTheSerialDots) {
-    // Thin, square, and small and large tensor tiles; ragged, both ways round, and in one block or several.
+TYPED_TEST(BlockDot, ShortVectorsAgreeWithTheSerialDots) {
+    // Thin, square, and small tensor tiles; ragged, both ways round, and in one block or several.
     for_each_scalar([&]<class T>(T) {
         for (const Shape shape : {Shape{1, 1, 5000},
                                   {1, 9, 4099},
@@ -48,7 +48,7 @@ TYPED_TEST(BlockDot, EveryKindOfTileAgreesWithTheSerialDots) {
                                   {5, 3, 2049},
                                   {7, 19, 300},
                                   {17, 33, 131},
-                                  {66, 18, 32}}) {
+                                  {106, 18, 32}}) {
             check_block_dot<T>(this->reducer(), shape);
         }
     });
@@ -85,27 +85,50 @@ TYPED_TEST(BlockDot, AGramMatrixIsExactlyHermitian) {
     });
 }
 
-/// Vector i is (i + 1) × a pattern of small integers, so that every dot is exact and known, at any size.
-template <class B>
-void check_multiples(Reducer<B>& reducer, Shape shape, Accuracy accuracy) {
-    std::vector<double> pattern(shape.n);
+template <class T>
+T whole_number(std::int64_t real, [[maybe_unused]] std::int64_t imaginary) {
+    if constexpr (Complex<T>) {
+        return {static_cast<RealOf<T>>(real), static_cast<RealOf<T>>(imaginary)};
+    } else {
+        return static_cast<T>(real);
+    }
+}
+
+/// Each vector is its own multiple of a pattern of small integers, so that every dot is exact and known, at any size.
+template <class T = double, class B>
+void check_multiples(Reducer<B>& reducer, Shape shape, Accuracy accuracy = Accuracy::double_precision) {
+    std::vector<T> pattern(shape.n);
     double square = 0;
     for (std::int64_t i = 0; i < shape.n; ++i) {
-        pattern[i] = static_cast<double>((i * i % 13) - 6);
-        square += pattern[i] * pattern[i];
+        pattern[i] = whole_number<T>((i * i % 13) - 6, i % 3);
+        square += std::norm(pattern[i]);
     }
-    std::vector<Buffer<double>> all;
-    for (int i = 0; i < shape.xs + shape.ys; ++i) scale(reducer, i + 1, all.emplace_back(reducer.backend(), pattern));
+    const auto factor = [](int i) { return whole_number<T>(i + 1, i % 5); };
+    std::vector<Buffer<T>> all;
+    for (int i = 0; i < shape.xs + shape.ys; ++i)
+        scale(reducer, factor(i), all.emplace_back(reducer.backend(), pattern));
     const std::span xs = std::span{all}.first(shape.xs);
     const auto dots = shape.ys == 0 ? gram(reducer, xs, accuracy).get()
                                     : block_dot(reducer, xs, std::span{all}.last(shape.ys), accuracy).get();
-    Matrix<double> expected{shape.xs, shape.ys == 0 ? shape.xs : shape.ys};
-    for (int i = 0; i < expected.rows(); ++i) {
-        for (int j = 0; j < expected.columns(); ++j)
-            expected(i, j) = square * (i + 1) * (j + 1 + (shape.ys == 0 ? 0 : shape.xs));
+    const int columns = shape.ys == 0 ? shape.xs : shape.ys;
+    ASSERT_EQ(std::pair(dots.rows(), dots.columns()), (std::pair<std::int64_t, std::int64_t>(shape.xs, columns)));
+    for (int i = 0; i < shape.xs; ++i) {
+        for (int j = 0; j < columns; ++j) {
+            const Wide<T> x = factor(i);
+            const Wide<T> y = factor(shape.ys == 0 ? j : shape.xs + j);
+            ASSERT_EQ(as_complex(dots(i, j)), square * std::conj(x) * y)
+                << i << ", " << j << " in " << shape.xs << " by " << shape.ys << " of " << shape.n << " in accuracy "
+                << static_cast<int>(accuracy);
+        }
     }
-    EXPECT_TRUE(dots == expected) << shape.xs << " by " << shape.ys << " of " << shape.n << " in accuracy "
-                                  << static_cast<int>(accuracy);
+}
+
+TYPED_TEST(BlockDot, TensorTilesAreRightAloneAndInFullPanels) {
+    // Short lists of short vectors take the square tile. These are past that, with few panels and then with many.
+    for_each_scalar([&]<class T>(T) {
+        for (const Shape shape : {Shape{45, 50, 531}, {50, 0, 300}, {9, 2050, 131}, {1030, 17, 131}, {180, 0, 300}})
+            check_multiples<T>(this->reducer(), shape);
+    });
 }
 
 TYPED_TEST(BlockDotLarge, TheLongestListsAndManyBlocksAreRight) {
@@ -123,21 +146,27 @@ TYPED_TEST(BlockDotLarge, TheLongestListsAndManyBlocksAreRight) {
             check_multiples(this->reducer(), {shape.xs, shape.ys, shape.n * times}, accuracy);
         }
     }
+    for (const Shape shape : {Shape{30, 9, 40'001}, {32, 32, 20'001}, {40, 0, 10'001}})
+        check_multiples(this->reducer(), {shape.xs, shape.ys, shape.n * times});
 }
 
-TYPED_TEST(BlockDot, TheBitsDependOnNeitherTheRunNorTheAlignment) {
-    auto& reducer = this->reducer();
-    for (const auto& [xs, ys] : {std::pair{1, 5}, {3, 3}, {6, 9}, {20, 18}}) {
-        constexpr std::int64_t n = 6001;
-        PlacedList<float> aligned{this->backend, xs + ys, n, 4};
-        PlacedList<float> shifted{this->backend, xs + ys, n, 5, true};
+template <class T, class B>
+void check_alignments(Reducer<B>& reducer) {
+    for (const auto [xs, ys, n] : {Shape{1, 5, 6001}, {3, 3, 6001}, {30, 28, 6001}, {180, 180, 301}}) {
+        PlacedList<T> aligned{reducer.backend(), xs + ys, n, 4};
+        PlacedList<T> shifted{reducer.backend(), xs + ys, n, 5, true};
         for (int i = 0; i < xs + ys; ++i) copy(reducer, aligned.spans[i], shifted.spans[i]);
-        const auto dots = [&](PlacedList<float>& list) {
+        const auto dots = [&](PlacedList<T>& list) {
             return block_dot(reducer, std::span{list.spans}.first(xs), std::span{list.spans}.last(ys)).get();
         };
         EXPECT_TRUE(dots(aligned) == dots(aligned));
         EXPECT_TRUE(dots(aligned) == dots(shifted));
     }
+}
+
+TYPED_TEST(BlockDot, TheBitsDependOnNeitherTheRunNorTheAlignment) {
+    check_alignments<float>(this->reducer());
+    check_alignments<double>(this->reducer());
 }
 
 TEST(BlockDotOnThreads, TheBitsDoNotDependOnTheThreadCount) {

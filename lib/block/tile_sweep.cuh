@@ -27,6 +27,31 @@ __device__ inline const void* address_at(const Addresses& all, int index) {
     return detail::bit_cast<const void*>(__ldcg(reinterpret_cast<const unsigned long long*>(all.far) + index));
 }
 
+/// Loads 16 bytes, in pieces of the given alignment, for a warp that reads short runs of many arrays. The L2 cache
+/// fetches 256 at a time.
+template <std::size_t Alignment>
+__device__ uint4 load_scattered_pack(const void* address) {
+#if __CUDA_ARCH__ >= 800
+    uint4 pack;
+    if constexpr (Alignment == sizeof(uint4)) {  // NOLINT(bugprone-branch-clone)
+        asm volatile("ld.global.L2::256B.v4.b32 {%0, %1, %2, %3}, [%4];"
+                     : "=r"(pack.x), "=r"(pack.y), "=r"(pack.z), "=r"(pack.w)
+                     : "l"(__cvta_generic_to_global(address))
+                     : "memory");
+    } else if constexpr (Alignment == sizeof(uint2)) {
+        asm volatile("ld.global.L2::256B.v2.b32 {%0, %1}, [%4]; ld.global.L2::256B.v2.b32 {%2, %3}, [%4 + 8];"
+                     : "=r"(pack.x), "=r"(pack.y), "=r"(pack.z), "=r"(pack.w)
+                     : "l"(__cvta_generic_to_global(address))
+                     : "memory");
+    } else {
+        pack = load_pack<Alignment>(address, true);
+    }
+    return pack;
+#else
+    return load_pack<Alignment>(address, true);
+#endif
+}
+
 /// One lane's view of `Loads` vectors.
 template <Real T, class Tile, int Loads>
 struct Fragments {
@@ -46,13 +71,13 @@ struct Fragments {
         }
     }
 
-    /// Loads the packs of `Steps` steps from real `first` on, which are whole and aligned.
-    template <int Steps>
+    /// Loads the packs of `Steps` steps from real `first` on, which are whole.
+    template <std::size_t Alignment, int Steps>
     __device__ void load(std::int64_t first, Pack (&packs)[Steps][Loads]) const {
 #pragma unroll
         for (int k = 0; k < Loads * Steps; ++k) {
             packs[k % Steps][k / Steps] =
-                detail::bit_cast<Pack>(load_scattered_pack(vectors[k / Steps] + first + (k % Steps * step)));
+                detail::bit_cast<Pack>(load_scattered_pack<Alignment>(vectors[k / Steps] + first + (k % Steps * step)));
         }
     }
 
@@ -87,13 +112,13 @@ __device__ void sweep_tile(Tile& tile, const Addresses& all, Side down, Side acr
     const bool aligned = __all_sync(~0U, (a.addresses | b.addresses) % sizeof(uint4) == 0) != 0;
     const unsigned mine = threadIdx.x % Tile::lanes_along * Rows::width;
     std::int64_t first = std::int64_t{share} * batch;
-    if (aligned && first + batch <= reals) {
+    const auto whole_batches = [&]<std::size_t Alignment>() {
         constexpr int steps = Tile::depth / Tile::stages;
         Pack rows[Tile::stages][steps][Tile::row_loads];
         Pack columns[Tile::stages][steps][Tile::column_loads];
         const auto load = [&](int stage) {
-            a.load(first + mine + (stage * steps * Rows::step), rows[stage]);
-            b.load(first + mine + (stage * steps * Rows::step), columns[stage]);
+            a.template load<Alignment>(first + mine + (stage * steps * Rows::step), rows[stage]);
+            b.template load<Alignment>(first + mine + (stage * steps * Rows::step), columns[stage]);
         };
 #pragma unroll
         for (int stage = 0; stage < Tile::stages; ++stage) load(stage);
@@ -108,8 +133,11 @@ __device__ void sweep_tile(Tile& tile, const Addresses& all, Side down, Side acr
                 if (more) load(stage);
             }
         }
+    };
+    // Alignment changes the width of the loads, and never the result.
+    if (first + batch <= reals) {
+        aligned ? whole_batches.template operator()<sizeof(uint4)>() : whole_batches.template operator()<sizeof(T)>();
     }
-    // The same steps in the same order, so that alignment never changes the result.
 #pragma unroll 1
     while (first < reals) {
         Pack rows[Tile::row_loads];

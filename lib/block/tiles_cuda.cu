@@ -1,6 +1,7 @@
 // Chooses the tile and the grid of a plain block dot, and compiles its kernels.
 #include <algorithm>
 #include <complex>
+#include <concepts>
 #include <cstdint>
 
 #include <sumac/cuda/table_engine.cuh>
@@ -10,8 +11,29 @@
 namespace sumac::detail {
 namespace {
 
-int pieces(int whole, int piece) {
+template <std::integral Count>
+Count pieces(Count whole, Count piece) {
     return ((whole - 1) / piece) + 1;
+}
+
+/// Short vectors leave most of the time to the last-block step, in which each panel has its own blocks. So they get
+/// many panels of one small tile, and are read once for each. This says whether that loads at most `mebibytes`.
+template <class Tile>
+bool is_short_for(const TilePlan& plan, std::int64_t reals, std::int64_t mebibytes) {
+    constexpr int most_panels = 128;
+    const std::int64_t panels =
+        std::int64_t{pieces(plan.rows.count, Tile::rows)} * pieces(plan.columns.count, Tile::columns);
+    const std::int64_t doubles = (mebibytes << 20) / std::int64_t{sizeof(double)};
+    return panels <= most_panels && reals <= doubles / (panels * (Tile::rows + Tile::columns));
+}
+
+/// `plan` with as many tiles in a panel as a block can take.
+template <class Tile>
+TilePlan with_full_panels(TilePlan plan) {
+    plan.columns.shift = plan.columns.count > Tile::columns ? 1 : 0;
+    const int most_rows = std::min(plan.rows.count, Tile::rows * (TilePlan::most_tiles >> plan.columns.shift));
+    while (Tile::rows << plan.rows.shift < most_rows) ++plan.rows.shift;
+    return plan;
 }
 
 template <class T, class Tile>
@@ -19,9 +41,6 @@ Ticket launch_tiles(CudaContext& context, const char* call, DotProblem problem, 
                     const Destination& destination) {
     using Step = BundleOf<T, Tile>;
     constexpr int parts = parts_in<T>;
-    plan.columns.shift = plan.columns.count > Tile::columns ? 1 : 0;
-    const int most_rows = std::min(plan.rows.count, Tile::rows * (TilePlan::most_tiles >> plan.columns.shift));
-    while (Tile::rows << plan.rows.shift < most_rows) ++plan.rows.shift;
     const int height = std::min(Tile::rows << plan.rows.shift, plan.rows.count);
     const int width = std::min(Tile::columns << plan.columns.shift, plan.columns.count);
     // A Gram matrix has no work for the panels below its diagonal.
@@ -32,11 +51,13 @@ Ticket launch_tiles(CudaContext& context, const char* call, DotProblem problem, 
 
     const int ways = TilePlan::warps >> (plan.rows.shift + plan.columns.shift);
     const std::int64_t batch_bytes = std::int64_t{ways} * Tile::lanes_along * Tile::depth * sizeof(uint4);
-    const std::int64_t batches = problem.n * static_cast<int>(sizeof(T)) / batch_bytes;
+    const std::int64_t batches = std::max<std::int64_t>(problem.n * static_cast<int>(sizeof(T)) / batch_bytes, 1);
     // Each block adds to the last-block step, and only long vectors repay a second on each multiprocessor.
     const std::int64_t multiprocessors = context.multiprocessors();
-    const std::int64_t blocks = blocks_for_each(
+    const std::int64_t most_blocks = blocks_for_each(
         writers, multiprocessors * (writers * batches > 8 * multiprocessors ? Tile::resident : 1), batches);
+    // The fewest that end as soon.
+    const std::int64_t blocks = pieces(batches, pieces(batches, most_blocks));
     const dim3 grid(pieces(plan.columns.count, width), pieces(plan.rows.count, height), blocks);
     plan.pitch = pieces(height * width * parts, Step::size);
     plan.group = group_for<ValueOf<Step>, Step::flight_bytes>(blocks, plan.pitch, TilePlan::threads);
@@ -72,13 +93,18 @@ Ticket multiply_tiles(CudaContext& context, const char* call, const DotProblem& 
 
     TilePlan plan{{problem.xs, 0, 0}, {problem.ys, problem.first_y(), 0}, 0, 0};
     if (problem.ys > problem.xs) std::swap(plan.rows, plan.columns);
-    if (plan.columns.count == 1) return launch_tiles<T, Thin>(context, call, problem, plan, parts);
+    const auto launch = [&]<class Tile>(Tile /*kind*/, bool one_tile_each = false) {
+        return launch_tiles<T, Tile>(context, call, problem, one_tile_each ? plan : with_full_panels<Tile>(plan),
+                                     parts);
+    };
+    if (plan.columns.count == 1) return launch(Thin{});
+    if (is_short_for<Square>(plan, problem.n * each, 16)) return launch(Square{}, true);
     if (plan.rows.count <= 4 ||
         context.architecture_of(call, reinterpret_cast<const void*>(&tile_kernel<T, Small>)) < 80) {
-        return launch_tiles<T, Square>(context, call, problem, plan, parts);
+        return launch(Square{});
     }
-    if (plan.columns.count <= 16) return launch_tiles<T, Small>(context, call, problem, plan, parts);
-    return launch_tiles<T, Large>(context, call, problem, plan, parts);
+    if (is_short_for<Small>(plan, problem.n * each, 256)) return launch(Small{}, true);
+    return plan.columns.count <= 16 ? launch(Small{}) : launch(Large{});
 }
 
 template Ticket multiply_tiles<float>(CudaContext&, const char*, const DotProblem&, const Destination&);

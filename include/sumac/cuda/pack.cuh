@@ -37,20 +37,6 @@ __device__ uint4 load_pack(const void* address, bool wanted) {
     return pack;
 }
 
-/// Loads 16 aligned bytes for a warp that reads short runs of many arrays. The L2 cache fetches 256 at a time.
-__device__ inline uint4 load_scattered_pack(const void* address) {
-#if __CUDA_ARCH__ >= 800
-    uint4 pack;
-    asm volatile("ld.global.L2::256B.v4.b32 {%0, %1, %2, %3}, [%4];"
-                 : "=r"(pack.x), "=r"(pack.y), "=r"(pack.z), "=r"(pack.w)
-                 : "l"(__cvta_generic_to_global(address))
-                 : "memory");
-    return pack;
-#else
-    return load_pack<sizeof(uint4)>(address, true);
-#endif
-}
-
 template <std::size_t Alignment, class T, std::size_t Width>
 __device__ void store_pack(T* address, const cuda::std::array<T, Width>& pack) {
     if constexpr (Alignment == sizeof(uint4)) {
