@@ -110,5 +110,5 @@ void add_cube(Workbench& bench, int side) {
 void add_stencil_cases(Workbench& bench) {
     for (const int side : {16384, 16383}) add_nine_point(bench, bench.floats.data(), side);
     for (const int side : {16384, 16383, 512}) add_nine_point(bench, bench.x.data(), side);
-    add_cube(bench, 512);
+    for (const int side : {512, 511}) add_cube(bench, side);
 }

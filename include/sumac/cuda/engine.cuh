@@ -17,15 +17,20 @@ template <class Op>
 inline constexpr Burden burden_of{sizeof(RestValue<Op>), HasExactSums<Op>};
 
 template <class Op, class Functor>
-__global__ void __launch_bounds__(Sweep<Functor>::threads,
-                                  that_fit(Sweep<Functor>::least_resident(burden_of<Op>), Sweep<Functor>::threads))
+using SweepOf = Sweep<Functor, burden_of<Op>.is_light()>;
+
+template <class Op, class Functor>
+__global__ void __launch_bounds__(SweepOf<Op, Functor>::threads,
+                                  that_fit(SweepOf<Op, Functor>::least_resident(burden_of<Op>),
+                                           SweepOf<Op, Functor>::threads))
     reduce_kernel(const ReduceArg<Op> arg, const std::int64_t n, const Functor functor) {
+    using Walk = SweepOf<Op, Functor>;
     // Threads that share a column can each add only so much unchecked. Columns in device memory check every piece.
-    static_assert(own_columns<Op> == 0 || Sweep<Functor>::threads * Sweep<Functor>::together <= 1024 * own_columns<Op>);
-    const CudaBlock<Sweep<Functor>::threads> block;
+    static_assert(own_columns<Op> == 0 || Walk::threads * Walk::together <= 1024 * own_columns<Op>);
+    const CudaBlock<Walk::threads> block;
     auto terms = arg.accumulator(block);
     // `gridDim` says the same, but lies in another line of the constant cache, which each launch finds cold.
-    if constexpr (is_term<decltype(prepared(functor)(n))>()) Sweep<Functor>::walk(n, arg.blocks(), functor, terms);
+    if constexpr (is_term<decltype(prepared(functor)(n))>()) Walk::walk(n, arg.blocks(), functor, terms);
     arg.reduce(terms, block);
 }
 
@@ -91,11 +96,12 @@ void for_each_index(CudaContext& context, const char* call, std::int64_t n, cons
 template <class Op, class Functor>
 Ticket reduce_indices(CudaContext& context, const char* call, std::int64_t n, const Op& op, const Functor& functor,
                       const Destination& destination) {
+    using Walk = SweepOf<Op, Functor>;
     return launch_own(context, call, op, destination,
                       {.function = reinterpret_cast<const void*>(&reduce_kernel<Op, Functor>),
-                       .blocks = Sweep<Functor>::grid(n, context.multiprocessors(), burden_of<Op>),
-                       .threads = Sweep<Functor>::threads,
-                       .waits_itself = Sweep<Functor>::waits_itself},
+                       .blocks = Walk::grid(n, context.multiprocessors(), burden_of<Op>),
+                       .threads = Walk::threads,
+                       .waits_itself = Walk::waits_itself},
                       n, functor);
 }
 

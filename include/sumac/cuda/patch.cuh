@@ -42,6 +42,9 @@ public:
         return k == 0 ? Rows : 1;
     }
 
+    /// Larger windows read the grid itself.
+    SUMAC_HOST_DEVICE static constexpr bool is_copied() { return cell_count * sizeof(In) <= 2048; }
+
     /// Whether every pack of both grids is aligned.
     static bool is_aligned(const Swept& stencil) {
         bool aligned = reinterpret_cast<std::uintptr_t>(stencil.in) % SitePack<In, width>::alignment == 0 &&
@@ -61,7 +64,7 @@ public:
     template <class Sink>
     __device__ void sweep(Sink& sink) const {
         if (!is_anywhere_swept()) return;
-        if constexpr (cell_count * sizeof(In) <= most_copied_bytes) {
+        if constexpr (is_copied()) {
             In cells[cell_count];
             copy_to(cells);
             sweep(sink, [&](int row, int across) {
@@ -79,9 +82,6 @@ public:
     }
 
 private:
-    /// Larger windows read the grid itself.
-    static constexpr std::size_t most_copied_bytes = 2048;
-
     SUMAC_HOST_DEVICE static constexpr int cells_along(int k) { return extent(k) + (2 * radius); }
 
     /// It has no loop, which the compiler would fold too late to keep the cells in registers.

@@ -58,10 +58,10 @@ public:
     [[nodiscard]] bool is_empty() const { return tiles_ == 0; }
     [[nodiscard]] std::int64_t blocks() const { return is_empty() ? 1 : ((tiles_ - 1) / steps_) + 1; }
 
-    /// The commonest stencils have a second kernel, for misaligned rows. One kernel with both ways would spill.
+    /// A stencil that loads packs has a second kernel, for misaligned rows. One kernel with both ways would spill.
     template <class Choose>
     [[nodiscard]] const void* kernel(const Choose& choose) const {
-        if constexpr (is_narrow && Part::width > 1) {
+        if constexpr (Part::is_copied() && Part::width > 1) {
             if (!aligned_) return reinterpret_cast<const void*>(choose(std::false_type{}));
         }
         return reinterpret_cast<const void*>(choose(std::true_type{}));

@@ -22,6 +22,11 @@ namespace sumac::detail {
 struct Burden {
     std::size_t value_bytes;  // 0 for a loop with no result
     bool exact;
+
+    /// Whether it is a reduction whose value is one word.
+    [[nodiscard]] constexpr bool is_light() const {
+        return !exact && value_bytes != 0 && value_bytes <= sizeof(double);
+    }
 };
 
 /// Gives a sink the terms `term(0)`, `term(1)`, ... in that order.
@@ -42,7 +47,7 @@ struct Batch {
 };
 
 /// The sweep of any functor: one index for each thread until the GPU is full, then strides of the whole grid.
-template <class Functor>
+template <class Functor, bool Light = false>
 struct Sweep {
     static constexpr int threads = 256;
     static constexpr int blocks_per_multiprocessor = 8;
@@ -75,13 +80,14 @@ struct Sweep {
 
 /// The sweep of arrays, in packs of 16 bytes. Packs count from the first element, not from an aligned address, so
 /// alignment changes the width of the loads and never the result.
-template <class Term, class T, std::size_t Inputs, std::size_t Outputs>
-struct Sweep<Elementwise<Term, T, Inputs, Outputs>> {
-    static constexpr std::int64_t tile = Inputs <= 2 ? 1024 : 512;  // packs that a block takes at a time
-    static constexpr int threads = Inputs == 1 ? 256 : 512;
-    static constexpr int depth = tile / threads;  // packs of each input in flight in one thread
-    static constexpr bool waits_itself = true;
+template <class Term, class T, std::size_t Inputs, std::size_t Outputs, bool Light>
+struct Sweep<Elementwise<Term, T, Inputs, Outputs>, Light> {
     static constexpr bool many_arrays = Inputs > 2 || Outputs > 0;
+    static constexpr std::int64_t tile = Inputs <= 2 ? 1024 : 512;  // packs that a block takes at a time
+    static constexpr int threads = Inputs == 1 || (Light && !many_arrays) ? 256 : 512;
+    static constexpr int full_blocks = Inputs == 1 ? 8 : 4;  // on a multiprocessor, to keep the memory busy
+    static constexpr int depth = tile / threads;             // packs of each input in flight in one thread
+    static constexpr bool waits_itself = true;
 
     using Functor = Elementwise<Term, T, Inputs, Outputs>;
     static constexpr int width = sizeof(uint4) / sizeof(T);
@@ -91,7 +97,7 @@ struct Sweep<Elementwise<Term, T, Inputs, Outputs>> {
     /// twice as many: with fewer, it sinks loads below the atomics.
     static constexpr int least_resident(Burden burden) {
         if (burden.exact || many_arrays) return 1024 / threads;
-        return burden.value_bytes <= sizeof(double) ? 2048 / threads : 0;
+        return Light ? full_blocks : 0;
     }
 
     static std::int64_t grid(std::int64_t n, std::int64_t multiprocessors, Burden burden) {
@@ -101,7 +107,7 @@ struct Sweep<Elementwise<Term, T, Inputs, Outputs>> {
         // Long vectors are written a little faster by many short-lived blocks.
         if (Outputs > 0 && !burden.exact && tiles >= 64 * multiprocessors) return 16 * multiprocessors;
         if (burden.exact || many_arrays) return std::min(tiles, multiprocessors * least_resident(burden));
-        const std::int64_t full = multiprocessors * (2048 / threads);
+        const std::int64_t full = multiprocessors * full_blocks;
         // A larger value takes more registers, so not all of a full grid is resident. Thrice that gives whole waves.
         if (burden.value_bytes > sizeof(double) && tiles >= 24 * full) return 3 * full;
         return tiles >= 8 * full ? full : std::min(tiles, full / 2);
