@@ -177,7 +177,8 @@ void check_keys(Reducer<B>& reducer, std::int64_t n, int count, bool skewed) {
 
 TYPED_TEST(Slices, SumsByKeyHaveTheSameBitsOnEveryRun) {
     for_each_scalar([&]<class T>(T) {
-        for (const auto& [n, count] : {std::pair{0, 0}, {0, 3}, {1, 1}, {9001, 2}, {5000, 64}, {9002, 300}}) {
+        for (const auto& [n, count] :
+             {std::pair{0, 0}, {0, 3}, {1, 1}, {9001, 2}, {900, 33}, {5000, 64}, {9002, 300}}) {
             check_keys<T, std::int32_t>(this->reducer(), n, count, n % 2 == 0);
         }
     });
@@ -216,7 +217,7 @@ TYPED_TEST(SliceResults, InfinitiesStayWithTheirOwnKeyOrSegment) {
 TYPED_TEST(SliceResults, AKeyOutOfRangeIsAnErrorAndLeavesTheReducerRight) {
     auto& reducer = this->reducer();
     const auto values = this->buffer(counting(10'000));
-    for (const int count : {5, 5000}) {
+    for (const int count : {5, 32, 33, 65, 5000}) {
         const auto sums = [&](std::int64_t key) {
             std::vector<std::int64_t> keys(10'000, 1);
             keys[9876] = key;

@@ -23,10 +23,10 @@ constexpr int step = 2 * lanes;
 constexpr int quietly = _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC;
 constexpr __mmask8 all_lanes = 0xff;
 
-/// Pinned in a register, or the compiler would load it again for each use.
+/// Pinned here, so that the compiler neither loads it again for each use nor starts on it ahead of the cleared flag.
 [[gnu::target("avx512f")]] __m512d load(const double* address) {
     __m512d values = _mm512_loadu_pd(address);
-    asm("" : "+v"(values));
+    asm volatile("" : "+v"(values));
     return values;
 }
 
