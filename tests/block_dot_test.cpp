@@ -101,7 +101,7 @@ void check_multiples(Reducer<B>& reducer, Shape shape, Accuracy accuracy = Accur
     double square = 0;
     for (std::int64_t i = 0; i < shape.n; ++i) {
         pattern[i] = whole_number<T>((i * i % 13) - 6, i % 3);
-        square += std::norm(pattern[i]);
+        square += std::norm(as_complex(pattern[i]));
     }
     const auto factor = [](int i) { return whole_number<T>(i + 1, i % 5); };
     std::vector<Buffer<T>> all;
@@ -114,8 +114,8 @@ void check_multiples(Reducer<B>& reducer, Shape shape, Accuracy accuracy = Accur
     ASSERT_EQ(std::pair(dots.rows(), dots.columns()), (std::pair<std::int64_t, std::int64_t>(shape.xs, columns)));
     for (int i = 0; i < shape.xs; ++i) {
         for (int j = 0; j < columns; ++j) {
-            const Wide<T> x = factor(i);
-            const Wide<T> y = factor(shape.ys == 0 ? j : shape.xs + j);
+            const auto x = as_complex(factor(i));
+            const auto y = as_complex(factor(shape.ys == 0 ? j : shape.xs + j));
             ASSERT_EQ(as_complex(dots(i, j)), square * std::conj(x) * y)
                 << i << ", " << j << " in " << shape.xs << " by " << shape.ys << " of " << shape.n << " in accuracy "
                 << static_cast<int>(accuracy);
