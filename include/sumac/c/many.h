@@ -1,4 +1,4 @@
-// Many sums from one launch: block dots and their updates, slices, segments, keys and images.
+// Many sums at once: block dots and their updates, slices, segments, keys and images.
 //
 // A floating-point sum is a double, or a complex double if its terms are complex. A matrix is stored row after row.
 #ifndef SUMAC_C_MANY_H
