@@ -1,6 +1,7 @@
 add_library(sumac_program STATIC common/conjugate_gradients.cpp common/program.cpp)
 target_include_directories(sumac_program PUBLIC .)
-target_link_libraries(sumac_program PUBLIC sumac::reproducible)
+# sumac_own_target gives the examples the arithmetic of sumac::reproducible.
+target_link_libraries(sumac_program PUBLIC sumac::sumac)
 sumac_own_target(sumac_program)
 
 sumac_find_optional(PNG "the clusters example and the other examples' pictures")

@@ -1,7 +1,8 @@
-# The slots, counters and futures, which know CUDA only through an interface.
+# The slots, counters, futures and threads, which know CUDA only through an interface.
 add_library(sumac_core OBJECT
   core/diagnose.cpp core/error.cpp core/grid.cpp core/ledger.cpp core/mailbox.cpp core/range.cpp
-  core/exchange.cpp core/message.cpp core/profile.cpp core/replays.cpp core/ticket.cpp)
+  core/exchange.cpp core/message.cpp core/profile.cpp core/reducer_lock.cpp core/replays.cpp core/slot.cpp
+  core/ticket.cpp core/unread_errors.cpp cpu/openmp.cpp cpu/thread_pool.cpp cpu/thread_team.cpp)
 target_include_directories(sumac_core PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
 target_compile_features(sumac_core PUBLIC cxx_std_20)
 target_link_libraries(sumac_core PUBLIC CCCL::CCCL CUDA::toolkit ${CMAKE_DL_LIBS})
@@ -18,8 +19,8 @@ add_library(sumac STATIC $<TARGET_OBJECTS:sumac_core>
   clusters/clusters_cuda.cu clusters/clusters_cpu.cpp
   c/arguments.cpp c/blas.cpp c/handles.cpp c/lattices.cpp c/many.cpp c/status.cpp
   buffer.cpp cpu/anchored_run.cpp cpu/context.cpp cpu/exact_lanes.cpp cpu/instructions.cpp
-  cuda/context.cpp cuda/graph.cpp cuda/origin.cpp cuda/pointer.cpp cuda/replay_count.cu cuda/runtime.cpp
-  cuda/shared_claim.cpp)
+  cuda/context.cpp cuda/graph.cpp cuda/graph_memory.cpp cuda/launch_watch.cpp cuda/modules.cpp cuda/origin.cpp
+  cuda/pointer.cpp cuda/replay_count.cu cuda/runtime.cpp cuda/shared_claim.cpp)
 add_library(sumac::sumac ALIAS sumac)
 target_include_directories(sumac PRIVATE .
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
@@ -32,12 +33,6 @@ foreach(target sumac sumac_core)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
 endforeach()
 
-sumac_find_optional(OpenMP "the threads of the CPU back end" COMPONENTS CXX GLOBAL)
-set(SUMAC_USES_OPENMP ${OpenMP_FOUND} PARENT_SCOPE)
-if(OpenMP_FOUND)
-  target_link_libraries(sumac PRIVATE OpenMP::OpenMP_CXX)
-endif()
-
 # For callers who want their own functors to round the same way on every processor.
 add_library(sumac_reproducible INTERFACE)
 add_library(sumac::reproducible ALIAS sumac_reproducible)
@@ -45,6 +40,14 @@ set_target_properties(sumac_reproducible PROPERTIES EXPORT_NAME reproducible)
 target_link_libraries(sumac_reproducible INTERFACE sumac)
 target_compile_options(sumac_reproducible INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>)
 sumac_host_options(sumac_reproducible INTERFACE -ffp-contract=off)
+# Before 12.3, GCC's vectoriser fuses complex products in spite of that flag (GCC bug 107647), and has no switch for
+# that alone. Sumac's own loops use explicit fma, and a test looks for the instructions in them.
+set(fuses "$<AND:$<CXX_COMPILER_ID:GNU>,$<VERSION_LESS:$<CXX_COMPILER_VERSION>,12.3>>")
+foreach(flag -fno-tree-loop-vectorize -fno-tree-slp-vectorize)
+  target_compile_options(sumac_reproducible INTERFACE $<$<AND:${fuses},$<COMPILE_LANGUAGE:CXX>>:${flag}>
+                         $<$<AND:${fuses},$<COMPILE_LANGUAGE:CUDA>>:-Xcompiler=${flag}>)
+endforeach()
+target_compile_definitions(sumac_reproducible INTERFACE $<$<NOT:${fuses}>:SUMAC_TRUSTS_THE_VECTORISER>)
 
 set(MPI_CXX_SKIP_MPICXX ON)
 sumac_find_optional(MPI "sumac::mpi, and the examples' ranks" COMPONENTS CXX GLOBAL)

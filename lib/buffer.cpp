@@ -6,10 +6,10 @@
 #include <new>
 
 #include <sumac/cpu/context.hpp>
-#include <sumac/cuda/context.hpp>
 #include <sumac/error.hpp>
 
 #include "core/text.hpp"
+#include "cpu/thread_pool.hpp"
 #include "cuda/runtime.hpp"
 
 namespace sumac::detail {
@@ -25,24 +25,26 @@ Allocation::Allocation(Home home, std::int64_t size, std::size_t element_bytes)
     if (bytes == 0) return;
 
     if (auto* const gpu = std::get_if<Cuda>(&home_)) {
-        device_ = device_of(call, *gpu);
-        *gpu = spelled_out(*gpu, device_);
-        const DeviceScope scope{call, device_};
+        const Origin origin{call, *gpu};
+        *gpu = spelled_out(*gpu, origin.device());
+        const Origin::Scope scope{origin};
         void* const memory = allocate(call, Memory::device, bytes);
-        memory_ = {static_cast<std::byte*>(memory), Release{Origin::current()}};
+        memory_ = {static_cast<std::byte*>(memory), Release{origin}};
         check(call, "zeroing", cudaMemsetAsync(memory, 0, bytes, gpu->stream));
         // The zeros must not land after a write from another stream.
         check(call, "work on the stream", cudaStreamSynchronize(gpu->stream));
         return;
     }
 
+    require_threads(call, std::get<Cpu>(home_));
     memory_.reset(static_cast<std::byte*>(::operator new(bytes, std::align_val_t{alignment}, std::nothrow)));
     if (!memory_) out_of_host_memory(call, bytes);
     // The threads that will read each part touch it first, which puts its pages on their NUMA node.
     constexpr std::int64_t part = 1 << 20;
-    CpuContext{std::get<Cpu>(home_), {}}.run(((bytes - 1) / part) + 1, [&](CpuContext::Share share) {
-        const std::int64_t begin = std::min(share.begin * part, bytes);
-        const std::int64_t end = std::min(share.end * part, bytes);
+    const std::int64_t parts = ((bytes - 1) / part) + 1;
+    run_on_threads(std::get<Cpu>(home_), parts, [&](int share, int shares) {
+        const std::int64_t begin = parts * share / shares * part;
+        const std::int64_t end = std::min(parts * (share + 1) / shares * part, bytes);
         std::memset(memory_.get() + begin, 0, end - begin);
     });
 }
@@ -73,7 +75,9 @@ std::byte* Allocation::locate(const char* call, std::int64_t count, std::int64_t
 void Allocation::copy(const char* call, void* to, const void* from, std::int64_t count) const {
     if (count == 0) return;
     if (const auto* const gpu = std::get_if<Cuda>(&home_)) {
-        const DeviceScope scope{call, device_};
+        const Origin& origin = memory_.get_deleter().origin;
+        if (origin.is_gone()) Origin::refuse(call);
+        const Origin::Scope scope{origin};
         check(call, "the copy", cudaMemcpyAsync(to, from, count * element_bytes_, cudaMemcpyDefault, gpu->stream));
         check(call, "work on the stream", cudaStreamSynchronize(gpu->stream));
     } else {

@@ -15,9 +15,9 @@ target_include_directories(sumac_test_support INTERFACE .)
 target_compile_definitions(sumac_test_support INTERFACE SUMAC_REFERENCE_DATA="${SUMAC_REFERENCE_DATA}")
 target_link_libraries(sumac_test_support INTERFACE GTest::gtest_main Threads::Threads)
 
-# The time limit turns a hang into a failure. Spinning OpenMP threads would starve the tests that run beside them.
+# The time limit turns a hang into a failure.
 function(sumac_discover_tests target)
-  gtest_discover_tests(${target} DISCOVERY_TIMEOUT 60 ${ARGN} PROPERTIES TIMEOUT 300 ENVIRONMENT OMP_WAIT_POLICY=passive)
+  gtest_discover_tests(${target} DISCOVERY_TIMEOUT 60 ${ARGN} PROPERTIES TIMEOUT 300)
 endfunction()
 
 # For a suite whose C++ files call compiled code, where optimising them fully would cost build time and check no more.
@@ -37,14 +37,17 @@ endif()
 
 function(sumac_test_on_ranks name ranks)
   add_test(NAME ${name} COMMAND ${sumac_mpirun} -n ${ranks} ${ARGN})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT OMP_WAIT_POLICY=passive)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endfunction()
 
 add_executable(protocol_tests protocol/protocol_test.cpp protocol/replay_test.cpp protocol/rows_test.cpp
-  protocol/wide_test.cpp protocol/exchange_test.cpp)
+  protocol/wide_test.cpp protocol/exchange_test.cpp protocol/team_test.cpp)
+target_include_directories(protocol_tests PRIVATE ../lib)
 target_link_libraries(protocol_tests PRIVATE sumac_core sumac_test_support)
 
 add_executable(sumac_tests
+  accuracy_test.cu overflow_test.cu cuda/host_writes_test.cu stencil/offsets_test.cu blas/scales_test.cpp
+  matrix_order_test.cpp shared_reducer_test.cpp unread_errors_test.cpp
   ops_test.cu reduce_test.cu cuda/misuse_test.cu cuda/reduce_arg_test.cu cuda/stream_test.cu
   exact/functors_test.cu exact/kernels_test.cu exact/ways.cu exact/calls_test.cpp accumulate/exact_test.cpp
   dynamic_array_test.cu group_test.cu blas/sums_test.cpp blas/norms_test.cpp blas/updates_test.cpp
@@ -100,4 +103,5 @@ if(NOT SUMAC_SANITIZE)
   add_subdirectory(callers)
   add_subdirectory(manual)
   add_subdirectory(package)
+  add_subdirectory(same_bits)
 endif()

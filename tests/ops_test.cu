@@ -134,7 +134,7 @@ TYPED_TEST(Ops, BitwiseOperationsApplyAtEveryLevel) {
 
 TYPED_TEST(Ops, AnInitialValueCountsOnce) {
     for (const int n : {0, 1, 700, 5003}) {
-        EXPECT_EQ(over(*this, WithInitial{Sum<double>{}, 5.0}, counting(n)), triangle(n) + 5);
+        EXPECT_EQ(over(*this, WithInitial{PlainSum<>{}, 5.0}, counting(n)), triangle(n) + 5);
         EXPECT_EQ(over(*this, WithInitial{Multiply<int>{}, 5}, std::vector(n, -1)), n % 2 == 0 ? 5 : -5);
         EXPECT_EQ(over(*this, WithInitial{Min<int>{}, 5}, std::vector(n, 9)), 5);
         EXPECT_EQ(over(*this, WithInitial{BitXor<int>{}, 5}, std::vector(n, 8)), n % 2 == 0 ? 5 : 13);
@@ -144,9 +144,9 @@ TYPED_TEST(Ops, AnInitialValueCountsOnce) {
 TYPED_TEST(Ops, ComplexSumsTakeRealAndComplexFactors) {
     using Z = cuda::std::complex<double>;
     const Z z{2, 3};
-    EXPECT_EQ(over(*this, Sum<Z>{}, std::vector(700, Product{z, Z{5, 7}})), 700.0 * Z(-11, 29));
-    EXPECT_EQ(over(*this, Sum<Z>{}, std::vector(700, Product{z, 0.5F})), 350.0 * z);
-    EXPECT_EQ(over(*this, Sum<Z>{}, std::vector(700, 1.5)), Z(1050, 0));
+    EXPECT_EQ(over(*this, PlainSum<Z>{}, std::vector(700, Product{z, Z{5, 7}})), 700.0 * Z(-11, 29));
+    EXPECT_EQ(over(*this, PlainSum<Z>{}, std::vector(700, Product{z, 0.5F})), 350.0 * z);
+    EXPECT_EQ(over(*this, PlainSum<Z>{}, std::vector(700, 1.5)), Z(1050, 0));
 }
 
 TYPED_TEST(Ops, IntegerTermsAreNotRoundedOnTheWayIn) {
@@ -175,7 +175,7 @@ struct Multiples {
 template <std::size_t Width, class Fixture>
 void expect_array_sums(Fixture& test) {
     for (const int n : sizes) {
-        const auto sums = reduce(test.reducer(), n, Array<Sum<double>, Width>{}, Multiples<Width>{}).get();
+        const auto sums = reduce(test.reducer(), n, Array<PlainSum<>, Width>{}, Multiples<Width>{}).get();
         for (std::size_t k = 0; k < Width; ++k) EXPECT_EQ(sums[k], triangle(n) * (k + 1.0)) << k << " of " << Width;
     }
 }

@@ -114,7 +114,7 @@ TYPED_TEST(Functors, AnUpdateAndItsReductionsShareOnePass) {
     const auto x = this->buffer(counting(n));
     auto y = this->buffer(counting(n));
     const auto [squares, largest_change] =
-        reduce(this->reducer(), n, All{Sum<double>{}, Max<double>{}}, AxpyStep{-3, x.data(), y.data()}).get();
+        reduce(this->reducer(), n, All{PlainSum<>{}, Max<double>{}}, AxpyStep{-3, x.data(), y.data()}).get();
     EXPECT_EQ(squares, 4 * triangle(n) * ((2 * n) + 1) / 3);
     EXPECT_EQ(largest_change, 3 * n);
     EXPECT_EQ(sum(this->reducer(), y).get(), -2 * triangle(n));

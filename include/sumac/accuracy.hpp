@@ -16,6 +16,13 @@ enum class Accuracy : std::uint8_t {
     exact,             ///< A fixed-point integer, rounded once: the same bits in any order, on any processor.
 };
 
+namespace detail {
+
+/// That of a `Sum` that names none, and so takes its reducer's.
+inline constexpr Accuracy unnamed_accuracy{0xff};
+
+}  // namespace detail
+
 /// Returns `body(std::integral_constant<Accuracy, accuracy>{})`. Throws `InvalidArgument` for an unknown value.
 /// nvcc allows no `__device__` lambda inside a generic one, so make the functor before this call.
 template <class Body>

@@ -10,13 +10,13 @@ namespace sumac {
 
 /// The host's cores. A call finishes before it returns.
 struct Cpu {
-    /// The most threads that a call uses, or 0 for OpenMP's default. No result depends on it.
+    /// The most threads that a call uses, or 0 for `OMP_NUM_THREADS` or else all cores. No result depends on it.
     int threads = 0;
 };
 
 /// One stream of one GPU. A call returns once its kernel is queued.
 struct Cuda {
-    /// A `cudaStream_t` that outlives its users. Null is the legacy default stream.
+    /// A `cudaStream_t` that exists whenever a call is made on it. Null is the legacy default stream.
     CUstream_st* stream = nullptr;
     /// The GPU. Without it, that is the stream's own, or the current one for a default stream.
     std::optional<int> device{};

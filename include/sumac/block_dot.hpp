@@ -39,8 +39,33 @@ auto call_block_dot(Reducer<B>& reducer, const char* call, const List& xs, const
     return call_decoded<Wide<T>>(reducer, decode, compiled, options...);
 }
 
-/// Throws `InvalidArgument` unless `a`, which has `rows` rows if that is known, fits the lists.
-void require_coefficients(const Operand& a, std::optional<std::int64_t> rows, const List& xs, const List& ys);
+/// Throws `InvalidArgument` unless `size` coefficients, in a matrix of that `shape` if there is one, fit the lists.
+void require_coefficients(std::int64_t size, std::optional<MatrixShape> shape, const List& xs, const List& ys);
+
+/// The elements of `a`, row after row.
+template <class T, class A>
+std::vector<Parts<double>> read_coefficients(const A& a, const List& xs, const List& ys) {
+    static_assert(HasShape<A> == TakesTwoIndices<A>,
+                  "sumac: a matrix of coefficients has a(i, j), and rows() with cols() or columns(); for any other, "
+                  "pass a span of its elements, row after row");
+    const Operand elements = operand("a", a);
+    std::optional<MatrixShape> shape;
+    if constexpr (HasShape<A>) {
+        // Another library's vector has two axes too, and may hold a whole matrix row after row.
+        if (std::same_as<A, Matrix<ElementOf<A>>> || !shape_of(a).is_line()) shape = shape_of(a);
+    }
+    require_coefficients(elements.size, shape, xs, ys);
+    CpuContext::require_accessible("block_axpy", elements);
+    std::vector<Parts<double>> coefficients(elements.size);
+    for (std::int64_t k = 0; k < elements.size; ++k) {
+        ElementOf<A> each = std::ranges::data(a)[k];
+        if constexpr (TakesTwoIndices<A>) {
+            if (shape) each = a(k / shape->columns, k % shape->columns);
+        }
+        coefficients[k] = Coefficient<T>{each}.factor.value;
+    }
+    return coefficients;
+}
 
 }  // namespace detail
 
@@ -60,21 +85,16 @@ auto gram(Reducer<B>& reducer, Xs&& xs, Options... options) {
 }
 
 /// ys[j] += Σ a(i, j) xs[i], with the bits of one `axpy` for each i in turn. `a` is on the host, and free again on
-/// return: a `Matrix`, or its elements row after row. The ys are different vectors. One that is among the xs is read
-/// before it is written.
+/// return: a matrix in any order, or its elements row after row. The ys are different vectors. One that is among the xs
+/// is read before it is written.
 template <Backend B, Vector A, VectorList Xs, OutputListLike<Xs> Ys>
     requires std::convertible_to<ElementOf<A>, Coefficient<ListElementOf<Xs>>>
 void block_axpy(Reducer<B>& reducer, const A& a, Xs&& xs, Ys&& ys) {
     using T = ListElementOf<Xs>;
     const detail::List from = detail::erase_list("block_axpy", "xs", xs);
     const detail::List to = detail::erase_list("block_axpy", "ys", ys);
-    std::optional<std::int64_t> rows;
-    if constexpr (std::same_as<A, Matrix<ElementOf<A>>>) rows = a.rows();
-    detail::require_coefficients(detail::operand("a", a), rows, from, to);
-    detail::CpuContext::require_accessible("block_axpy", detail::operand("a", a));
-    std::vector<Parts<double>> coefficients;
-    coefficients.reserve(std::ranges::size(a));
-    for (const Coefficient<T> each : a) coefficients.push_back(each.factor.value);
+    const auto coefficients =
+        detail::allocating("block_axpy", [&] { return detail::read_coefficients<T>(a, from, to); });
     detail::CompiledBlockAxpy<B, detail::Stored<T>>::run(reducer, coefficients, from, to);
 }
 

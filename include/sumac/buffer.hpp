@@ -13,6 +13,7 @@
 
 #include <sumac/backend.hpp>
 #include <sumac/cuda/origin.hpp>
+#include <sumac/error.hpp>
 
 namespace sumac {
 namespace detail {
@@ -41,7 +42,6 @@ private:
     void copy(const char* call, void* to, const void* from, std::int64_t count) const;
 
     Home home_;
-    int device_ = 0;
     std::int64_t size_ = 0;
     std::size_t element_bytes_ = 0;
     std::unique_ptr<std::byte, Release> memory_;
@@ -94,14 +94,16 @@ public:
 
     /// A host copy of every element.
     [[nodiscard]] std::vector<T> to_vector() const {
-        // The elements of a `std::vector<bool>` are no array.
-        std::vector<std::conditional_t<std::is_same_v<T, bool>, unsigned char, T>> values(size());
-        allocation_.read(values.data(), size(), 0);
-        if constexpr (std::is_same_v<T, bool>) {
-            return {values.begin(), values.end()};
-        } else {
-            return values;
-        }
+        return detail::allocating("Buffer::to_vector", [&]() -> std::vector<T> {
+            // The elements of a `std::vector<bool>` are no array.
+            std::vector<std::conditional_t<std::is_same_v<T, bool>, unsigned char, T>> values(size());
+            allocation_.read(values.data(), size(), 0);
+            if constexpr (std::is_same_v<T, bool>) {
+                return {values.begin(), values.end()};
+            } else {
+                return values;
+            }
+        });
     }
 
 private:

@@ -94,7 +94,7 @@ auto cluster_shapes(Reducer<B>& reducer, const Labels& labels, std::int64_t coun
 }
 
 /// The same for the sum of `field`, which has the extents of `labels`, as a `Future<std::vector<Wide<T>>>`.
-/// It is exact in every accuracy, and so has the same bits on every run and back end. Integers wrap modulo 2^64.
+/// It is exact in every accuracy, and so has the same bits on every run and back end. Integers add as in `sum`.
 template <Backend B, SiteGrid Labels, SiteGrid Field, CallOption... Options>
 auto cluster_sums(Reducer<B>& reducer, const Labels& labels, std::int64_t count, const Field& field,
                   Options... options) {

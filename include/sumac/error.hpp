@@ -1,6 +1,8 @@
 // The exceptions that Sumac throws.
 #pragma once
 
+#include <cstddef>
+#include <new>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -19,7 +21,13 @@ public:
     using Error::Error;
 };
 
-/// Device, mapped or host memory ran out. The reducer stays usable, as it does after a `std::bad_alloc`.
+/// The total of a signed sum or product does not fit 64 bits.
+class OverflowError : public InvalidArgument {
+public:
+    using InvalidArgument::InvalidArgument;
+};
+
+/// Device, mapped or host memory ran out. The reducer stays usable.
 class OutOfMemory : public Error {
 public:
     using Error::Error;
@@ -49,4 +57,22 @@ private:
     int code_;
 };
 
+namespace detail {
+
+/// Throws `OutOfMemory`, even if there is no memory for its message. `bytes` is 0 if it is not known.
+[[noreturn]] void out_of_host_memory(const char* call, std::size_t bytes = 0);
+
+/// Returns `body()`, with `OutOfMemory` in place of a `std::bad_alloc`.
+template <class Body>
+decltype(auto) allocating(const char* call, const Body& body) {
+    try {
+        return body();
+    } catch (const std::bad_alloc&) {
+        out_of_host_memory(call);
+    }
+}
+
+inline constexpr const char* overflow_cause = "a signed total does not fit 64 bits";
+
+}  // namespace detail
 }  // namespace sumac

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include <sumac/error.hpp>
 #include <sumac/from_bytes.hpp>
 #include <sumac/protocol/ticket.hpp>
 
@@ -40,7 +41,7 @@ template <class T>
 class Replays;
 
 /// A call's result. It is move-only, may be dropped unread, and may outlive its reducer.
-/// While the reducer lives, using or destroying the future counts as using the reducer: one thread at a time.
+/// Waiting for it counts as using the reducer. Any thread may destroy it, or read it once it has been seen ready.
 template <class T>
 class Future {
 public:
@@ -59,7 +60,10 @@ public:
     [[nodiscard]] bool wait_for(std::chrono::duration<double> limit) const { return ticket_.wait_for(limit); }
 
     /// Polls until the result is there, and returns it or throws the call's error. It may be called again.
-    T get() const { return decode_.from(ticket_.results()); }  // NOLINT(modernize-use-nodiscard)
+    /// If an earlier call that wrote to memory has failed with no future to say so, it throws that error, once.
+    T get() const {  // NOLINT(modernize-use-nodiscard)
+        return detail::allocating("Future", [&] { return decode_.from(ticket_.results()); });
+    }
 
 private:
     friend class Replays<T>;

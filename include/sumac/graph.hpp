@@ -21,7 +21,7 @@ namespace detail {
 /// An instantiated CUDA graph of the work that `body` queues on the context's stream.
 class CudaGraph {
 public:
-    CudaGraph(CudaContext& context, const std::function<void()>& body);
+    CudaGraph(const std::shared_ptr<CudaContext>& context, const std::function<void()>& body);
     void launch() const;
 
 private:
@@ -30,7 +30,7 @@ private:
         void operator()(CUgraphExec_st* graph) const noexcept;
     };
 
-    CudaContext* context_;
+    std::weak_ptr<CudaContext> context_;
     std::unique_ptr<CUgraphExec_st, Destroy> graph_;
 };
 
@@ -44,7 +44,7 @@ inline constexpr bool is_future<Future<T>> = true;
 
 /// Replays the calls that a body makes on a reducer. `Returned` is the body's `void`, or the `Future` of one call.
 /// A GPU calls the body once and a CPU at each launch, so it must make the same calls each time, and all that it
-/// refers to must outlive the launches. So must the reducer. A graph is move-only.
+/// refers to must outlive the launches. A graph is move-only.
 template <Backend B, class Returned>
 class Graph {
     static_assert(sizeof(B) == 0, "sumac: the body of a Graph returns nothing, or the Future of one of its calls");
@@ -54,7 +54,7 @@ template <>
 class Graph<Cuda, void> {
 public:
     /// Calls `body` once, with the reducer's stream under capture. That must not be the legacy default stream.
-    Graph(Reducer<Cuda>& reducer, const std::function<void()>& body) : graph_{reducer.context(), body} {}
+    Graph(Reducer<Cuda>& reducer, const std::function<void()>& body) : graph_{reducer.shared_context(), body} {}
 
     /// Queues one replay on the reducer's stream.
     void launch() { graph_.launch(); }  // NOLINT(readability-make-member-function-const)
@@ -67,7 +67,7 @@ template <class T>
 class Graph<Cuda, Future<T>> {
 public:
     Graph(Reducer<Cuda>& reducer, const std::function<Future<T>()>& body)
-        : graph_{reducer.context(), [&] { replays_.emplace(body()); }} {}
+        : graph_{reducer.shared_context(), [&] { replays_.emplace(body()); }} {}
 
     /// Queues one replay, and returns its own result. It first waits for the replay of four launches ago, if that
     /// one's future is still held.
@@ -89,16 +89,20 @@ template <class Returned>
     requires std::is_void_v<Returned> || detail::is_future<Returned>
 class Graph<Cpu, Returned> {
 public:
-    Graph(Reducer<Cpu>& /*reducer*/, std::function<Returned()> body)
-        : body_{std::make_unique<std::function<Returned()>>(std::move(body))} {}
+    Graph(Reducer<Cpu>& reducer, std::function<Returned()> body)
+        : context_{reducer.shared_context()}, body_{detail::allocating("Graph", [&] {
+              return std::make_unique<std::function<Returned()>>(std::move(body));
+          })} {}
 
     Returned launch() {
         if (!body_) throw InvalidArgument{"Graph", "the graph was moved from"};
-        const detail::ProfiledCall profiled{"Graph::launch"};
-        return (*body_)();
+        const auto context = context_.lock();
+        if (!context) throw InvalidArgument{"Graph", "the reducer is gone"};
+        return detail::run_call(*context, "Graph::launch", *body_);
     }
 
 private:
+    std::weak_ptr<detail::CpuContext> context_;
     std::unique_ptr<std::function<Returned()>> body_;
 };
 

@@ -25,15 +25,15 @@ public:
     Matrix(std::int64_t rows, std::int64_t columns) : rows_{rows}, columns_{columns} {
         detail::require_within("Matrix", "the number of rows", rows, 0, INT32_MAX);
         detail::require_within("Matrix", "the number of columns", columns, 0, INT32_MAX);
-        elements_.resize(rows * columns);
+        detail::allocating("Matrix", [&] { elements_.resize(rows * columns); });
     }
 
     [[nodiscard]] std::int64_t rows() const noexcept { return rows_; }
     [[nodiscard]] std::int64_t columns() const noexcept { return columns_; }
 
-    /// Element (i, j). The indices are not checked.
-    [[nodiscard]] T& operator()(std::int64_t i, std::int64_t j) { return elements_[(i * columns_) + j]; }
-    [[nodiscard]] const T& operator()(std::int64_t i, std::int64_t j) const { return elements_[(i * columns_) + j]; }
+    /// Element (i, j). Throws `InvalidArgument` for an index out of range.
+    [[nodiscard]] T& operator()(std::int64_t i, std::int64_t j) { return elements_[place_of(i, j)]; }
+    [[nodiscard]] const T& operator()(std::int64_t i, std::int64_t j) const { return elements_[place_of(i, j)]; }
 
     [[nodiscard]] T* data() noexcept { return elements_.data(); }
     [[nodiscard]] const T* data() const noexcept { return elements_.data(); }
@@ -46,6 +46,12 @@ public:
     friend bool operator==(const Matrix&, const Matrix&) = default;
 
 private:
+    [[nodiscard]] std::int64_t place_of(std::int64_t i, std::int64_t j) const {
+        if (i < 0 || i >= rows_) detail::require_within("Matrix", "the row", i, 0, rows_ - 1);
+        if (j < 0 || j >= columns_) detail::require_within("Matrix", "the column", j, 0, columns_ - 1);
+        return (i * columns_) + j;
+    }
+
     std::int64_t rows_ = 0;
     std::int64_t columns_ = 0;
     std::vector<T> elements_;

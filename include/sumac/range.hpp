@@ -10,6 +10,7 @@
 
 #include <sumac/accumulate/record.hpp>
 #include <sumac/scalar.hpp>
+#include <sumac/two_axes.hpp>
 
 namespace sumac {
 
@@ -36,7 +37,9 @@ struct Into {
 
     template <std::ranges::contiguous_range R>
         requires std::ranges::borrowed_range<R>
-    explicit Into(R&& range) : Into{std::ranges::data(range), std::ranges::ssize(std::forward<R>(range))} {}
+    explicit Into(R&& range) : Into{std::ranges::data(range), std::ranges::ssize(range)} {
+        detail::require_by_rows("Into", detail::order_of(range));
+    }
 };
 
 template <std::ranges::contiguous_range R>
@@ -65,6 +68,7 @@ struct Operand {
     std::int64_t size;
     std::size_t element_bytes;
     std::size_t alignment;
+    Order order = Order::flat;
 };
 
 template <class T>
@@ -74,7 +78,9 @@ Operand operand(const char* name, const T* data, std::int64_t size) {
 
 template <Range R>
 Operand operand(const char* name, const R& range) {
-    return operand(name, std::ranges::data(range), std::ranges::ssize(range));
+    Operand erased = operand(name, std::ranges::data(range), std::ranges::ssize(range));
+    erased.order = order_of(range);
+    return erased;
 }
 
 /// Each of these throws `InvalidArgument` unless the condition in its name holds.

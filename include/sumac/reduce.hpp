@@ -82,11 +82,22 @@ Ticket reduce_checked(Reducer<B>& reducer, const char* call, const Check& check,
     });
 }
 
-/// The one sweep of a call that has no result.
-template <Backend B, class Functor>
-void update(Reducer<B>& reducer, const char* call, std::int64_t n, const Functor& functor) {
-    const ProfiledCall profiled{call};
-    for_each_index(reducer.context(), call, n, functor);
+/// The one sweep of a call that has no result, once `check()` has passed.
+template <Backend B, class Check, class Functor>
+void update(Reducer<B>& reducer, const char* call, const Check& check, std::int64_t n, const Functor& functor) {
+    run_call(reducer.context(), call, [&] {
+        check();
+        for_each_index(reducer.context(), call, n, functor);
+    });
+}
+
+/// The check of a call on a caller's functor, which may write anywhere.
+template <class Functor, Backend B>
+auto check_functor(Reducer<B>& reducer, const char* call, std::int64_t n) {
+    return [&reducer, call, n] {
+        require_indices<Functor>(call, n);
+        reducer.context().ledger().expect_host_visible_writes();
+    };
 }
 
 /// A GPU's kernel looks at the term for itself.
@@ -103,8 +114,10 @@ template <Backend B, class Op, class Functor>
 Ticket reduce_functor(Reducer<B>& reducer, std::int64_t n, const Op& op, const Functor& functor,
                       const Destination& destination) {
     if constexpr (gives_terms<B, Functor>()) {
-        return reduce_checked(
-            reducer, "reduce", [n] { require_indices<Functor>("reduce", n); }, n, op, functor, destination);
+        const auto check = check_functor<Functor>(reducer, "reduce", n);
+        return with_reducer_accuracy("reduce", reducer.options().accuracy, op, [&](const auto& named) {
+            return reduce_checked(reducer, "reduce", check, n, named, functor, destination);
+        });
     } else {
         return {};
     }
@@ -116,21 +129,25 @@ Ticket reduce_array(Reducer<B>& reducer, std::int64_t n, const DynamicArray<Op>&
     require_within("reduce", "the width", array.width, 0, most_results);
     // Four columns of doubles use whole sectors of memory, whether it runs along i or along k.
     const TableShape shape{.width = array.width, .n = n, .side_by_side = 4};
-    const auto here = [&](const Destination& to) {
-        require_indices<Functor>("reduce", n);
-        if constexpr (takes_index_and_column<Functor>()) {
-            return reduce_table(reducer.context(), "reduce", shape, array.op, FunctorTable<Functor>{functor, n}, to);
-        } else {
-            return Ticket{};
-        }
-    };
-    return over_ranks(reducer, "reduce", array.op, destination, here, InOrder{array.width});
+    if constexpr (takes_index_and_column<Functor>()) {
+        const auto check = check_functor<Functor>(reducer, "reduce", n);
+        const FunctorTable<Functor> table{functor, n};
+        return with_reducer_accuracy("reduce", reducer.options().accuracy, array.op, [&](const auto& op) {
+            const auto here = [&](const Destination& to) {
+                check();
+                return reduce_table(reducer.context(), "reduce", shape, op, table, to);
+            };
+            return over_ranks(reducer, "reduce", op, destination, here, InOrder{array.width});
+        });
+    } else {
+        return {};
+    }
 }
 
 }  // namespace detail
 
 /// Calls `functor(i)` exactly once for each i from 0 up to `n`, in no set order, and joins the terms it returns.
-/// The functor may write to what belongs to its index, and must not use `reducer`.
+/// The functor may write to what belongs to its index. Its writes are there once the future is ready.
 template <Backend B, Operation Op, class Functor>
 Future<ResultOf<Op>> reduce(Reducer<B>& reducer, std::int64_t n, const Op& op, const Functor& functor) {
     return Future<ResultOf<Op>>{detail::reduce_functor(reducer, n, op, functor, {})};
@@ -169,8 +186,9 @@ Future<int> reduce(Reducer<B>& /*reducer*/, std::int64_t /*n*/, const Op& /*op*/
 /// `reduce` with no result. Later work on the reducer's stream sees its writes.
 template <Backend B, class Functor>
 void for_each(Reducer<B>& reducer, std::int64_t n, const Functor& functor) {
-    detail::require_indices<Functor>("for_each", n);
-    if constexpr (detail::takes_index<Functor>()) detail::update(reducer, "for_each", n, functor);
+    if constexpr (detail::takes_index<Functor>()) {
+        detail::update(reducer, "for_each", detail::check_functor<Functor>(reducer, "for_each", n), n, functor);
+    }
 }
 
 }  // namespace sumac

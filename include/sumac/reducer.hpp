@@ -17,12 +17,15 @@
 #include <sumac/completion.hpp>
 #include <sumac/cpu/context.hpp>
 #include <sumac/cuda/context.hpp>
+#include <sumac/cuda/launch_watch.hpp>
 #include <sumac/cuda/shared_claim.hpp>
 #include <sumac/error.hpp>
 #include <sumac/future.hpp>
+#include <sumac/ops/unnamed_accuracy.hpp>
 #include <sumac/range.hpp>
 #include <sumac/ranks/global.hpp>
 #include <sumac/requirements.hpp>
+#include <sumac/run_call.hpp>
 
 namespace sumac {
 
@@ -30,7 +33,7 @@ template <Operation Op>
 class ReduceArg;
 
 struct ReducerOptions {
-    Accuracy accuracy = Accuracy::double_precision;  ///< For compiled calls that name none.
+    Accuracy accuracy = Accuracy::double_precision;  ///< For calls and sums that name none.
     Completion completion = Completion::atomic;
     std::shared_ptr<Communicator> communicator{};  ///< Makes every reduction global over its ranks.
 };
@@ -68,7 +71,8 @@ struct ManyReductions {
 };
 
 /// Owns the partials, counters and result buffers of its calls, and grows them on demand. One thread uses it at a
-/// time; separate reducers are independent. The destructor waits for the calls in flight.
+/// time, and a second gets `InvalidArgument`; separate reducers are independent. The destructor waits for the calls in
+/// flight.
 ///
 /// With a communicator, all its ranks make the reducer together, and then make the same reductions in the same order,
 /// each with the same operation and number of results.
@@ -78,17 +82,24 @@ public:
     using Context = std::conditional_t<std::same_as<B, Cuda>, detail::CudaContext, detail::CpuContext>;
 
     /// Throws `CudaError` if `B` is `Cuda` and there is no GPU. If it fails on one rank, it throws on all.
-    explicit Reducer(B backend = {}, ReducerOptions options = {})
-        : exchange_{detail::Exchange::open(options.communicator.get())}, options_{std::move(options)} {
+    explicit Reducer(B backend = {}, ReducerOptions options = {}) : options_{std::move(options)} {
+        constexpr const char* call = "Reducer";
+        exchange_ = detail::allocating(call, [&] { return detail::Exchange::open(options_.communicator.get()); });
         std::exception_ptr failure;
         try {
-            context_ = std::make_shared<Context>(backend, options_.completion);
-            if (exchange_) local_.reset(new Reducer{context_, {options_.accuracy, options_.completion}});
+            detail::allocating(call, [&] {
+                context_ = std::make_shared<Context>(backend, options_.completion);
+                if (!exchange_) return;
+                local_.reset(new Reducer{context_, {options_.accuracy, options_.completion}});
+                exchange_->attach({context_, &context_->ledger()});
+                // A kernel that waits for another rank would otherwise hold up the first call of each kind.
+                load_kernels();
+            });
         } catch (...) {
             if (!exchange_) throw;
             failure = std::current_exception();
         }
-        if (exchange_) exchange_->agree("Reducer", failure);
+        if (exchange_) detail::allocating(call, [&] { exchange_->agree(call, failure); });
     }
 
     [[nodiscard]] B backend() const { return context().backend(); }
@@ -104,19 +115,28 @@ public:
     /// Posts the collectives of all calls so far. It waits for this rank's kernels, and never for another rank.
     /// Call it before you block on other ranks in any way but through this reducer's futures.
     void flush() {
-        if (exchange_) exchange_->flush();
+        if (exchange_) detail::run_call(context(), "flush", [&] { exchange_->flush(); });
     }
 
-    /// Flushes, and waits until all work on the back end's stream has ended.
+    /// Flushes, and waits until all work on the back end's stream has ended. If a call that wrote to memory has failed
+    /// with no future to say so, it throws that error, once.
     void synchronize() {
-        const detail::ProfiledCall profiled{"synchronize"};
-        flush();
-        context().synchronize();
+        detail::run_call(context(), "synchronize", [&] {
+            if (exchange_) exchange_->flush();
+            context().synchronize();
+        });
+    }
+
+    /// Loads the kernels of Sumac and of every source file that includes it. CUDA otherwise loads each at its first
+    /// launch, which then waits for all kernels that are running, on any stream. On `Cpu` it does nothing.
+    void load_kernels() {
+        detail::run_call(context(), "load_kernels", [&] { context().load_kernels("load_kernels"); });
     }
 
     /// Calls `start(arg)` with a `ReduceArg<Op>`; `start` launches a kernel that takes it, on `arg.stream()`.
     /// For several args in one kernel, call `launch` again inside `start`; only one of them may be global.
-    /// Throws `CudaError` if the launch fails.
+    /// Throws `CudaError` if the launch fails, and `KernelError` if it is on another stream. The kernel's type fixes
+    /// its accuracy, so a sum that names none is refused unless the reducer's is `double_precision`.
     template <Operation Op, class Start>
     Future<ResultOf<Op>> launch(const Op& op, OneReduction shape, const Start& start) {
         return Future<ResultOf<Op>>{launch_kernel(op, {shape.blocks, 1, shape.shared_limit}, start, {})};
@@ -148,12 +168,14 @@ public:
         return {};
     }
 
-    /// These two are for Sumac's own calls. There is no exchange on one rank.
+    /// These three are for Sumac's own calls. There is no exchange on one rank.
     [[nodiscard]] detail::Exchange* exchange() const { return exchange_.get(); }
 
-    [[nodiscard]] Context& context() const {
+    [[nodiscard]] Context& context() const { return *shared_context(); }
+
+    [[nodiscard]] const std::shared_ptr<Context>& shared_context() const {
         if (!context_) throw InvalidArgument{"Reducer", "the reducer was moved from"};
-        return *context_;
+        return context_;
     }
 
 private:
@@ -171,6 +193,7 @@ private:
     template <class Op, class Start>
     detail::Ticket launch_here(const Op& op, ManyReductions shape, const Start& start,
                                const detail::Destination& destination) {
+        detail::require_named_accuracy<Op>("launch", options_.accuracy);
         detail::Demand demand =
             detail::demand<Op>("launch", shape.blocks.value, shape.count.value,
                                destination.address(context(), "launch", shape.count.value), destination.takes_records);
@@ -178,10 +201,12 @@ private:
         detail::SharedClaim claim{demand.call, demand.exact_sums, shape.shared_limit};
         demand.columns = claim.columns();
         demand.shared_behind = claim.behind();
-        return context().launch(demand, [&](const detail::RouteOf<Op>& route) {
-            const detail::LaunchWatch watch;
+        demand.fences = true;
+        return context().ledger().launch(demand, [&](const detail::RouteOf<Op>& route) {
+            // NOLINTNEXTLINE(misc-const-correctness): `stream()` marks it.
+            detail::LaunchWatch watch{demand.call, backend().stream};
             start(ReduceArg<Op>{op, route, backend().stream});
-            watch.check(demand.call);
+            watch.check();
             claim.require_asked(demand.call);
         });
     }

@@ -28,25 +28,30 @@ template <class T>
 class Replays {
 public:
     /// Takes the future of a captured call, before the graph's first launch. Throws `InvalidArgument` otherwise.
-    explicit Replays(Future<T> captured) : captured_{std::move(captured)} { captured_.ticket_.subscribe(); }
+    explicit Replays(Future<T> captured) : captured_{std::move(captured)} {
+        detail::allocating("Replays", [&] { captured_.ticket_.subscribe(); });
+    }
 
     /// The future of replay `number`, which has been launched on the reducer's stream. It throws `InvalidArgument` if
     /// that is not so, or if it is first polled after four more replays have begun.
     [[nodiscard]] Future<T> of(std::int64_t number) const {
-        return Future<T>{captured_.ticket_.replay(number), captured_.decode_};
+        return detail::allocating("Replays",
+                                  [&] { return Future<T>{captured_.ticket_.replay(number), captured_.decode_}; });
     }
 
     /// The newest whole result, unless there is none yet, or later replays overtook the reading. It only reads mapped
     /// memory, so the graph may be on any stream. It throws that replay's `KernelError`, but cannot see a fault of the
     /// GPU.
     [[nodiscard]] std::optional<Replayed<T>> latest() const {
-        const auto [number, bytes] = captured_.ticket_.latest();
-        if (number == 0) return std::nullopt;
-        if constexpr (std::same_as<T, void>) {
-            return Replayed<T>{number};
-        } else {
-            return Replayed<T>{number, captured_.decode_.from(bytes)};
-        }
+        return detail::allocating("Replays", [&]() -> std::optional<Replayed<T>> {
+            const auto [number, bytes] = captured_.ticket_.latest();
+            if (number == 0) return std::nullopt;
+            if constexpr (std::same_as<T, void>) {
+                return Replayed<T>{number};
+            } else {
+                return Replayed<T>{number, captured_.decode_.from(bytes)};
+            }
+        });
     }
 
     /// Call it before launching replay `number`, and no future from `of` is ever too late: it waits for those that

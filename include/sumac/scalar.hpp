@@ -79,9 +79,8 @@ struct Store<T> {
 
 template <Integer T>
 struct Store<T> {
-    // A signed and an unsigned 64-bit sum have the same bits; 32-bit terms differ in how they widen.
-    using Narrow = std::conditional_t<std::is_signed_v<T>, std::int32_t, std::uint32_t>;
-    using Type = std::conditional_t<sizeof(T) == sizeof(std::int64_t), std::int64_t, Narrow>;
+    using Signed = std::conditional_t<sizeof(T) == sizeof(std::int64_t), std::int64_t, std::int32_t>;
+    using Type = std::conditional_t<std::is_signed_v<T>, Signed, std::make_unsigned_t<Signed>>;
 };
 
 template <class T>

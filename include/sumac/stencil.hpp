@@ -46,11 +46,12 @@ constexpr bool suits_grids() {
 }
 
 template <int Radius, class Context, class In, class Out, class Functor>
-auto checked_stencil(const Context& context, const In& in, const Out& out, const BoundariesOf<In>& boundaries,
+auto checked_stencil(Context& context, const In& in, const Out& out, const BoundariesOf<In>& boundaries,
                      const Functor& functor) {
     static_assert(Radius == 1 || Radius == 2, "sumac: a stencil's radius is 1 or 2");
     using T = typename In::value_type;
     using U = typename Out::value_type;
+    if (!promises_only_window<Functor>) context.ledger().expect_host_visible_writes();
     return Stencil<T, U, In::rank(), Radius, Functor>{
         checked_domain<T, U, In::rank()>(context, "stencil", grid_operand("in", in), grid_operand("out", out),
                                          boundaries.along, Radius),
@@ -60,14 +61,16 @@ auto checked_stencil(const Context& context, const In& in, const Out& out, const
 template <int Radius, Backend B, class In, class Out, class Op, class Functor>
 Ticket stencil_over_ranks(Reducer<B>& reducer, const In& in, const Out& out, const BoundariesOf<In>& boundaries,
                           const Op& op, const Functor& functor, const Destination& destination) {
-    return over_ranks(reducer, "stencil", op, destination, [&](const Destination& to) {
-        if constexpr (suits_grids<Radius, In, Out, Functor>()) {
-            const auto swept = checked_stencil<Radius>(reducer.context(), in, out, boundaries, functor);
-            return reduce_stencil(reducer.context(), "stencil", op, swept, to);
-        } else {
-            return Ticket{};
-        }
-    });
+    if constexpr (suits_grids<Radius, In, Out, Functor>()) {
+        return with_reducer_accuracy("stencil", reducer.options().accuracy, op, [&](const auto& named) {
+            return over_ranks(reducer, "stencil", named, destination, [&](const Destination& to) {
+                const auto swept = checked_stencil<Radius>(reducer.context(), in, out, boundaries, functor);
+                return reduce_stencil(reducer.context(), "stencil", named, swept, to);
+            });
+        });
+    } else {
+        return {};
+    }
 }
 
 }  // namespace detail
@@ -96,10 +99,11 @@ Future<void> stencil(Reducer<B>& reducer, const In& in, const Out& out, const Bo
 template <int Radius, Backend B, StencilInput In, StencilOutput<In> Out, class Functor>
 void stencil(Reducer<B>& reducer, const In& in, const Out& out, const BoundariesOf<In>& boundaries,
              const Functor& functor) {
-    const detail::ProfiledCall profiled{"stencil"};
     if constexpr (detail::suits_grids<Radius, In, Out, Functor>()) {
-        sweep_stencil(reducer.context(), "stencil",
-                      detail::checked_stencil<Radius>(reducer.context(), in, out, boundaries, functor));
+        detail::run_call(reducer.context(), "stencil", [&] {
+            const auto swept = detail::checked_stencil<Radius>(reducer.context(), in, out, boundaries, functor);
+            sweep_stencil(reducer.context(), "stencil", swept, true);
+        });
     }
 }
 

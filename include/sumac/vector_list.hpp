@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <sumac/blas/operands.hpp>
+#include <sumac/error.hpp>
 #include <sumac/grid.hpp>
 #include <sumac/matrix.hpp>
 
@@ -75,7 +76,7 @@ template <std::ranges::sized_range Pointers>
     requires std::is_pointer_v<ElementOf<Pointers>>
 auto list_of(const Pointers& pointers, std::int64_t n) {
     std::vector<detail::Run<std::remove_pointer_t<ElementOf<Pointers>>>> list;
-    list.reserve(std::ranges::size(pointers));
+    detail::allocating("list_of", [&] { list.reserve(std::ranges::size(pointers)); });
     for (auto* const pointer : pointers) list.emplace_back(pointer, n);
     return list;
 }
@@ -104,6 +105,7 @@ struct List {
 };
 
 void require_list_length(const char* call, const char* name, std::int64_t count);
+List erase_vector(const char* call, const Operand& vector);
 List erase_columns(const char* call, const Operand& origin, Axis rows, Axis columns);
 
 template <VectorList L>
@@ -114,13 +116,15 @@ List erase_list(const char* call, const char* name, L& vectors) {
     if constexpr (RangeOfVectors<L>) {
         require_list_length(call, name, std::ranges::ssize(vectors));
         List list{name};
-        list.vectors.reserve(std::ranges::size(vectors));
+        allocating(call, [&] { list.vectors.reserve(std::ranges::size(vectors)); });
         for (const auto& vector : vectors) list.vectors.push_back(operand(name, vector));
         return list;
     } else if constexpr (MatrixOfVectors<L>) {
-        return erase_columns(call, origin_of(name, vectors), axis_of(vectors, 0), axis_of(vectors, 1));
+        return allocating(call, [&] {
+            return erase_columns(call, origin_of(name, vectors), axis_of(vectors, 0), axis_of(vectors, 1));
+        });
     } else {
-        return {name, {operand(name, vectors)}};
+        return erase_vector(call, operand(name, vectors));
     }
 }
 

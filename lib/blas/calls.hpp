@@ -21,13 +21,13 @@ template <Backend B>
 void require_vectors(Reducer<B>& reducer, const char* call, std::initializer_list<Operand> inputs,
                      std::initializer_list<Operand> outputs = {}) {
     const Operand& first = inputs.size() != 0 ? *inputs.begin() : *outputs.begin();
-    for (const auto& vectors : {inputs, outputs}) {
-        for (const Operand& vector : vectors) {
-            require_same_size(call, first, vector);
-            reducer.context().require_accessible(call, vector);
-        }
+    for (const Operand& input : inputs) {
+        require_same_size(call, first, input);
+        reducer.context().require_readable(call, input);
     }
     for (const Operand* output = outputs.begin(); output != outputs.end(); ++output) {
+        require_same_size(call, first, *output);
+        reducer.context().require_accessible(call, *output);
         for (const Operand& input : inputs) require_same_or_apart(call, *output, input);
         for (const Operand* other = outputs.begin(); other != output; ++other) require_apart(call, *other, *output);
     }

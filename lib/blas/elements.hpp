@@ -106,6 +106,7 @@ SUMAC_HOST_DEVICE Product<Parts<T>, Parts<T>> conjugate_times(Parts<T> x, Parts<
 struct SquareRange {
     static constexpr double tiny = 0x1p-480;
     static constexpr double huge = 0x1p480;
+    static constexpr int shift_bits = 600;
     static constexpr double shift = 0x1p600;
     static constexpr double unshift = 1 / shift;
 };
@@ -115,19 +116,34 @@ SUMAC_HOST_DEVICE double magnitude(T x) {
     return ::fabs(widen(x));
 }
 
+/// A modulus that neither overflows nor underflows: `root`, times `SquareRange::shift` to the power `range`.
+struct ScaledModulus {
+    double root;
+    int range;  // -1, 0 or 1
+
+    template <Real T>
+    SUMAC_HOST_DEVICE static ScaledModulus of(Parts<T> z) {
+        const double real = magnitude(z.real);
+        const double imag = magnitude(z.imag);
+        const bool huge = real > SquareRange::huge || imag > SquareRange::huge;
+        const bool tiny = real < SquareRange::tiny && imag < SquareRange::tiny;
+        const double scale = factor(tiny, huge);
+        return {::sqrt(fused(real * scale, real * scale, (imag * scale) * (imag * scale))), int{huge} - int{tiny}};
+    }
+
+    [[nodiscard]] SUMAC_HOST_DEVICE double value() const { return root * factor(range > 0, range < 0); }
+
+private:
+    SUMAC_HOST_DEVICE static double factor(bool up, bool down) {
+        const double otherwise = down ? SquareRange::unshift : 1;
+        return up ? SquareRange::shift : otherwise;
+    }
+};
+
 /// The modulus. Unlike `hypot`, it has the same bits on every processor.
 template <Real T>
 SUMAC_HOST_DEVICE double magnitude(Parts<T> z) {
-    using Range = SquareRange;
-    const double real = magnitude(z.real);
-    const double imag = magnitude(z.imag);
-    const bool huge = real > Range::huge || imag > Range::huge;
-    const bool tiny = real < Range::tiny && imag < Range::tiny;
-    const double scale =
-        huge ? Range::unshift : (tiny ? Range::shift : 1);  // NOLINT(readability-avoid-nested-conditional-operator)
-    const double back =
-        huge ? Range::shift : (tiny ? Range::unshift : 1);  // NOLINT(readability-avoid-nested-conditional-operator)
-    return ::sqrt(fused(real * scale, real * scale, (imag * scale) * (imag * scale))) * back;
+    return ScaledModulus::of(z).value();
 }
 
 }  // namespace sumac::detail

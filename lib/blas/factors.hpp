@@ -22,7 +22,7 @@ void require_update(Reducer<B>& reducer, const char* call, std::initializer_list
     const auto require_number = [&](const double* address, int parts) {
         if (parts == 0) return;
         const Operand number{"a resident coefficient", address, 1, parts * sizeof(double), alignof(double)};
-        reducer.context().require_accessible(call, number);
+        reducer.context().require_readable(call, number);
         for (const Operand& output : outputs) require_apart(call, number, output);
     };
     for (const Factor& factor : factors) {
@@ -34,6 +34,13 @@ void require_update(Reducer<B>& reducer, const char* call, std::initializer_list
 /// a / b. Smith's scaling keeps a complex b from overflowing.
 SUMAC_HOST_DEVICE inline Parts<double> quotient(Parts<double> a, Parts<double> b) {
     if (b.imag != 0) {
+        // The sums below could overflow beside the largest double, or lose bits beside the smallest.
+        const double largest = ::fmax(::fmax(::fabs(a.real), ::fabs(a.imag)), ::fmax(::fabs(b.real), ::fabs(b.imag)));
+        if (largest > 0x1p1022 || largest < 0x1p-900) [[unlikely]] {
+            const double scale = largest > 1 ? 0.25 : 0x1p200;
+            a = {a.real * scale, a.imag * scale};
+            b = {b.real * scale, b.imag * scale};
+        }
         if (::fabs(b.imag) > ::fabs(b.real)) {
             a = {a.imag, -a.real};
             b = {b.imag, -b.real};

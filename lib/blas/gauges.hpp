@@ -1,6 +1,7 @@
 // The compiled calls that tell a solver several things from one reading, written once for both back ends.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 
@@ -48,7 +49,7 @@ struct SiteRatio {
     int reals;
 
     /// The site counts itself, since only the ranks together know how many there are.
-    SUMAC_HOST_DEVICE Tuple<double, int> operator()(std::int64_t site) const {
+    SUMAC_HOST_DEVICE Tuple<double, unsigned> operator()(std::int64_t site) const {
         double below = 0;
         double above = 0;
         for (int k = 0; k < reals; ++k) {
@@ -56,14 +57,44 @@ struct SiteRatio {
             below = fused(widen(x[i]), widen(x[i]), below);
             above = fused(widen(r[i]), widen(r[i]), above);
         }
-        return {below == 0 && !is_nan(above) ? 1 : above / below, 1};
+        int exponent = 0;
+        if constexpr (std::same_as<T, double>) {
+            if (!is_in_range(below)) [[unlikely]]
+                exponent -= sum_scaled(x + (site * reals), below);
+            if (!is_in_range(above)) [[unlikely]]
+                exponent += sum_scaled(r + (site * reals), above);
+            if (exponent != 0) [[unlikely]]
+                exponent += take_exponent(above) - take_exponent(below);
+        }
+        if (below == 0 && !is_nan(above)) return {1, 1};
+        return {exponent == 0 ? above / below : ::ldexp(above / below, exponent), 1};
+    }
+
+private:
+    /// Whether a sum of squares has lost nothing to overflow or underflow.
+    SUMAC_HOST_DEVICE static bool is_in_range(double squares) { return squares >= 0x1p-960 && is_finite(squares); }
+
+    /// Sums the squares of a site again, at a scale that holds them. Returns the power of two that they then lack.
+    SUMAC_HOST_DEVICE int sum_scaled(const double* site, double& squares) const {
+        const bool is_tiny = squares < 1;
+        const double scale = is_tiny ? SquareRange::shift : SquareRange::unshift;
+        squares = 0;
+        SUMAC_ROLLED
+        for (int k = 0; k < reals; ++k) squares = fused(site[k] * scale, site[k] * scale, squares);
+        return is_tiny ? -2 * SquareRange::shift_bits : 2 * SquareRange::shift_bits;
+    }
+
+    SUMAC_HOST_DEVICE static int take_exponent(double& number) {
+        int exponent = 0;
+        if (is_finite(number)) number = ::frexp(number, &exponent);
+        return exponent;
     }
 };
 
 struct Mean {
     static constexpr bool touches_no_memory = true;
 
-    SUMAC_HOST_DEVICE double operator()(const Tuple<double, std::int64_t>& sums) const {
+    SUMAC_HOST_DEVICE double operator()(const Tuple<double, std::uint64_t>& sums) const {
         return get<1>(sums) == 0 ? 0 : one_nan(get<0>(sums) / static_cast<double>(get<1>(sums)));
     }
 };
@@ -101,7 +132,7 @@ Ticket CompiledGauges<B, T>::heavy_quark_residual(Reducer<B>& reducer, const Ope
                               text("x has ", x.size, " elements, which is no whole number of sites of ", site_size)};
     };
     const std::int64_t sites = x.size / site_size;
-    const auto op_from = [](auto sum) { return WithEpilogue{All{sum, Sum<std::int64_t>{}}, Mean{}}; };
+    const auto op_from = [](auto sum) { return WithEpilogue{All{sum, Sum<std::uint64_t>{}}, Mean{}}; };
     const SiteRatio<RealOf<T>> ratio{reals<T>(x), reals<T>(r), static_cast<int>(site_size) * parts_in<T>};
     return reduce_sums(reducer, call, check, sites, op_from, ratio, request);
 }

@@ -71,7 +71,32 @@ struct FromBits {
     static constexpr bool touches_no_memory = true;
 
     SUMAC_HOST_DEVICE double operator()(std::uint64_t bits) const { return one_nan(detail::bit_cast<double>(bits)); }
-    SUMAC_HOST_DEVICE Indexed<double> operator()(Indexed<std::uint64_t> x) const { return {(*this)(x.value), x.index}; }
+};
+
+/// Keys in the order of the true magnitudes, even of moduli that no double holds. All NaNs tie, so that the first wins.
+/// A modulus has the bits of a double with one more bit of exponent, which is biased by `shift_bits` more.
+template <class T>
+struct MagnitudeKey {
+    static constexpr bool touches_no_memory = true;
+    static constexpr std::uint64_t nan_key = UINT64_MAX;
+    static constexpr std::uint64_t step = std::uint64_t{SquareRange::shift_bits} << 52U;
+
+    SUMAC_HOST_DEVICE static std::uint64_t of(Element<T> x) {
+        if constexpr (Complex<T>) {
+            const auto [root, range] = ScaledModulus::of(x);
+            return is_nan(root) ? nan_key : detail::bit_cast<std::uint64_t>(root) + ((range + 1) * step);
+        } else {
+            return is_nan(x) ? nan_key : MagnitudeBits{}(x);
+        }
+    }
+
+    SUMAC_HOST_DEVICE Indexed<double> operator()(Indexed<std::uint64_t> found) const {
+        if (Real<T> || found.value == nan_key) return {FromBits{}(found.value), found.index};
+        // Any range that leaves the root a normal number gives the same value.
+        const int range = int{found.value >= 2 * step} + int{found.value >= 4 * step} - 1;
+        return {ScaledModulus{detail::bit_cast<double>(found.value - ((range + 1) * step)), range}.value(),
+                found.index};
+    }
 };
 
 template <class T>
@@ -79,11 +104,8 @@ struct IndexedMagnitude {
     const Element<T>* x;
     std::int64_t offset;
 
-    /// All NaNs tie, so that the first wins.
     SUMAC_HOST_DEVICE Indexed<std::uint64_t> operator()(std::int64_t i) const {
-        constexpr std::uint64_t least_nan = Encoding<double>::infinity + 1;
-        const std::uint64_t bits = MagnitudeBits{}(x[i]);
-        return {bits < least_nan ? bits : least_nan, offset + i};
+        return {MagnitudeKey<T>::of(x[i]), offset + i};
     }
 };
 
@@ -156,7 +178,8 @@ Ticket CompiledNorms<B, T>::argmax_abs(Reducer<B>& reducer, const Operand& x, st
         require_vectors(reducer, "argmax_abs", {x});
         require_count("argmax_abs", "the offset", first);
     };
-    return reduce_checked(reducer, "argmax_abs", check, x.size, WithEpilogue{ArgMax<std::uint64_t>{}, FromBits{}},
+    return reduce_checked(reducer, "argmax_abs", check, x.size,
+                          WithEpilogue{ArgMax<std::uint64_t>{}, MagnitudeKey<T>{}},
                           IndexedMagnitude<T>{elements<T>(x), first}, request.destination);
 }
 

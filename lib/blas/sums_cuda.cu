@@ -5,3 +5,4 @@ SUMAC_COMPILE(CompiledSums, Cuda);
 template struct sumac::detail::CompiledSums<sumac::Cuda, std::int32_t>;
 template struct sumac::detail::CompiledSums<sumac::Cuda, std::uint32_t>;
 template struct sumac::detail::CompiledSums<sumac::Cuda, std::int64_t>;
+template struct sumac::detail::CompiledSums<sumac::Cuda, std::uint64_t>;

@@ -99,7 +99,6 @@ void update_block(Reducer<B>& reducer, std::span<const Parts<double>> a, const F
                   const List& ys, std::int64_t n, bool shared) {
     using T = Element<U>;
     const char* const call = "block_axpy";
-    const ProfiledCall profiled{call};
     constexpr int run = std::same_as<B, Cuda> ? 1 : 128;
     constexpr int tile = 8;
     constexpr std::int64_t most_held_bytes = std::int64_t{1} << 25;
@@ -147,13 +146,15 @@ void update_block(Reducer<B>& reducer, std::span<const Parts<double>> a, const F
 template <Backend B, class T>
 void CompiledBlockAxpy<B, T>::run(Reducer<B>& reducer, std::span<const Parts<double>> a, const List& xs,
                                   const List& ys) {
-    require_lists(reducer.context(), "block_axpy", xs, ys);
-    const bool shared = require_outputs_apart("block_axpy", xs, ys);
-    if (a.empty()) return;
-    const DefaultModes modes;
-    const bool complex = std::ranges::any_of(a, [](Parts<double> each) { return each.imag != 0; });
-    with_parts_unless<T>(complex, xs.vectors[0], [&]<class U>(std::type_identity<U>, std::int64_t n) {
-        update_block<U>(reducer, a, nullptr, xs, ys, n, shared);
+    run_call(reducer.context(), "block_axpy", [&] {
+        require_lists(reducer.context(), "block_axpy", xs, ys);
+        const bool shared = require_outputs_apart("block_axpy", xs, ys);
+        if (a.empty()) return;
+        const DefaultModes modes;
+        const bool complex = std::ranges::any_of(a, [](Parts<double> each) { return each.imag != 0; });
+        with_parts_unless<T>(complex, xs.vectors[0], [&]<class U>(std::type_identity<U>, std::int64_t n) {
+            update_block<U>(reducer, a, nullptr, xs, ys, n, shared);
+        });
     });
 }
 
@@ -162,13 +163,16 @@ void CompiledBlockAxpy<B, T>::run(Reducer<B>& reducer, const Factor& first, std:
                                   const List& ys) {
     const char* const call = "block_axpy";
     const Operand a{"a", first.numerator, size, first.numerator_parts * sizeof(double), alignof(double)};
-    require_coefficients(a, std::nullopt, xs, ys);
-    reducer.context().require_accessible(call, a);
-    require_lists(reducer.context(), call, xs, ys);
-    const bool shared = require_outputs_apart(call, xs, ys);
-    if (size == 0) return;
-    with_parts_unless<T>(first.may_be_complex(), xs.vectors[0], [&]<class U>(std::type_identity<U>, std::int64_t n) {
-        update_block<U>(reducer, {}, &first, xs, ys, n, shared);
+    require_coefficients(size, std::nullopt, xs, ys);
+    run_call(reducer.context(), call, [&] {
+        reducer.context().require_readable(call, a);
+        require_lists(reducer.context(), call, xs, ys);
+        const bool shared = require_outputs_apart(call, xs, ys);
+        if (size == 0) return;
+        with_parts_unless<T>(first.may_be_complex(), xs.vectors[0],
+                             [&]<class U>(std::type_identity<U>, std::int64_t n) {
+                                 update_block<U>(reducer, {}, &first, xs, ys, n, shared);
+                             });
     });
 }
 

@@ -76,14 +76,23 @@ List erase_columns(const char* call, const Operand& origin, Axis rows, Axis colu
     return list;
 }
 
-void require_coefficients(const Operand& a, std::optional<std::int64_t> rows, const List& xs, const List& ys) {
+List erase_vector(const char* call, const Operand& vector) {
+    if (vector.order != Order::flat) {
+        throw InvalidArgument{call, text(vector.name,
+                                         " is a matrix, and would count as one vector; pass its columns "
+                                         "through columns_of")};
+    }
+    return allocating(call, [&] { return List{vector.name, {vector}}; });
+}
+
+void require_coefficients(std::int64_t size, std::optional<MatrixShape> shape, const List& xs, const List& ys) {
     const char* const call = "block_axpy";
     require_pairs(call, xs, ys);
     require_one_size(call, xs, ys);
-    if (a.size == xs.count() * ys.count() && (a.size == 0 || rows.value_or(xs.count()) == xs.count())) return;
-    const std::string shape =
-        rows && *rows != 0 ? text("is ", *rows, " by ", a.size / *rows) : text("has ", a.size, " elements");
-    throw InvalidArgument{call, text("a ", shape, ", for ", xs.count(), " xs and ", ys.count(), " ys")};
+    if (size == xs.count() * ys.count() && (size == 0 || !shape || shape->rows == xs.count())) return;
+    const std::string found =
+        shape ? text("is ", shape->rows, " by ", shape->columns) : text("has ", size, " elements");
+    throw InvalidArgument{call, text("a ", found, ", for ", xs.count(), " xs and ", ys.count(), " ys")};
 }
 
 void require_pairs(const char* call, const List& xs, const List& ys) {

@@ -53,7 +53,8 @@ struct Call {
         if constexpr ((Allowed.bits & index_types.bits) != 0) {
             if (chosen == SUMAC_INT32) return body(as<std::int32_t>(chosen));
             if (chosen == SUMAC_UINT32) return body(as<std::uint32_t>(chosen));
-            if (contains(index_types, chosen)) return body(as<std::int64_t>(chosen));
+            if (chosen == SUMAC_INT64) return body(as<std::int64_t>(chosen));
+            if (chosen == SUMAC_UINT64) return body(as<std::uint64_t>(chosen));
         }
         if constexpr (Allowed.bits != real_types.bits) {
             if (chosen == SUMAC_COMPLEX_FLOAT) return body(as<std::complex<float>>(chosen));

@@ -41,9 +41,11 @@ std::unique_ptr<sumac_reducer> sumac::c::new_reducer(const sumac_reducer_options
 }
 
 std::unique_ptr<sumac_future> sumac::c::new_future(sumac_reducer& reducer) {
-    if (reducer.spares->empty()) return std::make_unique<sumac_future>(detail::Ticket{}, nullptr, reducer.spares);
-    std::unique_ptr<sumac_future> future = std::move(reducer.spares->back());
-    reducer.spares->pop_back();
+    const std::scoped_lock lock{reducer.spares->mutex};
+    auto& spares = reducer.spares->futures;
+    if (spares.empty()) return std::make_unique<sumac_future>(detail::Ticket{}, nullptr, reducer.spares);
+    std::unique_ptr<sumac_future> future = std::move(spares.back());
+    spares.pop_back();
     return future;
 }
 
@@ -70,6 +72,10 @@ sumac_status sumac_reducer_synchronize(sumac_reducer* reducer) {
     return run(__func__, reducer, [](auto call) { call.reducer.synchronize(); });
 }
 
+sumac_status sumac_reducer_load_kernels(sumac_reducer* reducer) {
+    return run(__func__, reducer, [](auto call) { call.reducer.load_kernels(); });
+}
+
 sumac_status sumac_reducer_flush(sumac_reducer* reducer) {
     return run(__func__, reducer, [](auto call) { call.reducer.flush(); });
 }
@@ -86,6 +92,7 @@ sumac_status sumac_reducer_local(sumac_reducer* reducer, sumac_reducer** local) 
     return guarded(__func__, [&] {
         required("local", local) = nullptr;
         std::unique_ptr<sumac_reducer>& lent = required("reducer", reducer).local;
+        const std::scoped_lock lock{reducer->spares->mutex};
         if (!lent) {
             lent = std::make_unique<sumac_reducer>();
             on_backend(reducer, {}, [&](auto call) { lent->used = &call.reducer.local(); });
@@ -132,7 +139,10 @@ sumac_status sumac_future_free(sumac_future* future) {
         if (future == nullptr) return;
         std::unique_ptr<sumac_future> handle{future};
         handle->ticket = {};
-        if (const auto spares = handle->spares.lock()) spares->push_back(std::move(handle));
+        if (const auto spares = handle->spares.lock()) {
+            const std::scoped_lock lock{spares->mutex};
+            spares->futures.push_back(std::move(handle));
+        }
     });
 }
 

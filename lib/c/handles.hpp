@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <variant>
 #include <vector>
 
@@ -11,7 +12,11 @@
 
 // NOLINTBEGIN(readability-identifier-naming)
 struct sumac_future {
-    using Spares = std::vector<std::unique_ptr<sumac_future>>;
+    /// Any thread may free a future.
+    struct Spares {
+        std::mutex mutex;
+        std::vector<std::unique_ptr<sumac_future>> futures;
+    };
 
     sumac::detail::Ticket ticket;
     const char* call = nullptr;

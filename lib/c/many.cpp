@@ -48,7 +48,7 @@ private:
 
 std::vector<Parts<double>> host_coefficients(const sumac_vector& a, const Lists& lists) {
     const Operand matrix = to_operand("a", a, contains(real_types, lists.type) ? only(SUMAC_DOUBLE) : double_types);
-    require_coefficients(matrix, std::nullopt, lists.xs, lists.ys);
+    require_coefficients(matrix.size, std::nullopt, lists.xs, lists.ys);
     CpuContext::require_accessible("", matrix);
     const auto* const parts = static_cast<const double*>(a.data);
     std::vector<Parts<double>> coefficients(a.size);

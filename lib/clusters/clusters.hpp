@@ -22,7 +22,7 @@ namespace sumac::detail {
 /// What each back end does in its own way:
 ///   for_each_stretch(context, call, n, stage)  calls `stage(begin, end)` on long stretches that make up the indices
 ///   deliver(context, call, count, finish, notes, complaint, address)
-///       sends each `finish(i)` to `address`, or to the future if that is null, unless the notes have a bad site
+///       sends each `finish(i)` to `address`, or to the future if that is null, unless the notes have a fault
 template <Backend B>
 struct ClusterEngine;
 
@@ -96,7 +96,7 @@ private:
     using Engine = ClusterEngine<B>;
 
     void require_input(const Lattices& input, const Destination& destination) const {
-        context_.require_accessible(call_, input.span);
+        context_.require_readable(call_, input.span);
         destination.require_apart_from(call_, input.span);
     }
 
@@ -128,12 +128,14 @@ private:
     }
 
     Ticket integer_sums(const Lattices& values, bool is_signed) {
-        std::uint64_t* totals = nullptr;
-        take_workspace([&](Carver& carver) { totals = carver.take<std::uint64_t>(count_); });
-        for_each_index(context_, call_, std::int64_t{count_} + 1, ClearTallies<std::uint64_t>{totals, walk_.notes});
-        Engine::for_each_stretch(context_, call_, walk_.sites.size,
-                                 GatherIntegers{walk_, values.pitches, values.span.element_bytes, is_signed, totals});
-        return deliver(count_, FinishInteger{totals});
+        IntegerTally* tallies = nullptr;
+        take_workspace([&](Carver& carver) { tallies = carver.take<IntegerTally>(count_); });
+        for_each_index(context_, call_, std::int64_t{count_} + 1, ClearTallies<IntegerTally>{tallies, walk_.notes});
+        const GatherIntegers gather{walk_, values.pitches, values.span.element_bytes, is_signed, tallies};
+        Engine::for_each_stretch(context_, call_, walk_.sites.size, gather);
+        if (gather.can_overflow())
+            for_each_index(context_, call_, std::int64_t{count_}, FindOverflow{tallies, walk_.notes});
+        return deliver(count_, FinishInteger{tallies});
     }
 
     template <class Finish>
@@ -154,16 +156,16 @@ private:
 
 template <Backend B>
 Ticket CompiledClusters<B>::shapes(Reducer<B>& reducer, const Labeled& labeled, const Destination& destination) {
-    const ProfiledCall profiled{labeled.call};
-    return ClusterCall{reducer, labeled, destination}.shapes();
+    return run_call(reducer.context(), labeled.call,
+                    [&] { return ClusterCall{reducer, labeled, destination}.shapes(); });
 }
 
 template <Backend B>
 Ticket CompiledClusters<B>::sums(Reducer<B>& reducer, const Labeled& labeled, const Field& field,
                                  const Destination& destination) {
-    const ProfiledCall profiled{labeled.call};
     require_same_shape(labeled.call, labeled.labels, field.grid);
-    return ClusterCall{reducer, labeled, destination}.sums(field, destination);
+    return run_call(reducer.context(), labeled.call,
+                    [&] { return ClusterCall{reducer, labeled, destination}.sums(field, destination); });
 }
 
 }  // namespace sumac::detail

@@ -20,6 +20,7 @@ struct ClusterEngine<Cpu> {
                           const Notes* notes, Complaint complaint, void* address) {
         using Result = decltype(finish(0));
         if (notes->bad_site != no_index) throw InvalidArgument{call, complaint.words(notes->bad_site, complaint.bound)};
+        if (notes->overflowed != 0) throw OverflowError{call, overflow_cause};
         const Destination destination =
             address == nullptr ? Destination{} : Destination{Into{static_cast<Result*>(address), count}};
         return deliver_on_host<Result>(context, call, count, destination, [&](const HostOutlet<Result>& outlet) {

@@ -37,12 +37,15 @@ __global__ void __launch_bounds__(threads)
                    const Notes* const notes) {
     constexpr std::int64_t each = words_in_result<Finish>;
     const std::int64_t first = (std::int64_t{blockIdx.x} * threads) + threadIdx.x;
-    if (notes->bad_site == no_index) {
+    const bool has_bad_site = notes->bad_site != no_index;
+    if (!has_bad_site && notes->overflowed == 0) {
         for (std::int64_t i = first; i < words; i += std::int64_t{gridDim.x} * threads) {
             outlet(i, detail::bit_cast<cuda::std::array<Word, each>>(finish(i / each))[i % each]);
         }
     } else if (first == 0) {
-        report(outlet.route, Fault::bad_input, notes->bad_site);
+        report(outlet.route, has_bad_site ? Fault::bad_input : Fault::overflow, notes->bad_site);
+        // With no flag, the host waits for every word.
+        for (std::int64_t i = 0; i < words && outlet.is_flagless(); ++i) outlet(i, 0);
     }
     outlet.close(CudaBlock<threads>{});
 }

@@ -1,30 +1,50 @@
-// The sum of an integer field over each cluster, modulo 2^64.
+// The sum of an integer field over each cluster.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
-#include <sumac/protocol/atomics.hpp>
-
 #include "clusters/walk.hpp"
 
 namespace sumac::detail {
+
+/// Both members add modulo 2^64 with no carry between them, so that each takes one atomic.
+struct IntegerTally {
+    std::uint64_t total;
+    std::uint64_t upper_halves;  // of the terms, if they are signed and have 64 bits
+
+    /// With fewer than 2^31 terms, neither the upper nor the lower halves wrap.
+    [[nodiscard]] SUMAC_HOST_DEVICE bool fits_signed() const {
+        const std::uint64_t lower_halves = total - (upper_halves << 32U);
+        const auto upper = static_cast<std::int64_t>(upper_halves + (lower_halves >> 32U));
+        return upper >= INT32_MIN && upper <= INT32_MAX;
+    }
+};
 
 struct GatherIntegers {
     LabelWalk walk;
     Pitches field;
     std::size_t bytes;
     bool is_signed;
-    std::uint64_t* totals;
+    IntegerTally* tallies;
+
+    [[nodiscard]] SUMAC_HOST_DEVICE bool can_overflow() const { return is_signed && bytes == sizeof(std::int64_t); }
 
     SUMAC_HOST_DEVICE void operator()(std::uint32_t begin, std::uint32_t end) const {
-        const auto flush = [&](std::uint32_t cluster, std::uint64_t total) {
-            DeviceAtomic<std::uint64_t>{totals[cluster]}.fetch_add(total, cuda::memory_order_relaxed);
+        const auto flush = [&](std::uint32_t cluster, const IntegerTally& held) {
+            IntegerTally& shared = tallies[cluster];
+            DeviceAtomic<std::uint64_t>{shared.total}.fetch_add(held.total, cuda::memory_order_relaxed);
+            if (!can_overflow() || held.upper_halves == 0) return;
+            DeviceAtomic<std::uint64_t>{shared.upper_halves}.fetch_add(held.upper_halves, cuda::memory_order_relaxed);
         };
-        Holder<std::uint64_t, decltype(flush)> held{flush};
+        Holder<IntegerTally, decltype(flush)> held{flush};
         walk(begin, end, [&](std::uint32_t cluster, const Place& place) {
-            held.update(cluster, [&](std::uint64_t& total) { total += value(place); });
+            const std::uint64_t term = value(place);
+            held.update(cluster, [&](IntegerTally& tally) {
+                tally.total += term;
+                tally.upper_halves += static_cast<std::uint64_t>(static_cast<std::int64_t>(term) >> 32U);
+            });
         });
         held.finish();
     }
@@ -43,10 +63,20 @@ private:
     }
 };
 
-struct FinishInteger {
-    const std::uint64_t* totals;
+struct FindOverflow {
+    const IntegerTally* tallies;
+    Notes* notes;
 
-    SUMAC_HOST_DEVICE std::uint64_t operator()(std::int64_t cluster) const { return totals[cluster]; }
+    SUMAC_HOST_DEVICE void operator()(std::int64_t cluster) const {
+        if (tallies[cluster].fits_signed()) return;
+        DeviceAtomic<std::uint32_t>{notes->overflowed}.store(1, cuda::memory_order_relaxed);
+    }
+};
+
+struct FinishInteger {
+    const IntegerTally* tallies;
+
+    SUMAC_HOST_DEVICE std::uint64_t operator()(std::int64_t cluster) const { return tallies[cluster].total; }
 };
 
 }  // namespace sumac::detail

@@ -18,6 +18,7 @@ inline constexpr std::uint32_t no_index = UINT32_MAX;
 struct Notes {
     std::uint32_t bad_site;  // the first whose label is out of range, or `no_index`
     std::uint32_t cells_taken;
+    std::uint32_t overflowed;  // whether a signed total does not fit
 };
 
 /// It has one index more than there are clusters, for the notes.
@@ -28,7 +29,7 @@ struct ClearTallies {
 
     SUMAC_HOST_DEVICE void operator()(std::int64_t i) const {
         if (i == 0) {
-            *notes = {no_index, 0};
+            *notes = {no_index, 0, 0};
         } else {
             tallies[i - 1] = {};
         }

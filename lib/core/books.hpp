@@ -6,6 +6,7 @@
 #include <bit>
 #include <list>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include <sumac/error.hpp>
@@ -13,8 +14,10 @@
 
 #include "core/arena.hpp"
 #include "core/recording.hpp"
+#include "core/reducer_lock.hpp"
 #include "core/scratch.hpp"
 #include "core/slot.hpp"
+#include "core/unread_errors.hpp"
 
 namespace sumac::detail {
 
@@ -27,17 +30,21 @@ struct Ledger::Books {
     std::vector<std::shared_ptr<Recording>> recordings{};  // the newest last
     std::size_t open_routes = 0;
     Piece workspace{};
+    bool unfenced_writes = false;  // the host may read something that was written since the last launch that fenced
+
+    std::shared_ptr<ReducerLock> lock = std::make_shared<ReducerLock>();
+    std::shared_ptr<UnreadErrors> unread = device != nullptr ? std::make_shared<UnreadErrors>(*this) : nullptr;
+    std::optional<LoggedCall> window_log{};
 
     // Every slot is in one of these.
     std::array<std::list<Slot*>, 64> idle{};  // by the logarithm of the mailbox's size
     std::list<Slot*> in_flight{};             // in launch order
     std::list<Slot*> held{};                  // being launched, or settled and still claimed by a ticket
 
-    // One event stands in for every slot without its own. A query of the stream itself would never see a failed
-    // launch end while the caller keeps queueing work behind it.
-    Device::Event marker = nullptr;
+    // Asking about this event, which is never recorded, shows a fault of the device. A wait must not touch the stream,
+    // which the caller may have destroyed.
+    Device::Event fault_probe = nullptr;
     std::uint64_t launched = 0;
-    std::uint64_t marked = 0;
     std::uint64_t ended = 0;
 
     /// The recording of the capture under way, or null.
@@ -56,57 +63,91 @@ struct Ledger::Books {
                 recordings.push_back(std::make_shared<Recording>(*device));
             } else {
                 std::swap(*unused, recordings.back());
+                unread->gather(0);
             }
             recordings.back()->open(*capture);
         }
         return recordings.back().get();
     }
 
-    /// A stream that is being captured cannot be asked about earlier launches.
-    Slot& take_slot(std::size_t mailbox_bytes, bool may_ask = true) {
+    Slot& take_slot(std::size_t mailbox_bytes) {
         const std::size_t size_class = mailbox_bytes == 0 ? 0 : std::countr_zero(rounded_size(mailbox_bytes));
         std::list<Slot*>& stock = idle[size_class];
         // Nobody else polls the launches whose tickets were dropped.
-        while (may_ask && stock.empty() && !in_flight.empty() && in_flight.front()->poll(Clock::now())) {
+        while (stock.empty() && !in_flight.empty() && in_flight.front()->poll(Clock::now())) {
         }
         if (stock.empty()) {
             auto slot = std::make_unique<Slot>();
             slot->books = this;
             slot->size_class = size_class;
-            if (mailbox_bytes != 0) slot->mailbox = static_cast<Word*>(mapped_memory.take(rounded_size(mailbox_bytes)));
+            slot->lock = lock;
+            slot->unread = unread;
             slot->entry = stock.insert(stock.begin(), slot.get());
             static_cast<void>(slot.release());
         }
         Slot& slot = *stock.front();
+        if (mailbox_bytes != 0 && slot.mailbox == nullptr) {
+            slot.mailbox = static_cast<Word*>(mapped_memory.take(rounded_size(mailbox_bytes)));
+        }
         held.splice(held.end(), stock, slot.entry);
         slot.held = true;
-        slot.settled = true;
         slot.error = nullptr;
+        slot.error_read.store(false, std::memory_order_relaxed);
+        slot.serial = 0;
+        slot.settled.store(true, std::memory_order_relaxed);
         return slot;
     }
 
     /// Makes all that the wait for `demand` needs, but its inbox.
     void equip(Slot& slot, const Demand& demand) {
-        if (marker == nullptr) marker = device->create_event();
-        if (completion == Completion::event && slot.event == nullptr) slot.event = device->create_event();
+        if (fault_probe == nullptr) fault_probe = device->create_event();
+        slot.has_event = completion == Completion::event || !demand.always_delivers;
+        if (slot.has_event && slot.event == nullptr) slot.event = device->create_event();
         slot.results.resize(demand.count * demand.mailed_bytes());
         slot.demand = demand;
     }
 
-    void enqueue(Slot& slot) noexcept {
+    /// Follows a kernel that has been queued.
+    void enqueue(Slot& slot) {
         slot.serial = ++launched;
         slot.ask_at = {};
-        slot.has_event = false;
-        slot.settled = false;
+        slot.settled.store(false, std::memory_order_relaxed);
         in_flight.splice(in_flight.end(), held, slot.entry);
+        try {
+            if (slot.has_event) device->record(slot.event);
+        } catch (...) {
+            abandon_storage(slot);
+            settle(slot, std::current_exception());
+            throw;
+        }
     }
 
-    void record_event(Slot& slot) const {
-        if (completion == Completion::event) slot.has_event = device->record(slot.event);
+    /// For a kernel whose end is not known, and which may still write there.
+    static void abandon_storage(Slot& slot) noexcept {
+        slot.mailbox = nullptr;
+        slot.rows = {};
+    }
+
+    /// The slot behind a future of the replay with `tag`, of the launch that was captured at `place`.
+    [[nodiscard]] const Slot* held_replay(const void* place, std::uint32_t tag) const {
+        for (const std::list<Slot*>* slots : {&in_flight, &held}) {
+            for (const Slot* const slot : *slots) {
+                const Slot::Captured& of = slot->captured;
+                if (slot->held && of.replay != 0 && of.place == place && replay_tag(of.replay) == tag) return slot;
+            }
+        }
+        return nullptr;
     }
 
     void shelve(Slot& slot, std::list<Slot*>& from) noexcept {
-        if (!slot.held && slot.captured.recording) slot.captured = {};
+        if (!slot.held) {
+            // A replay's faults are in its log.
+            if (slot.fault && slot.demand.has_effects && !slot.error_read && !slot.captured.recording) {
+                unread->keep(slot.demand, *slot.fault);
+            }
+            slot.fault.reset();
+            if (slot.captured.recording) slot.captured = {};
+        }
         std::list<Slot*>& to = slot.held ? held : idle[slot.size_class];
         to.splice(to.begin(), from, slot.entry);
     }
@@ -114,17 +155,14 @@ struct Ledger::Books {
     void settle(Slot& slot, std::exception_ptr error) noexcept {
         if (error) slot.rows.spoil();
         slot.error = std::move(error);
-        slot.settled = true;
+        slot.settled.store(true, std::memory_order_release);
         shelve(slot, in_flight);
     }
 
-    bool has_ended(const Slot& slot, bool ask) {
-        if (slot.has_event) return device->passed(slot.event);
-        if (ask && slot.serial > ended) {
-            if (marked > ended && device->passed(marker)) ended = marked;
-            if (marked <= ended && slot.serial > ended && device->record(marker)) marked = launched;
-        }
-        return slot.serial <= ended;
+    [[nodiscard]] bool has_ended(const Slot& slot, bool ask) const {
+        if (slot.serial <= ended) return true;
+        if (!ask && completion == Completion::atomic) return false;
+        return device->passed(slot.has_event ? slot.event : fault_probe) && slot.has_event;
     }
 
     bool advance(Slot& slot, bool ask) {
@@ -134,14 +172,18 @@ struct Ledger::Books {
             over = has_ended(slot, ask);
         } catch (const CudaError&) {
             const bool arrived = completion == Completion::atomic && slot.inbox.collect(slot.results.data());
-            settle(slot, arrived ? diagnose(slot, true) : std::current_exception());
+            settle(slot, arrived ? slot.find_error() : std::current_exception());
             return true;
         }
         if (!over && completion == Completion::event) return false;
         const bool complete = slot.inbox.collect(slot.results.data());
         // A launch that lacks a result stays until it has ended, because its blocks may still write to the mailbox.
-        if (complete || over) settle(slot, diagnose(slot, complete));
-        return slot.settled;
+        if (!complete && !over) return false;
+        std::exception_ptr error = slot.find_error();
+        // With no word from the kernel, it may be on another stream.
+        if (slot.fault && slot.fault->fault == Fault::missing_result) abandon_storage(slot);
+        settle(slot, std::move(error));
+        return true;
     }
 };
 

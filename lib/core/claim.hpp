@@ -1,28 +1,39 @@
 // What a ticket waits on: a launch of this rank's, or a collective.
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <exception>
+#include <memory>
 #include <vector>
 
 namespace sumac::detail {
+
+class ReducerLock;
+class UnreadErrors;
 
 using Clock = std::chrono::steady_clock;
 
 /// Its owner reuses it once it has settled and its ticket is gone. A ticket that outlives the owner owns it.
 struct Claim {
     bool held = false;
-    bool settled = false;
+    std::atomic<bool> settled = false;  // once it is, the ticket may read it without the lock
+    std::atomic<bool> error_read = false;
+    std::uint64_t serial = 0;  // the place in launch order of its kernel
     std::vector<std::byte> results;
     std::exception_ptr error;
+    std::shared_ptr<ReducerLock> lock;
+    std::shared_ptr<UnreadErrors> unread;  // null with no device
+    Claim* next_dropped = nullptr;
 
     Claim() = default;
     Claim(const Claim&) = delete;
     Claim& operator=(const Claim&) = delete;
     virtual ~Claim() = default;
 
-    /// Settles it if the results are there. Returns whether it is settled.
+    /// These need the lock. This one settles it if the results are there, and returns whether it is settled.
     virtual bool look() = 0;
 
     /// `look`; and once it has been waited on for a while, asks whether it has failed.
@@ -34,8 +45,5 @@ struct Claim {
     /// Polls until it has settled, or until `limit` has passed, and returns which.
     bool wait(std::chrono::duration<double> limit = std::chrono::duration<double>::max());
 };
-
-/// Throws `InvalidArgument` if a ticket has no claim.
-Claim& require_claim(Claim* claim);
 
 }  // namespace sumac::detail

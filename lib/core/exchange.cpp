@@ -11,6 +11,7 @@
 #include "core/claim.hpp"
 #include "core/default_modes.hpp"
 #include "core/message.hpp"
+#include "core/reducer_lock.hpp"
 
 namespace sumac::detail {
 namespace {
@@ -34,6 +35,7 @@ struct Merge final : Claim {
 
 struct Exchange::Queue {
     std::unique_ptr<Channel> channel;
+    std::shared_ptr<Ledger> ledger{};
     std::vector<ExactLanes> sums{};
     bool is_launching = false;
 
@@ -51,18 +53,25 @@ struct Exchange::Queue {
             idle.push_front(std::make_unique<Merge>());
             idle.front()->queue = this;
             idle.front()->entry = idle.begin();
+            idle.front()->lock = ledger->lock();
+            idle.front()->unread = ledger->unread_errors();
         }
         Merge& merge = *idle.front();
         held.splice(held.end(), idle, merge.entry);
         merge.held = true;
         merge.settled = true;
         merge.error = nullptr;
+        merge.error_read = false;
         return merge;
     }
 
     void settle(Merge& merge, Merges& from) noexcept {
-        merge.settled = true;
         merge.request.reset();
+        merge.settled = true;
+        if (!merge.held && merge.local.valid()) {
+            merge.local.claim().error_read = merge.error_read.load();
+            merge.local = {};
+        }
         Merges& to = merge.held ? held : idle;
         to.splice(to.begin(), from, merge.entry);
     }
@@ -72,7 +81,8 @@ struct Exchange::Queue {
     static bool attempt(Merge& merge, const Step& step) noexcept {
         try {
             const DefaultModes modes;
-            step();
+            const ReducerLock::Sealed sealed{*merge.lock};
+            allocating("Future", step);
             return true;
         } catch (...) {
             if (!merge.error) merge.error = std::current_exception();
@@ -81,10 +91,11 @@ struct Exchange::Queue {
     }
 
     void post(Merge& merge) noexcept {
-        if (merge.error || !attempt(merge, [&] { merge.message.pack(merge.local.results()); })) {
+        if (merge.error || !attempt(merge, [&] { merge.message.pack(merge.local.own_results()); })) {
             merge.message.pack_failure(channel->rank());
         }
-        merge.local = {};
+        // A part that failed stays, so that its error is not lost if the future is dropped unread.
+        if (!merge.error) merge.local = {};
         if (attempt(merge, [&] { merge.request = channel->post(merge.message.allreduce()); })) {
             posted.splice(posted.end(), waiting, merge.entry);
         } else {
@@ -94,7 +105,7 @@ struct Exchange::Queue {
 
     /// Posts in launch order, up to the first call whose part on this rank does not end within `patience`.
     void post_within(std::chrono::duration<double> patience) {
-        while (!waiting.empty() && (waiting.front()->error || waiting.front()->local.wait_for(patience))) {
+        while (!waiting.empty() && (waiting.front()->error || waiting.front()->local.claim().wait(patience))) {
             post(*waiting.front());
         }
     }
@@ -138,16 +149,24 @@ Exchange::Exchange(std::unique_ptr<Channel> channel) : queue_{new Queue{std::mov
 
 Exchange::~Exchange() {
     Queue& queue = *queue_;
+    if (!queue.ledger) return;
+    ReducerLock& lock = *queue.ledger->lock();
+    lock.wait_and_lock();
     while (!queue.waiting.empty()) queue.post(*queue.waiting.front());
     while (!queue.posted.empty()) queue.test(*queue.posted.front());
     for (auto& merge : queue.held) merge.release()->queue = nullptr;
+    lock.unlock();
+}
+
+void Exchange::attach(std::shared_ptr<Ledger> ledger) {
+    queue_->ledger = std::move(ledger);
 }
 
 const Channel& Exchange::channel() const {
     return *queue_->channel;
 }
 
-Ticket Exchange::merge(const Recipe& recipe, LocalWork<> work) {
+Ticket Exchange::merge(const Recipe& recipe, FunctionRef<Ticket()> work) {
     Queue& queue = *queue_;
     // A rank on which the outer call failed early could not know of the inner one, and would fall out of step.
     if (queue.is_launching) {
@@ -165,6 +184,7 @@ Ticket Exchange::merge(const Recipe& recipe, LocalWork<> work) {
     queue.is_launching = true;
     try {
         merge.local = work();
+        merge.serial = merge.local.claim().serial;
     } catch (...) {
         merge.error = failure = std::current_exception();
     }

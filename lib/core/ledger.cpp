@@ -11,7 +11,6 @@
 namespace sumac::detail {
 namespace {
 
-constexpr std::chrono::microseconds patience{50};
 constexpr std::int64_t most_partials = INT32_MAX;
 
 void require_shape(const Demand& demand) {
@@ -26,7 +25,7 @@ void require_shape(const Demand& demand) {
 Slot& take_captured_slot(Ledger::Books& books, const Demand& demand, void* place) {
     const auto refusal = std::make_exception_ptr(
         InvalidArgument{demand.call, "the call was captured in a graph; read its results through Graph or Replays"});
-    Slot& slot = books.take_slot(0, false);
+    Slot& slot = books.take_slot(0);
     slot.demand = demand;
     slot.error = refusal;
     slot.captured = {.recording = books.recordings.back(), .place = place};
@@ -35,27 +34,6 @@ Slot& take_captured_slot(Ledger::Books& books, const Demand& demand, void* place
 
 }  // namespace
 
-bool Slot::look() {
-    return settled || books->advance(*this, false);
-}
-
-bool Slot::poll(Clock::time_point now) {
-    if (look()) return true;
-    if (ask_at == Clock::time_point{}) ask_at = now + patience;
-    if (now < ask_at) return false;
-    ask_at = now + patience;
-    return books->advance(*this, true);
-}
-
-void Slot::drop() noexcept {
-    held = false;
-    if (books == nullptr) {
-        delete this;
-    } else if (settled) {
-        books->shelve(*this, books->held);
-    }
-}
-
 Ledger::Ledger() : books_{new Books{.stores = {{nullptr, Memory::device}}}} {}
 
 Ledger::Ledger(Device& device, Completion completion, std::uint32_t last_tag)
@@ -63,14 +41,18 @@ Ledger::Ledger(Device& device, Completion completion, std::uint32_t last_tag)
 
 Ledger::~Ledger() {
     Books& books = *books_;
+    books.lock->wait_and_lock();
     while (!books.in_flight.empty()) {
         Slot& slot = *books.in_flight.front();
         try {
-            books.device->require_context();
             if (!slot.poll(Clock::now())) std::this_thread::yield();
         } catch (...) {
             books.settle(slot, std::current_exception());
         }
+    }
+    if (books.unread) {
+        books.unread->gather(0);
+        books.unread->detach();
     }
     const auto detach = [&](Slot* slot) {
         if (slot->event != nullptr) books.device->destroy_event(slot->event);
@@ -82,13 +64,48 @@ Ledger::~Ledger() {
     for (const auto& stock : books.idle) {
         for (Slot* slot : stock) detach(slot);
     }
-    if (books.marker != nullptr) books.device->destroy_event(books.marker);
+    if (books.fault_probe != nullptr) books.device->destroy_event(books.fault_probe);
+    books.lock->close();
+    books.lock->unlock();
+}
+
+Ledger::Use::Use(Ledger& ledger, const char* call) : lock_{*ledger.books_->lock} {
+    if (const Device* const device = ledger.books_->device; device != nullptr && !device->is_usable())
+        device->refuse(call);
+    lock_.hold(call).release();
+}
+
+Ledger::Use::~Use() {
+    lock_.unlock();
+}
+
+const std::shared_ptr<ReducerLock>& Ledger::lock() const {
+    return books_->lock;
+}
+
+const std::shared_ptr<UnreadErrors>& Ledger::unread_errors() const {
+    return books_->unread;
+}
+
+void Ledger::expect_host_visible_writes() const {
+    books_->unfenced_writes = true;
+}
+
+FaultLog Ledger::window_log(const char* call, Complaint complaint) {
+    Books& books = *books_;
+    if (!books.window_log) {
+        Word* const faults = books.unread->open_log(books.mapped_memory.take(storage_alignment)).faults;
+        books.window_log = {{.call = call, .complaint = complaint}, faults, nullptr};
+    }
+    return {books.window_log->faults, books.unread->alarm()};
 }
 
 void Ledger::settle_all() {
     books_->ended = books_->launched;
     while (!books_->in_flight.empty() && books_->in_flight.front()->look()) {
     }
+    books_->unread->gather(0);
+    books_->unread->throw_first();
 }
 
 Ticket Ledger::finished(std::span<const std::byte> results) {
@@ -101,8 +118,7 @@ Ticket Ledger::finished(std::span<const std::byte> results) {
 Ticket Ledger::nothing(const char* call) {
     Recording* const recording = books_->recording(call);
     if (recording == nullptr) return finished({});
-    return Ticket{
-        &take_captured_slot(*books_, {call, 1, 0, 0, 0, nullptr, 0}, recording->lasting(sizeof(Subscription)))};
+    return Ticket{&take_captured_slot(*books_, {.call = call, .count = 0}, recording->lasting(sizeof(Subscription)))};
 }
 
 std::byte* Ledger::workspace(std::size_t bytes) {
@@ -115,14 +131,14 @@ std::byte* Ledger::graph_workspace(const char* call, std::size_t bytes) {
     return recording == nullptr ? nullptr : static_cast<std::byte*>(recording->lasting(bytes));
 }
 
-Ticket Ledger::launch(const Demand& demand, const void* closure, void (*start)(const void*, const ExactRoute&)) {
+Ticket Ledger::launch(const Demand& demand, FunctionRef<void(const ExactRoute&)> start) {
     require_shape(demand);
     Books& books = *books_;
     const auto start_on = [&](const ExactRoute& route) {
         std::exception_ptr failure;
         ++books.open_routes;
         try {
-            start(closure, route);
+            start(route);
         } catch (...) {
             failure = std::current_exception();
         }
@@ -131,7 +147,7 @@ Ticket Ledger::launch(const Demand& demand, const void* closure, void (*start)(c
     };
 
     if (Recording* const recording = books.recording(demand.call)) [[unlikely]] {
-        const ExactRoute route = recording->route_for(demand, books.open_routes);
+        const ExactRoute route = recording->route_for(demand, books.open_routes, *books.unread);
         Ticket ticket{&take_captured_slot(books, demand, route.mailbox)};
         if (const auto failure = start_on(route)) std::rethrow_exception(failure);
         return ticket;
@@ -144,17 +160,22 @@ Ticket Ledger::launch(const Demand& demand, const void* closure, void (*start)(c
     ExactRoute route = books.stores.route_for(demand, books.open_routes, slot.rows);
     route.mailbox = slot.mailbox;
     route.completion = books.completion;
+    route.fences = books.completion == Completion::atomic && (demand.fences || books.unfenced_writes);
     slot.inbox = Inbox{slot.mailbox, route.tag, route.count, demand.mailed_bytes(), demand.is_flagged()};
     slot.inbox.wipe();
 
-    // The slot is queued even if `start` throws, since it may have launched its kernel first.
-    const std::exception_ptr failure = start_on(route);
-    books.enqueue(slot);
-    if (failure) {
-        books.stores.scratch[books.open_routes].wide_rows.spoil();
+    if (const std::exception_ptr failure = start_on(route)) {
+        slot.error_read = true;
+        if (demand.always_delivers) {
+            books.stores.scratch.front().wide_rows.spoil();
+        } else {
+            // The caller may have launched a kernel before throwing.
+            books.enqueue(slot);
+        }
         std::rethrow_exception(failure);
     }
-    books.record_event(slot);
+    books.unfenced_writes = false;
+    books.enqueue(slot);
     return ticket;
 }
 

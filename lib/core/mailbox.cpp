@@ -54,8 +54,12 @@ void Inbox::prefetch() const {
     for (std::size_t offset = fault_words; offset < end; offset += line_words) __builtin_prefetch(words_ + offset);
 }
 
-std::optional<std::uint32_t> Inbox::reported(Fault fault) const {
-    return read(static_cast<std::size_t>(fault));
+std::optional<FaultReport> Inbox::fault() const {
+    for (std::size_t kind = 0; kind < fault_words; ++kind) {
+        if (const auto figure = read(kind)) return FaultReport{static_cast<Fault>(kind), *figure};
+    }
+    if (collected_ == count_) return std::nullopt;
+    return FaultReport{Fault::missing_result, static_cast<std::uint32_t>(collected_)};
 }
 
 }  // namespace sumac::detail

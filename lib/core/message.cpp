@@ -118,7 +118,7 @@ void Message::unpack(std::byte* results, ExactLanes* sums) const {
     const auto* const bytes = reinterpret_cast<const std::byte*>(words_.data());
     for (std::int64_t index = 0; index < recipe_.records; ++index) {
         for (std::size_t s = 0; s < recipe_.record.sums; ++s) unpack_sum(&words_[sum_word(index, s)], sums[s].total());
-        recipe_.finish(closure_.data(), bytes + rest_byte(index), sums, index, results);
+        recipe_.finish(recipe_.call, closure_.data(), bytes + rest_byte(index), sums, index, results);
     }
 }
 

@@ -1,6 +1,10 @@
 // The checks on a caller's arrays and counts that need no back end.
-#include <sumac/error.hpp>
 #include <sumac/range.hpp>
+
+#include <algorithm>
+#include <utility>
+
+#include <sumac/error.hpp>
 
 #include "core/text.hpp"
 
@@ -45,6 +49,16 @@ void require_same_size(const char* call, const Operand& a, const Operand& b) {
     if (a.size != b.size) {
         throw InvalidArgument{call, text(a.name, " has ", a.size, " elements and ", b.name, " has ", b.size)};
     }
+    if (std::minmax({a.order, b.order}) == std::pair{Order::by_rows, Order::by_columns}) {
+        throw InvalidArgument{call,
+                              text("one of ", a.name, " and ", b.name, " is stored by rows and the other by columns")};
+    }
+}
+
+void require_by_rows(const char* call, Order order) {
+    if (order == Order::flat || order == Order::by_rows) return;
+    throw InvalidArgument{call, text("the matrix is ", order == Order::unknown ? "not known to be" : "not",
+                                     " stored row after row; use one that is, or a pointer and a size")};
 }
 
 void require_room_for_results(const char* call, const Operand& destination, std::int64_t count) {

@@ -1,17 +1,20 @@
 // The storage of a reducer's launches in one captured graph.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include <sumac/protocol/device.hpp>
 #include <sumac/protocol/postbox.hpp>
 
 #include "core/arena.hpp"
 #include "core/scratch.hpp"
+#include "core/unread_errors.hpp"
 
 namespace sumac::detail {
 
@@ -28,9 +31,10 @@ public:
     /// Starts on a new graph, ahead of the first launch in it. Any earlier graph must be gone.
     void open(std::uint64_t capture) {
         stores_.scratch.clear();
+        logged_calls_.clear();
         stores_.last_tag = uncommon_tag;
         for (Arena* arena : {&stores_.memory, &lasting_, &mapped_}) arena->rewind();
-        replays_ = lasting_zeros<Word>();
+        replays_ = lasting_copy(Word{});
         announced_ = static_cast<Word*>(mapped_.take(storage_alignment));
         *announced_ = 0;
         const auto token = std::make_shared<char>();
@@ -46,12 +50,22 @@ public:
     /// Device memory that no replay clears.
     void* lasting(std::size_t bytes) { return lasting_.take(rounded_size(bytes)); }
 
-    ExactRoute route_for(const Demand& demand, std::size_t earlier_routes) {
+    ExactRoute route_for(const Demand& demand, std::size_t earlier_routes, UnreadErrors& unread) {
         RowStore rows;
         ExactRoute route = stores_.route_for(demand, earlier_routes, rows);
-        route.mailbox = lasting_zeros<Subscription>();
+        const FaultLog log = demand.has_effects ? unread.open_log(mapped_.take(storage_alignment)) : FaultLog{};
+        route.mailbox = lasting_copy(CapturedLaunch{.log = log, .replays = replays_});
         route.captured = true;
+        if (demand.has_effects) logged_calls_.push_back({demand, log.faults, route.mailbox});
         return route;
+    }
+
+    [[nodiscard]] const std::vector<LoggedCall>& logged_calls() const { return logged_calls_; }
+
+    /// Empties the log of a launch whose error the caller is about to get.
+    void clear_log(const void* place) const {
+        const auto call = std::ranges::find(logged_calls_, place, &LoggedCall::place);
+        if (call != logged_calls_.end()) Inbox{call->faults, 0, 0, 0}.wipe();
     }
 
     /// Makes mailboxes for a launch, and tells it of them through its route's `place`.
@@ -80,10 +94,9 @@ public:
 
 private:
     template <class T>
-    T* lasting_zeros() {
+    T* lasting_copy(const T& value) {
         void* const memory = lasting(sizeof(T));
-        constexpr std::byte zeros[sizeof(T)] = {};
-        device_->write_now(memory, zeros);
+        device_->write_now(memory, std::as_bytes(std::span{&value, 1}));
         return static_cast<T*>(memory);
     }
 
@@ -95,6 +108,7 @@ private:
     std::weak_ptr<void> graph_;
     Word* replays_ = nullptr;
     Word* announced_ = nullptr;
+    std::vector<LoggedCall> logged_calls_;
 };
 
 }  // namespace sumac::detail

@@ -12,12 +12,13 @@ namespace {
 
 constexpr const char* call = "Replays";
 
-Slot& require_captured(Claim* given) {
-    auto* const slot = dynamic_cast<Slot*>(&require_claim(given));
+Slot& require_captured(Claim& given) {
+    auto* const slot = dynamic_cast<Slot*>(&given);
     if (slot != nullptr && slot->books == nullptr) throw InvalidArgument{call, "the reducer is gone"};
     if (slot == nullptr || !slot->captured.recording || slot->captured.replay != 0) {
         throw InvalidArgument{call, "the future is not that of a call captured in a graph"};
     }
+    if (!slot->books->device->is_usable()) slot->books->device->refuse(call);
     return *slot;
 }
 
@@ -30,7 +31,8 @@ void aim(Slot& slot, std::int64_t number) {
 }  // namespace
 
 void Ticket::subscribe() const {
-    Slot& slot = require_captured(claim_.get());
+    const auto hold = claim().lock->hold(call);
+    Slot& slot = require_captured(claim());
     Slot::Captured& captured = slot.captured;
     // Asked again afterwards, since a replay that was only queued may have seen the subscription come.
     if (captured.recording->begun() == 0)
@@ -39,22 +41,25 @@ void Ticket::subscribe() const {
 }
 
 Ticket Ticket::replay(std::int64_t number) const {
-    const Slot& source = require_captured(claim_.get());
+    const auto hold = claim().lock->hold(call);
+    const Slot& source = require_captured(claim());
     require_within(call, "the number of the replay", number, 1, INT64_MAX);
     Ledger::Books& books = *source.books;
     Slot& slot = books.take_slot(0);
     Ticket ticket{&slot};
-    books.equip(slot, source.demand);
+    Demand awaited = source.demand;
+    awaited.always_delivers = false;  // The caller may not have launched it.
+    books.equip(slot, awaited);
     slot.captured = source.captured;
     slot.captured.replay = number;
     aim(slot, number);
     books.enqueue(slot);
-    books.record_event(slot);
     return ticket;
 }
 
 void Ticket::make_room_for(std::int64_t number) const {
-    const Slot& source = require_captured(claim_.get());
+    const auto hold = claim().lock->hold(call);
+    const Slot& source = require_captured(claim());
     const auto in_the_way = [&](const Slot* slot) {
         return slot->held && slot->captured.place == source.captured.place &&
                slot->captured.replay <= number - kept_replays;
@@ -67,7 +72,8 @@ void Ticket::make_room_for(std::int64_t number) const {
 }
 
 std::pair<std::int64_t, std::span<const std::byte>> Ticket::latest() const {
-    Slot& slot = require_captured(claim_.get());
+    const auto hold = claim().lock->hold(call);
+    Slot& slot = require_captured(claim());
     const Recording& recording = *slot.captured.recording;
     slot.results.resize(slot.demand.count * slot.demand.mailed_bytes());
     const std::int64_t begun = recording.begun();
@@ -76,10 +82,11 @@ std::pair<std::int64_t, std::span<const std::byte>> Ticket::latest() const {
         aim(slot, number);
         const bool complete = slot.inbox.collect(slot.results.data());
         if (!complete && number == begun) continue;
-        const std::exception_ptr error = diagnose(slot, complete);
+        const std::exception_ptr error = slot.find_error();
         if (recording.has_overtaken(number)) break;
-        if (error) std::rethrow_exception(error);
-        return {number, slot.results};
+        if (!error) return {number, slot.results};
+        recording.clear_log(slot.captured.place);
+        std::rethrow_exception(error);
     }
     return {};
 }

@@ -58,7 +58,7 @@ inline Storage storage_for(const Demand& demand) {
     if (demand.blocks > 1) storage = {.counters = count, .partial_bytes = blocks * demand.partial_bytes};
     if (demand.exact_sums == 0) return storage;
     storage.rows = count * demand.exact_sums;
-    if (!travels_tagged(demand.result_bytes)) storage.stage_bytes = count * demand.result_bytes;
+    if (!travels_tagged(demand.stage_bytes)) storage.stage_bytes = count * demand.stage_bytes;
     if (demand.columns == 0) storage.far_column_bytes = blocks * column_bytes(demand.exact_sums, 1);
     return storage;
 }
@@ -96,7 +96,7 @@ private:
 struct Stores {
     Arena memory;
     std::uint32_t last_tag = 0;
-    std::vector<Scratch> scratch{};  // one for each route that a single kernel has had
+    std::vector<Scratch> scratch{};  // that of Sumac's kernels, then one for each route of a caller's kernel
 
     /// All of a route but its way to the host. The kernel already has `earlier_routes`.
     ExactRoute route_for(const Demand& demand, std::size_t earlier_routes, RowStore& own_rows) {
@@ -109,8 +109,10 @@ struct Stores {
         route.unfinished = demand.unfinished;
         route.columns = demand.columns;
         route.shared_behind = demand.shared_behind;
-        if (earlier_routes >= scratch.size()) scratch.resize(earlier_routes + 1);
-        Scratch& shared = scratch[earlier_routes];
+        // A caller's kernel on the wrong stream could otherwise keep one of Sumac's from delivering.
+        const std::size_t index = demand.always_delivers ? 0 : 1 + earlier_routes;
+        if (index >= scratch.size()) scratch.resize(index + 1);
+        Scratch& shared = scratch[index];
         const Storage storage = storage_for(demand);
         shared.lend(route, storage, memory);
         (demand.storage ? shared.wide_rows : own_rows).lend(route, storage.rows, memory);

@@ -6,6 +6,7 @@
 #include <exception>
 #include <list>
 #include <memory>
+#include <optional>
 
 #include <sumac/protocol/device.hpp>
 #include <sumac/protocol/ledger.hpp>
@@ -27,14 +28,14 @@ struct Slot final : Claim {
 
     Demand demand{};
     Inbox inbox;
-    std::uint64_t serial = 0;    // its place in launch order
-    Clock::time_point ask_at{};  // when a wait next asks the stream; zero before the first wait
-    bool has_event = false;      // `event` stands behind its kernel
+    std::optional<FaultReport> fault;  // behind `error`, unless that is CUDA's
+    Clock::time_point ask_at{};        // when a wait next asks the device; zero before the first wait
+    bool has_event = false;            // `event` stands behind its kernel
 
     /// For a captured call, and for the wait on one of its replays.
     struct Captured {
         std::shared_ptr<Recording> recording;
-        void* place = nullptr;  // of the subscription, in device memory
+        void* place = nullptr;  // of its `CapturedLaunch`, in device memory
         Subscription subscription{};
         std::int64_t replay = 0;  // the one that is awaited, from 1
     } captured;
@@ -42,9 +43,9 @@ struct Slot final : Claim {
     bool look() override;
     bool poll(Clock::time_point now) override;
     void drop() noexcept override;
-};
 
-/// The breach of contract that the mailbox of `slot` shows, if any. `complete` says whether all results came.
-std::exception_ptr diagnose(const Slot& slot, bool complete);
+    /// The error that its mailbox shows, if any, once all results have come or the kernel has ended.
+    [[nodiscard]] std::exception_ptr find_error();
+};
 
 }  // namespace sumac::detail

@@ -4,6 +4,8 @@
 #include <sumac/protocol/ticket.hpp>
 
 #include "core/claim.hpp"
+#include "core/reducer_lock.hpp"
+#include "core/unread_errors.hpp"
 
 namespace sumac::detail {
 namespace {
@@ -12,11 +14,6 @@ namespace {
 constexpr int looks_between_polls = 16;
 
 }  // namespace
-
-Claim& require_claim(Claim* claim) {
-    if (claim == nullptr) throw InvalidArgument{"Future", "the future is empty or was moved from"};
-    return *claim;
-}
 
 bool Claim::wait(std::chrono::duration<double> limit) {
     if (settled) return true;
@@ -32,22 +29,47 @@ bool Claim::wait(std::chrono::duration<double> limit) {
 }
 
 void Ticket::Drop::operator()(Claim* claim) const noexcept {
-    claim->drop();
+    claim->lock->drop(*claim);
+}
+
+Claim& Ticket::claim() const {
+    if (!claim_) throw InvalidArgument{"Future", "the future is empty or was moved from"};
+    return *claim_;
 }
 
 bool Ticket::ready() const {
-    Claim& claim = require_claim(claim_.get());
-    return claim.settled || claim.poll(Clock::now());
+    return wait_for({});
 }
 
 bool Ticket::wait_for(std::chrono::duration<double> limit) const {
-    return require_claim(claim_.get()).wait(limit);
+    if (claim().settled) return true;
+    const auto hold = claim_->lock->hold("Future");
+    return allocating("Future", [&] { return limit.count() == 0 ? claim_->poll(Clock::now()) : claim_->wait(limit); });
+}
+
+std::span<const std::byte> Ticket::own_results() const {
+    claim().wait();
+    if (claim_->error) std::rethrow_exception(claim_->error);
+    return claim_->results;
 }
 
 std::span<const std::byte> Ticket::results() const {
-    require_claim(claim_.get()).wait();
-    if (claim_->error) std::rethrow_exception(claim_->error);
-    return claim_->results;
+    std::unique_lock<ReducerLock> hold;
+    if (!claim().settled) {
+        hold = claim_->lock->hold("Future");
+    } else if (claim_->unread) {
+        // A result that has come is there for any thread.
+        hold = std::unique_lock{*claim_->lock, std::try_to_lock};
+    }
+    return allocating("Future", [&] {
+        claim_->wait();
+        if (claim_->error) claim_->error_read = true;
+        if (hold && claim_->unread) {
+            claim_->unread->gather(claim_->serial);
+            if (!claim_->error) claim_->unread->throw_first();
+        }
+        return own_results();
+    });
 }
 
 }  // namespace sumac::detail

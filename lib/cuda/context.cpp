@@ -1,6 +1,7 @@
 // Sets a CUDA reducer up, and checks and queues its launches.
 #include <sumac/cuda/context.hpp>
 
+#include <sumac/cuda/modules.hpp>
 #include <sumac/error.hpp>
 
 #include "core/text.hpp"
@@ -11,57 +12,68 @@
 namespace sumac::detail {
 
 CudaContext::CudaContext(Cuda backend, Completion completion)
-    : device_{device_of("Reducer", backend)},
-      backend_{spelled_out(backend, device_)},
-      stream_{std::make_unique<Stream>(backend_.stream, device_)},
+    : origin_{"Reducer", backend},
+      backend_{spelled_out(backend, origin_.device())},
+      stream_{std::make_unique<Stream>(backend_.stream, origin_)},
       ledger_{*stream_, completion} {
     check("Reducer", "counting multiprocessors",
-          cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, device_));
+          cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, origin_.device()));
     check("Reducer", "asking the GPU",
-          cudaDeviceGetAttribute(&reads_pageable_memory_, cudaDevAttrPageableMemoryAccess, device_));
+          cudaDeviceGetAttribute(&reads_pageable_memory_, cudaDevAttrPageableMemoryAccess, origin_.device()));
 }
 
 CudaContext::~CudaContext() = default;
 
 void CudaContext::synchronize() {
-    const DeviceScope scope{"synchronize", device_};
     require_no_capture("synchronize");
     check("synchronize", "work on the stream", cudaStreamSynchronize(backend_.stream));
     ledger_.settle_all();
 }
 
+void CudaContext::load_kernels(const char* call) const {
+    KernelModule::load_all(call, origin_);
+}
+
 std::size_t CudaContext::require_accessible(const char* call, const Operand& array) const {
+    const Whereabouts where = locate_checked(call, array);
+    if (where.kind == Whereabouts::Kind::shared) ledger_.expect_host_visible_writes();
+    return where.bytes_left;
+}
+
+void CudaContext::require_readable(const char* call, const Operand& array) const {
+    static_cast<void>(locate_checked(call, array));
+}
+
+Whereabouts CudaContext::locate_checked(const char* call, const Operand& array) const {
     require_addressable(call, array);
-    if (array.size == 0) return 0;
+    if (array.size == 0) return {};
     const auto refuse = [&](const auto&... cause) { throw InvalidArgument{call, text(array.name, cause...)}; };
-    const Whereabouts where = locate(array.data);
+    Whereabouts where = locate(array.data);
+    if (where.kind == Whereabouts::Kind::pageable) where = stream_->locate_in_capture(call, array);
     if (where.kind == Whereabouts::Kind::pageable) {
         // The driver also disowns an address once a fault has taken the context, which is then the cause to name.
         // The question would end a capture.
-        const DeviceScope scope{call, device_};
         const cudaError_t status = stream_->capture(call) ? cudaSuccess : cudaStreamQuery(backend_.stream);
         if (status != cudaErrorNotReady) check(call, "work on the stream", status);
         refuse(" is not in memory that the GPU can read; use a Buffer, or device, managed or pinned memory");
     }
-    if (where.kind == Whereabouts::Kind::device && where.device != device_) {
-        refuse(" is on GPU ", where.device, " and the reducer is on GPU ", device_);
+    if (where.kind == Whereabouts::Kind::device && where.device != origin_.device()) {
+        refuse(" is on GPU ", where.device, " and the reducer is on GPU ", origin_.device());
     }
     if (array.size * array.element_bytes > where.bytes_left) {
         refuse(" has ", array.size, " elements, and its allocation ends after ",
                where.bytes_left / array.element_bytes);
     }
-    return where.bytes_left;
+    return where;
 }
 
 bool CudaContext::is_captured() const {
-    const DeviceScope scope{"Reducer", device_};
     cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
     if (cudaStreamIsCapturing(backend_.stream, &status) != cudaSuccess) cudaGetLastError();
     return status != cudaStreamCaptureStatusNone;
 }
 
 void CudaContext::copy_in(const char* call, void* address, std::span<const std::byte> bytes) const {
-    const DeviceScope scope{call, device_};
     check(call, "copying the results",
           cudaMemcpyAsync(address, bytes.data(), bytes.size(), cudaMemcpyDefault, backend_.stream));
     check(call, "work on the stream", cudaStreamSynchronize(backend_.stream));
@@ -88,7 +100,6 @@ void CudaContext::start(const char* call, const Kernel& kernel, void** arguments
 int CudaContext::architecture_of(const char* call, const void* function) {
     auto known = architectures_.find(function);
     if (known == architectures_.end()) {
-        const DeviceScope scope{call, device_};
         cudaFuncAttributes attributes{};
         check(call, "loading the kernel", cudaFuncGetAttributes(&attributes, function));
         known = architectures_.emplace(function, attributes.ptxVersion).first;
@@ -97,7 +108,6 @@ int CudaContext::architecture_of(const char* call, const void* function) {
 }
 
 std::byte* CudaContext::workspace(const char* call, std::span<const std::byte> contents, std::size_t spare) {
-    const DeviceScope scope{call, device_};
     if (std::byte* const lasting = ledger_.graph_workspace(call, contents.size() + spare)) {
         stream_->write_now(lasting, contents);
         return lasting;

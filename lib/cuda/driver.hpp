@@ -14,3 +14,12 @@ Function* driver_function(const char* name) noexcept {
 }
 
 }  // namespace sumac::detail
+
+#define SUMAC_QUOTED(name) #name
+
+/// The driver's function `name`, in the version that cuda.h gives that name.
+#define SUMAC_DRIVER(name)                                                                              \
+    [] {                                                                                                \
+        static const auto found = ::sumac::detail::driver_function<decltype(name)>(SUMAC_QUOTED(name)); \
+        return found;                                                                                   \
+    }()

@@ -2,6 +2,7 @@
 #include <sumac/graph.hpp>
 
 #include <sumac/error.hpp>
+#include <sumac/run_call.hpp>
 
 #include "cuda/runtime.hpp"
 
@@ -10,18 +11,7 @@ namespace {
 
 constexpr const char* call = "Graph";
 
-}  // namespace
-
-CudaGraph::CudaGraph(CudaContext& context, const std::function<void()>& body) : context_{&context} {
-    const ProfiledCall profiled{call};
-    cudaStream_t stream = context.backend().stream;
-    if (stream == cudaStreamLegacy) {
-        throw InvalidArgument{call,
-                              "the legacy default stream cannot be captured; give the reducer a stream of its own, or "
-                              "cudaStreamPerThread"};
-    }
-    context.require_no_capture(call);
-    const DeviceScope scope{call, context.device()};
+cudaGraphExec_t instantiate(cudaStream_t stream, const std::function<void()>& body) {
     check(call, "beginning the capture", cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal));
     cudaGraph_t captured = nullptr;
     try {
@@ -39,15 +29,35 @@ CudaGraph::CudaGraph(CudaContext& context, const std::function<void()>& body) : 
     const cudaError_t status = cudaGraphInstantiate(&instance, captured);
     cudaGraphDestroy(captured);
     check(call, "instantiating the graph", status);
-    graph_ = {instance, Destroy{Origin::current()}};
+    return instance;
+}
+
+}  // namespace
+
+CudaGraph::CudaGraph(const std::shared_ptr<CudaContext>& context, const std::function<void()>& body)
+    : context_{context} {
+    run_call(*context, call, [&] {
+        cudaStream_t stream = context->backend().stream;
+        if (stream == cudaStreamLegacy) {
+            throw InvalidArgument{
+                call,
+                "the legacy default stream cannot be captured; give the reducer a stream of its own, or "
+                "cudaStreamPerThread"};
+        }
+        context->require_no_capture(call);
+        context->load_kernels(call);
+        graph_ = {instantiate(stream, body), Destroy{context->origin()}};
+    });
 }
 
 void CudaGraph::launch() const {
-    const ProfiledCall profiled{"Graph::launch"};
     if (!graph_) throw InvalidArgument{call, "the graph was moved from"};
-    context_->require_no_capture(call);
-    const DeviceScope scope{call, context_->device()};
-    check(call, "the launch", cudaGraphLaunch(graph_.get(), context_->backend().stream));
+    const auto context = context_.lock();
+    if (!context) throw InvalidArgument{call, "the reducer is gone"};
+    run_call(*context, "Graph::launch", [&] {
+        context->require_no_capture(call);
+        check(call, "the launch", cudaGraphLaunch(graph_.get(), context->backend().stream));
+    });
 }
 
 // A replay that is still running keeps what it needs.

@@ -9,7 +9,7 @@
 namespace sumac::detail {
 
 Whereabouts locate(const void* address) {
-    static const auto get_attributes = driver_function<decltype(cuPointerGetAttributes)>("cuPointerGetAttributes");
+    const auto get_attributes = SUMAC_DRIVER(cuPointerGetAttributes);
     const auto pointer = reinterpret_cast<CUdeviceptr>(address);
     unsigned type = 0;
     unsigned managed = 0;

@@ -1,6 +1,7 @@
 // Compiles the kernel that opens each replay of a graph.
 #include "cuda/replay_count.hpp"
 
+#include <sumac/cuda/module.cuh>
 #include <sumac/protocol/postbox.hpp>
 
 namespace sumac::detail {

@@ -1,8 +1,9 @@
-// Turns the CUDA runtime's status codes into exceptions, and finds a stream's device.
+// Turns the CUDA runtime's status codes into exceptions, and allocates.
 #pragma once
 
 #include <string_view>
 
+#include <cuda.h>
 #include <cuda_runtime_api.h>
 
 #include <sumac/backend.hpp>
@@ -17,11 +18,16 @@ inline void check(const char* call, std::string_view step, cudaError_t status) {
     if (status != cudaSuccess) fail(call, step, status);
 }
 
-/// On the current GPU. It words its error only if it fails: that takes host memory, which may have run out.
+/// The driver's codes have the numbers of the runtime's.
+inline void check(const char* call, std::string_view step, CUresult status) {
+    check(call, step, static_cast<cudaError_t>(status));
+}
+
+/// In the current context. It words its error only if it fails: that takes host memory, which may have run out.
 void* allocate(const char* call, Memory kind, std::size_t bytes);
 
-/// The GPU of `backend`. Throws `InvalidArgument` if it names one that does not exist, or that is not its stream's.
-int device_of(const char* call, Cuda backend);
+/// Whether an ancestor of this process had started CUDA when it forked. The runtime must have found a GPU.
+bool is_forked_from_cuda() noexcept;
 
 /// `backend` with its GPU filled in, and the legacy default stream in place of null.
 inline Cuda spelled_out(Cuda backend, int device) {

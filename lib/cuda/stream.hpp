@@ -8,11 +8,12 @@
 
 #include <cuda_runtime_api.h>
 
-#include <sumac/cuda/context.hpp>
 #include <sumac/cuda/origin.hpp>
 #include <sumac/error.hpp>
 #include <sumac/protocol/device.hpp>
+#include <sumac/range.hpp>
 
+#include "cuda/graph_memory.hpp"
 #include "cuda/replay_count.hpp"
 #include "cuda/runtime.hpp"
 
@@ -20,7 +21,7 @@ namespace sumac::detail {
 
 class Stream final : public Device {
 public:
-    Stream(cudaStream_t stream, int device) : stream_{stream}, device_{device} {}
+    Stream(cudaStream_t stream, const Origin& origin) : origin_{origin}, stream_{stream} {}
     Stream(const Stream&) = delete;
     Stream& operator=(const Stream&) = delete;
 
@@ -30,11 +31,9 @@ public:
     }
 
     void* allocate(Memory kind, std::size_t bytes) override {
-        const DeviceScope scope{call, device_};
+        const Origin::Scope scope{origin_};
         const RelaxedCapture relaxed;
-        void* const memory = detail::allocate(call, kind, bytes);
-        note_origin();
-        return memory;
+        return detail::allocate(call, kind, bytes);
     }
 
     void release(Memory kind, void* memory) noexcept override {
@@ -45,21 +44,17 @@ public:
         }
     }
 
-    void require_context() const override {
-        if (!origin_.is_gone()) return;
-        throw CudaError{"Future", "the GPU was reset, or CUDA shut down, before the result was read",
-                        cudaErrorContextIsDestroyed};
-    }
+    [[nodiscard]] bool is_usable() const noexcept override { return !origin_.is_gone(); }
+    [[noreturn]] void refuse(const char* caller) const override { Origin::refuse(caller); }
 
     void clear(void* memory, std::size_t bytes) override {
         check(call, "clearing device memory", cudaMemsetAsync(memory, 0, bytes, stream_));
     }
 
     Event create_event() override {
-        const DeviceScope scope{call, device_};
+        const Origin::Scope scope{origin_};
         cudaEvent_t event = nullptr;
         check(call, "creating an event", cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
-        note_origin();
         return event;
     }
 
@@ -67,20 +62,10 @@ public:
         origin_.release([](void* handle) { cudaEventDestroy(static_cast<cudaEvent_t>(handle)); }, event);
     }
 
-    bool record(Event event) override {
-        const DeviceScope scope{call, device_};
-        require_right_thread("Future");
-        cudaStreamCaptureStatus capturing = cudaStreamCaptureStatusNone;
-        if (cudaStreamIsCapturing(stream_, &capturing) == cudaErrorStreamCaptureImplicit) {
-            // The legacy stream is out of bounds for as long as any blocking stream is being captured.
-            cudaGetLastError();
-            return false;
-        }
-        if (capturing != cudaStreamCaptureStatusNone) {
-            throw InvalidArgument{"Future", "a wait is not possible while the stream is captured"};
-        }
+    void record(Event event) override {
+        const Origin::Scope scope{origin_};
+        if (capture("Future")) throw InvalidArgument{"Future", "a wait is not possible while the stream is captured"};
         check(call, "work on the stream", cudaEventRecord(static_cast<cudaEvent_t>(event), stream_));
-        return true;
     }
 
     void require_right_thread(const char* caller) const {
@@ -90,6 +75,7 @@ public:
     }
 
     bool passed(Event event) override {
+        const Origin::Scope scope{origin_};
         const RelaxedCapture relaxed;
         const cudaError_t status = cudaEventQuery(static_cast<cudaEvent_t>(event));
         if (status == cudaErrorNotReady) return false;
@@ -99,7 +85,6 @@ public:
 
     std::optional<std::uint64_t> capture(const char* caller) override {
         require_right_thread(caller);
-        const DeviceScope scope{caller, device_};
         cudaStreamCaptureStatus capturing = cudaStreamCaptureStatusNone;
         check(caller, "asking the stream", cudaStreamIsCapturing(stream_, &capturing));
         if (capturing == cudaStreamCaptureStatusNone) [[likely]]
@@ -112,12 +97,16 @@ public:
         return number;
     }
 
+    /// Where `array` is, if it was allocated within the capture under way.
+    Whereabouts locate_in_capture(const char* caller, const Operand& array) {
+        const auto number = capture(caller);
+        if (!number) return {};
+        return graph_memory_.locate(caller, *number, captured_graph(), array.data, array.size * array.element_bytes);
+    }
+
     void give_to_graph(std::shared_ptr<void> token) override {
         using Token = std::shared_ptr<void>;
-        const DeviceScope scope{call, device_};
-        cudaStreamCaptureStatus capturing = cudaStreamCaptureStatusNone;
-        cudaGraph_t graph = nullptr;
-        check(call, "asking the stream", cudaStreamGetCaptureInfo(stream_, &capturing, nullptr, &graph));
+        cudaGraph_t graph = captured_graph();
         auto owned = std::make_unique<Token>(std::move(token));
         const auto let_go = [](void* held) { delete static_cast<Token*>(held); };
         cudaUserObject_t object = nullptr;
@@ -130,13 +119,12 @@ public:
     }
 
     void count_replay(Word* replays, Word* announced) override {
-        const DeviceScope scope{call, device_};
         void* arguments[] = {static_cast<void*>(&replays), static_cast<void*>(&announced)};
         check(call, "the kernel launch", cudaLaunchKernel(replay_counting_kernel(), 1, 1, arguments, 0, stream_));
     }
 
     void write_now(void* memory, std::span<const std::byte> bytes) override {
-        const DeviceScope scope{call, device_};
+        const Origin::Scope scope{origin_};
         const RelaxedCapture relaxed;
         if (aside_ == nullptr)
             check(call, "making a stream", cudaStreamCreateWithFlags(&aside_, cudaStreamNonBlocking));
@@ -147,15 +135,18 @@ public:
 private:
     static constexpr const char* call = "Reducer";
 
-    void note_origin() {
-        if (!origin_.is_known()) origin_ = Origin::current();
+    [[nodiscard]] cudaGraph_t captured_graph() const {
+        cudaStreamCaptureStatus capturing = cudaStreamCaptureStatusNone;
+        cudaGraph_t graph = nullptr;
+        check(call, "asking the stream", cudaStreamGetCaptureInfo(stream_, &capturing, nullptr, &graph));
+        return graph;
     }
 
     Origin origin_;
     std::thread::id maker_ = std::this_thread::get_id();
     cudaStream_t stream_;
     cudaStream_t aside_ = nullptr;  // for copies that must stay out of a capture
-    int device_;
+    GraphMemory graph_memory_;
 };
 
 }  // namespace sumac::detail

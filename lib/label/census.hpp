@@ -32,11 +32,6 @@ struct CensusOp {
     }
 
     [[nodiscard]] SUMAC_HOST_DEVICE Census finish(const Value& total) const {
-#ifdef __CUDA_ARCH__
-        // The thread that publishes calls this, once it has acquired all blocks' labels. Small results travel with no
-        // release, so this fence is what lets a host that has seen the census see the labels too.
-        cuda::atomic_thread_fence(cuda::memory_order_release, cuda::thread_scope_system);
-#endif
         Census census{total.count,
                       total.set_sites,
                       sizes ? std::int64_t{total.largest} : -1,

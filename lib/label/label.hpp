@@ -79,7 +79,6 @@ void grow_forest(const Engine& engine, const Lattices& sites) {
 template <class Engine, class Context>
 Ticket run_labeling(Context& context, const Labeling& labeling, const Destination& destination) {
     const char* const call = labeling.call;
-    const ProfiledCall profiled{call};
     const std::size_t rank = labeling.periodic.size();
     require_same_shape(call, labeling.sites, labeling.labels);
     const Lattices sites{call, labeling.sites, rank};

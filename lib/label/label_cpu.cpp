@@ -171,7 +171,8 @@ private:
 
 template <>
 Ticket CompiledLabel<Cpu>::run(Reducer<Cpu>& reducer, const Labeling& labeling, const Destination& destination) {
-    return run_labeling<CpuEngine>(reducer.context(), labeling, destination);
+    return run_call(reducer.context(), labeling.call,
+                    [&] { return run_labeling<CpuEngine>(reducer.context(), labeling, destination); });
 }
 
 }  // namespace sumac::detail

@@ -60,7 +60,8 @@ struct CudaEngine {
             std::min((((warps * Brush::lanes) - 1) / threads) + 1, ((resident - 1) / lattices) + 1);
         const Kernel kernel = early(&paint_kernel, blocks * lattices, threads,
                                     std::size_t{threads} * Brush::labels_held(forest) * sizeof(Node));
-        const Demand needs = demand<CensusOp>(call, blocks, lattices, destination.address(context, call, lattices));
+        Demand needs = demand<CensusOp>(call, blocks, lattices, destination.address(context, call, lattices));
+        needs.fences = blocks == 1;  // as in `launch_own`
         return context.launch(needs, [&](const Route& route) {
             start_own(context, call, kernel, ReduceArg{op, route, context.backend().stream}, layout, forest, canvas);
         });
@@ -77,7 +78,8 @@ private:
 
 template <>
 Ticket CompiledLabel<Cuda>::run(Reducer<Cuda>& reducer, const Labeling& labeling, const Destination& destination) {
-    return run_labeling<CudaEngine>(reducer.context(), labeling, destination);
+    return run_call(reducer.context(), labeling.call,
+                    [&] { return run_labeling<CudaEngine>(reducer.context(), labeling, destination); });
 }
 
 }  // namespace sumac::detail

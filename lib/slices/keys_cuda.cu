@@ -27,9 +27,6 @@ using Block = CudaBlock<threads>;
 /// Rounds and delivers share `share` of `shares` of the rows, and leaves those zero.
 __device__ void harvest(const Outlet<double>& outlet, std::uint32_t sums, unsigned share, unsigned shares) {
     __shared__ double rounded[batch];
-    // Tagged words release nothing, and the host must not see them without another block's report of a bad key.
-    if (outlet.is_flagless() && threadIdx.x < batch)
-        cuda::atomic_thread_fence(cuda::memory_order_release, cuda::thread_scope_system);
     for (std::uint32_t first = share * batch; first < sums; first += shares * batch) {
         const Rows rows = Rows{outlet.route.rows}.skip(first);
         const std::uint32_t count = ::min(sums - first, batch);
@@ -159,6 +156,7 @@ Ticket sum_by_key(CudaContext& context, const Keyed<T>& keyed, const Destination
     Demand demand = Outlet<double>::demand(keyed.call, sums, destination.address(context, keyed.call, sums),
                                            {.counters = 1, .rows = sums}, destination.record_bytes<KeyedSum>());
     demand.complaint = {bad_key, keyed.count};
+    demand.fences = true;  // The host must not see the sums without another block's report of a bad key.
     return context.launch(demand, [&](const ExactRoute& route) {
         Outlet<double> outlet{route, sums, writers};
         void* deposit[] = {&outlet, const_cast<Keyed<T>*>(&keyed)};

@@ -124,9 +124,9 @@ __global__ void __launch_bounds__(WideTile::threads, WideTile::resident)
     // Bad offsets can leave meetings unfinished.
     const bool is_bad = spare[1] == tagged(route.tag, 0);
     if (is_bad) wipe_rows(Block{}, Rows{route.rows}, gridDim.x * (lone_rows + 2) * Split<Op>::sums);
-    // Tagged words release nothing, so the host could see them without the report.
-    if (!is_bad && outlet.is_flagless() && threadIdx.x < segments.count * parts)
-        outlet(threadIdx.x, stage[threadIdx.x]);
+    // The host waits for the results even then, and must not see them without the report.
+    if (is_bad) cuda::atomic_thread_fence(cuda::memory_order_release, cuda::thread_scope_system);
+    if (outlet.is_flagless() && threadIdx.x < segments.count * parts) outlet(threadIdx.x, stage[threadIdx.x]);
     outlet.close(Block{});
 }
 

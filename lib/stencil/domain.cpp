@@ -2,8 +2,10 @@
 #include <sumac/stencil/domain.hpp>
 
 #include <algorithm>
+#include <bit>
 
 #include <sumac/error.hpp>
+#include <sumac/stencil/bad_offset.hpp>
 
 #include "core/text.hpp"
 
@@ -40,6 +42,13 @@ void describe_domain(const char* call, GridOperand& in, GridOperand& out, std::s
                    .count = has_sites ? std::max(extent - (2 * margin), 0) : 0,
                    .periodic = boundaries[k] == Boundary::periodic};
     }
+}
+
+std::string BadOffset::words(std::uint32_t figure, std::int64_t /*bound*/) {
+    const auto bad = std::bit_cast<BadOffset>(figure);
+    if (bad.offset == 0) return text("the functor asked its window for axis ", int{bad.axis}, ", which the grid lacks");
+    return text("the functor read its window at offset ", bad.offset, " along axis ", int{bad.axis},
+                ", and the radius is ", int{bad.radius});
 }
 
 }  // namespace sumac::detail

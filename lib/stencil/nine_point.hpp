@@ -38,10 +38,11 @@ template <Backend B, class T>
 void CompiledNinePoint<B, T>::sweep(Reducer<B>& reducer, const NinePoint<T>& weights, const GridOperand& in,
                                     const GridOperand& out, const Boundaries<2>& boundaries) {
     const char* const call = "nine_point";
-    const ProfiledCall profiled{call};
-    const Stencil<T, T, 2, 1, NinePoint<T>> swept{
-        checked_domain<T, T, 2>(reducer.context(), call, in, out, boundaries.along, 1), weights};
-    sweep_stencil(reducer.context(), call, swept);
+    run_call(reducer.context(), call, [&] {
+        const Stencil<T, T, 2, 1, NinePoint<T>> swept{
+            checked_domain<T, T, 2>(reducer.context(), call, in, out, boundaries.along, 1), weights};
+        sweep_stencil(reducer.context(), call, swept);
+    });
 }
 
 template <Backend B, class T>

@@ -142,18 +142,18 @@ namespace sumac::detail::nvector {
 template <Backend B>
 void Kernels<B>::linear_sum(Reducer<B>& reducer, const char* call, std::int64_t n, LinearSum sum, const double* x,
                             const double* y, double* z) {
-    detail::update(reducer, call, n, elementwise<1>(LinearSumTerm{sum}, x, y, z));
+    detail::update(reducer, call, [] {}, n, elementwise<1>(LinearSumTerm{sum}, x, y, z));
 }
 
 template <Backend B>
 void Kernels<B>::pointwise(Reducer<B>& reducer, const char* call, std::int64_t n, Pointwise kind, double c,
                            const double* x, const double* y, double* z) {
     if (kind == Pointwise::product || kind == Pointwise::quotient) {
-        detail::update(reducer, call, n, elementwise<1>(BinaryTerm{kind == Pointwise::quotient}, x, y, z));
+        detail::update(reducer, call, [] {}, n, elementwise<1>(BinaryTerm{kind == Pointwise::quotient}, x, y, z));
     } else if (kind == Pointwise::scale) {
-        detail::update(reducer, call, n, elementwise<1>(ScaleTerm{c}, x, z));
+        detail::update(reducer, call, [] {}, n, elementwise<1>(ScaleTerm{c}, x, z));
     } else {
-        detail::update(reducer, call, n, elementwise<1>(UnaryTerm{kind, c}, x, z));
+        detail::update(reducer, call, [] {}, n, elementwise<1>(UnaryTerm{kind, c}, x, z));
     }
 }
 
@@ -172,7 +172,7 @@ void Kernels<B>::combine(Reducer<B>& reducer, const char* call, std::int64_t n, 
     }
     functor.vectors.take(rows.vectors, copy);
     functor.factors.take(rows.factors, copy != nullptr ? copy + addresses.size() : nullptr);
-    detail::update(reducer, call, ((n - 1) / run) + 1, functor);
+    detail::update(reducer, call, [] {}, ((n - 1) / run) + 1, functor);
 }
 
 template <Backend B>

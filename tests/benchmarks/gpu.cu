@@ -86,7 +86,7 @@ struct Bench : Workbench {
         };
         const Case array =
             make_case("functor_" + std::to_string(Width) + "_sums_2p26", 8 * n, [] { return serial_sum(n, narrow_x); });
-        array.add("sumac", [total] { return total(Sum<double>{}); });
+        array.add("sumac", [total] { return total(Sum<double, Accuracy::double_precision>{}); });
         array.add("sumac_exact", [total] { return total(Sum<double, Accuracy::exact>{}); });
     }
 

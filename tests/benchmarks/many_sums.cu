@@ -110,7 +110,7 @@ void add_dynamic_array(Workbench& bench, int width) {
         const auto sums = reduce(bench.reducer, length, DynamicArray{op, width}, Vectors{bench.x.data(), length}).get();
         return sample(width, [&](std::int64_t k) { return sums[k]; });
     };
-    array.add("sumac", [total] { return total(Sum<double>{}); });
+    array.add("sumac", [total] { return total(Sum<double, Accuracy::double_precision>{}); });
     array.add("sumac_exact", [total] { return total(Sum<double, Accuracy::exact>{}); });
 }
 

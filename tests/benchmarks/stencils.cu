@@ -100,7 +100,7 @@ void add_cube(Workbench& bench, int side) {
     const Case squares =
         bench.make_case("stencil_3d_" + std::to_string(side), 4 * bytes, [side] { return serial_smoothed_cube(side); });
     squares.add("sumac", [&bench, in, out] {
-        return stencil<1>(bench.reducer, in, out, {}, Sum<double>{}, SevenPoint{}).get();
+        return stencil<1>(bench.reducer, in, out, {}, Sum<double, Accuracy::double_precision>{}, SevenPoint{}).get();
     });
     bench.add_copy(squares, bench.x.data(), bytes);
 }

@@ -179,7 +179,10 @@ TYPED_TEST(Blas, InfinitiesNanAndZeroArriveAsPromised) {
 template <class T, class Fixture>
 void expect_integer_sums(Fixture& test) {
     for (const std::int64_t n : {0, 1, 7, 50'001}) {
-        const auto host = random_vector<T>(n, 5);
+        auto host = random_vector<T>(n, 5);
+        if constexpr (std::same_as<T, std::int64_t>) {
+            for (T& x : host) x /= 1 << 16;
+        }
         std::uint64_t expected = 0;
         for (const T x : host) expected += static_cast<std::uint64_t>(x);
         EXPECT_EQ(sum(test.reducer(), test.buffer(host)).get(), static_cast<Wide<T>>(expected)) << n;

@@ -7,7 +7,7 @@ sumac_discover_tests(c_tests NO_PRETTY_VALUES)
 
 # Its sums are exact, so every back end prints the same digits. The solution is known, and the error is against that.
 add_test(NAME CExample.SolvesItsProblem COMMAND embed_c)
-set_tests_properties(CExample.SolvesItsProblem PROPERTIES TIMEOUT 300 ENVIRONMENT OMP_WAIT_POLICY=passive
+set_tests_properties(CExample.SolvesItsProblem PROPERTIES TIMEOUT 300
   PASS_REGULAR_EXPRESSION "^backend (cpu|cuda)\niterations 147\nmax_error 4[.]8727688550798121e-13\n$")
 
 if(TARGET sumac_mpi)

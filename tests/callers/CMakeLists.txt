@@ -12,6 +12,12 @@ add_caller(use_fast_math functors.cu --use_fast_math -Xcompiler=-ffp-contract=fa
 add_caller(ffast_math fast_math.cpp -ffast-math)
 target_link_options(caller_ffast_math PRIVATE -ffast-math)
 
+sumac_find_optional(OpenMP "the test of a caller with OpenMP" COMPONENTS CXX)
+if(OpenMP_FOUND)
+  add_caller(openmp openmp.cpp -O0)
+  target_link_libraries(caller_openmp PRIVATE OpenMP::OpenMP_CXX)
+endif()
+
 # Compiles with the macro `name` defined, and looks for `message` in an error.
 function(add_compile_error name message)
   add_test(NAME CompileError.${name} COMMAND_EXPAND_LISTS COMMAND ${ARGN} -D${name}

@@ -37,7 +37,7 @@ TYPED_TEST(Caller, SubnormalFloatsCount) {
     std::vector host(3000, 0x1p-149F);
     host[1234] = 0x1p-148F;
     const auto x = this->buffer(host);
-    EXPECT_EQ(reduce(this->reducer(), 3000, Sum<float>{}, Read{x.data()}).get(), 3001 * 0x1p-149);
+    EXPECT_EQ(reduce(this->reducer(), 3000, PlainSum<float>{}, Read{x.data()}).get(), 3001 * 0x1p-149);
     EXPECT_EQ(reduce(this->reducer(), 3000, Max<float>{}, Read{x.data()}).get(), 0x1p-148F);
     EXPECT_EQ(reduce(this->reducer(), 3000, Max<double>{}, Read{x.data()}).get(), 0x1p-148);
 }

@@ -25,7 +25,7 @@ TEST(CpuEngine, TheThreadCountChangesNoBit) {
             Reducer reducer{Cpu{threads}};
             return std::tuple{sum(reducer, x).get(), norm_squared(reducer, x, unrounded<Accuracy::double_double>).get(),
                               dot(reducer, z.data(), z.data() + 1, n - 1).get(),
-                              reduce(reducer, n, Sum<double>{}, Read{x.data()}).get()};
+                              reduce(reducer, n, PlainSum<>{}, Read{x.data()}).get()};
         };
         for (const int threads : {0, 2, 3, 7, 16}) EXPECT_EQ(results(threads), results(1)) << threads;
     }
@@ -35,7 +35,7 @@ TEST(CpuEngine, TheInstructionSetChangesNoBit) {
     using detail::Instructions;
     const auto x = random_vector<double>(5003, 3, 40);
     const auto results = [&](Instructions instructions) {
-        const All op{Sum<double>{}, UnroundedSum<double>{}};
+        const All op{PlainSum<>{}, UnroundedSum<double>{}};
         const auto term = [&](std::int64_t i) { return Tuple{Product{x[i], x[i + 1]}, Product{x[i], x[i + 1]}}; };
         ValueOf<decltype(op)> value{};
         detail::run_with(instructions, [&] { value = detail::reduce_chunk(op, term, 0, 5002, nullptr); });

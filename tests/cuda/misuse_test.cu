@@ -55,8 +55,49 @@ TYPED_TEST(BrokenKernel, ABlockThatNeverReducesFailsItsOwnLaunchAlone) {
 
 TYPED_TEST(BrokenKernel, AStartThatLaunchesNothingIsAnError) {
     auto& reducer = this->reducer();
-    expect_contained(reducer, "ended without result",
-                     [&] { return reducer.launch(Total{}, {.blocks = 1}, [](auto) {}); });
+    expect_contained(reducer, "ended without result", [&] {
+        return reducer.launch(Total{}, {.blocks = 1}, [](auto arg) { static_cast<void>(arg.stream()); });
+    });
+}
+
+__global__ void count_threads(ReduceArg<Total> arg) {
+    arg.reduce(1);
+}
+
+TYPED_TEST(BrokenKernel, ALaunchOnAnotherStreamIsRefused) {
+    const Stream another;
+    const auto count = [&](Reducer<Cuda>& reducer, cudaStream_t stream) {
+        const auto start = [&](auto arg) { count_threads<<<2, 32, 0, stream>>>(arg); };
+        return reducer.launch(Total{}, {.blocks = 2}, start).get();
+    };
+    auto& reducer = this->reducer();
+    EXPECT_TRUE(throws<KernelError>("on another stream", [&] { count(reducer, another.backend().stream); }));
+    EXPECT_TRUE(throws<KernelError>("on another stream", [&] { count(reducer, nullptr); }));
+    EXPECT_EQ(count(reducer, this->backend.stream), 64);
+    Reducer legacy{Cuda{}};
+    EXPECT_EQ(count(legacy, nullptr), 64);
+
+    const auto by_address = [&](const auto& stream_of) {
+        const auto start = [&](auto arg) {
+            void* arguments[] = {&arg};
+            cudaLaunchKernel(count_threads, 2, 32, arguments, 0, stream_of(arg));
+        };
+        return reducer.launch(Total{}, {.blocks = 2}, start).get();
+    };
+    EXPECT_TRUE(throws<KernelError>("arg.stream() was never called", [&] {
+        by_address([&](const auto& /*arg*/) { return another.backend().stream; });
+    }));
+    cudaDeviceSynchronize();
+    EXPECT_EQ(by_address([](const auto& arg) { return arg.stream(); }), 64);
+}
+
+TYPED_TEST(BrokenKernel, OneThatWasToFillADestinationIsReportedEvenIfItsFutureIsDropped) {
+    auto& reducer = this->reducer();
+    Buffer<std::int64_t> kept{this->backend, 1};
+    reducer.launch(Total{}, {.blocks = 8}, starter(one_block_stays_away, 8, 64), Into{kept});
+    const auto next = good_launch(reducer);
+    EXPECT_TRUE(throws<KernelError>("ended without result 0", [&] { next.get(); }));
+    EXPECT_EQ(next.get(), good_total);
 }
 
 TYPED_TEST(BrokenKernel, AGridThatDisagreesWithBlocksIsAnError) {

@@ -45,6 +45,49 @@ TYPED_TEST(StreamsGated, TheReducerGrowsWithoutWaitingForTheStream) {
     for (int i = 299; i >= 0; --i) EXPECT_EQ(totals[i].get(), triangle(100LL * i));
 }
 
+__global__ void sleep_then_count(ReduceArg<Sum<int>> arg, bool reduces) {
+    for (int i = 0; i < 20; ++i) __nanosleep(1'000'000);
+    if (reduces) arg.reduce(1);
+}
+
+TYPED_TEST(Streams, OneMayBeDestroyedBeforeItsReducerAndFutures) {
+    const auto x = this->buffer(counting(30'000));
+    for (const bool reducer_goes_first : {true, false}) {
+        auto stream = std::make_unique<Stream>();
+        auto reducer =
+            std::make_unique<Reducer<Cuda>>(stream->backend(), ReducerOptions{.completion = TypeParam::completion});
+        const auto slow = [&](bool reduces) {
+            const auto start = [&](auto arg) { sleep_then_count<<<1, 32, 0, arg.stream()>>>(arg, reduces); };
+            return reducer->launch(Sum<int>{}, {.blocks = 1}, start);
+        };
+        sum(*reducer, x).get();
+        const auto broken = slow(false);
+        const auto count = slow(true);
+        const auto total = sum(*reducer, x);
+        sum(*reducer, x);
+        stream.reset();
+        if (reducer_goes_first) reducer.reset();
+        EXPECT_EQ(total.get(), triangle(30'000));
+        EXPECT_EQ(count.get(), 32);
+        EXPECT_TRUE(throws<KernelError>("ended without result", [&] { broken.get(); }));
+    }
+}
+
+TYPED_TEST(StreamsGated, AFutureMayBePolledWhileItsStreamIsCaptured) {
+    auto& reducer = this->reducer();
+    const auto x = this->buffer(counting(30'000));
+    sum(reducer, x).get();
+    Gate gate{this->backend};
+    const auto earlier = sum(reducer, x);
+    Graph graph{reducer, [&] {
+                    EXPECT_FALSE(earlier.wait_for(std::chrono::milliseconds{2}));
+                    return sum(reducer, x.data(), 100);
+                }};
+    gate.open();
+    EXPECT_EQ(earlier.get(), triangle(30'000));
+    EXPECT_EQ(graph.launch().get(), 5050);
+}
+
 TYPED_TEST(Streams, TheDefaultStreamServesToo) {
     Reducer reducer{Cuda{}, {.completion = TypeParam::completion}};
     EXPECT_EQ(sum(reducer, Buffer{Cuda{}, counting(30'000)}).get(), triangle(30'000));
@@ -162,6 +205,27 @@ TYPED_TEST(GpuMemory, PinnedRegisteredManagedAndPooledMemoryAreRead) {
     cudaFree(pooled);
     cudaFree(managed);
     cudaFreeHost(pinned);
+}
+
+TYPED_TEST(GpuMemory, WhatIsAllocatedWithinACaptureIsReadAndWritten) {
+    auto& reducer = this->reducer();
+    cudaStream_t stream = this->backend.stream;
+    const auto x = this->buffer(counting(1000));
+    Graph graph{
+        reducer, [&] {
+            Future<double> total;
+            for (const int n : {100, 1000}) {
+                double* scratch = nullptr;
+                EXPECT_EQ(cudaMallocAsync(&scratch, n * sizeof(double), stream), cudaSuccess);
+                copy(reducer, x.data(), scratch, n);
+                total = sum(reducer, scratch + 1, n - 1);
+                EXPECT_TRUE(throws<InvalidArgument>("allocation ends after", [&] { sum(reducer, scratch, n + 1); }));
+                EXPECT_EQ(cudaFreeAsync(scratch, stream), cudaSuccess);
+            }
+            EXPECT_TRUE(throws<InvalidArgument>("not in memory", [&] { sum(reducer, counting(3)); }));
+            return total;
+        }};
+    for (int i = 0; i < 2; ++i) EXPECT_EQ(graph.launch().get(), triangle(1000) - 1);
 }
 
 __device__ double table[3] = {1, 2, 4};

@@ -44,7 +44,7 @@ TYPED_TEST(Epilogues, OneRunsOnceAndTheNextCallReadsItsCoefficient) {
             EXPECT_EQ(x.to_vector(), (std::vector{triangle(n) / 2, 2 * triangle(n)}));
             EXPECT_EQ(calls.to_vector()[0], ++expected_calls);
         };
-        check(Sum<double>{});
+        check(PlainSum<>{});
         check(Sum<double, Accuracy::exact>{});
     }
     EXPECT_TRUE(reduce(reducer, 5, WithEpilogue{Total{}, IsOdd{}}, IndexPlusOne{}).get());
@@ -107,7 +107,7 @@ TYPED_TEST(Captures, AnEpilogueMayTakeTheIndexOfItsReduction) {
             .launch();
         EXPECT_EQ(kept.to_vector(), (std::vector<double>{640, 641, 642}));
     };
-    check(Sum<double>{});
+    check(PlainSum<>{});
     check(Sum<double, Accuracy::exact>{});
 }
 

@@ -49,6 +49,8 @@ struct Units {
 
 class Records : public testing::TestWithParam<Completion> {
 public:
+    Records() { exchange.attach({std::shared_ptr<void>{}, &ledger}); }
+
     template <class Kernel>
     Future<Results> merged(std::int64_t count, const Demand& needs, unsigned threads, unsigned blocks, Kernel kernel) {
         const auto work = [&] {
@@ -56,7 +58,7 @@ public:
                 device.launch(blocks, threads, [=](const ThreadBlock& block) { kernel(block, route); });
             });
         };
-        return Future<Results>{exchange.merge(Merger<Op, InOrder>{op, {count}}.recipe("test"), LocalWork<>{work})};
+        return Future<Results>{exchange.merge(Merger<Op, InOrder>{op, {count}}.recipe("test"), work)};
     }
 
     /// Each block but an `absent` one gives 64 (r + 1) to the sum of result r, and each of its 2 threads 1 to the
@@ -65,7 +67,7 @@ public:
         return merged(count, demand<Op>("test", blocks, count, nullptr, true), 2, blocks,
                       [=](const ThreadBlock& block, const ExactRoute& route) {
                           for (int r = 0; r < count && block.place() != absent; ++r)
-                              finish_block(block, op, route, {{}, 1}, r, Units{r + 1});
+                              finish_block(block, op, route, {{}, {1}}, r, Units{r + 1});
                       });
     }
 
@@ -79,7 +81,7 @@ public:
             const Meeting meeting{0, blocks, static_cast<unsigned>(block.place()), 2, 2};
             const auto limb = [](unsigned e, unsigned k) { return Units{e + 1}.total(k); };
             if (finish_wide<2>(
-                    block, op, route, meeting, 2, {{}, 2}, Rows{route.rows}, limb, [](const auto&) { FAIL(); },
+                    block, op, route, meeting, 2, {{}, {2}}, Rows{route.rows}, limb, [](const auto&) { FAIL(); },
                     [&] { return outlet.records(record_of<Op>(), 0); })) {
                 outlet.close(block);
             }
@@ -131,8 +133,8 @@ TEST_P(Records, CollectivesWaitForTheirKernelsAndGoInLaunchOrder) {
     EXPECT_TRUE(posted.empty());
     device.resume();
     EXPECT_EQ(third.get(), expected(2, 3));
-    // Two words of status; then 65 for each exact sum, and 2 for each rest.
-    EXPECT_EQ(posted, (std::vector<std::size_t>{69, 136, 203}));
+    // Two words of status; then 65 for each exact sum, and 4 for each rest.
+    EXPECT_EQ(posted, (std::vector<std::size_t>{71, 140, 209}));
     EXPECT_EQ(first.get(), expected(2, 1));
 }
 

@@ -16,7 +16,7 @@ namespace {
 
 using namespace sumac;
 using namespace sumac::detail;
-using Total = Sum<std::int64_t>;
+using Total = Sum<std::uint64_t>;
 using Totals = std::vector<std::int64_t>;
 
 class Protocol : public testing::TestWithParam<Completion> {
@@ -30,6 +30,7 @@ public:
     template <class Op, class Kernel>
     Ticket launch(unsigned blocks, unsigned count, unsigned grid, unsigned threads, Kernel kernel,
                   void* into = nullptr) {
+        const Ledger::Use use{*ledger, "test"};
         return ledger->launch(demand<Op>("test", blocks, count, into), [&](const Route& route) {
             device.launch(grid, threads, [=](const ThreadBlock& block) { kernel(block, route); });
         });
@@ -112,8 +113,8 @@ TEST_P(Protocol, DroppedLaunchesGiveTheirSlotsBackEvenIfTheyFailed) {
         device.drain();
     };
     for (int i = 0; i < 1000; ++i) round();
-    // With atomic completion that is the marker, a chunk of device memory and one of mailboxes.
-    EXPECT_LE(device.acquired, GetParam() == Completion::atomic ? 3 : 6);
+    // Some events, and chunks of memory. A launch with no result gives up its mailbox, to which it may yet write.
+    EXPECT_LE(device.acquired, 10);
 }
 
 template <std::size_t Size>
@@ -237,13 +238,45 @@ TEST_P(Protocol, AKernelOnAnotherStreamCannotSlipATermIntoALaterLaunch) {
     EXPECT_EQ(good(5).get(), expected(5));
 }
 
-TEST_P(Protocol, AnEventThatCannotBeRecordedYetIsTriedAgain) {
-    device.busy_records = 5;
-    const auto total = good(1);
-    const auto failed = unfinished();
-    EXPECT_TRUE(throws<KernelError>("ended without result", [&] { failed.get(); }));
-    EXPECT_EQ(total.get(), expected(1));
-    EXPECT_EQ(device.busy_records, 0);
+TEST_P(Protocol, AnotherThreadMayDropFuturesWhileTheLedgerWorksAndEnds) {
+    std::vector<Future<std::int64_t>> futures(300);
+    for (auto& future : futures) future = good(1, 1);
+    const std::jthread other{[&] {
+        for (auto& future : futures) {
+            future = {};
+            std::this_thread::yield();
+        }
+    }};
+    for (int i = 0; i < 50; ++i) {
+        const Ledger::Use use{*ledger, "test"};
+        ASSERT_EQ(good(i).get(), expected(i));
+    }
+    ledger.reset();
+}
+
+TEST_P(Protocol, OfTwoThreadsAtOnceOneIsRefused) {
+    std::atomic<int> sums = 0;
+    const auto work = [&](std::int64_t seed) {
+        while (sums < 200) {
+            try {
+                const Ledger::Use use{*ledger, "test"};
+                ASSERT_EQ(good(seed).get(), expected(seed));
+                ++sums;
+            } catch (const InvalidArgument&) {
+                std::this_thread::yield();
+            }
+        }
+    };
+    const std::jthread other{work, 1};
+    work(2);
+}
+
+TEST_P(Protocol, ALaunchThatAlwaysDeliversNeedsNoEventAndStillSeesAFault) {
+    Demand needs = demand<Total>("test", 1, 1);
+    needs.always_delivers = true;
+    device.fault();
+    const Future<std::int64_t> never{ledger->launch(needs, [&](const Route& /*route*/) { device.launch(1, 1, {}); })};
+    EXPECT_TRUE(throws<CudaError>("faulted", [&] { never.get(); }));
 }
 
 TEST_P(Protocol, ADeviceFaultFailsWhatWasStillToCome) {
@@ -281,7 +314,7 @@ TEST_P(Protocol, FuturesOutliveTheirLedger) {
 
 TEST_P(Protocol, RunningOutOfMemoryAnywhereLeavesTheLedgerUsable) {
     const auto wide = [&] { return Future<Totals>{by_groups(2, 9000, 1, 1)}.get().back(); };
-    for (int place = 0; place < (GetParam() == Completion::atomic ? 4 : 5); ++place) {
+    for (int place = 0; place < 5; ++place) {
         ledger = std::make_unique<Ledger>(device, GetParam());
         device.failing = device.acquired + place;
         EXPECT_TRUE(throws<OutOfMemory>("memory ran out", wide)) << place;

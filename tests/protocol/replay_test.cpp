@@ -16,7 +16,7 @@ namespace {
 
 using namespace sumac;
 using namespace sumac::detail;
-using Total = Sum<std::int64_t>;
+using Total = Sum<std::uint64_t>;
 using Totals = std::vector<std::int64_t>;
 
 class Replay : public testing::TestWithParam<Completion> {
@@ -33,6 +33,7 @@ public:
     /// Four blocks give `term(clock)` to each of `count` reductions, but one never does when the clock is `broken`.
     template <class Op, class Term>
     Ticket launch(unsigned count, Term term, std::int64_t broken = -1) {
+        const Ledger::Use use{*ledger, "test"};
         return ledger->launch(demand<Op>("test", 4, count), [&](const Route& route) {
             device.launch(4, 1, [=, this](const ThreadBlock& block) {
                 for (unsigned k = 0; k < count && (clock != broken || block.place() != 2); ++k) {
@@ -156,6 +157,30 @@ TEST_P(Replay, ACaptureThatRanOutOfMemoryCanGoOn) {
         device.replay(graph);
         EXPECT_EQ(replays.of(1).get(), Totals(3, 4L * (failing + 1)));
     }
+}
+
+TEST_P(Replay, AFaultThatNobodySubscribesToIsThrownOnceByTheNextGet) {
+    std::int64_t kept = 0;
+    device.begin_capture();
+    tick();
+    ledger->launch(demand<Sum<int>>("logged", 2, 1, &kept), [&](const Route& route) {
+        device.launch(2, 1, [=, this](const ThreadBlock& block) {
+            const std::uint64_t term = clock % 5 == 3 ? INT64_MAX : clock;
+            finish_block(block, Sum<int>{}, route, SignedTotal{term}, 0);
+        });
+    });
+    const Replays replays{totals()};
+    const auto graph = device.end_capture();
+    for (std::int64_t number = 1; number <= 40; ++number) {
+        device.replay(graph);
+        const auto future = replays.of(number);
+        if (number % 5 == 3) {
+            EXPECT_TRUE(throws<OverflowError>("sumac::logged", [&] { future.get(); }));
+        }
+        EXPECT_EQ(future.get(), Totals(3, 4 * number));
+    }
+    device.drain();
+    EXPECT_EQ(kept, 80);
 }
 
 TEST_P(Replay, AFaultOfTheDeviceIsAnErrorAndNoHang) {

@@ -27,6 +27,7 @@ class ExactRows : public testing::TestWithParam<Completion> {
 public:
     template <class Op, class Kernel>
     Ticket launch(unsigned blocks, unsigned count, unsigned threads, Kernel kernel, void* into = nullptr) {
+        const Ledger::Use use{ledger, "test"};
         return ledger.launch(demand<Op>("test", blocks, count, into), [&](const ExactRoute& route) {
             device.launch(blocks, threads, [=](const ThreadBlock& block) { kernel(block, route); });
         });
@@ -63,7 +64,7 @@ TEST_P(ExactRows, BackToBackLaunchesReuseOneRow) {
 
 TEST_P(ExactRows, NarrowAndWideResultsArriveBesideOtherOperations) {
     const auto expect = [&](auto last, auto rounded) {
-        const All op{Array<Exact, 3>{}, Sum<int>{}, WithInitial{last, 0.5}};
+        const All op{Array<Exact, 3>{}, Sum<unsigned>{}, WithInitial{last, 0.5}};
         using Op = std::remove_const_t<decltype(op)>;
         using Results = std::vector<ResultOf<Op>>;
         const auto kernel = [=](const ThreadBlock& block, const ExactRoute& route) {
@@ -102,6 +103,7 @@ TEST(LateRows, ABlockThatComesAgainAfterTheSlotIsFreeTakesItsTermsAway) {
     Ledger ledger{device, Completion::atomic};
     std::atomic<bool> freed = false;
     const auto launch = [&](Limb units, bool again) {
+        const Ledger::Use use{ledger, "test"};
         return Future<double>{ledger.launch(demand<Exact>("test", 2, 1), [&](const ExactRoute& route) {
             device.launch(2, 2, [=, &freed](const ThreadBlock& block) {
                 finish_block(block, Exact{}, route, {}, 0, Units{units});

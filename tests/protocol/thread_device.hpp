@@ -150,8 +150,9 @@ public:
         --live;
     }
 
-    void require_context() const override {
-        if (gone) throw sumac::CudaError{"test", "the device was reset", 2};
+    [[nodiscard]] bool is_usable() const noexcept override { return !gone; }
+    [[noreturn]] void refuse(const char* call) const override {
+        throw sumac::CudaError{call, "the device was reset", 2};
     }
 
     void clear(void* memory, std::size_t bytes) override {
@@ -169,14 +170,7 @@ public:
         --live;
     }
 
-    bool record(Event event) override {
-        if (busy_records > 0) {
-            --busy_records;
-            return false;
-        }
-        *static_cast<long*>(event) = queued_;
-        return true;
-    }
+    void record(Event event) override { *static_cast<long*>(event) = queued_; }
 
     bool passed(Event event) override {
         const bool over = done_ >= *static_cast<long*>(event);
@@ -226,7 +220,6 @@ public:
     int allocations = 0;      // ever
     int live = 0;             // allocations and events
     int acquired = 0;         // ever
-    int busy_records = 0;     // how many calls of `record` to put off
     bool gone = false;
     int failing = -1;  // the value of `acquired` at which memory runs out, once
 

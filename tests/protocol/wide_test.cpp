@@ -14,7 +14,7 @@ namespace {
 
 using namespace sumac;
 using namespace sumac::detail;
-using Count = Sum<std::int64_t>;
+using Count = Sum<std::uint64_t>;
 
 struct Shape {
     unsigned runs;
@@ -47,7 +47,7 @@ public:
     }
 
     /// The block at position p brings 2^p × (r + 1) to result r, so a block that is lost or taken twice shows.
-    Future<std::vector<std::int64_t>> count(Shape shape, std::int64_t* into = nullptr) {
+    Future<std::vector<std::uint64_t>> count(Shape shape, std::uint64_t* into = nullptr) {
         const auto finish = [shape](const ThreadBlock& block, const auto& outlet, const Meeting& meeting,
                                     unsigned run) {
             const std::uint64_t first = std::uint64_t{run} * shape.width;
@@ -59,8 +59,8 @@ public:
         return launch<Count>(shape, finish, into);
     }
 
-    static std::vector<std::int64_t> counted(Shape shape) {
-        std::vector<std::int64_t> totals(std::size_t{shape.runs} * shape.width);
+    static std::vector<std::uint64_t> counted(Shape shape) {
+        std::vector<std::uint64_t> totals(std::size_t{shape.runs} * shape.width);
         for (std::size_t r = 0; r < totals.size(); ++r) totals[r] = (r + 1) * ((std::int64_t{1} << shape.blocks) - 1);
         return totals;
     }
@@ -84,7 +84,7 @@ TEST_P(WideStep, ResultsOfSeveralBlocksAreAllThereWhenTheFlagIs) {
     constexpr Shape shape{7, 2, 2, 11, 2};
     for (int i = 0; i < 20; ++i) {
         auto mailed = count(shape);
-        std::vector<std::int64_t> kept(counted(shape).size());
+        std::vector<std::uint64_t> kept(counted(shape).size());
         count(shape, kept.data()).get();
         ASSERT_EQ(kept, counted(shape));
         ASSERT_EQ(mailed.get(), counted(shape));

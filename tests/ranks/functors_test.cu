@@ -32,10 +32,20 @@ struct Mixed {
     }
 };
 
+TYPED_TEST(GlobalFunctors, OnlyTheTotalOfAllRanksDecidesWhetherASignedSumFits) {
+    auto reducer = this->global();
+    const auto total = [&](const std::vector<std::int64_t>& terms) {
+        const std::int64_t n = std::ssize(terms);
+        return sum(reducer, Buffer{this->backend, std::span{terms}.subspan(this->first(n), this->count(n))}).get();
+    };
+    EXPECT_EQ(total({INT64_MAX, INT64_MAX, INT64_MAX, -INT64_MAX, -INT64_MAX, -7}), INT64_MAX - 7);
+    EXPECT_TRUE(throws<OverflowError>("does not fit", [&] { total({INT64_MAX, 0, 0, 1}); }));
+}
+
 TYPED_TEST(GlobalFunctors, ATupleJoinsEachMemberItsOwnWayAndAnInitialValueCountsOnce) {
     auto reducer = this->global();
     constexpr int n = 9000;
-    const All op{WithInitial{Exact{}, 5.0}, ArgMin<int>{}, Max<int>{}, WithInitial{Sum<double>{}, 0.5}};
+    const All op{WithInitial{Exact{}, 5.0}, ArgMin<int>{}, Max<int>{}, WithInitial{PlainSum<>{}, 0.5}};
     const auto [exact, least, greatest, plain] = reduce(reducer, this->count(n), op, From<Mixed>{this->first(n)}).get();
     EXPECT_EQ(exact, triangle(n - 1) + 5);
     EXPECT_EQ(least, (Indexed<int>{0, 3999}));
@@ -140,7 +150,7 @@ TYPED_TEST(GlobalFunctors, AnEpilogueRunsOnceOnTheGlobalResultBeforeLaterWork) {
     EXPECT_EQ(kept.to_vector()[0], -this->triangle());
 
     // One that touches no memory does not wait, so the ranks may meet before the last has called.
-    const auto halved = [&] { return reduce(reducer, 1, WithEpilogue{Sum<double>{}, Halve{}}, Read{x.data()}); };
+    const auto halved = [&] { return reduce(reducer, 1, WithEpilogue{PlainSum<>{}, Halve{}}, Read{x.data()}); };
     Future<double> half;
     if (!this->is_last()) half = halved();
     reducer.flush();
@@ -159,10 +169,10 @@ struct Throwing {
 
 TEST_F(GlobalCpuFunctors, AFunctorThatThrowsFailsTheCallOnEveryRank) {
     auto reducer = global();
-    const auto run = [&] { reduce(reducer, 5000, Sum<double>{}, Throwing{rank % 2 == 0}).get(); };
+    const auto run = [&] { reduce(reducer, 5000, PlainSum<>{}, Throwing{rank % 2 == 0}).get(); };
     EXPECT_TRUE(rank % 2 == 0 ? throws<std::range_error>("own", run)
                               : throws<RankError>(ranks == 2 ? "on rank 0" : "other ranks", run));
-    EXPECT_EQ(reduce(reducer, 5000, Sum<double>{}, Throwing{false}).get(), 5000 * ranks);
+    EXPECT_EQ(reduce(reducer, 5000, PlainSum<>{}, Throwing{false}).get(), 5000 * ranks);
 }
 
 /// Block (x, y) feeds reduction y, unless it is `absent`.
@@ -185,14 +195,14 @@ TYPED_TEST(GlobalKernels, EachRankHasItsOwnGrid) {
     auto reducer = this->global();
     const unsigned blocks = this->rank + 1;
     const double total = 32.0 * this->triangle();
-    EXPECT_EQ(fed(reducer, Sum<double>{}, blocks, 1).get(), (std::vector{total, 2 * total}));
+    EXPECT_EQ(fed(reducer, PlainSum<>{}, blocks, 1).get(), (std::vector{total, 2 * total}));
     EXPECT_EQ(fed(reducer, WithInitial{Exact{}, 1.0}, blocks, 1).get(), (std::vector{total + 1, (2 * total) + 1}));
     Buffer<double> seen{this->backend, 2};
-    fed(reducer, WithEpilogue{Sum<double>{}, Tally{seen.data()}}, blocks, 1);
+    fed(reducer, WithEpilogue{PlainSum<>{}, Tally{seen.data()}}, blocks, 1);
     EXPECT_EQ(seen.to_vector(), (std::vector{total, 2 * total}));
 }
 
-__global__ void feed_both(ReduceArg<Sum<double>> sum, ReduceArg<Max<int>> greatest, int term) {
+__global__ void feed_both(ReduceArg<PlainSum<>> sum, ReduceArg<Max<int>> greatest, int term) {
     sum.reduce(term);
     greatest.reduce(term);
 }
@@ -201,7 +211,7 @@ TYPED_TEST(GlobalKernels, OneKernelFeedsAGlobalAndALocalReductionButNotTwoGlobal
     auto reducer = this->global();
     Future<int> greatest;
     const auto both = [&](Reducer<Cuda>& second) {
-        return reducer.launch(Sum<double>{}, {.blocks = 3}, [&](auto outer) {
+        return reducer.launch(PlainSum<>{}, {.blocks = 3}, [&](auto outer) {
             greatest = second.launch(Max<int>{}, {.blocks = 3}, [&](auto inner) {
                 feed_both<<<3, 1, 0, inner.stream()>>>(outer, inner, this->rank + 1);
             });
@@ -228,11 +238,11 @@ TYPED_TEST(GlobalMisuse, AKernelThatFailsOnOneRankFailsTheCallOnAllAndNoOther) {
                                     : throws<RankError>("on rank 0", too_large));
         EXPECT_EQ(good.get()[0], 96 * this->ranks);
     };
-    expect(Sum<double>{});
+    expect(PlainSum<>{});
     expect(WithInitial{Exact{}, 0.0});
 }
 
-__global__ void trap_if(ReduceArg<Sum<double>> arg, bool traps) {
+__global__ void trap_if(ReduceArg<PlainSum<>> arg, bool traps) {
     if (traps) __trap();
     arg.reduce(1.0);
 }
@@ -244,7 +254,7 @@ TEST_F(GlobalDeath, AKernelThatTrapsFailsEveryLaterCallOnEveryRank) {
     auto reducer = global();
     const auto run = [&] {
         reducer
-            .launch(Sum<double>{}, {.blocks = 1}, [&](auto arg) { trap_if<<<1, 1, 0, arg.stream()>>>(arg, rank == 0); })
+            .launch(PlainSum<>{}, {.blocks = 1}, [&](auto arg) { trap_if<<<1, 1, 0, arg.stream()>>>(arg, rank == 0); })
             .get();
     };
     for (int call = 0; call < 3; ++call) {

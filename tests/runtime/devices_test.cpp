@@ -1,6 +1,7 @@
 // A reducer keeps to its GPU when the caller turns to another. That one is a phantom, so any machine with one will do.
 #include <sumac/sumac.hpp>
 
+#include "cuda/driver.hpp"
 #include "runtime/spy.hpp"
 #include "runtime/trials.hpp"
 #include "support/backends.hpp"
@@ -54,6 +55,24 @@ TYPED_TEST(Devices, AGpuThatIsNotThereOrNotTheStreamsIsRefused) {
     EXPECT_TRUE(throws<InvalidArgument>("the device is -1", make({.device = -1})));
     EXPECT_TRUE(throws<InvalidArgument>("the device is " + std::to_string(phantom + 1), make({.device = phantom + 1})));
     EXPECT_TRUE(throws<InvalidArgument>("the stream is on GPU 0", make({this->backend.stream, phantom})));
+}
+
+TYPED_TEST(Devices, AStreamServesWhileItsContextIsNotCurrent) {
+    CUcontext before = nullptr;
+    CUcontext other = spy::new_context();
+    SUMAC_DRIVER(cuCtxPushCurrent)(other);
+    const Stream stream;
+    SUMAC_DRIVER(cuCtxPopCurrent)(&other);
+    SUMAC_DRIVER(cuCtxGetCurrent)(&before);
+
+    Reducer reducer{stream.backend(), {.completion = TypeParam::completion}};
+    Runner runner{reducer.backend()};
+    soak::Outcomes outcomes;
+    for (const auto& trial : runner.trials) runner.start(trial, reducer, outcomes);
+    expect_right(outcomes);
+    CUcontext after = nullptr;
+    SUMAC_DRIVER(cuCtxGetCurrent)(&after);
+    EXPECT_EQ(after, before);
 }
 
 TYPED_TEST(Devices, TheSpySeesACallThatGoesAstray) {

@@ -1,6 +1,9 @@
 // Reducers, futures, graphs and buffers that outlive their CUDA context, or get none. Each test needs its own process.
 #include <cstdio>
 
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <sumac/sumac.hpp>
 
 #include "runtime/spy.hpp"
@@ -62,6 +65,11 @@ void reset_and_report(Completion completion, bool starts_again) {
     // The new one is likely to get the same addresses.
     const auto next = starts_again ? std::make_unique<Solver>(completion) : nullptr;
     const long objects = spy::live_objects();
+    const auto is_refused = [](const auto& call) { return bool{throws<CudaError>("the GPU was reset", call)}; };
+    if (!is_refused([&] { sum(old->reducer, old->x); }) || !is_refused([&] { old->graph.launch(); }) ||
+        !is_refused([&] { return old->x.to_vector(); })) {
+        std::_Exit(1);
+    }
     old.reset();
     const bool reported = throws<CudaError>("the GPU was reset", [&] { unread.get(); });
     std::fprintf(stderr, "freed %ld, reported %d", objects - spy::live_objects(), int{reported});
@@ -69,9 +77,31 @@ void reset_and_report(Completion completion, bool starts_again) {
     std::_Exit(0);
 }
 
-TEST_P(LifetimeDeathTest, AfterAResetTheyFreeNothing) {
+TEST_P(LifetimeDeathTest, AfterAResetTheyRefuseCallsAndFreeNothing) {
     EXPECT_EXIT(reset_and_report(GetParam(), false), testing::ExitedWithCode(0), "freed 0, reported 1");
     EXPECT_EXIT(reset_and_report(GetParam(), true), testing::ExitedWithCode(0), "freed 0, reported 1, then 6");
+}
+
+void fork_and_report(Completion completion) {
+    auto solver = std::make_unique<Solver>(completion);
+    if (fork() == 0) {
+        const auto says_so = [](const auto& call) { return int{throws<CudaError>("was forked", call)}; };
+        std::fprintf(stderr, "child %d %d %d %d %d, ", says_so([&] { sum(solver->reducer, solver->x); }),
+                     says_so([&] { solver->unread.get(); }), says_so([&] { return solver->x.to_vector(); }),
+                     says_so([] { return Reducer{Cuda{}}; }), int{!cuda_available()});
+        solver.reset();
+        Reducer cpu{Cpu{}};
+        std::fprintf(stderr, "cpu %g, ", sum(cpu, std::vector(30'000, 1.0)).get());
+        std::_Exit(0);
+    }
+    int status = -1;
+    wait(&status);
+    std::fprintf(stderr, "parent %g", solver->unread.get());
+    std::_Exit(status == 0 ? 0 : 1);
+}
+
+TEST_P(LifetimeDeathTest, InAForkedChildTheGpuIsAnErrorAndTheCpuWorks) {
+    EXPECT_EXIT(fork_and_report(GetParam()), testing::ExitedWithCode(0), "child 1 1 1 1 1, cpu 30000, parent 3");
 }
 
 void start_with_no_gpu() {

@@ -3,6 +3,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include "cuda/driver.hpp"
 #include "support/allocations.hpp"
 
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming, bugprone-macro-parentheses)
@@ -13,11 +14,18 @@
 
 namespace {
 
-thread_local bool on_phantom = false;
+// The phantom is a second context on the real GPU.
+CUcontext phantom = nullptr;
+
+bool on_phantom() {
+    CUcontext current = nullptr;
+    return phantom != nullptr && SUMAC_DRIVER(cuCtxGetCurrent)(&current) == CUDA_SUCCESS && current == phantom;
+}
+
 long live = 0;
 
 void note_use(const char* name) {
-    if (on_phantom) spy::strays().insert(name);
+    if (on_phantom()) spy::strays().insert(name);
 }
 
 template <class Make>
@@ -44,19 +52,15 @@ SUMAC_SPY(cudaGetDeviceCount, int* count) {
 }
 
 SUMAC_SPY(cudaSetDevice, int device) {
-    on_phantom = device == spy::phantom_gpu();
-    return on_phantom ? cudaSuccess : __real_cudaSetDevice(device);
+    if (device != spy::phantom_gpu()) return __real_cudaSetDevice(device);
+    if (phantom == nullptr) phantom = spy::new_context();
+    return static_cast<cudaError_t>(SUMAC_DRIVER(cuCtxSetCurrent)(phantom));
 }
 
 SUMAC_SPY(cudaGetDevice, int* device) {
-    if (!on_phantom) return __real_cudaGetDevice(device);
+    if (!on_phantom()) return __real_cudaGetDevice(device);
     *device = spy::phantom_gpu();
     return cudaSuccess;
-}
-
-SUMAC_SPY(cudaStreamGetDevice, cudaStream_t stream, int* device) {
-    const bool is_default = stream == nullptr || stream == cudaStreamLegacy || stream == cudaStreamPerThread;
-    return is_default ? cudaGetDevice(device) : __real_cudaStreamGetDevice(stream, device);
 }
 
 SUMAC_SPY(cudaMalloc, void** memory, std::size_t bytes) {
@@ -117,6 +121,14 @@ int spy::phantom_gpu() {
     int count = 0;
     __real_cudaGetDeviceCount(&count);
     return count;
+}
+
+CUcontext spy::new_context() {
+    // Its name and arguments differ between toolkits, and the driver keeps this form.
+    const auto create = sumac::detail::driver_function<CUresult(CUcontext*, unsigned, CUdevice)>("cuCtxCreate_v2");
+    CUcontext context = nullptr;
+    if (create(&context, 0, 0) == CUDA_SUCCESS) SUMAC_DRIVER(cuCtxPopCurrent)(&context);
+    return context;
 }
 
 std::set<std::string>& spy::strays() {

@@ -4,7 +4,12 @@
 #include <set>
 #include <string>
 
+struct CUctx_st;
+
 namespace spy {
+
+/// A context on GPU 0, which is not current.
+CUctx_st* new_context();
 
 /// The number of the GPU that does not exist. `cudaSetDevice` takes it, and `cudaGetDeviceCount` counts it.
 int phantom_gpu();

@@ -12,5 +12,5 @@ endforeach()
 # Alone, since it watches the memory of the whole GPU.
 foreach(backend cpu auto)
   add_test(NAME Soak.${backend} COMMAND soak --backend ${backend} --results 30000 --threads 4)
-  set_tests_properties(Soak.${backend} PROPERTIES TIMEOUT 300 ENVIRONMENT OMP_WAIT_POLICY=passive RUN_SERIAL ON)
+  set_tests_properties(Soak.${backend} PROPERTIES TIMEOUT 300 RUN_SERIAL ON)
 endforeach()

@@ -51,7 +51,8 @@ struct InGrid {
 
 template <class B>
 void run_time_width(const Turn<B>& t) {
-    t.expect(reduce(t.reducer, t.height, DynamicArray{Sum<double>{}, t.width}, InGrid{t.x.data(), t.width}),
+    t.expect(reduce(t.reducer, t.height, DynamicArray{Sum<double, Accuracy::double_precision>{}, t.width},
+                    InGrid{t.x.data(), t.width}),
              t.totals(t.width, [&](std::int64_t i) { return i % t.width; }));
 }
 
@@ -68,9 +69,9 @@ void window(const Turn<B>& t) {
     for (std::int64_t i = 0; i < t.height; ++i) {
         for (std::int64_t j = 0; j < t.width; ++j) right += t.x_at(i, j) * t.x_at(i + 1, j - 1);
     }
-    t.expect(
-        stencil<1>(t.reducer, t.grid(t.x.data()), t.grid(t.p.data()), Boundary::periodic, Sum<double>{}, Diagonal{}),
-        right);
+    t.expect(stencil<1>(t.reducer, t.grid(t.x.data()), t.grid(t.p.data()), Boundary::periodic,
+                        Sum<double, Accuracy::double_precision>{}, Diagonal{}),
+             right);
 }
 
 template <class Op>

@@ -5,6 +5,11 @@
 #include <cstdint>
 
 #include <sumac/host_device.hpp>
+#include <sumac/ops/sum.hpp>
+
+/// A sum that names no accuracy is compiled for all three. Most tests need only this one.
+template <class T = double>
+using PlainSum = sumac::Sum<T, sumac::Accuracy::double_precision>;
 
 template <class T>
 struct Read {

@@ -66,4 +66,10 @@ inline constexpr bool is_elementwise = false;
 template <class Term, class T, std::size_t Inputs, std::size_t Outputs>
 inline constexpr bool is_elementwise<Elementwise<Term, T, Inputs, Outputs>> = true;
 
+template <class Functor>
+inline constexpr bool has_outputs = false;
+
+template <class Term, class T, std::size_t Inputs, std::size_t Outputs>
+inline constexpr bool has_outputs<Elementwise<Term, T, Inputs, Outputs>> = Outputs != 0;
+
 }  // namespace sumac::detail

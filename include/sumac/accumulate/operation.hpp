@@ -26,7 +26,8 @@ concept Yields = std::same_as<std::remove_cvref_t<T>, Value>;
 }  // namespace detail
 
 /// An `identity()` and an associative, commutative `join(a, b)` over a trivially copyable type.
-/// It may also have `add(value&, term)`, for terms of other types, and `finish(value)`, which makes the result.
+/// It may also have `add(value&, term)`, for terms of other types, `finish(value)`, which makes the result, and
+/// `overflows(value)`, which says that there is none.
 template <class Op>
 concept Operation = std::is_trivially_copyable_v<Op> && std::is_trivially_copyable_v<ValueOf<Op>> &&
                     requires(const Op& op, const ValueOf<Op>& value) {
@@ -82,6 +83,15 @@ SUMAC_HOST_DEVICE auto finish(const Op& op, const ValueOf<Op>& value) {
             !requires(Op& changing, ValueOf<Op>& changed) { changing.finish(changed); },
             "sumac: an operation's finish is const or static, and takes its value by copy or as const T&");
         return value;
+    }
+}
+
+template <class Op>
+SUMAC_HOST_DEVICE bool overflows([[maybe_unused]] const Op& op, [[maybe_unused]] const ValueOf<Op>& value) {
+    if constexpr (requires { op.overflows(value); }) {
+        return op.overflows(value);
+    } else {
+        return false;
     }
 }
 

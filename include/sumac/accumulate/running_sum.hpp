@@ -21,4 +21,8 @@ struct RunningSum<Accuracy::double_precision> {
     [[nodiscard]] SUMAC_HOST_DEVICE double rounded() const { return canonical(total); }
 };
 
+/// What it is where there is no reducer to follow.
+template <>
+struct RunningSum<unnamed_accuracy> : RunningSum<Accuracy::double_precision> {};
+
 }  // namespace sumac::detail

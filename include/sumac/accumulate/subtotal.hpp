@@ -3,6 +3,7 @@
 
 #include <sumac/accumulate/operation.hpp>
 #include <sumac/accumulate/split.hpp>
+#include <sumac/error.hpp>
 #include <sumac/host_device.hpp>
 
 SUMAC_BEGIN_STRICT_CALLS
@@ -23,9 +24,17 @@ public:
 
     SUMAC_HOST_DEVICE void add(const Subtotal& terms) { value_ = op_.join(value_, terms.value_); }
 
-    /// The result of a reduction of these terms alone.
+    /// The result of a reduction of these terms alone. If a signed total does not fit, it throws `OverflowError` on the
+    /// host, and traps on the GPU.
     [[nodiscard]] SUMAC_HOST_DEVICE ResultOf<Op> result() const {
         static_assert(detail::require_no_epilogue<Op>());
+        if (detail::overflows(op_, value_)) {
+#ifdef __CUDA_ARCH__
+            __trap();
+#else
+            throw OverflowError{"Subtotal", detail::overflow_cause};
+#endif
+        }
         return detail::finish(op_, value_);
     }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include <sumac/accumulate/arithmetic.hpp>
+#include <sumac/accumulate/running_sum.hpp>
 #include <sumac/host_device.hpp>
 #include <sumac/scalar.hpp>
 
@@ -84,6 +85,12 @@ template <class Sink>
 SUMAC_HOST_DEVICE void feed(Sink& sink, const DoubleDouble& x) {
     sink.add(x.high);
     sink.add(x.low);
+}
+
+/// The value of a sum that names no accuracy is a term of it, whichever it gets.
+template <class Sink>
+SUMAC_HOST_DEVICE void feed(Sink& sink, const RunningSum<unnamed_accuracy>& x) {
+    sink.add(x.total);
 }
 
 }  // namespace detail

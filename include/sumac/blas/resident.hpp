@@ -49,7 +49,9 @@ struct Resident {
 
     template <std::ranges::contiguous_range R>
         requires std::ranges::borrowed_range<R>
-    explicit Resident(R&& range) : Resident{std::ranges::data(range), std::ranges::ssize(std::forward<R>(range))} {}
+    explicit Resident(R&& range) : Resident{std::ranges::data(range), std::ranges::ssize(range)} {
+        detail::require_by_rows("Resident", detail::order_of(range));
+    }
 
     /// Throws `InvalidArgument` unless it is one number.
     [[nodiscard]] const detail::Factor& single() const {

@@ -42,7 +42,8 @@ auto call_dot(Reducer<B>& reducer, const char* call, DotKind kind, const X& x, c
 
 }  // namespace detail
 
-/// Σ x[i], as a `Future<Wide<T>>`. Integers add modulo 2^64.
+/// Σ x[i], as a `Future<Wide<T>>`. Unsigned integers add modulo 2^64, and a signed total that does not fit is an
+/// `OverflowError`.
 template <Backend B, Range X, CallOption... Options>
     requires Summand<ElementOf<X>>
 auto sum(Reducer<B>& reducer, const X& x, Options... options) {

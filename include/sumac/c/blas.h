@@ -16,7 +16,8 @@
 extern "C" {
 #endif
 
-/// Σ x[i], wide. Integers of 32 or 64 bits add modulo 2^64, and give an `int64_t` or a `uint64_t`.
+/// Σ x[i], wide. Integers of 32 or 64 bits give an `int64_t` or a `uint64_t`. Unsigned ones add modulo 2^64, and a
+/// signed total that does not fit is `SUMAC_INVALID_ARGUMENT`.
 sumac_status sumac_sum(sumac_reducer* reducer, sumac_vector x, const sumac_call_options* options,
                        sumac_future** future);
 

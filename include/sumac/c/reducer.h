@@ -47,7 +47,7 @@ typedef struct sumac_reducer_options {
     sumac_backend backend;
     sumac_accuracy accuracy;
     sumac_completion completion;
-    int32_t threads;  ///< For the CPU: at most 1024, or 0 for OpenMP's default.
+    int32_t threads;  ///< For the CPU: at most 1024, or 0 for OMP_NUM_THREADS or else all cores.
     void* stream;     ///< For CUDA: a `cudaStream_t` that outlives the reducer, or null for the legacy default stream.
     int64_t reserved[4];  ///< Zero.
 } sumac_reducer_options;
@@ -72,6 +72,9 @@ sumac_status sumac_reducer_free(sumac_reducer* reducer);
 
 /// Flushes, and waits until all work on the reducer's stream has ended.
 sumac_status sumac_reducer_synchronize(sumac_reducer* reducer);
+
+/// Loads Sumac's kernels. CUDA otherwise loads each at its first launch, which then waits for all running kernels.
+sumac_status sumac_reducer_load_kernels(sumac_reducer* reducer);
 
 /// Posts the collectives of all calls so far. It waits for this rank's kernels, and never for another rank.
 /// Call it before you block on other ranks in any way but through this reducer's futures.

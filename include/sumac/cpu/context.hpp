@@ -6,17 +6,18 @@
 #include <cstdint>
 #include <new>
 #include <span>
+#include <variant>
 #include <vector>
 
 #include <sumac/backend.hpp>
 #include <sumac/completion.hpp>
 #include <sumac/cpu/exact_lanes.hpp>
+#include <sumac/error.hpp>
+#include <sumac/function_ref.hpp>
 #include <sumac/protocol/ledger.hpp>
 #include <sumac/range.hpp>
 
 namespace sumac::detail {
-
-[[noreturn]] void out_of_host_memory(const char* call, std::size_t bytes);
 
 class CpuContext {
 public:
@@ -24,7 +25,9 @@ public:
 
     [[nodiscard]] Cpu backend() const { return backend_; }
     Ledger& ledger() { return ledger_; }
+    static std::monostate make_current() { return {}; }
     static void synchronize() {}
+    static void load_kernels(const char* /*call*/) {}
     static bool is_captured() { return false; }
 
     static void copy_in(const char* /*call*/, void* address, std::span<const std::byte> bytes) {
@@ -33,8 +36,9 @@ public:
 
     /// Throws `InvalidArgument` unless the host can address `array`. Returns its bytes.
     static std::size_t require_accessible(const char* call, const Operand& array);
+    static void require_readable(const char* call, const Operand& array) { require_accessible(call, array); }
 
-    /// The indices that one thread takes, from `begin` up to `end`.
+    /// The indices from `begin` up to `end`, which one thread takes. No other share of the call has its `thread`.
     struct Share {
         int thread;
         std::int64_t begin;
@@ -44,12 +48,9 @@ public:
     /// The most threads that `run` uses for `count` indices.
     [[nodiscard]] int threads_for(std::int64_t count) const;
 
-    /// Calls `body(share)` on each of the back end's threads, with subnormals kept and rounding to nearest, and returns
-    /// how many there were. If any call throws, one of the exceptions is passed on.
-    template <class Body>
-    int run(std::int64_t count, const Body& body) const {  // NOLINT(modernize-use-nodiscard)
-        return run(count, &body, [](const void* closure, Share share) { (*static_cast<const Body*>(closure))(share); });
-    }
+    /// Calls `body(share)` for shares that make up the indices, with subnormals kept and rounding to nearest, and
+    /// returns how many there were. If any call throws, one of the exceptions is passed on.
+    int run(std::int64_t count, FunctionRef<void(Share)> body) const;  // NOLINT(modernize-use-nodiscard)
 
     /// Room for `count` exact sums of the call in progress.
     ExactLanes* exact_sums(std::size_t count) { return fit("Reducer", exact_sums_, count); }
@@ -74,8 +75,6 @@ private:
         }
         return store.data();
     }
-
-    int run(std::int64_t count, const void* closure, void (*body)(const void*, Share)) const;
 
     Cpu backend_;
     Ledger ledger_;

@@ -92,7 +92,7 @@ Ticket reduce_indices(CpuContext& context, const char* call, std::int64_t n, con
         if (destination.takes_records) {
             record_to(result, record_of<Op>(), &total, exact, threads);
         } else {
-            finish_to(address != nullptr ? address : result, op, total, exact, threads);
+            finish_to(call, address != nullptr ? address : result, op, total, exact, threads);
         }
     });
     const std::size_t bytes = destination.takes_records ? record_of<Op>().bytes() : sizeof(ResultOf<Op>);

@@ -9,6 +9,7 @@
 #include <sumac/accumulate/record.hpp>
 #include <sumac/accumulate/split.hpp>
 #include <sumac/cpu/exact_lanes.hpp>
+#include <sumac/error.hpp>
 #include <sumac/host_device.hpp>
 
 namespace sumac::detail {
@@ -39,13 +40,14 @@ struct GatherSums {
     }
 };
 
-/// Writes the bytes of the result for the rest's `total` and the threads' `sums`.
+/// Writes the bytes of the result for the rest's `total` and the threads' `sums`, or throws `OverflowError`.
 template <class Op>
-void finish_to(void* address, const Op& op, RestValue<Op>& total, ExactLanes* sums, int threads) {
+void finish_to(const char* call, void* address, const Op& op, RestValue<Op>& total, ExactLanes* sums, int threads) {
+    if constexpr (HasExactSums<Op>) Split<Op>::add_initial(op, total, ExactLanes::DirectSink{sums});
+    if (detail::overflows(Split<Op>::rest(op), total)) throw OverflowError{call, overflow_cause};
     if constexpr (HasExactSums<Op>) {
         alignas(StageOf<Op>) std::byte bytes[sizeof(StageOf<Op>)] = {};
         auto& stage = *reinterpret_cast<StageOf<Op>*>(bytes);
-        Split<Op>::add_initial(op, total, ExactLanes::DirectSink{sums});
         Split<Op>::finish_rest(op, total, stage);
         GatherSums fill{sums, Split<Op>::sums, threads};
         Split<Op>::each_sum(stage, fill);

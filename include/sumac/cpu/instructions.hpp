@@ -3,6 +3,12 @@
 
 #include <cstdint>
 
+// sumac::reproducible chooses its flags by the C++ compiler, and nvcc may have another for the host.
+#if defined(SUMAC_TRUSTS_THE_VECTORISER) && !defined(__clang__) && __GNUC__ * 100 + __GNUC_MINOR__ < 1203
+#error \
+    "sumac: nvcc's host compiler is a GCC that fuses complex products; set CMAKE_CUDA_HOST_COMPILER to the C++ compiler"
+#endif
+
 namespace sumac::detail {
 
 enum class Instructions : std::uint8_t { baseline, avx2, avx512 };

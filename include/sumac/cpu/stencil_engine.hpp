@@ -15,6 +15,10 @@ struct StencilSites {
 
     Swept stencil;
 
+    static void refuse_if(const BadOffset& bad) {
+        if (bad.happened()) throw InvalidArgument{"stencil", BadOffset::words(bad.figure())};
+    }
+
     [[nodiscard]] Site<Swept::rank> site_of(std::int64_t index) const {
         Site<Swept::rank> site{};
         for (int k = last; k > 0; --k) {
@@ -38,7 +42,9 @@ struct StencilSites {
     [[gnu::noinline]] auto operator()(std::int64_t index) const {
         const Site<Swept::rank> site = site_of(index);
         typename Swept::Out value;
-        auto term = stencil(stencil.window_at(site, false), value);
+        BadOffset bad;
+        auto term = stencil(stencil.window_at(site, false, bad), value);
+        refuse_if(bad);
         *stencil.output_at(site) = value;
         return term;
     }
@@ -59,11 +65,13 @@ void run_round(const StencilSites<Swept>& sites, std::int64_t begin, const Take&
         }
         // The compiler cannot know that the output is apart from the input.
         typename Swept::Out written[lane_count];
+        BadOffset bad;
         for (int i = 0; i < length; ++i) {
             Site<Swept::rank> site = first;
             site[Swept::rank - 1] += i;
-            take(done + i, sites.stencil(sites.stencil.window_at(site, true), written[i]));
+            take(done + i, sites.stencil(sites.stencil.window_at(site, true, bad), written[i]));
         }
+        sites.refuse_if(bad);
         std::copy_n(written, length, sites.stencil.output_at(first));
         done += length;
     }
@@ -76,7 +84,7 @@ Ticket reduce_stencil(CpuContext& context, const char* call, const Op& op, const
 }
 
 template <class Swept>
-void sweep_stencil(CpuContext& context, const char* call, const Swept& stencil) {
+void sweep_stencil(CpuContext& context, const char* call, const Swept& stencil, bool /*fallible*/ = false) {
     for_each_index(context, call, stencil.sites(), StencilSites<Swept>{stencil});
 }
 

@@ -42,8 +42,9 @@ class TableWork {
     static constexpr std::size_t partial_bytes = sizeof(Value) + (sums * sizeof(ExactSum));
 
 public:
-    TableWork(CpuContext& context, const TableShape& shape, const Op& op, const Table& table, Exit outlet, bool records)
-        : context_{context}, shape_{shape}, op_{op}, table_{table}, outlet_{outlet}, records_{records} {}
+    TableWork(CpuContext& context, const char* call, const TableShape& shape, const Op& op, const Table& table,
+              Exit outlet, bool records)
+        : context_{context}, call_{call}, shape_{shape}, op_{op}, table_{table}, outlet_{outlet}, records_{records} {}
 
     void run() {
         const std::int64_t pieces = tiles_ * chunks_;
@@ -138,11 +139,12 @@ private:
             return;
         }
         std::byte result[sizeof(ResultOf<Op>)];
-        finish_to(result, op_, total, exact, 1);
+        finish_to(call_, result, op_, total, exact, 1);
         column(tile, c).deliver(outlet_, index, from_bytes<ResultOf<Op>>(result));
     }
 
     CpuContext& context_;
+    const char* call_;
     const TableShape& shape_;
     const Op& op_;
     const Table& table_;
@@ -160,7 +162,7 @@ template <class Op, class Table>
 Ticket reduce_table(CpuContext& context, const char* call, const TableShape& shape, const Op& op, const Table& table,
                     const Destination& destination) {
     const auto fill = [&](const auto& outlet) {
-        TableWork<Op, Table>{context, shape, op, table, outlet, destination.takes_records}.run();
+        TableWork<Op, Table>{context, call, shape, op, table, outlet, destination.takes_records}.run();
     };
     return deliver_on_host<ResultOf<Op>>(context, call, shape.delivered(destination.takes_records), destination, fill,
                                          destination.record_bytes<Op>());

@@ -143,7 +143,11 @@ struct CudaBlock {
         // `active` is the whole block or whole warps, so only a block's own last warp can be ragged.
         const unsigned lanes = Threads != 0 ? warp_size : ::min(threads() - (warp * warp_size), warp_size);
         if (active == threads() || warp < warps) WarpJoin<Op>::apply(op, value, lane, lanes);
-        if (warps == 1) return;
+        if (warps == 1) {
+            // Shuffles order no memory, and the first thread goes on to release what the others have written.
+            if (warp == 0) __syncwarp(~0U >> (warp_size - lanes));
+            return;
+        }
         if constexpr (Threads != 0 && sizeof(value) <= sizeof(double)) {
             // One thread joins a few small values sooner than shuffles do.
             const Words<ValueOf<Op>> words{warp < warps ? value : op.identity()};

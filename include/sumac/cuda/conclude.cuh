@@ -23,7 +23,9 @@ Ticket conclude_on_device(CudaContext& context, const char* call, Op op, std::sp
     constexpr unsigned threads = 32;
     const auto count = static_cast<std::int64_t>(stages.size() / sizeof(StageOf<Op>));
     std::byte* copy = context.workspace(call, stages);
-    return context.launch({call, 1, count, 0, sizeof(ResultOf<Op>), destination, 0}, [&](Route route) {
+    const Demand needs{
+        .call = call, .count = count, .result_bytes = sizeof(ResultOf<Op>), .destination = destination, .fences = true};
+    return context.launch(needs, [&](Route route) {
         void* arguments[] = {&route, &op, static_cast<void*>(&copy)};
         context.start(call,
                       {.function = reinterpret_cast<const void*>(&conclude_kernel<Op>),

@@ -9,35 +9,11 @@
 
 #include <sumac/backend.hpp>
 #include <sumac/completion.hpp>
+#include <sumac/cuda/origin.hpp>
 #include <sumac/protocol/ledger.hpp>
 #include <sumac/range.hpp>
 
 namespace sumac::detail {
-
-/// Makes a device current for a scope.
-class DeviceScope {
-public:
-    DeviceScope(const char* call, int device);
-    DeviceScope(const DeviceScope&) = delete;
-    DeviceScope& operator=(const DeviceScope&) = delete;
-    ~DeviceScope();
-
-private:
-    int device_;
-    int previous_ = 0;
-};
-
-/// Tells the error of a caller's `<<<...>>>` from one that an earlier call left with the thread.
-class LaunchWatch {
-public:
-    LaunchWatch() noexcept;
-
-    /// Throws `CudaError` if a launch has failed since construction.
-    void check(const char* call) const;
-
-private:
-    int earlier_error_;
-};
 
 struct Kernel {
     const void* function;
@@ -51,7 +27,9 @@ struct Kernel {
 };
 
 class Stream;
+struct Whereabouts;
 
+/// But for `make_current` and the accessors, its members are for use within `run_call`.
 class CudaContext {
 public:
     CudaContext(Cuda backend, Completion completion);
@@ -61,13 +39,19 @@ public:
 
     /// Its stream is never null, which would mean another stream in code built with `--default-stream per-thread`.
     [[nodiscard]] Cuda backend() const { return backend_; }
-    [[nodiscard]] int device() const { return device_; }
+    [[nodiscard]] const Origin& origin() const { return origin_; }
+    [[nodiscard]] Origin::Scope make_current() const { return Origin::Scope{origin_}; }
     [[nodiscard]] int multiprocessors() const { return multiprocessors_; }
     Ledger& ledger() { return ledger_; }
     void synchronize();
+    void load_kernels(const char* call) const;
 
     /// Throws `InvalidArgument` unless the GPU can address `array`. Returns the bytes from its start that it can.
+    /// If the host can address it too, the next result also covers the writes to it.
     std::size_t require_accessible(const char* call, const Operand& array) const;  // NOLINT(modernize-use-nodiscard)
+
+    /// The same for an array that the call does not write.
+    void require_readable(const char* call, const Operand& array) const;
 
     /// False too if CUDA cannot say, which leaves the error to the launch.
     [[nodiscard]] bool is_captured() const;
@@ -78,14 +62,13 @@ public:
     /// Throws `InvalidArgument` if the stream is being captured.
     void require_no_capture(const char* call) const;
 
-    /// `Ledger::launch`, on this context's device.
-    template <class Start>
-    Ticket launch(const Demand& demand, const Start& start) {
-        const DeviceScope scope{demand.call, device_};
+    /// `Ledger::launch` for one of Sumac's own kernels.
+    Ticket launch(Demand demand, FunctionRef<void(const ExactRoute&)> start) {
+        demand.always_delivers = true;
         return ledger_.launch(demand, start);
     }
 
-    /// Queues one of Sumac's own kernels, with the device already current.
+    /// Queues one of Sumac's own kernels.
     void start(const char* call, const Kernel& kernel, void** arguments);
 
     /// The architecture for which `function` was written, as 90 for sm_90. It can be older than the GPU's.
@@ -95,7 +78,9 @@ public:
     std::byte* workspace(const char* call, std::span<const std::byte> contents, std::size_t spare = 0);
 
 private:
-    int device_;
+    [[nodiscard]] Whereabouts locate_checked(const char* call, const Operand& array) const;
+
+    Origin origin_;
     Cuda backend_;
     int multiprocessors_ = 0;
     int reads_pageable_memory_ = 0;

@@ -61,16 +61,26 @@ __global__ void __launch_bounds__(Sweep<Functor>::threads)
 template <class... Arguments>
 void start_own(CudaContext& context, const char* call, const Kernel& kernel, const Arguments&... arguments) {
     void* addresses[] = {static_cast<void*>(const_cast<Arguments*>(&arguments))...};
-    const DeviceScope scope{call, context.device()};
     context.start(call, kernel, addresses);
 }
+
+/// What a kernel does beside reducing.
+struct Effects {
+    bool writes = false;
+    Complaint complaint{};  // if it checks its input
+};
 
 /// The same for one that reduces once, and takes its `ReduceArg` ahead of `arguments`.
 template <class Op, class... Arguments>
 Ticket launch_own(CudaContext& context, const char* call, const Op& op, const Destination& destination, Kernel kernel,
-                  const Arguments&... arguments) {
+                  Effects effects, const Arguments&... arguments) {
     Demand needs = demand<Op>(call, kernel.blocks, 1, destination.address(context, call, 1), destination.takes_records);
     needs.columns = own_columns<Op>;
+    needs.complaint = effects.complaint;
+    needs.has_effects = needs.has_effects || effects.writes;
+    // An epilogue may write anywhere. Several blocks release their writes to the device as they count in, and a lone
+    // one would not.
+    needs.fences = Conclusion<Op>::touches_memory || (effects.writes && kernel.blocks == 1);
     kernel.shared_bytes = shared_column_bytes(needs.exact_sums, needs.columns);
     // Columns in device memory are cleared before the wait, while an earlier launch may still be using them.
     if (HasExactSums<Op> && own_columns<Op> == 0) kernel.waits_itself = false;
@@ -102,7 +112,7 @@ Ticket reduce_indices(CudaContext& context, const char* call, std::int64_t n, co
                        .blocks = Walk::grid(n, context.multiprocessors(), burden_of<Op>),
                        .threads = Walk::threads,
                        .waits_itself = Walk::waits_itself},
-                      n, functor);
+                      {.writes = has_outputs<Functor>}, n, functor);
 }
 
 }  // namespace sumac::detail

@@ -1,29 +1,52 @@
-// Remembers the CUDA context in which something was made, so that it is never freed once that context is gone.
+// The CUDA context to which a reducer, a buffer or a graph belongs.
 #pragma once
+
+#include <sumac/backend.hpp>
 
 struct CUctx_st;
 
 namespace sumac::detail {
 
-/// A context goes with all that it holds when the device is reset, and when CUDA shuts down at exit. Its addresses and
-/// handles may then belong to others.
+/// A context goes with all that it holds when the device is reset, when CUDA shuts down at exit, and in a forked
+/// child. Its addresses and handles may then belong to others.
 class Origin {
 public:
-    /// Of nothing yet.
+    /// Of nothing.
     Origin() = default;
 
-    /// Of what the calling thread has just made.
-    static Origin current() noexcept;
+    /// The context of the stream. For a default stream it is the current one, if that is on the right GPU, and else
+    /// the GPU's primary context. Throws `InvalidArgument` for a GPU that does not exist, or is not the stream's.
+    Origin(const char* call, Cuda backend);
 
     [[nodiscard]] bool is_known() const noexcept { return context_ != nullptr; }
+    [[nodiscard]] int device() const noexcept { return device_; }
+
+    /// No other context of the process ever has it.
+    [[nodiscard]] unsigned long long number() const noexcept { return number_; }
+
     [[nodiscard]] bool is_gone() const noexcept;
 
-    /// Calls `destroy(object)` on the context's device, unless the context is gone. It breaks no capture.
+    /// Throws the `CudaError` that says why a context is gone.
+    [[noreturn]] static void refuse(const char* call);
+
+    /// Calls `destroy(object)` in the context, unless that is gone. It breaks no capture.
     void release(void (*destroy)(void*), void* object) const noexcept;
+
+    /// Makes the context current for a scope.
+    class Scope {
+    public:
+        explicit Scope(const Origin& origin) noexcept;
+        Scope(const Scope&) = delete;
+        Scope& operator=(const Scope&) = delete;
+        ~Scope();
+
+    private:
+        bool pushed_;
+    };
 
 private:
     CUctx_st* context_ = nullptr;
-    unsigned long long number_ = 0;  // no later context has it, though one may have the handle
+    unsigned long long number_ = 0;
     int device_ = 0;
 };
 

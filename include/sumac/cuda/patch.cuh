@@ -55,8 +55,9 @@ public:
         return aligned;
     }
 
-    __device__ Patch(const Swept& stencil, const Site<rank>& origin, bool aligned)
+    __device__ Patch(const Swept& stencil, const Site<rank>& origin, bool aligned, BadOffset& bad)
         : stencil_{stencil},
+          bad_{bad},
           origin_{origin},
           whole_{(aligned || !Packed) && origin[last] + width <= stencil.axes[last].extent} {}
 
@@ -74,10 +75,10 @@ public:
                     strides[k] = cell_stride(k);
                     centre += radius * cell_stride(k);
                 });
-                return typename Swept::View{cells + centre, strides, site(row, across)};
+                return typename Swept::View{cells + centre, strides, site(row, across), bad_};
             });
         } else {
-            sweep_each(sink, [&](int row, int across) { return stencil_.window_at(site(row, across), false); });
+            sweep_each(sink, [&](int row, int across) { return stencil_.window_at(site(row, across), false, bad_); });
         }
     }
 
@@ -188,6 +189,7 @@ private:
     }
 
     const Swept& stencil_;
+    BadOffset& bad_;
     Site<rank> origin_;
     bool whole_;  // the grids have a whole pack at the origin, aligned if need be
 };

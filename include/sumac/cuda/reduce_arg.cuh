@@ -10,6 +10,8 @@
 #include <sumac/cuda/accumulator.cuh>
 #include <sumac/cuda/block.cuh>
 #include <sumac/cuda/conclude.cuh>
+#include <sumac/cuda/launch_watch.hpp>
+#include <sumac/cuda/module.cuh>
 #include <sumac/cuda/shared_claim.hpp>
 #include <sumac/protocol/device.hpp>
 #include <sumac/protocol/exact_route.hpp>
@@ -30,7 +32,7 @@ public:
         : route_{route}, stream_{stream}, op_{op} {}
 
     /// The stream on which the kernel must be launched.
-    [[nodiscard]] cudaStream_t stream() const { return stream_; }
+    [[nodiscard]] cudaStream_t stream() const { return stream_.get(); }
 
     /// The dynamic shared memory that the launch must add to the kernel's own, which starts at offset 0 as usual.
     /// Only exact sums take any, and their `launch` throws if its `start` never asks.
@@ -92,9 +94,14 @@ public:
         detail::finish_seated(block, op_, route_, terms.value_, 0, blockIdx.x, terms.sink());
     }
 
+    /// So is this one, which comes ahead of `reduce`.
+    __device__ void report_bad_input(std::uint32_t figure) const {
+        detail::report(route_, detail::Fault::bad_input, figure);
+    }
+
 private:
     detail::RouteOf<Op> route_;
-    cudaStream_t stream_;
+    detail::WatchedStream stream_;
     Op op_;
 };
 

@@ -67,8 +67,10 @@ public:
         return reinterpret_cast<const void*>(choose(std::true_type{}));
     }
 
+    /// Returns what this thread's windows have recorded.
     template <bool Packed, class Sink>
-    __device__ void walk(const Swept& stencil, unsigned blocks, Sink& sink) const {
+    __device__ BadOffset walk(const Swept& stencil, unsigned blocks, Sink& sink) const {
+        BadOffset bad;
         // Every address depends on this, so no load moves above the kernel's wait for earlier work.
         unsigned thread = threadIdx.x;
         asm volatile("" : "+r"(thread));
@@ -78,8 +80,9 @@ public:
         const std::int64_t end = consecutive ? ::min(first + steps_, tiles_) : tiles_;
 #pragma unroll 1
         for (std::int64_t tile = first; tile < end; tile += consecutive ? 1 : blocks) {
-            Patch<Swept, rows, Packed>{stencil, origin_in(tile, thread), aligned_}.sweep(sink);
+            Patch<Swept, rows, Packed>{stencil, origin_in(tile, thread), aligned_, bad}.sweep(sink);
         }
+        return bad;
     }
 
 private:
@@ -105,6 +108,11 @@ private:
     bool aligned_;
 };
 
+/// Each report crosses the bus, so the threads of a warp that have one leave it to the first.
+__device__ inline bool is_reporter(const BadOffset& bad) {
+    return bad.happened() && threadIdx.x % warpSize == __ffs(static_cast<int>(__activemask())) - 1;
+}
+
 template <class Op, class Swept, bool Packed>
 __global__ void __launch_bounds__(Tiling<Swept>::threads, Tiling<Swept>::least_resident(burden_of<Op>))
     reduce_stencil_kernel(const ReduceArg<Op> arg, const __grid_constant__ Tiling<Swept> tiling,
@@ -112,16 +120,19 @@ __global__ void __launch_bounds__(Tiling<Swept>::threads, Tiling<Swept>::least_r
     const CudaBlock<Tiling<Swept>::threads> block;
     wait_for_earlier_work();
     auto terms = arg.accumulator(block);
-    tiling.template walk<Packed>(stencil, arg.blocks(), terms);
+    const BadOffset bad = tiling.template walk<Packed>(stencil, arg.blocks(), terms);
+    if (is_reporter(bad)) arg.report_bad_input(bad.figure());
     arg.reduce(terms, block);
 }
 
 template <class Swept, bool Packed>
 __global__ void __launch_bounds__(Tiling<Swept>::threads, Tiling<Swept>::least_resident({}))
-    sweep_stencil_kernel(const __grid_constant__ Tiling<Swept> tiling, const __grid_constant__ Swept stencil) {
+    sweep_stencil_kernel(const __grid_constant__ Tiling<Swept> tiling, const __grid_constant__ Swept stencil,
+                         const FaultLog log) {
     const Discard sink;
     wait_for_earlier_work();
-    tiling.template walk<Packed>(stencil, gridDim.x, sink);
+    const BadOffset bad = tiling.template walk<Packed>(stencil, gridDim.x, sink);
+    if (is_reporter(bad)) log.write(1, Fault::bad_input, bad.figure());
 }
 
 template <class Op, class Swept>
@@ -134,11 +145,12 @@ Ticket reduce_stencil(CudaContext& context, const char* call, const Op& op, cons
                        .blocks = tiling.blocks(),
                        .threads = Tiling<Swept>::threads,
                        .waits_itself = Swept::touches_only_window},
-                      tiling, stencil);
+                      {.writes = true, .complaint = {BadOffset::words}}, tiling, stencil);
 }
 
+/// Only a caller's functor can be `fallible`.
 template <class Swept>
-void sweep_stencil(CudaContext& context, const char* call, const Swept& stencil) {
+void sweep_stencil(CudaContext& context, const char* call, const Swept& stencil, bool fallible = false) {
     const Tiling<Swept> tiling{stencil, context.multiprocessors(), {}};
     if (tiling.is_empty()) return;
     const auto kernel = [](auto packed) { return &sweep_stencil_kernel<Swept, decltype(packed)::value>; };
@@ -147,7 +159,7 @@ void sweep_stencil(CudaContext& context, const char* call, const Swept& stencil)
                .blocks = tiling.blocks(),
                .threads = Tiling<Swept>::threads,
                .waits_itself = Swept::touches_only_window},
-              tiling, stencil);
+              tiling, stencil, fallible ? context.ledger().window_log(call, {BadOffset::words}) : FaultLog{});
 }
 
 }  // namespace sumac::detail

@@ -51,6 +51,7 @@ struct All {
     [[nodiscard]] SUMAC_HOST_DEVICE Value identity() const { return identity(Indices{}); }
     [[nodiscard]] SUMAC_HOST_DEVICE Value join(const Value& a, const Value& b) const { return join(a, b, Indices{}); }
     [[nodiscard]] SUMAC_HOST_DEVICE Result finish(const Value& value) const { return finish(value, Indices{}); }
+    [[nodiscard]] SUMAC_HOST_DEVICE bool overflows(const Value& value) const { return overflows(value, Indices{}); }
 
     template <class Terms>
     SUMAC_HOST_DEVICE void add(Value& value, const Terms& terms) const {
@@ -73,6 +74,11 @@ private:
     template <std::size_t... Nth>
     [[nodiscard]] SUMAC_HOST_DEVICE Result finish(const Value& value, std::index_sequence<Nth...> /*indices*/) const {
         return Result{detail::finish(get<Nth>(ops), get<Nth>(value))...};
+    }
+
+    template <std::size_t... Nth>
+    [[nodiscard]] SUMAC_HOST_DEVICE bool overflows(const Value& value, std::index_sequence<Nth...> /*indices*/) const {
+        return (detail::overflows(get<Nth>(ops), get<Nth>(value)) || ...);
     }
 
     template <class Terms, std::size_t... Nth>
@@ -113,6 +119,12 @@ struct Array {
         for (std::size_t i = 0; i < Width; ++i) result[i] = detail::finish(op, value[i]);
         return result;
     }
+
+    [[nodiscard]] SUMAC_HOST_DEVICE bool overflows(const Value& value) const {
+        bool any = false;
+        for (std::size_t i = 0; i < Width; ++i) any = any || detail::overflows(op, value[i]);
+        return any;
+    }
 };
 
 /// `width` reductions with one operation, for `reduce` with a functor of an index and a reduction's number.
@@ -147,6 +159,11 @@ struct WithInitial {
     [[nodiscard]] SUMAC_HOST_DEVICE ResultOf<Op> finish(Value value) const {
         add(value, initial);
         return detail::finish(op, value);
+    }
+
+    [[nodiscard]] SUMAC_HOST_DEVICE bool overflows(Value value) const {
+        add(value, initial);
+        return detail::overflows(op, value);
     }
 };
 

@@ -67,9 +67,7 @@ template <class Epilogue>
 inline constexpr bool is_pure<Epilogue> = Epilogue::touches_no_memory;
 
 template <HasExactSums Op, class Epilogue>
-struct Split<WithEpilogue<Op, Epilogue>> : Split<Op> {
-    static_assert(sizeof(ResultOf<Op>) <= 256, "sumac: an epilogue on exact sums takes a result of at most 256 bytes");
-};
+struct Split<WithEpilogue<Op, Epilogue>> : Split<Op> {};
 
 template <class Op, class Epilogue>
 struct Conclusion<WithEpilogue<Op, Epilogue>> {

@@ -2,15 +2,18 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include <sumac/accumulate/arithmetic.hpp>
 #include <sumac/accumulate/operation.hpp>
+#include <sumac/accumulate/signed_total.hpp>
 #include <sumac/host_device.hpp>
 #include <sumac/scalar.hpp>
 
 namespace sumac {
 
-/// Multiplies terms in double, or integers modulo 2^64. The result is a `Wide<T>`.
+/// Multiplies terms in double, or unsigned integers modulo 2^64. The result is a `Wide<T>`. A signed product that does
+/// not fit 64 bits is an `OverflowError`.
 template <class T>
 struct Multiply {
     static_assert(Scalar<T> || Integer<T>, "sumac: Multiply takes float, double, their complex types and integers");
@@ -52,6 +55,35 @@ struct Multiply<T> {
 };
 
 template <Integer T>
+    requires std::is_signed_v<T>
+struct Multiply<T> {
+    struct Value {
+        std::uint64_t magnitude;  // It stops at the largest, from which only a zero brings it back.
+        std::uint64_t negative;
+    };
+
+    SUMAC_HOST_DEVICE static Value identity() { return {1, 0}; }
+
+    SUMAC_HOST_DEVICE static Value join(const Value& a, const Value& b) {
+        const __uint128_t product = __uint128_t{a.magnitude} * b.magnitude;
+        return {product > UINT64_MAX ? UINT64_MAX : static_cast<std::uint64_t>(product), a.negative ^ b.negative};
+    }
+
+    template <Integer Term>
+    SUMAC_HOST_DEVICE static void add(Value& product, Term x) {
+        product = join(product, {detail::absolute(x), detail::is_negative(x) ? 1U : 0U});
+    }
+
+    SUMAC_HOST_DEVICE static bool overflows(const Value& product) {
+        return product.magnitude > INT64_MAX + product.negative;
+    }
+
+    SUMAC_HOST_DEVICE static std::int64_t finish(const Value& product) {
+        return static_cast<std::int64_t>(product.negative != 0 ? 0 - product.magnitude : product.magnitude);
+    }
+};
+
+template <Integer T>
 struct Multiply<T> {
     using Value = std::uint64_t;
 
@@ -63,7 +95,7 @@ struct Multiply<T> {
         product *= static_cast<Value>(x);
     }
 
-    SUMAC_HOST_DEVICE static Wide<T> finish(Value product) { return static_cast<Wide<T>>(product); }
+    SUMAC_HOST_DEVICE static std::uint64_t finish(Value product) { return product; }
 };
 
 }  // namespace sumac

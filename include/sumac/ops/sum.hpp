@@ -10,6 +10,7 @@
 #include <sumac/accumulate/exact.hpp>
 #include <sumac/accumulate/operation.hpp>
 #include <sumac/accumulate/running_sum.hpp>
+#include <sumac/accumulate/signed_total.hpp>
 #include <sumac/accumulate/split.hpp>
 #include <sumac/accumulate/terms.hpp>
 #include <sumac/accuracy.hpp>
@@ -22,10 +23,18 @@ namespace detail {
 template <class T>
 concept ComplexFactor = requires(const T& z) { detail::parts_of(z); };
 
+template <Accuracy A>
+consteval bool require_integer_accuracy() {
+    static_assert(A == unnamed_accuracy || A == Accuracy::double_precision,
+                  "sumac: an integer Sum takes no floating-point accuracy");
+    return true;
+}
+
 }  // namespace detail
 
 /// Adds values and `Product`s of a `Scalar` or `Integer` type. The result is a `Wide<T>`.
-template <class T, Accuracy A = Accuracy::double_precision>
+/// With no `A` it takes the reducer's accuracy, or `double_precision` where there is no reducer.
+template <class T, Accuracy A = detail::unnamed_accuracy>
 struct Sum {
     static_assert(Scalar<T> || Integer<T>, "sumac: Sum takes float, double, their complex types and integers");
 };
@@ -127,10 +136,38 @@ struct Sum<T, A> {
     }
 };
 
-/// Integers add modulo 2^64, so a total that fits is right even if a partial sum does not.
+/// A signed total is right if it fits 64 bits, even if a partial sum does not. Otherwise it is an `OverflowError`.
+template <Integer T, Accuracy A>
+    requires std::is_signed_v<T>
+struct Sum<T, A> {
+    static_assert(detail::require_integer_accuracy<A>());
+    using Value = detail::SignedTotal;
+
+    SUMAC_HOST_DEVICE static Value identity() { return {}; }
+
+    SUMAC_HOST_DEVICE static Value join(Value a, const Value& b) {
+        a.merge(b);
+        return a;
+    }
+
+    template <Integer Term>
+    SUMAC_HOST_DEVICE static void add(Value& sum, Term x) {
+        sum.add(x);
+    }
+
+    template <Integer Left, Integer Right>
+    SUMAC_HOST_DEVICE static void add(Value& sum, const Product<Left, Right>& term) {
+        sum.add_product(term.left, term.right);
+    }
+
+    SUMAC_HOST_DEVICE static bool overflows(const Value& sum) { return !sum.fits(); }
+    SUMAC_HOST_DEVICE static std::int64_t finish(const Value& sum) { return static_cast<std::int64_t>(sum.low); }
+};
+
+/// Unsigned integers add modulo 2^64.
 template <Integer T, Accuracy A>
 struct Sum<T, A> {
-    static_assert(A == Accuracy::double_precision, "sumac: an integer Sum takes no floating-point accuracy");
+    static_assert(detail::require_integer_accuracy<A>());
     using Value = std::uint64_t;
 
     SUMAC_HOST_DEVICE static Value identity() { return 0; }
@@ -146,7 +183,7 @@ struct Sum<T, A> {
         sum += static_cast<Value>(term.left) * static_cast<Value>(term.right);
     }
 
-    SUMAC_HOST_DEVICE static Wide<T> finish(Value sum) { return static_cast<Wide<T>>(sum); }
+    SUMAC_HOST_DEVICE static std::uint64_t finish(Value sum) { return sum; }
 };
 
 /// A `Sum` that delivers its `DoubleDouble` or `ExactSum`, or the `Parts` of two for complex terms.

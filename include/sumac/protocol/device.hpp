@@ -29,8 +29,11 @@ public:
     /// Every launch has settled by then, though its kernel may not have ended.
     virtual void release(Memory kind, void* memory) noexcept = 0;
 
-    /// Throws `CudaError` if the device has been reset or shut down, which takes its mapped memory away too.
-    virtual void require_context() const = 0;
+    /// False after a reset, a shutdown or a fork, which take the mapped memory away too.
+    [[nodiscard]] virtual bool is_usable() const noexcept = 0;
+
+    /// Throws the `CudaError` that says why it is not usable.
+    [[noreturn]] virtual void refuse(const char* call) const = 0;
 
     /// Zeroes device memory, in stream order.
     virtual void clear(void* memory, std::size_t bytes) = 0;
@@ -38,10 +41,11 @@ public:
     virtual Event create_event() = 0;
     virtual void destroy_event(Event event) noexcept = 0;
 
-    /// Places `event` behind all the work that is in the stream now. Returns false if that must wait for later.
-    virtual bool record(Event event) = 0;
+    /// Places `event` behind all the work that is in the stream now.
+    virtual void record(Event event) = 0;
 
-    /// Whether the work ahead of `event` has ended. Never blocks. Throws `CudaError` if the device has faulted.
+    /// Whether the work ahead of `event`, if any, has ended. It never blocks, and does not need the stream to exist.
+    /// Throws `CudaError` if the device has faulted.
     virtual bool passed(Event event) = 0;
 
     /// The number of the capture into which the stream's work goes now, if any. No two captures have the same.

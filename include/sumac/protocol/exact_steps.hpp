@@ -107,13 +107,17 @@ struct ExactSteps {
             publish_together(block, route, reduction, record());
             return;
         }
-        if (block.thread() == 0) Split<Op>::finish_rest(op, value, stage());
-        if constexpr (is_small) {
-            if (block.thread() == 0)
+        const bool leader = block.thread() == 0;
+        const bool overflows = leader && detail::overflows(Split<Op>::rest(op), value);
+        if (overflows) [[unlikely]] {
+            publish_overflow<ResultOf<Op>>(route, reduction);
+        } else if (leader) {
+            Split<Op>::finish_rest(op, value, stage());
+        }
+        if constexpr (is_small || Conclusion<Op>::has_epilogue) {
+            if (leader && !overflows)
                 publish(route, reduction, Conclusion<Op>::of(op, stage(), static_cast<int>(reduction)));
-        } else {
-            static_assert(std::same_as<Result, ResultOf<Op>>);
-            block.wait();
+        } else if (block.count(overflows) == 0) {
             publish_together(block, route, reduction, stage());
         }
     }

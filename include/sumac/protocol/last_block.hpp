@@ -67,6 +67,8 @@ SUMAC_HOST_DEVICE void deliver_total(const Op& op, const Route& route, std::uint
                                      const ValueOf<Op>& total) {
     if (route.unfinished) [[unlikely]] {
         mail(postbox_of(route), reduction, total);
+    } else if (detail::overflows(op, total)) [[unlikely]] {
+        publish_overflow<ResultOf<Op>>(route, reduction);
     } else if constexpr (Conclusion<Op>::has_epilogue) {
         publish(route, reduction, op.finish(total, static_cast<int>(reduction)));
     } else {

@@ -12,8 +12,10 @@
 #include <sumac/accumulate/record.hpp>
 #include <sumac/accumulate/split.hpp>
 #include <sumac/completion.hpp>
+#include <sumac/function_ref.hpp>
 #include <sumac/protocol/device.hpp>
 #include <sumac/protocol/exact_route.hpp>
+#include <sumac/protocol/faults.hpp>
 #include <sumac/protocol/route.hpp>
 #include <sumac/protocol/ticket.hpp>
 
@@ -37,17 +39,21 @@ struct Complaint {
 /// What a launch needs storage for.
 struct Demand {
     const char* call;  // a literal, for error messages
-    std::int64_t blocks;
-    std::int64_t count;
-    std::size_t partial_bytes;
-    std::size_t result_bytes;
-    void* destination;
-    std::size_t exact_sums;
+    std::int64_t blocks = 1;
+    std::int64_t count = 1;
+    std::size_t partial_bytes = 0;
+    std::size_t result_bytes = 0;
+    void* destination = nullptr;
+    std::size_t exact_sums = 0;
     std::uint32_t columns = 0;  // these two are passed on to the `ExactRoute`
     std::uint32_t shared_behind = 0;
     std::optional<Storage> storage{};  // for a wide launch, whose shape alone does not say
     Complaint complaint{};
-    bool unfinished = false;  // its results are records
+    bool unfinished = false;       // its results are records
+    std::size_t stage_bytes = 0;   // of each result with exact sums, before its epilogue
+    bool fences = false;           // as in `Route`
+    bool has_effects = false;      // later work may use what it leaves in memory, so its error must reach someone
+    bool always_delivers = false;  // true of Sumac's own kernels, unless the device faults
 
     /// Whether it has one flagged entry however small that is, as the records of a wide launch are.
     [[nodiscard]] bool is_flagged() const { return unfinished && storage; }
@@ -66,11 +72,16 @@ Demand demand(const char* call, std::int64_t blocks, std::int64_t count, void* d
             .result_bytes = unfinished ? record_of<Op>().bytes() : sizeof(ResultOf<Op>),
             .destination = destination,
             .exact_sums = Split<Op>::sums,
-            .unfinished = unfinished};
+            .unfinished = unfinished,
+            .stage_bytes = unfinished ? record_of<Op>().bytes() : sizeof(StageOf<Op>),
+            .has_effects = destination != nullptr || Conclusion<Op>::touches_memory};
 }
 
 /// Tags count up from here, far from any everyday integer that an old partial may hold.
 inline constexpr std::uint32_t uncommon_tag = 0x9e37'79b9;
+
+class ReducerLock;
+class UnreadErrors;
 
 class Ledger {
 public:
@@ -88,8 +99,30 @@ public:
     /// Waits for every launch, so that tickets still held keep their results.
     ~Ledger();
 
-    /// Settles every launch. The caller has seen the stream end.
+    /// Holds the ledger for the calling thread, for a scope. Scopes may nest.
+    class Use {
+    public:
+        /// Throws `InvalidArgument` if the ledger is in use, and `CudaError` if its device is gone.
+        Use(Ledger& ledger, const char* call);
+        Use(const Use&) = delete;
+        Use& operator=(const Use&) = delete;
+        ~Use();
+
+    private:
+        ReducerLock& lock_;
+    };
+
+    [[nodiscard]] const std::shared_ptr<ReducerLock>& lock() const;
+    [[nodiscard]] const std::shared_ptr<UnreadErrors>& unread_errors() const;
+
+    /// Settles every launch, and throws an error that no future has delivered. The caller has seen the stream end.
     void settle_all();
+
+    /// Says that the next work on the stream may write to memory that the host can read. The next result covers that.
+    void expect_host_visible_writes() const;
+
+    /// Where the stencils with no future report an offset into a window, in the words of `complaint`.
+    FaultLog window_log(const char* call, Complaint complaint);
 
     /// A ticket for a result that is already there.
     Ticket finished(std::span<const std::byte> results);
@@ -104,16 +137,9 @@ public:
     std::byte* graph_workspace(const char* call, std::size_t bytes);
 
     /// Calls `start(route)`, which queues the kernel. `start` may call `launch` again, to give one kernel two routes.
-    template <class Start>
-    Ticket launch(const Demand& demand, const Start& start) {
-        return launch(demand, &start, [](const void* closure, const ExactRoute& route) {
-            (*static_cast<const Start*>(closure))(route);
-        });
-    }
+    Ticket launch(const Demand& demand, FunctionRef<void(const ExactRoute&)> start);
 
 private:
-    Ticket launch(const Demand& demand, const void* closure, void (*start)(const void*, const ExactRoute&));
-
     std::unique_ptr<Books> books_;
 };
 

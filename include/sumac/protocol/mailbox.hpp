@@ -1,7 +1,7 @@
 // The layout of a result in mapped memory, with the block's side that writes it and the host's side that reads it.
 //
 // A mailbox starts with a word for each kind of fault. Then comes an entry for each reduction, in one of two forms:
-//   tagged   a word for every 4 bytes of the result. Each word proves its own freshness, so there is no fence.
+//   tagged   a word for every 4 bytes of the result. Each word proves its own freshness, and needs no fence.
 //   flagged  a flag word, then the result's bytes. The flag is released after them.
 // A result that stays on the device has a flagged entry with no bytes.
 #pragma once
@@ -15,25 +15,12 @@
 
 #include <sumac/accumulate/record.hpp>
 #include <sumac/host_device.hpp>
+#include <sumac/protocol/faults.hpp>
 #include <sumac/protocol/postbox.hpp>
 #include <sumac/protocol/route.hpp>
 
 namespace sumac::detail {
 
-/// The ways in which a block can see that its kernel breaks the contract. Each is reported with one figure.
-enum class Fault : std::uint8_t {
-    wrong_grid,           // the blocks in the grid
-    index_past_count,     // the index
-    foreign_index,        // the index
-    missing_threads,      // the threads that came
-    foreign_partial,      // the index
-    short_shared_memory,  // the dynamic bytes that the kernel has
-    stale_accumulator,    // none
-    bad_input,            // the place of a key or offset that is out of range; the caller's fault, not the kernel's
-};
-
-/// A whole cache line, so that a scalar result does not straddle two.
-inline constexpr std::size_t fault_words = 8;
 inline constexpr std::size_t largest_tagged_result = 256;
 
 SUMAC_HOST_DEVICE constexpr bool travels_tagged(std::size_t bytes) {
@@ -49,14 +36,6 @@ SUMAC_HOST_DEVICE constexpr std::size_t entry_offset(std::size_t bytes, std::siz
     return fault_words + (index * entry_words(bytes));
 }
 
-SUMAC_HOST_DEVICE inline void report(const Route& route, Fault fault, std::uint32_t figure) {
-    const Postbox box = postbox_of(route);
-    if (box.words == nullptr) return;
-    MappedWord{box.words[static_cast<int>(fault)]}.store(tagged(box.tag, figure), cuda::memory_order_relaxed);
-    // Lands the report ahead of any result that this block goes on to complete.
-    cuda::atomic_thread_fence(cuda::memory_order_seq_cst, cuda::thread_scope_system);
-}
-
 /// Releases the flag of entry `index`, in a mailbox whose results have `bytes` bytes.
 SUMAC_HOST_DEVICE inline void raise_flag(const Postbox& box, std::size_t bytes, std::uint32_t index) {
     if (box.words != nullptr) box.post(box.words[entry_offset(bytes, index)], 0, cuda::memory_order_release);
@@ -69,6 +48,8 @@ SUMAC_HOST_DEVICE void mail(const Postbox& box, std::uint32_t index, const Resul
     constexpr std::size_t bytes = sizeof(Result);
     Word* const entry = box.words + entry_offset(bytes, index);
     if constexpr (travels_tagged(bytes)) {
+        // This thread has acquired what the blocks wrote, and the words below would release none of it.
+        if (box.fences) cuda::atomic_thread_fence(cuda::memory_order_release, cuda::thread_scope_system);
         std::uint32_t pieces[entry_words(bytes)] = {};
         std::memcpy(pieces, &result, bytes);
         if constexpr (entry_words(bytes) % 2 == 0) {
@@ -120,6 +101,19 @@ SUMAC_HOST_DEVICE void publish(const Route& route, std::uint32_t index, const Re
     mail(box, index, result);
 }
 
+/// Reports an overflow in place of result `index`, and completes its entry, since the host waits for that.
+template <class Result>
+SUMAC_HOST_DEVICE void publish_overflow(const Route& route, std::uint32_t index) {
+    report(route, Fault::overflow, 0);
+    const Postbox box = postbox_of(route);
+    const std::size_t bytes = route.destination != nullptr ? 0 : sizeof(Result);
+    if (box.words == nullptr || !travels_tagged(bytes)) return raise_flag(box, bytes, index);
+    SUMAC_ROLLED
+    for (std::size_t i = 0; i < entry_words(bytes); ++i) {
+        box.post(box.words[entry_offset(bytes, index) + i], 0, cuda::memory_order_relaxed);
+    }
+}
+
 /// `publish` for a wide result in memory, with the whole block sharing out its words. All its threads call it.
 template <class Block, class Result>
 SUMAC_HOST_DEVICE void publish_together(const Block& block, const Route& route, std::uint32_t index,
@@ -140,6 +134,12 @@ SUMAC_HOST_DEVICE void publish_together(const Block& block, const Route& route, 
     if (block.thread() == 0) raise_flag(box, stays ? 0 : sizeof(Result), index);
 }
 
+/// A fault as the host has read it.
+struct FaultReport {
+    Fault fault;
+    std::uint32_t figure;
+};
+
 /// The host's view of one launch's mailbox.
 class Inbox {
 public:
@@ -157,11 +157,8 @@ public:
     /// Copies the results that have come to `results`, and says whether all have. It resumes where it stopped.
     bool collect(std::byte* results);
 
-    /// The figure that a block reported with `fault`, if one did.
-    [[nodiscard]] std::optional<std::uint32_t> reported(Fault fault) const;
-
-    /// The index of the first result that `collect` has not found.
-    [[nodiscard]] std::size_t first_missing() const { return collected_; }
+    /// The most telling fault that a block has reported, or else the first result that `collect` has not found.
+    [[nodiscard]] std::optional<FaultReport> fault() const;
 
 private:
     [[nodiscard]] std::optional<std::uint32_t> read(std::size_t offset) const;

@@ -40,7 +40,8 @@ public:
                 .destination = destination,
                 .exact_sums = 0,
                 .storage = storage,
-                .unfinished = unfinished};
+                .unfinished = unfinished,
+                .has_effects = destination != nullptr};
     }
 
     /// `writers` blocks will call `close`.

@@ -18,10 +18,16 @@ using MappedWord = cuda::atomic_ref<Word, cuda::thread_scope_system>;
 /// The mailboxes that the replays of a launch use in turn, so that the host can read one while the next is written.
 inline constexpr std::int64_t kept_replays = 4;
 
+SUMAC_HOST_DEVICE constexpr std::uint32_t replay_tag(Word replay) {
+    constexpr std::uint32_t never_zero = 1U << 31U;
+    return static_cast<std::uint32_t>(replay) | never_zero;
+}
+
 struct Postbox {
     Word* words;  // null if nobody listens
     std::uint32_t tag;
     Completion completion;
+    bool fences;
 
     SUMAC_HOST_DEVICE void post(Word& word, std::uint32_t content, cuda::memory_order order) const {
         if (completion == Completion::atomic) {
@@ -55,15 +61,13 @@ struct Subscription {
     std::uint64_t words;  // from one to the next
 
     [[nodiscard]] SUMAC_HOST_DEVICE Postbox of(Word replay) const {
-        constexpr std::uint32_t never_zero = 1U << 31U;
-        return {mailboxes + (replay % kept_replays * words), static_cast<std::uint32_t>(replay) | never_zero,
-                Completion::atomic};
+        return {mailboxes + (replay % kept_replays * words), replay_tag(replay), Completion::atomic, true};
     }
 };
 
 SUMAC_HOST_DEVICE inline Postbox postbox_of(const Route& route) {
     if (!route.captured) [[likely]]
-        return {static_cast<Word*>(route.mailbox), route.tag, route.completion};
+        return {static_cast<Word*>(route.mailbox), route.tag, route.completion, route.fences};
     const Subscription wish = *static_cast<const Subscription*>(route.mailbox);
     return wish.replays == nullptr ? Postbox{} : wish.of(*wish.replays);
 }

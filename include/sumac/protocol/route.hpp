@@ -33,6 +33,7 @@ struct Route {
     Completion completion;
     bool captured;
     bool unfinished;  // it mails records in place of results
+    bool fences;      // whoever sees a result must see the launch's other writes too
 };
 
 }  // namespace sumac::detail

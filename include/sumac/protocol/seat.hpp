@@ -51,7 +51,7 @@ SUMAC_HOST_DEVICE bool take_seat(const Block& block, const Route& route, std::in
     } else if (!fits) {
         report(route, Fault::wrong_grid, saturated(static_cast<std::int64_t>(places)));
     } else {
-        report(route, known_index ? Fault::foreign_index : Fault::index_past_count, saturated(index));
+        report(route, Fault::wrong_index, saturated(index));
     }
     return false;
 }

@@ -21,8 +21,12 @@ public:
     [[nodiscard]] bool ready() const;
     [[nodiscard]] bool wait_for(std::chrono::duration<double> limit) const;
 
-    /// Waits, then returns the results' bytes or throws the call's error.
+    /// Waits, then returns the results' bytes. It throws the call's error, or else one that no future has delivered.
     [[nodiscard]] std::span<const std::byte> results() const;
+
+    /// For the steps of a global call, which hold the reducer and want no other call's error.
+    [[nodiscard]] Claim& claim() const;
+    [[nodiscard]] std::span<const std::byte> own_results() const;
 
     /// The rest are for a captured call. This one comes first, and makes its replays send their results.
     void subscribe() const;

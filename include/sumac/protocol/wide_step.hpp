@@ -78,6 +78,11 @@ SUMAC_HOST_DEVICE bool finish_wide(const Block& block, const Op& op, const Route
         if (has_result) store_rest<Op>(records(), value, block.thread());
         return true;
     }
+    // The host waits for every result that is sent to it, and discards them once it has seen the report.
+    const bool overflows = has_result && detail::overflows(Split<Op>::rest(op), value);
+    if (overflows) [[unlikely]]
+        report(route, Fault::overflow, 0);
+    const bool delivers = has_result && !(overflows && route.destination != nullptr);
     if constexpr (sums != 0) {
         double* const rounded = block.template stage<double[MostWidth * sums]>();
         round_rows(block, rows, width * sums, rounded);
@@ -90,8 +95,8 @@ SUMAC_HOST_DEVICE bool finish_wide(const Block& block, const Op& op, const Route
         }
         // Their next user is this block, or later work on the stream.
         wipe_rows(block, rows, width * sums);
-        if (has_result) deliver(result);
-    } else if (has_result) {
+        if (delivers) deliver(result);
+    } else if (delivers) {
         deliver(detail::finish(op, value));
     }
     return true;

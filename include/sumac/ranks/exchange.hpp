@@ -10,6 +10,8 @@
 #include <sumac/accumulate/record.hpp>
 #include <sumac/communicator.hpp>
 #include <sumac/cpu/exact_lanes.hpp>
+#include <sumac/function_ref.hpp>
+#include <sumac/protocol/ledger.hpp>
 #include <sumac/protocol/ticket.hpp>
 
 namespace sumac::detail {
@@ -28,25 +30,8 @@ struct Recipe {
     void (*join)(const std::byte* closure, const std::byte* from, std::byte* into);
 
     /// Writes what record `index` gives to its place in `results`.
-    void (*finish)(const std::byte* closure, const std::byte* rest, ExactLanes* sums, std::int64_t index,
-                   std::byte* results);
-};
-
-/// A reference to a callable that starts this rank's part of a call.
-template <class... Arguments>
-class LocalWork {
-public:
-    template <class Work>
-    explicit LocalWork(const Work& work)
-        : closure_{&work}, run_{[](const void* closure, const Arguments&... arguments) -> Ticket {
-              return (*static_cast<const Work*>(closure))(arguments...);
-          }} {}
-
-    Ticket operator()(const Arguments&... arguments) const { return run_(closure_, arguments...); }
-
-private:
-    const void* closure_;
-    Ticket (*run_)(const void*, const Arguments&...);
+    void (*finish)(const char* call, const std::byte* closure, const std::byte* rest, ExactLanes* sums,
+                   std::int64_t index, std::byte* results);
 };
 
 class Exchange {
@@ -65,9 +50,12 @@ public:
 
     [[nodiscard]] const Channel& channel() const;
 
+    /// Ahead of the first `merge`, names the ledger of this rank's parts, whose lock then covers the exchange too.
+    void attach(std::shared_ptr<Ledger> ledger);
+
     /// Merges the records that `work()` delivers with those of the other ranks. If `work` throws or its ticket fails,
     /// this rank still takes part, and the call fails on them all.
-    Ticket merge(const Recipe& recipe, LocalWork<> work);
+    Ticket merge(const Recipe& recipe, FunctionRef<Ticket()> work);
 
     /// Waits for all ranks, and then throws this one's `failure`, or `RankError` if another has one.
     void agree(const char* call, const std::exception_ptr& failure);

@@ -7,16 +7,16 @@
 #include <sumac/cpu/context.hpp>
 #include <sumac/cuda/context.hpp>
 #include <sumac/error.hpp>
-#include <sumac/profile.hpp>
 #include <sumac/range.hpp>
 #include <sumac/ranks/exchange.hpp>
 #include <sumac/ranks/recipe.hpp>
+#include <sumac/run_call.hpp>
 
 namespace sumac::detail {
 
 template <class Context, class Op, class Layout>
 Ticket merge_ranks(Context& context, Exchange& exchange, const char* call, const Op& op, const Destination& destination,
-                   LocalWork<Destination> work, const Layout& layout) {
+                   FunctionRef<Ticket(const Destination&)> work, const Layout& layout) {
     if (context.is_captured()) {
         throw InvalidArgument{call,
                               "a reduction over several ranks cannot be captured in a graph, since its result goes by "
@@ -24,16 +24,16 @@ Ticket merge_ranks(Context& context, Exchange& exchange, const char* call, const
     }
     const auto merge = [&]<class Merged>(const Merged& merged) {
         const auto start = [&] { return work(destination.unfinished()); };
-        return exchange.merge(Merger<Merged, Layout>{merged, layout}.recipe(call), LocalWork<>{start});
+        return exchange.merge(Merger<Merged, Layout>{merged, layout}.recipe(call), start);
     };
     // Later work on the stream may read what an epilogue writes, or the destination, so those calls wait here.
     if constexpr (Conclusion<Op>::touches_memory && std::same_as<Context, CudaContext>) {
         const Ticket stages = merge(static_cast<const typename Conclusion<Op>::Inner&>(op));
-        return conclude_on_device(context, call, op, stages.results(), destination.data());
+        return conclude_on_device(context, call, op, stages.own_results(), destination.data());
     } else {
         Ticket merged = merge(op);
         if (!Conclusion<Op>::touches_memory && !destination.array) return merged;
-        const auto results = merged.results();
+        const auto results = merged.own_results();
         if (!destination.array) return merged;
         context.copy_in(call, destination.data(), results);
         return context.ledger().finished({});
@@ -45,12 +45,13 @@ Ticket merge_ranks(Context& context, Exchange& exchange, const char* call, const
 template <class Reducer, class Op, class Work, class Layout = InOrder>
 Ticket over_ranks(const Reducer& reducer, const char* call, const Op& op, const Destination& destination,
                   const Work& work, const Layout& layout = {}) {
-    const ProfiledCall profiled{call};
-    Exchange* const exchange = reducer.exchange();
-    // A count out of range is refused by `work`, on all ranks alike.
-    const std::int64_t records = layout.records;
-    if (exchange == nullptr || records < 1 || records > INT32_MAX) return work(destination);
-    return merge_ranks(reducer.context(), *exchange, call, op, destination, LocalWork<Destination>{work}, layout);
+    return run_call(reducer.context(), call, [&]() -> Ticket {
+        Exchange* const exchange = reducer.exchange();
+        // A count out of range is refused by `work`, on all ranks alike.
+        const std::int64_t records = layout.records;
+        if (exchange == nullptr || records < 1 || records > INT32_MAX) return work(destination);
+        return merge_ranks(reducer.context(), *exchange, call, op, destination, work, layout);
+    });
 }
 
 }  // namespace sumac::detail

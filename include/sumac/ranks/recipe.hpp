@@ -1,6 +1,7 @@
 // Erases an operation into the recipe by which ranks merge and finish its records, on the host.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -27,8 +28,12 @@ inline constexpr Fold fold_of<const Op> = fold_of<Op>;
 template <>
 inline constexpr Fold fold_of<Nothing> = Fold::add_integers;
 
-template <class T>
-inline constexpr Fold fold_of<Sum<T>> = Integer<T> ? Fold::add_integers : Fold::add_doubles;
+template <Scalar T, Accuracy A>
+    requires(A == Accuracy::double_precision || A == unnamed_accuracy)
+inline constexpr Fold fold_of<Sum<T, A>> = Fold::add_doubles;
+
+template <std::unsigned_integral T, Accuracy A>
+inline constexpr Fold fold_of<Sum<T, A>> = Fold::add_integers;
 
 template <class Op, std::size_t Width>
 inline constexpr Fold fold_of<Array<Op, Width>> = fold_of<Op>;
@@ -100,12 +105,12 @@ private:
         store(into, rest_of(closure).join(load(from), load(into)));
     }
 
-    static void finish(const std::byte* closure, const std::byte* rest, ExactLanes* sums, std::int64_t index,
-                       std::byte* results) {
+    static void finish(const char* call, const std::byte* closure, const std::byte* rest, ExactLanes* sums,
+                       std::int64_t index, std::byte* results) {
         const auto self = from_bytes<Merger>(closure);
         Value total = load(rest);
         std::byte stage[sizeof(StageOf<Op>)];
-        finish_to<typename Conclusion<Op>::Inner>(stage, self.op, total, sums, 1);
+        finish_to<typename Conclusion<Op>::Inner>(call, stage, self.op, total, sums, 1);
         self.layout.deliver(HostOutlet<ResultOf<Op>>{results}, index,
                             Conclusion<Op>::of(self.op, from_bytes<StageOf<Op>>(stage), static_cast<int>(index)));
     }

@@ -58,7 +58,7 @@ Domain<T, U, Rank> checked_domain(const Context& context, const char* call, Grid
     Domain<T, U, Rank> domain{
         static_cast<const T*>(in.origin.data), static_cast<U*>(const_cast<void*>(out.origin.data)), {}};
     describe_domain(call, in, out, boundaries, radius, domain.axes);
-    context.require_accessible(call, in.origin);
+    context.require_readable(call, in.origin);
     context.require_accessible(call, out.origin);
     return domain;
 }

@@ -1,7 +1,6 @@
 // What a stencil's functor sees of the input around its site.
 #pragma once
 
-#include <cassert>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -12,6 +11,7 @@
 
 #include <sumac/accumulate/split.hpp>
 #include <sumac/host_device.hpp>
+#include <sumac/stencil/bad_offset.hpp>
 #include <sumac/stencil/domain.hpp>
 
 SUMAC_BEGIN_STRICT_CALLS
@@ -41,6 +41,7 @@ struct Neighbour {
 }  // namespace detail
 
 /// The input within `Radius` of a site, along each of `Rank` axes. It lasts for one call of the functor.
+/// An offset past the radius, or an axis past the rank, gives zero here and makes the call fail.
 template <class T, std::size_t Rank, int Radius>
 class Window {
 public:
@@ -48,14 +49,14 @@ public:
 
     /// An engine makes it. With no `edges`, all of the window is in the array around `centre`.
     SUMAC_HOST_DEVICE Window(const T* centre, const Strides& strides, const detail::Site<Rank>& site,
-                             const detail::DomainAxis* edges = nullptr)
-        : centre_{centre}, strides_{strides}, site_{site}, edges_{edges} {}
+                             detail::BadOffset& bad, const detail::DomainAxis* edges = nullptr)
+        : centre_{centre}, strides_{strides}, site_{site}, bad_{&bad}, edges_{edges} {}
 
     /// The value at an offset along each axis, from -`Radius` to `Radius`. Constant offsets are fastest.
     template <std::integral... Offsets>
         requires(sizeof...(Offsets) == Rank)
     SUMAC_HOST_DEVICE T operator()(Offsets... offsets) const {
-        return read(Axes{}, static_cast<int>(offsets)...);
+        return read_checked(Axes{}, static_cast<std::make_signed_t<decltype(+offsets)>>(offsets)...);
     }
 
     [[nodiscard]] SUMAC_HOST_DEVICE T centre() const { return *centre_; }
@@ -69,22 +70,39 @@ public:
 private:
     using Axes = std::make_integer_sequence<int, Rank>;
 
+    // With constant arguments, these checks leave no code.
+    [[nodiscard]] SUMAC_HOST_DEVICE bool check_axis(int axis) const {
+        if (axis >= 0 && axis < int{Rank}) return true;
+        *bad_ = detail::BadOffset::of(axis, 0, Radius);
+        return false;
+    }
+
+    [[nodiscard]] SUMAC_HOST_DEVICE bool check_offset(int axis, std::int64_t offset) const {
+        if (offset >= -Radius && offset <= Radius) return true;
+        *bad_ = detail::BadOffset::of(axis, offset, Radius);
+        return false;
+    }
+
+    template <int... K, class... Offsets>
+    [[nodiscard]] SUMAC_HOST_DEVICE T read_checked(std::integer_sequence<int, K...> axes, Offsets... offsets) const {
+        return (check_offset(K, offsets) && ...) ? read(axes, static_cast<int>(offsets)...) : T{};
+    }
+
     template <int... K>
     [[nodiscard]] SUMAC_HOST_DEVICE T along(std::integer_sequence<int, K...> axes, int axis, int offset) const {
-        assert(axis >= 0 && axis < int{Rank});
-        return read(axes, (K == axis ? offset : 0)...);
+        if (!check_axis(axis)) return T{};
+        return read_checked(axes, (K == axis ? offset : 0)...);
     }
 
     // A run-time subscript would move the window out of the GPU's registers.
     template <int... K>
     [[nodiscard]] SUMAC_HOST_DEVICE int index(std::integer_sequence<int, K...> /*axes*/, int axis) const {
-        assert(axis >= 0 && axis < int{Rank});
+        if (!check_axis(axis)) return 0;
         return ((K == axis ? site_[K] : 0) + ...);
     }
 
     template <int... K, class... Offsets>
     [[nodiscard]] SUMAC_HOST_DEVICE T read(std::integer_sequence<int, K...> /*axes*/, Offsets... offsets) const {
-        assert(((offsets >= -Radius && offsets <= Radius) && ...));
         if (edges_ == nullptr) return centre_[((offsets * strides_[K]) + ...)];
         const detail::Neighbour found[] = {detail::Neighbour::of(edges_[K], site_[K], offsets)...};
         return (found[K].exists && ...) ? centre_[((found[K].distance * strides_[K]) + ...)] : T{};
@@ -93,6 +111,7 @@ private:
     const T* centre_;
     Strides strides_;
     detail::Site<Rank> site_;
+    detail::BadOffset* bad_;
     const detail::DomainAxis* edges_;
 };
 
@@ -132,10 +151,10 @@ struct Stencil : Domain<Input, Output, Rank> {
     }
 
     /// The window on the grid itself. It need not look for the edges if it is `inland`.
-    [[nodiscard]] SUMAC_HOST_DEVICE View window_at(const Site<Rank>& site, bool inland) const {
+    [[nodiscard]] SUMAC_HOST_DEVICE View window_at(const Site<Rank>& site, bool inland, BadOffset& bad) const {
         typename View::Strides strides;
         for (int k = 0; k < Rank; ++k) strides[k] = k == Rank - 1 ? 1 : this->axes[k].in_stride;
-        return {input_at(site), strides, site, inland ? nullptr : this->axes};
+        return {input_at(site), strides, site, bad, inland ? nullptr : this->axes};
     }
 
     [[nodiscard]] SUMAC_HOST_DEVICE const In* input_at(const Site<Rank>& site) const {

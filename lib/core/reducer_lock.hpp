@@ -1,0 +1,55 @@
+// Keeps a reducer to one thread at a time. A second thread gets an error and never waits, so nothing can deadlock.
+#pragma once
+
+#include <atomic>
+#include <mutex>
+
+namespace sumac::detail {
+
+struct Claim;
+
+/// The reducer and its claims share it, since a future may outlive the reducer.
+class ReducerLock {
+public:
+    ReducerLock();
+
+    /// Succeeds if the lock is free, or the calling thread's and not `Sealed`. It takes back the dropped claims.
+    [[nodiscard]] bool try_lock() noexcept;
+    void unlock() noexcept;
+
+    /// Throws `InvalidArgument` unless `try_lock` succeeds. The result holds the lock.
+    [[nodiscard]] std::unique_lock<ReducerLock> hold(const char* call);
+
+    /// For a destructor, which has no way to refuse.
+    void wait_and_lock() noexcept;
+
+    /// Any thread may call it at any time. The claim waits in a list for the lock's next holder.
+    void drop(Claim& claim) noexcept;
+
+    /// The reducer is gone, so from now on a claim that is dropped goes at once. The caller holds the lock.
+    void close() noexcept;
+
+    /// While a caller's code runs in the middle of a call, even the holder cannot take the lock again.
+    class Sealed {
+    public:
+        explicit Sealed(ReducerLock& lock) noexcept : lock_{lock}, before_{lock.sealed_} { lock.sealed_ = true; }
+        Sealed(const Sealed&) = delete;
+        Sealed& operator=(const Sealed&) = delete;
+        ~Sealed() { lock_.sealed_ = before_; }
+
+    private:
+        ReducerLock& lock_;
+        bool before_;
+    };
+
+private:
+    void take_dropped(void* next) noexcept;
+
+    std::atomic<const void*> holder_{nullptr};
+    std::atomic<void*> dropped_{nullptr};  // a list of claims, or this lock's address once it is closed
+    int depth_ = 0;
+    bool sealed_ = false;
+    int process_;
+};
+
+}  // namespace sumac::detail

@@ -1,0 +1,68 @@
+// What a call has written to pinned memory is there once its future is ready.
+#include <algorithm>
+
+#include <sumac/sumac.hpp>
+
+#include "support/backends.hpp"
+#include "support/functors.hpp"
+
+namespace {
+
+using namespace sumac;
+
+SUMAC_SUITE(HostWritesLarge, OnGpu);
+
+struct Set {
+    double* y;
+    double value;
+
+    __device__ double operator()(std::int64_t i) const { return y[i] = value; }
+    __device__ double operator()(std::int64_t i, int /*k*/) const { return y[i] = value; }
+};
+
+__global__ void set_all(ReduceArg<Max<double>> arg, Set set) {
+    arg.reduce(set((blockIdx.x * blockDim.x) + threadIdx.x));
+}
+
+TYPED_TEST(HostWritesLarge, NoElementIsStaleStraightAfterGet) {
+    auto& reducer = this->reducer();
+    constexpr int most = 16'384;
+    double* y = nullptr;
+    ASSERT_EQ(cudaMallocHost(&y, most * sizeof(double)), cudaSuccess);
+    const auto ones = this->buffer(std::vector(most, 1.0));
+    for (const int n : {256, 1024, most}) {
+        const auto expect_fresh = [&](const char* call, const auto& set_to) {
+            std::fill_n(y, n, 0);
+            int stale = 0;
+            for (double value = 1; value <= 2000; ++value) {
+                set_to(value);
+                // The last elements are written last.
+                const auto is_stale = [&](double each) { return each != value; };
+                stale += std::any_of(std::reverse_iterator{y + n}, std::reverse_iterator{y}, is_stale) ? 1 : 0;
+            }
+            reducer.synchronize();
+            EXPECT_EQ(stale, 0) << call << " of " << n;
+        };
+        expect_fresh("axpy_norm_squared", [&](double) { axpy_norm_squared(reducer, 1, ones.data(), y, n).get(); });
+        expect_fresh("an exact one",
+                     [&](double) { axpy_norm_squared(reducer, 1, ones.data(), y, n, Accuracy::exact).get(); });
+        expect_fresh("axpy, then a sum",
+                     [&](double) { (axpy(reducer, 1, ones.data(), y, n), sum(reducer, ones.data(), 1).get()); });
+        expect_fresh("reduce", [&](double value) { reduce(reducer, n, Max<double>{}, Set{y, value}).get(); });
+        expect_fresh("a table",
+                     [&](double value) { reduce(reducer, n, DynamicArray{Max<double>{}, 1}, Set{y, value}).get(); });
+        expect_fresh("launch", [&](double value) {
+            const auto start = [&](auto arg) { set_all<<<n / 256, 256, 0, arg.stream()>>>(arg, {y, value}); };
+            reducer.launch(Max<double>{}, {.blocks = n / 256}, start).get();
+        });
+        expect_fresh("nine_point_sums", [&](double value) {
+            const auto grid = [&](auto* data) { return pitched(data, n / 128, 128, 128); };
+            nine_point_sums(reducer, {value, 0, 0}, grid(ones.data()), grid(y), Boundary::zero).get();
+        });
+        Graph graph{reducer, [&] { return axpy_norm_squared(reducer, 1, ones.data(), y, n); }};
+        expect_fresh("a replay", [&](double) { graph.launch().get(); });
+    }
+    cudaFreeHost(y);
+}
+
+}  // namespace
