@@ -31,7 +31,7 @@ struct Picture {
 /// Throws `std::runtime_error` if `write_png` is sure to fail, so that no work is wasted. It changes no file.
 void require_png_writable(const std::string& path);
 
-/// Throws `std::runtime_error` if it fails.
+/// Throws `std::runtime_error` if it fails, and then an old file at `path` is as it was.
 void write_png(const std::string& path, const Picture& picture);
 
 }  // namespace program

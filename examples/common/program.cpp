@@ -4,7 +4,9 @@
 #include <cctype>
 #include <cstdio>
 
+#include <fcntl.h>
 #include <getopt.h>
+#include <unistd.h>
 
 #include "common/parse.hpp"
 
@@ -25,6 +27,29 @@ sumac::Accuracy parse_accuracy(std::string_view value) {
 std::string parse_backend(std::string_view value) {
     if (value == "auto" || value == "cpu" || value == "cuda") return std::string{value};
     throw UsageError{"--backend takes auto, cpu or cuda, not " + in_quotes(value)};
+}
+
+/// Whether `word` is spelt as an option. A negative number is not.
+bool is_option(std::string_view word) {
+    return word.starts_with("--") ||
+           (word.size() > 1 && word[0] == '-' && std::isalpha(static_cast<unsigned char>(word[1])) != 0 &&
+            !parse_number<double>(word));
+}
+
+/// The value that `getopt_long` has just found for `flag`, which is the next word, whatever that is.
+std::string_view value_of(const Flag& flag, char** argv) {
+    if (!flag.has_value) return "";
+    const std::string_view value = optarg;
+    const std::string missing = std::string{"--"} + flag.name + " needs a value";
+    if (value.empty()) throw UsageError{missing};
+    const bool after_equals = optarg != argv[optind - 1];
+    if (!after_equals && is_option(value)) throw UsageError{missing + " before the option " + in_quotes(value)};
+    return value;
+}
+
+/// Some file systems report a failed write only when a descriptor is closed.
+bool flush_standard_output() {
+    return std::fflush(stdout) == 0 && std::ferror(stdout) == 0 && close(dup(STDOUT_FILENO)) == 0;
 }
 
 /// A message can quote a file's name or contents, which must not break the line or steer the terminal.
@@ -75,7 +100,8 @@ CommandLine parse(int argc, char** argv, std::vector<Flag> flags) {
         if (found == 'h') {
             line.help = true;
         } else {
-            flags[found - first_flag].take(optarg == nullptr ? "" : optarg);
+            const Flag& flag = flags[found - first_flag];
+            flag.take(value_of(flag, argv));
         }
     }
     line.operands.assign(argv + optind, argv + argc);
@@ -91,8 +117,11 @@ bool wants_gpu(const CommandLine& line) {
 
 int run(const char* name, const std::function<void()>& body) noexcept {
     try {
+        // The next file to be opened would take the descriptor, and the results with it.
+        if (fcntl(STDOUT_FILENO, F_GETFD) < 0)
+            throw std::runtime_error{"cannot write to standard output: it is closed"};
         body();
-        if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return 0;
+        if (flush_standard_output()) return 0;
         complain(name, "cannot write to standard output", "\n");
     } catch (const UsageError& error) {
         complain(name, error.what(), "; see --help\n");

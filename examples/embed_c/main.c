@@ -69,5 +69,7 @@ int main(void) {
 
     for (int k = 0; k < VECTORS; ++k) check(sumac_buffer_free(buffers[k]));
     check(sumac_reducer_free(reducer));
-    return EXIT_SUCCESS;
+    if (fflush(stdout) == 0 && !ferror(stdout)) return EXIT_SUCCESS;
+    fputs("cannot write to standard output\n", stderr);
+    return EXIT_FAILURE;
 }

@@ -210,6 +210,26 @@ TEST(ClustersProgram, AThresholdPastTheSamplesRangeGetsANote) {
     EXPECT_EQ(workspace.run_on(image).error, "");
 }
 
+TEST(ClustersProgram, AFailedWriteKeepsTheOldPicture) {
+    const Workspace workspace{SUMAC_CLUSTERS};
+    PngFile dots{60, 60, 1, PngFile::grey};
+    for (unsigned i = 0; i < 60 * 60; ++i) dots.pixels.push_back({(i + (i / 60)) % 2});
+    std::ofstream{workspace.path("dots.png"), std::ios::binary} << dots.bytes();
+    std::ofstream{workspace.path("old.png")} << "old";
+    EXPECT_TRUE(workspace.run("dots.png --backend cpu --connectivity 4 --out old.png", "ulimit -f 1 && ")
+                    .refused("cannot write old.png: File too large"));
+    EXPECT_TRUE(workspace.contents("old.png") == "old");
+}
+
+TEST(ClustersProgram, AnOptionIsNotTakenForThePicturesName) {
+    const Workspace workspace{SUMAC_CLUSTERS};
+    const std::string image = PngFile{1, 1, 8, PngFile::grey, false, {{0}}}.bytes();
+    EXPECT_TRUE(
+        workspace.run_on(image, "--out --periodic").refused("--out needs a value before the option '--periodic'", 2));
+    EXPECT_FALSE(std::filesystem::exists(workspace.path("--periodic")));
+    EXPECT_EQ(workspace.run_on(image, "--backend cpu --above -1").line("set_pixels"), "1");
+}
+
 TEST(ClustersProgram, BadFlagsAreRefused) {
     const Workspace workspace{SUMAC_CLUSTERS};
     const std::string image = PngFile{1, 1, 8, PngFile::grey, false, {{9}}}.bytes();
