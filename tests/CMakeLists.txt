@@ -54,7 +54,7 @@ add_executable(sumac_tests
   lattice_qcd/wilson_test.cu lattice_qcd/pion_test.cpp
   label/in_place_test.cu label/shapes_test.cpp label/edges_test.cpp label/calls_test.cpp label/measures_test.cpp
   label/parts_test.cpp ising_test.cpp buffer_test.cpp reducer_test.cpp cpu/engine_test.cpp cpu/anchored_run_test.cpp
-  examples_test.cpp
+  examples_test.cpp lattice_qcd/formats_test.cpp
   lattice_qcd/files_test.cpp lattice_qcd/values_test.cpp support/allocations.cpp)
 target_include_directories(sumac_tests PRIVATE ../lib)
 target_link_libraries(sumac_tests PRIVATE sumac_qcd sumac_poisson sumac_test_support)

@@ -1,16 +1,17 @@
 add_library(sumac_qcd STATIC generate.cu measure.cu pion.cu plaquette.cu time_halo.cu lattice.cpp
-  files/gauge_file.cpp files/header.cpp files/input.cpp files/lime.cpp files/nersc.cpp)
+  files/checksum.cpp files/gauge_file.cpp files/header.cpp files/input.cpp files/lime.cpp files/milc.cpp files/nersc.cpp
+  files/payload.cpp files/site_reader.cpp)
 target_link_libraries(sumac_qcd PUBLIC sumac_ranks)
 sumac_own_target(sumac_qcd)
 
-sumac_find_optional(ZLIB "the ILDG reader")
-sumac_find_optional(LibXml2 "the ILDG reader")
+sumac_find_optional(ZLIB "the ILDG and SciDAC reader")
+sumac_find_optional(LibXml2 "the ILDG and SciDAC reader")
 if(ZLIB_FOUND AND LibXml2_FOUND)
-  target_sources(sumac_qcd PRIVATE files/ildg.cpp files/xml.cpp)
+  target_sources(sumac_qcd PRIVATE files/lime_header.cpp files/scidac.cpp files/volumes.cpp files/xml.cpp)
   target_link_libraries(sumac_qcd PRIVATE ZLIB::ZLIB LibXml2::LibXml2)
   target_compile_definitions(sumac_qcd INTERFACE SUMAC_READS_ILDG)
 else()
-  target_sources(sumac_qcd PRIVATE files/ildg_left_out.cpp)
+  target_sources(sumac_qcd PRIVATE files/lime_header_left_out.cpp)
 endif()
 
 add_executable(lattice_qcd main.cpp)

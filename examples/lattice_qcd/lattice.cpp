@@ -4,11 +4,22 @@
 #include <stdexcept>
 
 namespace qcd {
+namespace {
+
+std::string joined(const auto& extents) {
+    std::string text;
+    for (const auto extent : extents) text.append(text.empty() ? "" : "x").append(std::to_string(extent));
+    return text;
+}
+
+}  // namespace
+
+std::string Lattice::name() const {
+    return joined(extent);
+}
 
 Lattice Lattice::checked(const std::array<std::int64_t, dimensions>& extents) {
-    std::string name = "the lattice ";
-    for (int axis = 0; axis < dimensions; ++axis)
-        name.append(axis == 0 ? "" : "x").append(std::to_string(extents[axis]));
+    const std::string name = "the lattice " + joined(extents);
     Lattice lattice{};
     std::int64_t sites = 1;
     for (int axis = 0; axis < dimensions; ++axis) {

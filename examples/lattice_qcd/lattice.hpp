@@ -31,6 +31,9 @@ struct Lattice {
     /// Throws `std::runtime_error` unless each extent is at least 1 and the sites are at most `most_sites`.
     static Lattice checked(const std::array<std::int64_t, dimensions>& extents);
 
+    /// The extents, as in 8x8x8x16.
+    [[nodiscard]] std::string name() const;
+
     [[nodiscard]] SUMAC_HOST_DEVICE int slice_sites() const { return extent[0] * extent[1] * extent[2]; }
     [[nodiscard]] SUMAC_HOST_DEVICE int sites() const { return slice_sites() * extent[time_axis]; }
 

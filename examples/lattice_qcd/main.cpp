@@ -20,9 +20,10 @@ namespace {
 constexpr const char* usage =
     "usage: lattice_qcd [FILE] [options]\n"
     "Measures the plaquette, link trace and Polyakov loop of an SU(3) gauge field.\n"
-    "FILE is a NERSC or ILDG configuration. Without one, a seeded field is generated.\n"
+    "FILE is a NERSC, ILDG, SciDAC or MILC configuration. Without one, a seeded field is generated.\n"
     "Under mpirun, the ranks share out the time slices.\n\n"
-    "  --lattice XxYxZxT                the generated field's extents; the default is 16x16x16x32\n"
+    "  --lattice XxYxZxT                the extents of a file that states none, or of the generated field,\n"
+    "                                   where the default is 16x16x16x32\n"
     "  --kappa K                        also solve for Wilson quarks with this hopping parameter,\n"
     "                                   and print the pion correlator\n"
     "  --max-iterations N               give up on a solve after so many; the default is 100000\n";
@@ -106,10 +107,10 @@ void report(sumac::Reducer<B>& reducer, program::Ranks& ranks, qcd::GaugeField f
 }
 
 void report_file(const program::CommandLine& line, program::Ranks& ranks, const std::string& path,
-                 const Quarks& quarks) {
+                 const std::optional<qcd::Lattice>& lattice, const Quarks& quarks) {
     try {
         std::unique_ptr<qcd::GaugeFile> file;
-        ranks.together([&] { file = std::make_unique<qcd::GaugeFile>(path); });
+        ranks.together([&] { file = std::make_unique<qcd::GaugeFile>(path, lattice); });
         const qcd::Lattice slab = slab_of(file->lattice(), ranks);
         program::with_reducer(line, ranks, [&](auto& reducer) {
             qcd::GaugeField field{reducer.backend(), slab};
@@ -141,10 +142,8 @@ void lattice_qcd(int argc, char** argv, program::Ranks& ranks) {
         });
     } else if (line.operands.size() > 1) {
         throw program::UsageError{"give one file at a time"};
-    } else if (lattice) {
-        throw program::UsageError{"--lattice is for a generated field, and a file has its own extents"};
     } else {
-        report_file(line, ranks, line.operands.front(), quarks);
+        report_file(line, ranks, line.operands.front(), lattice, quarks);
     }
 }
 

@@ -1,4 +1,4 @@
-// What lattice_qcd reads, and what it refuses.
+// lattice_qcd's command line, and the NERSC and ILDG files that it reads or refuses.
 #include <sys/resource.h>
 
 #include <sumac/backend.hpp>
@@ -48,7 +48,7 @@ TEST_F(NerscProgram, ALooselyWrittenHeaderReadsLikeACleanOne) {
     for (const std::string& file :
          {edited("\n", "\r\n"), edited(" = ", "="), edited(" = ", " \t=\t  "), edited("\n", " \t\n"),
           edited("\nD", "\n\n   D"), "\xef\xbb\xbf" + clean, "\r\n " + clean, edited("CHECKSUM = ", "CHECKSUM = 0x"),
-          edited("TTE = ", "TTE = +"),
+          edited("TTE = ", "TTE = +"), edited("3x3", "3X3"), edited("IEEE64BIG", "ieee64big"),
           edited("END_", "NOTE = END_HEADER = x\nEMPTY =\na remark\nDIMENSION_1 = 3\nEND_"),
           nersc_file(field, {}, 6)}) {
         const auto outcome = workspace.run_on(file);
@@ -63,23 +63,64 @@ TEST_F(NerscProgram, APayloadThatStartsWithLineEndsKeepsThem) {
     workspace.run_on(file).expect_values(values, 1e-12);
 }
 
-TEST_F(NerscProgram, AHeaderValueMustAgreeToItsOwnDigits) {
-    const auto printed = [](double value, int digits) {
+TEST_F(NerscProgram, AHeaderValueMustAgreeToItsOwnDigitsAndTheErrorOfAFloatSum) {
+    const auto run = [&](const std::string& key, double value, int digits) {
         std::ostringstream text;
         text << std::scientific << std::setprecision(digits - 1) << value;
-        return text.str();
+        return workspace.run_on(with(key, text.str()));
     };
-    EXPECT_EQ(workspace.run_on(with("PLAQUETTE", printed(values.plaquette + 3e-7, 6))).status, 0);
-    EXPECT_TRUE(
-        workspace.run_on(with("PLAQUETTE", printed(values.plaquette + 3e-6, 6))).refused("the plaquette is 0."));
-    EXPECT_TRUE(workspace.run_on(with("PLAQUETTE", printed(values.plaquette + 3e-7, 12))).refused("the header says"));
-    EXPECT_TRUE(
-        workspace.run_on(with("LINK_TRACE", printed(values.link_trace - 1e-9, 15))).refused("the link trace is"));
+    for (const double error : {3e-8, -9e-6}) {
+        run("PLAQUETTE", values.plaquette + error, 15).expect_values(values, 1e-14);
+        run("LINK_TRACE", values.link_trace + error, 15).expect_values(values, 1e-14);
+    }
+    EXPECT_EQ(run("PLAQUETTE", values.plaquette + 3e-4, 3).status, 0);
+    EXPECT_TRUE(run("PLAQUETTE", values.plaquette + 3e-3, 3).refused("the plaquette is 0."));
+    EXPECT_TRUE(run("PLAQUETTE", values.plaquette + 1.1e-5, 12).refused("the header says"));
+    EXPECT_TRUE(run("LINK_TRACE", values.link_trace - 1.1e-5, 15).refused("the link trace is"));
+}
+
+TEST_F(NerscProgram, AByteOrderThatIsNotStatedIsFound) {
+    reference::Field unit = field;
+    std::ranges::fill(unit.links, reference::unit_link());
+    reference::Field smeared = field;
+    for (reference::Link& link : smeared.links) link[0][0] *= 1.5L;
+    for (const reference::Field& links : {field, unit, smeared}) {
+        for (const Storage storage : {Storage{2, 32, true}, {3, 32, false}, {3, 64, true}, {2, 64, false}}) {
+            const std::string stated = replaced(nersc_file(links, storage), "PLAQUETTE", "A");
+            const std::string file = replaced(stated, "LINK_TRACE", "B");
+            const Outcome expected = workspace.run_on(file);
+            ASSERT_EQ(expected.status, 0) << expected.error;
+            const std::string bare = replaced(file, storage.big_endian ? "BIG\n" : "LITTLE\n", "\n");
+            EXPECT_EQ(workspace.run_on(bare).out, expected.out);
+            EXPECT_EQ(workspace.run_on(replaced(bare, "CHECKSUM", "C")).line("polyakov"), expected.line("polyakov"));
+        }
+    }
+}
+
+TEST_F(NerscProgram, DamageIsNotTakenForTheOtherByteOrder) {
+    const std::string bare = replaced(nersc_file(field, {.big_endian = false}), "LITTLE", "");
+    workspace.run_on(bare).expect_values(values, 1e-14);
+    const std::size_t payload = bare.find("END_HEADER\n") + 11;
+    EXPECT_TRUE(workspace.run_on(std::string{bare}.replace(payload, 2000, 2000, '\x7f')).refused("checksum is"));
+    EXPECT_TRUE(workspace.run_on(bare.substr(0, payload + 100)).refused("the payload ends after 100 of"));
+    EXPECT_TRUE(workspace.run_on(replaced(bare, "PLAQUETTE = ", "PLAQUETTE = 1")).refused("the plaquette is"));
+}
+
+TEST_F(NerscProgram, AByteOrderThatNothingTellsIsAskedFor) {
+    const auto filled_with = [&](const std::string& word) {
+        std::string file =
+            "BEGIN_HEADER\nDATATYPE=4D_SU3_GAUGE\nFLOATING_POINT=IEEE32\nDIMENSION_1=1\nDIMENSION_2=1\n"
+            "DIMENSION_3=1\nDIMENSION_4=1\nEND_HEADER\n";
+        for (int i = 0; i < 48; ++i) file += word;
+        return workspace.run_on(file);
+    };
+    EXPECT_TRUE(filled_with("?ab>").refused("plausible in both; add BIG or LITTLE"));
+    EXPECT_TRUE(filled_with("xabx").refused("plausible in neither; add BIG or LITTLE"));
 }
 
 TEST_F(NerscProgram, AFileCutAnywhereIsRefused) {
     EXPECT_TRUE(workspace.run_on("").refused("field: the file is empty"));
-    EXPECT_TRUE(workspace.run_on(clean.substr(0, 5)).refused("neither a NERSC nor an ILDG file"));
+    EXPECT_TRUE(workspace.run_on(clean.substr(0, 5)).refused("not a NERSC, ILDG, SciDAC or MILC gauge file"));
     EXPECT_TRUE(workspace.run_on(clean.substr(0, 60)).refused("no END_HEADER line"));
     EXPECT_TRUE(workspace.run_on(clean.substr(0, header_bytes + 40'000))
                     .refused("field: the payload ends after 40000 of 69120 bytes"));
@@ -190,6 +231,22 @@ TEST_F(IldgProgram, BothPrecisionsAreReadWithOrWithoutAChecksum) {
     }
 }
 
+TEST_F(IldgProgram, TwoRowsAreRead) {
+    for (const int bits : {32, 64}) {
+        const auto outcome = workspace.run_on(IldgRecords{field, bits, 2}.file());
+        outcome.expect_values(field.measure(), bits == 32 ? 1e-7 : 1e-14);
+        EXPECT_EQ(outcome.line("checksum"), "ok");
+    }
+    EXPECT_EQ(with_format("<field>", "<rows>3</rows><field>").status, 0);
+    EXPECT_TRUE(with_format("<field>", "<rows>2</rows><field>").refused("and the header describes 80640"));
+    EXPECT_TRUE(with_format("<field>", "<rows>1</rows><field>").refused("<rows> is '1', and should be 2 or 3"));
+}
+
+TEST_F(IldgProgram, WhatFollowsANulInXmlIsPadding) {
+    records.format += "left over";
+    EXPECT_EQ(workspace.run_on(records.file()).line("checksum"), "ok");
+}
+
 TEST_F(IldgProgram, AnotherFieldsChecksumIsNotTakenForTheLinks) {
     const std::string other = lime_record("scidac-binary-data", "12345") +
                               lime_record("scidac-checksum", "<c><suma>1</suma><sumb>2</sumb></c>");
@@ -244,8 +301,7 @@ TEST(CommandLineProgram, BadUsageHasStatusTwo) {
         {"--backend", "--backend needs a value"},    {"--backend gpu", "auto, cpu or cuda, not 'gpu'"},
         {"--accuracy single", "not 'single'"},       {"--lattice 4x4x4", "four extents"},
         {"--lattice 4x4x4x4.5", "four extents"},     {"--lattice 4x4x0x4", "an extent below 1"},
-        {"--lattice 999x999x999x999", "2^30 sites"}, {"a b", "one file at a time"},
-        {"a --lattice 2x2x2x2", "its own extents"}};
+        {"--lattice 999x999x999x999", "2^30 sites"}, {"a b", "one file at a time"}};
     for (const auto& [arguments, words] : cases) EXPECT_TRUE(workspace.run(arguments).refused(words, 2)) << arguments;
     EXPECT_TRUE(workspace.run("--help").out.starts_with("usage: lattice_qcd"));
 }

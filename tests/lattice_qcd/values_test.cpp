@@ -19,17 +19,21 @@ TYPED_TEST_SUITE(PublishedGaugeProgram, BothBackends);
 template <class Fixture>
 const std::string backend_name = Fixture::on_gpu ? "cuda" : "cpu";
 
+constexpr reference::Values milc_sample{
+    0.594850158947151, 0.598225052025391, 0.646758737418963, {0.431230359612835, -0.000817755197328}};
+
 template <class Fixture>
-void expect_published(const std::string& name, const std::string& lattice, const reference::Values& values) {
+void expect_published(const std::string& name, const std::string& lattice, const reference::Values& values,
+                      const std::string& flags = "", const std::string& checksum = "ok") {
     std::ostringstream arguments;
-    arguments << reference_data() / "gauge" / name << " --backend " << backend_name<Fixture> << " --accuracy ";
+    arguments << reference_data() / "gauge" / name << flags << " --backend " << backend_name<Fixture> << " --accuracy ";
     for (const char* accuracy : {"double", "double-double", "exact"}) {
         SCOPED_TRACE(testing::Message() << name << " in " << accuracy);
         const auto outcome = Workspace{}.run(arguments.str() + accuracy);
         outcome.expect_values(values, 1e-13);
         EXPECT_EQ(outcome.line("backend"), backend_name<Fixture>);
         EXPECT_EQ(outcome.line("lattice"), lattice);
-        EXPECT_EQ(outcome.line("checksum"), "ok");
+        EXPECT_EQ(outcome.line("checksum"), checksum);
     }
 }
 
@@ -50,9 +54,20 @@ TYPED_TEST(PublishedGaugeProgram, IldgFilesGiveTheirKnownValues) {
     expect_published<TestFixture>(
         "qdpxx_4x4x4x4.ildg", "4 4 4 4",
         {0.038242289409576, 0.044165726446839, 0.463032210004902, {0.042281153176326, -0.026516043921546}});
+    expect_published<TestFixture>("milc_4x4x4x4.ildg", "4 4 4 4", milc_sample);
+}
+
+TYPED_TEST(PublishedGaugeProgram, AMilcFileGivesItsKnownValues) {
+    expect_published<TestFixture>("milc_4x4x4x4.milc", "4 4 4 4", milc_sample);
+}
+
+TYPED_TEST(PublishedGaugeProgram, AScidacFileAndAPayloadRecordGiveTheirKnownValues) {
+    if (!reads_ildg) GTEST_SKIP() << "built without the ILDG reader";
+    expect_published<TestFixture>("milc_4x4x4x4.scidac", "4 4 4 4", milc_sample);
     expect_published<TestFixture>(
-        "milc_4x4x4x4.ildg", "4 4 4 4",
-        {0.594850158947151, 0.598225052025391, 0.646758737418963, {0.431230359612835, -0.000817755197328}});
+        "latticeqcd_jl_4x4x4x4.lime", "4 4 4 4",
+        {0.568215750148694, 0.567651115018142, 0.001833158048546, {0.299502505601972, -0.029842330046857}},
+        " --lattice 4x4x4x4", "absent");
 }
 
 TYPED_TEST(GaugeProgram, AFileOfSeveralBatchesAgreesWithTheReference) {
@@ -60,6 +75,13 @@ TYPED_TEST(GaugeProgram, AFileOfSeveralBatchesAgreesWithTheReference) {
     Workspace{}
         .run_on(nersc_file(field), "--backend " + backend_name<TestFixture>)
         .expect_values(field.measure(), 1e-14);
+}
+
+TYPED_TEST(GaugeProgram, ASiteListOfSeveralBatchesAgreesWithTheReference) {
+    const reference::Field field{{11, 9, 7, 7}, 1};
+    Workspace{}
+        .run_on(milc_file(field, false, node_order(field, 3)), "--backend " + backend_name<TestFixture>)
+        .expect_values(field.measure(), 1e-7);
 }
 
 TYPED_TEST(Gauge, AnyExtentsAgreeWithTheReference) {
@@ -120,7 +142,7 @@ TYPED_TEST(GaugeProgram, WithNoFileBothBackEndsMeasureTheSameField) {
 
 std::string digits(const Workspace& workspace, const std::string& arguments, const std::string& environment) {
     const auto outcome = workspace.run(arguments + " --accuracy exact", environment);
-    EXPECT_NE(outcome.line("polyakov"), "");
+    EXPECT_EQ(outcome.status, 0) << outcome.error;
     return outcome.results();
 }
 
@@ -136,9 +158,10 @@ TYPED_TEST(GaugeProgram, ExactPrintsTheDigitsOfOneCpuThread) {
 TYPED_TEST(PublishedGaugeProgram, ExactPrintsTheDigitsOfOneCpuThread) {
     const Workspace workspace;
     for (const auto& file : std::filesystem::directory_iterator{reference_data() / "gauge"}) {
-        if (file.path().extension() == ".ildg" && !reads_ildg) continue;
+        const std::string suffix = file.path().extension();
+        if (suffix != ".nersc" && suffix != ".milc" && !reads_ildg) continue;
         std::ostringstream path;
-        path << file.path() << " --backend ";
+        path << file.path() << (suffix == ".lime" ? " --lattice 4x4x4x4" : "") << " --backend ";
         EXPECT_EQ(digits(workspace, path.str() + backend_name<TestFixture>, "OMP_NUM_THREADS=3"),
                   digits(workspace, path.str() + "cpu", "OMP_NUM_THREADS=1"));
     }

@@ -65,6 +65,41 @@ TYPED_TEST(RanksProgram, EachRankReadsItsPartOfAFile) {
     expect_same(workspace, "ildg", backend_flag<TestFixture>, 3);
 }
 
+TYPED_TEST(RanksProgram, EachRankFindsItsSitesInEveryFormat) {
+    const Workspace workspace;
+    const reference::Field field{{3, 2, 5, 7}, 1};
+    const auto save = [&](const char* name, const std::string& bytes) {
+        std::ofstream{workspace.path(name), std::ios::binary} << bytes;
+    };
+    const ScidacRecords scidac{field, 32};
+    save("stated", nersc_file(field, {.bits = 32}));
+    save("bare", replaced(nersc_file(field, {3, 32, false}), "LITTLE", ""));
+    save("milc", milc_file(field, true));
+    save("listed", milc_file(field, false, node_order(field, 2)));
+    save("payload", lime_record("ildg-binary-data", scidac.data));
+    save("set.vol0000", scidac.volume(sites_by_node(field, 2)[0], true));
+    save("set.vol0001", scidac.volume(sites_by_node(field, 2)[1], false));
+    std::vector<std::string> files{"bare", "milc", "listed"};
+    if (reads_ildg) files.insert(files.end(), {"payload", "set.vol0000"});
+    const std::string flags = " --lattice 3x2x5x7 --accuracy exact";
+    const Outcome alone = workspace.run("stated --backend cpu" + flags);
+    for (const std::string& file : files) {
+        const Outcome outcome = workspace.run((file + flags).append(backend_flag<TestFixture>), on(3));
+        ASSERT_EQ(outcome.status, 0) << outcome.error;
+        EXPECT_EQ(outcome.results(), file == "payload" ? replaced(alone.results(), "ok", "absent") : alone.results())
+            << file;
+    }
+}
+
+TEST(RanksProgram, AGapInOneRanksPartOfASiteListIsOneLine) {
+    const reference::Field field{{2, 2, 2, 4}, 1};
+    Sites sites = node_order(field, 2);
+    std::ranges::replace(sites, 31, 0);
+    const Workspace workspace;
+    std::ofstream{workspace.path("listed"), std::ios::binary} << milc_file(field, true, sites);
+    EXPECT_TRUE(workspace.run("listed", on(3)).refused("listed: the site list lacks site 31"));
+}
+
 TEST(RanksProgram, DamageInOneRanksPartIsOneLine) {
     const Workspace workspace;
     std::string file = nersc_file(reference::Field{{2, 2, 2, 4}, 1});

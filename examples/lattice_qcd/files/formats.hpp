@@ -1,5 +1,7 @@
-// The readers of the two header formats. Each throws `std::runtime_error` with the cause of a refusal.
+// The readers of each format's header. They throw `std::runtime_error` with the cause of a refusal.
 #pragma once
+
+#include <optional>
 
 #include "lattice_qcd/files/header.hpp"
 #include "lattice_qcd/files/input.hpp"
@@ -9,7 +11,10 @@ namespace qcd {
 bool is_nersc(Input& input);
 Header read_nersc_header(Input& input);
 
-/// `input` must be a LIME file.
-Header read_ildg_header(Input& input);
+bool is_milc(Input& input);
+Header read_milc_header(Input& input);
+
+/// For ILDG, SciDAC, or a payload record alone. `given` is the lattice to use if the file states none.
+Header read_lime_header(Input& input, const std::optional<Lattice>& given);
 
 }  // namespace qcd

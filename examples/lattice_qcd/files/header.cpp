@@ -1,6 +1,7 @@
 // Reads the values of header fields.
 #include "lattice_qcd/files/header.hpp"
 
+#include <cctype>
 #include <cmath>
 #include <sstream>
 #include <stdexcept>
@@ -8,6 +9,12 @@
 #include "common/parse.hpp"
 
 namespace qcd {
+
+std::string upper_case(std::string_view text) {
+    std::string upper{text};
+    for (char& letter : upper) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+    return upper;
+}
 
 std::string excerpt(std::string_view text) {
     constexpr std::size_t longest = 60;
@@ -41,13 +48,6 @@ Claim parse_claim(std::string_view name, std::string_view text) {
     const std::size_t point = digits.find('.');
     const auto decimals = static_cast<double>(point == std::string_view::npos ? 0 : digits.size() - point - 1);
     return {excerpt(text), *value, std::pow(10.0, *exponent - decimals)};
-}
-
-void require_checksum(std::string_view name, std::uint32_t computed, std::uint32_t stated) {
-    if (computed == stated) return;
-    std::ostringstream message;
-    message << std::hex << "the payload's " << name << " is " << computed << ", and the file says " << stated;
-    throw std::runtime_error{message.str()};
 }
 
 }  // namespace qcd

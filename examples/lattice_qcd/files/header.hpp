@@ -1,37 +1,34 @@
-// What a gauge file of either format says about its payload.
+// What a gauge file of any format says about its payload.
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
-#include <memory>
+#include <filesystem>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "lattice_qcd/files/checksum.hpp"
 #include "lattice_qcd/lattice.hpp"
 #include "lattice_qcd/su3.hpp"
 
 namespace qcd {
 
-/// A checksum in progress, with the value that the file gives for it.
-class Checksum {
-public:
-    Checksum() = default;
-    Checksum(const Checksum&) = delete;
-    Checksum& operator=(const Checksum&) = delete;
-    virtual ~Checksum() = default;
+/// The number of each site of a volume, in the order in which they are stored. It has the payload's byte order.
+struct SiteList {
+    std::int64_t offset;
+    int entry_bytes;
+};
 
-    /// What the sites so far come to.
-    using Sums = std::array<std::uint32_t, 2>;
-    Sums sums{};
-
-    virtual void add_site(int site, std::span<const char> bytes) = 0;
-
-    /// Throws `std::runtime_error` if the sums of all the parts of the payload do not give the file's value.
-    virtual void verify(std::span<const Sums> parts) const = 0;
+/// The part of a payload that lies in one file. Most payloads are one volume.
+struct Volume {
+    std::filesystem::path path;
+    std::int64_t offset;
+    std::int64_t bytes;                   // that the file has, which may not be what the lattice needs
+    std::optional<SiteList> site_list{};  // none for the natural order, with x fastest
 };
 
 /// A measurement that a header states.
@@ -46,11 +43,10 @@ struct Header {
     int rows = colours;
     int number_bytes = sizeof(double);
     std::endian order = std::endian::big;
-    std::int64_t payload_offset = 0;
-    std::int64_t payload_bytes = 0;  // that the file has, which may not be what the lattice needs
-    std::unique_ptr<Checksum> checksum;
-    std::optional<Claim> plaquette;
-    std::optional<Claim> link_trace;
+    std::vector<Volume> volumes{};
+    std::optional<Checksum> checksum{};
+    std::optional<Claim> plaquette{};
+    std::optional<Claim> link_trace{};
 
     [[nodiscard]] std::int64_t site_bytes() const {
         return std::int64_t{dimensions} * rows * colours * 2 * number_bytes;
@@ -71,14 +67,14 @@ std::int64_t parse_whole(std::string_view name, std::string_view text);
 std::uint32_t parse_hexadecimal(std::string_view name, std::string_view text);
 Claim parse_claim(std::string_view name, std::string_view text);
 
+/// For names that writers spell in either case.
+std::string upper_case(std::string_view text);
+
 /// The start of `text`, with `?` for each byte that is not printable ASCII. A message quotes a file only through this:
 /// a NUL would end the message, and bytes above 127 can steer a terminal too.
 std::string excerpt(std::string_view text);
 
 /// Throws `std::runtime_error`: the field `name` is `text`, and should be `expected`.
 [[noreturn]] void refuse_field(std::string_view name, std::string_view text, std::string_view expected);
-
-/// Throws `std::runtime_error` unless the checksum `name` has the value that the file states.
-void require_checksum(std::string_view name, std::uint32_t computed, std::uint32_t stated);
 
 }  // namespace qcd

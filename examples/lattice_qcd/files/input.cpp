@@ -8,7 +8,7 @@
 
 namespace qcd {
 
-Input::Input(const std::filesystem::path& path) {
+Input::Input(const std::filesystem::path& path) : path_{path} {
     std::error_code error;
     // The size must be known ahead, so that a header cannot make the program allocate more than the file holds.
     const bool regular = std::filesystem::is_regular_file(path, error);

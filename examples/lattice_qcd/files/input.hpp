@@ -14,6 +14,7 @@ class Input {
 public:
     explicit Input(const std::filesystem::path& path);
 
+    [[nodiscard]] const std::filesystem::path& path() const { return path_; }
     [[nodiscard]] std::int64_t size() const { return size_; }
     void read(std::int64_t offset, std::span<char> bytes);
 
@@ -21,6 +22,7 @@ public:
     std::string read_some(std::int64_t offset, std::int64_t most);
 
 private:
+    std::filesystem::path path_;
     std::int64_t size_ = 0;
     std::ifstream stream_;
 };

@@ -4,32 +4,24 @@
 
 #include "common/parse.hpp"
 #include "lattice_qcd/files/formats.hpp"
+#include "lattice_qcd/files/payload.hpp"
 
 namespace qcd {
 namespace {
 
 constexpr std::int64_t longest_header = 1 << 20;
 
-/// The sum of the payload's 32-bit words.
-class WordSum final : public Checksum {
-public:
-    WordSum(std::uint32_t stated, std::endian order) : stated_{stated}, order_{order} {}
+/// The checksum is the sum of the payload's 32-bit words.
+Checksum::Sums word_sum(const StoredSite& site) {
+    std::uint32_t sum = 0;
+    for (std::size_t i = 0; i < site.bytes.size(); i += sizeof(sum))
+        sum += decode<std::uint32_t>(&site.bytes[i], site.order);
+    return {sum, 0};
+}
 
-    void add_site(int /*site*/, std::span<const char> bytes) override {
-        for (std::size_t i = 0; i < bytes.size(); i += sizeof(sums[0]))
-            sums[0] += decode<std::uint32_t>(&bytes[i], order_);
-    }
-
-    void verify(std::span<const Sums> parts) const override {
-        std::uint32_t whole = 0;
-        for (const Sums& part : parts) whole += part[0];
-        require_checksum("checksum", whole, stated_);
-    }
-
-private:
-    std::uint32_t stated_;
-    std::endian order_;
-};
+Checksum::Sums join_by_sum(Checksum::Sums a, Checksum::Sums b) {
+    return {a[0] + b[0], 0};
+}
 
 /// The `KEY = VALUE` lines of a header.
 class Fields {
@@ -69,17 +61,37 @@ private:
 };
 
 int stored_rows(std::string_view type) {
-    if (type == "4D_SU3_GAUGE") return 2;
-    if (type == "4D_SU3_GAUGE_3x3") return 3;
+    const std::string name = upper_case(type);
+    if (name == "4D_SU3_GAUGE") return 2;
+    if (name == "4D_SU3_GAUGE_3X3") return 3;
     refuse_field("DATATYPE", type, "4D_SU3_GAUGE or 4D_SU3_GAUGE_3x3");
 }
 
-std::pair<int, std::endian> number_format(std::string_view name) {
-    if (name == "IEEE32" || name == "IEEE32BIG") return {4, std::endian::big};
-    if (name == "IEEE64BIG") return {8, std::endian::big};
-    if (name == "IEEE32LITTLE") return {4, std::endian::little};
-    if (name == "IEEE64LITTLE") return {8, std::endian::little};
-    refuse_field("FLOATING_POINT", name, "IEEE32, IEEE32BIG, IEEE64BIG, IEEE32LITTLE or IEEE64LITTLE");
+/// The bytes of a number, and their order if `format` states it.
+std::pair<int, std::optional<std::endian>> number_format(std::string_view format) {
+    const std::string name = upper_case(format);
+    for (const int bytes : {4, 8}) {
+        const std::string bare = "IEEE" + std::to_string(8 * bytes);
+        if (name == bare) return {bytes, std::nullopt};
+        if (name == bare + "BIG") return {bytes, std::endian::big};
+        if (name == bare + "LITTLE") return {bytes, std::endian::little};
+    }
+    refuse_field("FLOATING_POINT", format, "IEEE32 or IEEE64, alone or followed by BIG or LITTLE");
+}
+
+/// A bare IEEE32 is big-endian to MILC and little-endian to Grid. In the wrong order, the exponents are taken from the
+/// low bits of the fractions, and nearly every row is huge or tiny. The checksum could tell only after a whole pass,
+/// and only if it is there and differs between the orders, so it and the header's other figures confirm the choice.
+std::endian infer_order(Header header) {
+    require_payload_size(header);
+    const auto fits = [&](std::endian order) {
+        header.order = order;
+        return most_rows_within(header, 1e-8, 1e8);
+    };
+    const bool big = fits(std::endian::big);
+    if (big != fits(std::endian::little)) return big ? std::endian::big : std::endian::little;
+    throw std::runtime_error{std::string{"FLOATING_POINT states no byte order, and the links are plausible in "} +
+                             (big ? "both" : "neither") + "; add BIG or LITTLE to it"};
 }
 
 }  // namespace
@@ -101,11 +113,12 @@ Header read_nersc_header(Input& input) {
     Header header;
     header.lattice = Lattice::checked(extents);
     header.rows = stored_rows(fields.require("DATATYPE"));
-    std::tie(header.number_bytes, header.order) = number_format(fields.find("FLOATING_POINT").value_or("IEEE32"));
-    header.payload_offset = fields.length();
-    header.payload_bytes = input.size() - fields.length();
+    header.volumes = {{input.path(), fields.length(), input.size() - fields.length()}};
+    const auto [number_bytes, order] = number_format(fields.find("FLOATING_POINT").value_or("IEEE32BIG"));
+    header.number_bytes = number_bytes;
+    header.order = order ? *order : infer_order(header);
     if (const auto text = fields.find("CHECKSUM")) {
-        header.checksum = std::make_unique<WordSum>(parse_hexadecimal("CHECKSUM", *text), header.order);
+        header.checksum = Checksum{word_sum, join_by_sum, {"checksum", ""}, {parse_hexadecimal("CHECKSUM", *text), 0}};
     }
     if (const auto text = fields.find("PLAQUETTE")) header.plaquette = parse_claim("PLAQUETTE", *text);
     if (const auto text = fields.find("LINK_TRACE")) header.link_trace = parse_claim("LINK_TRACE", *text);

@@ -1,6 +1,7 @@
 // Parses a record's XML with libxml2.
 #include "lattice_qcd/files/xml.hpp"
 
+#include <algorithm>
 #include <memory>
 #include <stdexcept>
 
@@ -15,7 +16,8 @@ XmlFields::XmlFields(Input& input, const LimeRecord& record) : type_{record.type
     constexpr std::int64_t longest = 1 << 16;
     if (record.bytes > longest) throw std::runtime_error{"the " + type_ + " record is longer than the limit of 64 KiB"};
     std::string text = input.read_some(record.offset, record.bytes);
-    text.erase(text.find_last_not_of('\0') + 1);
+    // To QIO and Grid it is a C string, and whatever follows a NUL is padding.
+    text.resize(std::min(text.find('\0'), text.size()));
     const std::string_view xml = program::trimmed(text);
     // Entities and default attributes make a short record expand while it is parsed. No other encoding can hide the
     // word, since the parser is held to UTF-8.
