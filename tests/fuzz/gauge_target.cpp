@@ -1,8 +1,10 @@
 // A libFuzzer target that reads its input as a gauge file, whole and in slabs, and checks what comes of it.
 #include <algorithm>
+#include <climits>
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <iostream>
 #include <random>
 #include <typeinfo>
@@ -10,9 +12,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "lattice_qcd/files/formats.hpp"
+#include "fuzz/gauge_input.hpp"
 #include "lattice_qcd/files/gauge_file.hpp"
-#include "lattice_qcd/files/lime.hpp"
 #include "lattice_qcd/writers.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming)
@@ -28,12 +29,39 @@ void require(bool holds, const char* promise, std::string_view detail = "") {
     std::abort();
 }
 
-/// The path of a file in memory, which holds `bytes` until the next call.
+/// The input's first volume, and its second if it has one.
+std::array<std::string, 2> volumes_of(const std::string& bytes) {
+    const std::size_t end = bytes.find(next_volume);
+    return {bytes.substr(0, end), end == absent ? "" : bytes.substr(end + next_volume.size())};
+}
+
+/// The path of the first of two files in memory, which hold the volumes of `bytes` until the next call. They have their
+/// names in the current folder.
 std::string stored(const std::string& bytes) {
-    static const int file = memfd_create("gauge", 0);
-    require(ftruncate(file, 0) == 0 && pwrite(file, bytes.data(), bytes.size(), 0) == std::ssize(bytes),
-            "the input can be stored");
-    return "/proc/self/fd/" + std::to_string(file);
+    const auto create = [](const char* name) {
+        const int file = memfd_create(name, 0);
+        std::filesystem::remove(name);
+        std::filesystem::create_symlink("/proc/self/fd/" + std::to_string(file), name);
+        return file;
+    };
+    static const std::array files{create("set.vol0000"), create("set.vol0001")};
+    const auto volumes = volumes_of(bytes);
+    for (const int i : {0, 1}) {
+        require(ftruncate(files[i], 0) == 0 &&
+                    pwrite(files[i], volumes[i].data(), volumes[i].size(), 0) == std::ssize(volumes[i]),
+                "the input can be stored");
+    }
+    return "set.vol0000";
+}
+
+/// Gives a file that asks for its extents those of the seeds.
+qcd::GaugeFile opened(const std::string& path) {
+    try {
+        return qcd::GaugeFile{path};
+    } catch (const std::runtime_error& error) {
+        if (std::string_view{error.what()}.find("give them with --lattice") == absent) throw;
+        return qcd::GaugeFile{path, qcd::Lattice{{1, 1, 1, 2}}};
+    }
 }
 
 /// Runs `body` and returns the message of its refusal, if any.
@@ -58,17 +86,30 @@ class RanksInTurn final : public program::Ranks {
 public:
     explicit RanksInTurn(int ranks) : sent_(ranks) { count_ = ranks; }
 
-    void become(int number) { rank_ = number; }
+    void become(int number) {
+        rank_ = number;
+        steps_ = 0;
+    }
+
+    /// How many calls of `together` this rank has begun.
+    [[nodiscard]] int steps() const { return steps_; }
+
+    void together(const std::function<void()>& body) override {
+        ++steps_;
+        body();
+    }
 
     void pass(std::span<const std::byte> out, int to, std::span<std::byte> in, int from) override {
         if (to != nobody) sent_[rank_].insert(sent_[rank_].end(), out.begin(), out.end());
-        if (from == nobody) return;
+        // A rank that has refused the file has sent nothing.
+        if (from == nobody || sent_[from].empty()) return;
         std::copy_n(sent_[from].begin(), in.size(), in.begin());
         sent_[from].erase(sent_[from].begin(), sent_[from].begin() + std::ssize(in));
     }
 
 private:
     std::vector<std::vector<std::byte>> sent_;
+    int steps_ = 0;
 };
 
 struct Reading {
@@ -88,21 +129,24 @@ void copy_own_links(const qcd::GaugeField& field, std::vector<reference::Link>& 
     }
 }
 
-/// As in the program, the lowest rank that refuses has the word.
+/// As in the program, the refusal is that of the earliest step, and then of the lowest rank.
 Reading read_on(int rank_count, const std::string& bytes) {
     const std::string path = stored(bytes);
     RanksInTurn ranks{rank_count};
     Reading reading;
+    int refused_at = INT_MAX;
     for (int rank = rank_count - 1; rank >= 0; --rank) {
         ranks.become(rank);
         const std::string refusal = refusal_of([&] {
-            qcd::GaugeFile file{path};
+            const qcd::GaugeFile file = opened(path);
             const auto [first, count] = ranks.share(file.lattice().extent[qcd::time_axis], "time slices");
             qcd::GaugeField field{sumac::Cpu{1}, file.lattice().slab(first, count)};
             file.read(field, ranks);
             copy_own_links(field, reading.links);
         });
-        if (!refusal.empty()) reading.refusal = refusal;
+        if (refusal.empty() || ranks.steps() > refused_at) continue;
+        reading.refusal = refusal;
+        refused_at = ranks.steps();
     }
     return reading;
 }
@@ -121,34 +165,60 @@ bool mend_checksum(std::string& bytes, const std::string& refusal) {
     return true;
 }
 
+/// Where in the input the file of `volume` starts.
+std::size_t start_of(const qcd::Volume& volume, const std::string& bytes) {
+    return volume.path.extension() == ".vol0000" ? 0 : bytes.find(next_volume) + next_volume.size();
+}
+
+/// The stored sites, in their natural order.
+std::string natural_payload(const std::string& bytes, const qcd::Header& header) {
+    const std::size_t site_bytes = header.site_bytes();
+    std::string payload(site_bytes * header.lattice.sites(), '\0');
+    for (const qcd::Volume& volume : header.volumes) {
+        const char* const file = &bytes[start_of(volume, bytes)];
+        for (std::size_t i = 0; i < volume.bytes / site_bytes; ++i) {
+            std::size_t site = i;
+            if (const auto& list = volume.site_list) {
+                // An entry of 8 bytes is big-endian, and its first half is 0.
+                site =
+                    qcd::decode<std::uint32_t>(file + list->offset + ((i + 1) * list->entry_bytes) - 4, header.order);
+            }
+            payload.replace(site * site_bytes, site_bytes, file + volume.offset + (i * site_bytes), site_bytes);
+        }
+    }
+    return payload;
+}
+
 void check_accepted(std::string bytes, const qcd::Header& header, const std::vector<reference::Link>& links) {
     reference::Field field{{1, 1, 1, 1}, 0};
     std::ranges::copy(header.lattice.extent, field.extents.begin());
     field.links = links;
     const Payload payload{field, {header.rows, 8 * header.number_bytes, header.order == std::endian::big}};
-    require(payload.bytes == bytes.substr(header.payload_offset, header.payload_bytes),
-            "the links, written again, are the payload");
+    require(payload.bytes == natural_payload(bytes, header), "the links, written again, are the payload");
 
     const reference::Values values = field.measure();
     const qcd::Observables measured{values.plaquette, values.spatial, (2 * values.plaquette) - values.spatial,
                                     values.link_trace, values.polyakov};
-    if (refusal_of([&] { qcd::GaugeFile{stored(bytes)}.require_agreement(measured); }).empty()) {
+    if (refusal_of([&] { opened(stored(bytes)).require_agreement(measured); }).empty()) {
         require(std::isfinite(values.plaquette) && std::isfinite(values.polyakov.real()), "accepted values are finite");
     }
 
     if (!header.checksum) return;
-    bytes[header.payload_offset + (payload.word_sum % payload.bytes.size())] ^= 1;
-    require(read_on(1, bytes).refusal.starts_with("the payload's checksum"), "a checksum catches a flipped bit");
+    const qcd::Volume& volume = *std::ranges::max_element(header.volumes, {}, &qcd::Volume::bytes);
+    bytes[start_of(volume, bytes) + volume.offset + (payload.word_sum % volume.bytes)] ^= 1;
+    const std::string refusal = read_on(1, bytes).refusal;
+    const bool spoils_a_guess = refusal.find("plausible in") != absent || refusal.find("not in SU(3)") != absent;
+    require(refusal.starts_with("the payload's checksum") || spoils_a_guess, "a checksum catches a flipped bit",
+            refusal);
 }
 
 void check(std::string bytes) {
     Reading whole = read_on(1, bytes);
     for (int sum = 0; sum < 2 && mend_checksum(bytes, whole.refusal); ++sum) whole = read_on(1, bytes);
     const std::string path = stored(bytes);
-    if (!refusal_of([&] { const qcd::GaugeFile file{path}; }).empty()) return;
+    qcd::Header header;
+    if (!refusal_of([&] { header = opened(path).header(); }).empty()) return;
 
-    qcd::Input input{path};
-    const qcd::Header header = qcd::is_lime(input) ? qcd::read_ildg_header(input) : qcd::read_nersc_header(input);
     const Reading split = read_on(std::min(3, header.lattice.extent[qcd::time_axis]), bytes);
     require(split.refusal == whole.refusal, "ranks refuse what one process does", split.refusal + '\n' + whole.refusal);
     if (!whole.refusal.empty()) return;
@@ -163,10 +233,15 @@ std::string mutated(std::string bytes) {
     return bytes;
 }
 
-/// Mutates a NERSC header alone, or one LIME record's body under a new length, so that the rest stays in place.
+/// Mutates a NERSC or MILC header alone, or one LIME record's body under a new length, so that the rest stays in place.
 std::string mutated_in_part(const std::string& file, std::minstd_rand& random) {
     if (const std::size_t end = file.find("END_HEADER"); end != absent) {
         return mutated(file.substr(0, end)) + file.substr(end);
+    }
+    if (file.starts_with(integer_bytes(20103, 4)) || file.starts_with(integer_bytes(20103, 4, false))) {
+        std::string head = mutated(file.substr(0, 104));
+        head.resize(std::min<std::size_t>(file.size(), 104));
+        return head + file.substr(head.size());
     }
     const std::string magic = lime_record("", "").substr(0, 4);
     const std::size_t start = file.rfind(magic, random() % (file.size() + 1));
