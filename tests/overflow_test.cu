@@ -67,8 +67,8 @@ TYPED_TEST(SignedTotals, AProductIsRightIfItFitsAndAnErrorIfNot) {
 }
 
 struct Mixed {
-    SUMAC_HOST_DEVICE Tuple<double, std::int64_t> operator()(std::int64_t /*i*/) const { return {0.5, quarter}; }
-    SUMAC_HOST_DEVICE std::int64_t operator()(std::int64_t /*i*/, int k) const { return k == 1 ? quarter : 1; }
+    SUMAC_HOST_DEVICE Tuple<double, std::int64_t> operator()(std::int64_t /*i*/) const { return {0.5, +quarter}; }
+    SUMAC_HOST_DEVICE std::int64_t operator()(std::int64_t /*i*/, int k) const { return k == 1 ? +quarter : 1; }
 };
 
 struct Store {

@@ -141,7 +141,10 @@ sumac_status sumac_future_free(sumac_future* future) {
         handle->ticket = {};
         if (const auto spares = handle->spares.lock()) {
             const std::scoped_lock lock{spares->mutex};
-            spares->futures.push_back(std::move(handle));
+            try {
+                spares->futures.push_back(std::move(handle));
+            } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it is freed instead.
+            }
         }
     });
 }

@@ -74,7 +74,7 @@ struct Ledger::Books {
         const std::size_t size_class = mailbox_bytes == 0 ? 0 : std::countr_zero(rounded_size(mailbox_bytes));
         std::list<Slot*>& stock = idle[size_class];
         // Nobody else polls the launches whose tickets were dropped.
-        while (stock.empty() && !in_flight.empty() && in_flight.front()->poll(Clock::now())) {
+        while (stock.empty() && !in_flight.empty() && advance(*in_flight.front(), in_flight.front()->has_event)) {
         }
         if (stock.empty()) {
             auto slot = std::make_unique<Slot>();

@@ -51,9 +51,9 @@ public:
 
     std::mt19937_64 engine{1};
     Reducer<Cpu> reducer;
-    std::vector<Z> x = draw();
-    std::vector<Z> y = draw();
-    std::vector<Z> out = y;
+    std::vector<Z> left = draw();
+    std::vector<Z> right = draw();
+    std::vector<Z> written = right;
 };
 
 using Precisions = testing::Types<float, double>;
@@ -65,57 +65,57 @@ Z by_hand(Z a, Z b) {
 }
 
 TYPED_TEST(SameBits, AFunctorsComplexProductsAreNotFused) {
-    using Z = typename TestFixture::Z;
-    const Z* const x = this->x.data();
-    const Z* const y = this->y.data();
-    Z* const out = this->out.data();
+    using C = std::complex<TypeParam>;
+    const C* const x = this->left.data();
+    const C* const y = this->right.data();
+    C* const out = this->written.data();
     const auto expected = [&](int i) { return TestFixture::times(x[i], y[i]); };
 
     for_each(this->reducer, n, [=](std::int64_t i) { out[i] = by_hand(x[i], y[i]); });
-    EXPECT_EQ(this->differences(this->out, expected), 0) << "by hand";
+    EXPECT_EQ(this->differences(this->written, expected), 0) << "by hand";
     for_each(this->reducer, n, [=](std::int64_t i) { out[i] = x[i] * y[i]; });
-    EXPECT_EQ(this->differences(this->out, expected), 0) << "std::complex";
-    const auto product = [](const Window<Z, 2, 1>& in, Z& value) { value = by_hand(in(0, 0), in(0, 1)); };
+    EXPECT_EQ(this->differences(this->written, expected), 0) << "std::complex";
+    const auto product = [](const Window<C, 2, 1>& in, C& value) { value = by_hand(in(0, 0), in(0, 1)); };
     stencil<1>(this->reducer, pitched(x, 5, n / 5, n / 5), pitched(out, 5, n / 5, n / 5), Boundary::periodic, product);
     const auto with_next = [&](int i) {
         return TestFixture::times(x[i], x[i + 1 - ((i + 1) % (n / 5) == 0 ? n / 5 : 0)]);
     };
-    EXPECT_EQ(this->differences(this->out, with_next), 0) << "a stencil";
+    EXPECT_EQ(this->differences(this->written, with_next), 0) << "a stencil";
 
     ExactSum real;
     for (int i = 0; i < n; ++i) real.add(expected(i).real());
     const auto term = [=](std::int64_t i) { return by_hand(x[i], y[i]); };
-    EXPECT_EQ(reduce(this->reducer, n, Sum<Z, Accuracy::exact>{}, term).get().real(), real.rounded());
+    EXPECT_EQ(reduce(this->reducer, n, Sum<C, Accuracy::exact>{}, term).get().real(), real.rounded());
 }
 
 TYPED_TEST(SameBits, TheCompiledUpdatesAreTheirChainsOfFma) {
-    using Z = typename TestFixture::Z;
+    using C = std::complex<TypeParam>;
     const auto a = this->draw(2);
-    const auto& x = this->x;
-    const auto& y = this->y;
-    const auto scaled = [&](Z factor, Z z) { return TestFixture::update(factor, z, {}); };
+    const auto& x = this->left;
+    const auto& y = this->right;
+    const auto scaled = [&](C factor, C z) { return TestFixture::update(factor, z, {}); };
     const auto check = [&](const char* call, const auto& expected) {
-        EXPECT_EQ(this->differences(this->out, expected), 0) << call;
-        this->out = y;
+        EXPECT_EQ(this->differences(this->written, expected), 0) << call;
+        this->written = y;
     };
-    scale(this->reducer, a[0], this->out);
+    scale(this->reducer, a[0], this->written);
     check("scale", [&](int i) { return scaled(a[0], y[i]); });
-    axpby(this->reducer, a[0], x, a[1], this->out);
+    axpby(this->reducer, a[0], x, a[1], this->written);
     check("axpby", [&](int i) { return TestFixture::update(a[0], x[i], scaled(a[1], y[i])); });
-    axpy_dot(this->reducer, a[0], x, this->out, y);
+    axpy_dot(this->reducer, a[0], x, this->written, y);
     check("axpy_dot", [&](int i) { return TestFixture::update(a[0], x[i], y[i]); });
-    block_axpy(this->reducer, a, list_of(x, y), this->out);
+    block_axpy(this->reducer, a, list_of(x, y), this->written);
     check("block_axpy", [&](int i) { return TestFixture::update(a[1], y[i], TestFixture::update(a[0], x[i], y[i])); });
 }
 
 TYPED_TEST(SameBits, AnExactDotIsTheSumOfItsUnroundedProducts) {
     ExactSum imag;
     for (int i = 0; i < n; ++i) {
-        imag.add(Product{this->x[i].real(), this->y[i].imag()});
-        imag.add(Product{-this->x[i].imag(), this->y[i].real()});
+        imag.add(Product{this->left[i].real(), this->right[i].imag()});
+        imag.add(Product{-this->left[i].imag(), this->right[i].real()});
     }
-    EXPECT_EQ(dot(this->reducer, this->x, this->y, Accuracy::exact).get().imag(), imag.rounded());
-    EXPECT_EQ(block_dot(this->reducer, this->x, this->y, Accuracy::exact).get()(0, 0).imag(), imag.rounded());
+    EXPECT_EQ(dot(this->reducer, this->left, this->right, Accuracy::exact).get().imag(), imag.rounded());
+    EXPECT_EQ(block_dot(this->reducer, this->left, this->right, Accuracy::exact).get()(0, 0).imag(), imag.rounded());
 }
 
 }  // namespace
