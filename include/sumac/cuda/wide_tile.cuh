@@ -54,14 +54,19 @@ struct WideTile {
         }
         block.reduce_across(Split<Op>::rest(op), terms.value_, columns, height);
         if constexpr (HasExactSums<Op>) __syncthreads();
-        const auto limb = [&]([[maybe_unused]] auto e, [[maybe_unused]] auto k) {
-            if constexpr (HasExactSums<Op>) return terms.sink().total(k, e, columns);
-        };
+        const auto limb = [&](auto e, auto k) { return limb_total(terms, e, k, columns); };
         return finish_wide<most_columns<Op>>(block, op, route, meeting, columns, terms.value_, rows, limb, deliver,
                                              records);
     }
 
 private:
+    /// This is not in the lambda, where nvcc 12.8 checks the branch that is not taken.
+    template <class Op>
+    __device__ static auto limb_total([[maybe_unused]] Accumulator<Op>& terms, [[maybe_unused]] unsigned e,
+                                      [[maybe_unused]] unsigned k, [[maybe_unused]] unsigned columns) {
+        if constexpr (HasExactSums<Op>) return terms.sink().total(k, e, columns);
+    }
+
     template <class Op>
     __device__ static Accumulator<Op> accumulator(const Op& op, [[maybe_unused]] const ExactRoute& route,
                                                   [[maybe_unused]] unsigned columns) {
