@@ -46,7 +46,6 @@ target_link_libraries(sumac_reproducible INTERFACE sumac)
 target_compile_options(sumac_reproducible INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>)
 sumac_host_options(sumac_reproducible INTERFACE -ffp-contract=off)
 
-set(MPI_CXX_SKIP_MPICXX ON)
 sumac_find_optional(MPI "sumac::mpi, and the examples' ranks" COMPONENTS CXX GLOBAL)
 set(SUMAC_USES_MPI ${MPI_FOUND} PARENT_SCOPE)
 if(MPI_FOUND)
