@@ -51,7 +51,6 @@ void join_messages(void* from, void* into, int* count, MPI_Datatype* type) {
 class MpiChannel final : public Channel {
 public:
     explicit MpiChannel(MPI_Comm comm) {
-        require_running("Reducer");
         check("MPI_Comm_dup", MPI_Comm_dup(comm, &comm_));
         check("MPI_Comm_set_errhandler", MPI_Comm_set_errhandler(comm_, MPI_ERRORS_RETURN));
         check("MPI_Comm_rank", MPI_Comm_rank(comm_, &rank_));
@@ -59,7 +58,7 @@ public:
         // Told that a join commutes, MPI may give two ranks its operands in opposite orders, and so other bits.
         check("MPI_Op_create", MPI_Op_create(join_messages, 0, &join_));
         // MPI_Finalize starts by deleting these attributes, so a reducer may outlive it.
-        const auto on_delete = [](MPI_Comm /*self*/, int /*key*/, void* channel, void* /*extra*/) {
+        const auto on_delete = [](MPI_Comm /*self*/, int /*key*/, void* channel, void* /*extra*/) -> int {
             static_cast<MpiChannel*>(channel)->close();
             return MPI_SUCCESS;
         };
@@ -152,13 +151,45 @@ private:
 
 class MpiCommunicator final : public Communicator {
 public:
-    explicit MpiCommunicator(MPI_Comm comm) : comm_{comm} {}
+    explicit MpiCommunicator(MPI_Comm comm) : comm_{comm} {
+        // MPI_Comm_free deletes this attribute, which is how a handle is known to be stale.
+        const auto on_delete = [](MPI_Comm /*comm*/, int /*key*/, void* handle, void* /*extra*/) -> int {
+            *static_cast<MPI_Comm*>(handle) = MPI_COMM_NULL;
+            return MPI_SUCCESS;
+        };
+        check("MPI_Comm_create_keyval", MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_delete, &key_, nullptr));
+        check("MPI_Comm_set_attr", MPI_Comm_set_attr(comm, key_, static_cast<void*>(&comm_)));
+    }
 
-    [[nodiscard]] std::unique_ptr<Channel> open() const override { return std::make_unique<MpiChannel>(comm_); }
-    [[nodiscard]] void* native_handle() override { return static_cast<void*>(&comm_); }
+    MpiCommunicator(const MpiCommunicator&) = delete;
+    MpiCommunicator& operator=(const MpiCommunicator&) = delete;
+
+    ~MpiCommunicator() override {
+        int ended = 0;
+        MPI_Finalized(&ended);
+        if (ended != 0) return;
+        if (comm_ != MPI_COMM_NULL) MPI_Comm_delete_attr(comm_, key_);
+        MPI_Comm_free_keyval(&key_);
+    }
+
+    [[nodiscard]] std::unique_ptr<Channel> open() const override {
+        require_alive("Reducer");
+        return std::make_unique<MpiChannel>(comm_);
+    }
+
+    [[nodiscard]] void* native_handle() override {
+        require_alive("Communicator::native_handle");
+        return static_cast<void*>(&comm_);
+    }
 
 private:
+    void require_alive(const char* call) const {
+        require_running(call);
+        if (comm_ == MPI_COMM_NULL) throw InvalidArgument{call, "the MPI communicator has been freed"};
+    }
+
     MPI_Comm comm_;
+    int key_ = MPI_KEYVAL_INVALID;
 };
 
 }  // namespace

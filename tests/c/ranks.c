@@ -7,6 +7,9 @@
 
 #define EXPECT(condition) expect(condition, #condition, __LINE__)
 #define OK(call) EXPECT((call) == SUMAC_SUCCESS)
+#ifdef SUMAC_MPI_STANDARD_ABI
+#define MPI_Comm_c2f MPI_Comm_toint
+#endif
 
 enum { MOST_RANKS = 16 };
 
