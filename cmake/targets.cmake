@@ -1,6 +1,7 @@
 # Helpers that Sumac's own targets share.
 
 list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
+include(${CMAKE_CURRENT_LIST_DIR}/built_for.cmake)
 
 # Finds a package that only `part` needs. If it is missing, one line says so; under SUMAC_STRICT that is an error.
 macro(sumac_find_optional package part)
