@@ -31,7 +31,7 @@ struct Callbacks {
         }
     }
 
-    static void complain(int code, const char* /*module*/, const char* function, char* message, void* self) noexcept {
+    static void complain(int code, const char* function, const char* message, void* self) noexcept {
         auto& callbacks = *static_cast<Callbacks*>(self);
         if (code >= 0 || callbacks.failure) return;
         try {
@@ -40,6 +40,39 @@ struct Callbacks {
             callbacks.failure = std::current_exception();
         }
     }
+};
+
+/// Sends CVODE's errors to `callbacks` while it lasts, and drops its warnings.
+class Listener {
+public:
+    Listener(const Listener&) = delete;
+    Listener& operator=(const Listener&) = delete;
+
+#if SUNDIALS_VERSION_MAJOR >= 7
+    Listener(void* /*cvode*/, SUNContext context, Callbacks& callbacks) : context_{context} {
+        const auto handler = [](int /*line*/, const char* function, const char* /*file*/, const char* message, int code,
+                                void* self, SUNContext /*context*/) {
+            Callbacks::complain(code, function, message != nullptr ? message : SUNGetErrMsg(code), self);
+        };
+        SUNContext_ClearErrHandlers(context);
+        SUNContext_PushErrHandler(context, handler, &callbacks);
+        SUNLogger logger = nullptr;
+        SUNContext_GetLogger(context, &logger);
+        SUNLogger_SetWarningFilename(logger, "/dev/null");
+    }
+
+    ~Listener() { SUNContext_ClearErrHandlers(context_); }
+
+private:
+    SUNContext context_;
+#else
+    Listener(void* cvode, SUNContext /*context*/, Callbacks& callbacks) {
+        const auto handler = [](int code, const char* /*module*/, const char* function, char* message, void* self) {
+            Callbacks::complain(code, function, message, self);
+        };
+        CVodeSetErrHandlerFn(cvode, handler, &callbacks);
+    }
+#endif
 };
 
 struct Free {
@@ -64,11 +97,13 @@ Effort integrate(N_Vector state, const RightSide& right_side, Goal goal, const s
     check(gmres && owner ? CV_SUCCESS : CV_MEM_FAIL);
     // Classical Gram-Schmidt takes all the dots of an iteration in one reduction.
     check(SUNLinSol_SPGMRSetGSType(gmres.get(), SUN_CLASSICAL_GS));
-    check(CVodeSetErrHandlerFn(cvode, Callbacks::complain, &callbacks));
+    const Listener listener{cvode, state->sunctx, callbacks};
     check(CVodeInit(cvode, Callbacks::rates, 0, state));
     check(CVodeSetUserData(cvode, &callbacks));
     check(CVodeSStolerances(cvode, goal.tolerance, goal.tolerance));
     check(CVodeSetLinearSolver(cvode, gmres.get(), nullptr));
+    // This clones GMRES's basis. If it were left to CVode, SUNDIALS 7 would go on without one when memory runs out.
+    check(SUNLinSolInitialize(gmres.get()));
     check(CVodeSetStopTime(cvode, goal.time));
 
     std::int64_t steps = 0;

@@ -9,6 +9,12 @@
 #include <vector>
 
 #include <sundials/sundials_nvector.h>
+#include <sundials/sundials_context.hpp>
+
+// Only an installation has this.
+#if __has_include("built_for/sundials.h")
+#include "built_for/sundials.h"
+#endif
 
 #include <sumac/reducer.hpp>
 
@@ -49,6 +55,7 @@ std::vector<double> to_vector(N_Vector vector);
 std::exception_ptr failure(N_Vector vector);
 
 /// Throws that exception, if there is one, and forgets it. What was to be written since then was not.
+/// On several ranks it keeps the exception until a global reduction of the vector has told the others.
 void rethrow_failure(N_Vector vector);
 
 }  // namespace sumac::sundials

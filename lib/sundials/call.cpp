@@ -106,7 +106,13 @@ void Call::fail(const std::exception_ptr& failure) noexcept {
     failed_ = true;
     each_content(arguments_, [&](const Content& content) {
         if (!content.family->failure) content.family->failure = failure;
+        if (spreads_) content.family->failure_is_spread = true;
     });
+}
+
+void Call::spread_failure() noexcept {
+    spreads_ = true;
+    if (failed_) fail(family_ != nullptr ? family_->failure : nullptr);
 }
 
 }  // namespace sumac::detail::nvector

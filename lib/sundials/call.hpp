@@ -75,6 +75,9 @@ public:
         }
     }
 
+    /// Says that a global reduction follows, which tells the other ranks of any failure.
+    void spread_failure() noexcept;
+
     /// Throws `InvalidArgument` if `pointer` is null.
     void require_given(const char* name, const void* pointer) const;
 
@@ -87,6 +90,7 @@ private:
     Arguments arguments_;
     Family* family_ = nullptr;
     bool failed_ = false;
+    bool spreads_ = false;
 };
 
 /// Calls `body(reducer, call)` for an operation that stays on this rank, unless it has failed. Returns its status.

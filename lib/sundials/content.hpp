@@ -20,7 +20,10 @@ struct Family {
     std::int64_t local_length;
     std::int64_t global_length = 0;
     Buffer<double> local_sums{};  // on their way to the other ranks
+    bool has_other_ranks = false;
     std::exception_ptr failure{};
+    bool failure_is_spread = false;  // whether a global reduction has told the other ranks
+    bool clone_has_failed = false;   // since a failure was last forgotten
 };
 
 /// It holds SUNDIALS's two structs too, so that this library needs none of SUNDIALS's, static or shared.
@@ -30,6 +33,7 @@ struct Content {
     std::shared_ptr<Family> family{};
     Buffer<double> storage{};
     double* data = nullptr;  // the storage, or the caller's memory
+    Content* next_retired = nullptr;
 };
 
 /// Null unless `vector` is Sumac's.

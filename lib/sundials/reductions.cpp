@@ -25,12 +25,19 @@ constexpr const char* either(Over over, const char* global, const char* local) {
     return over == all_ranks ? global : local;
 }
 
+template <Backend B>
+Reducer<B>& reducer_over(Over over, Reducer<B>& reducer, Call& call) {
+    if (over == this_rank) return reducer.local();
+    call.spread_failure();
+    return reducer;
+}
+
 /// The value of `body(reducer, call)`. A rank that has failed still calls it, to tell the others.
 template <class Body>
 double one_result(Over over, const char* name, Arguments arguments, const Body& body) noexcept {
     Call call{name, arguments};
     double result = not_a_number;
-    call.attempt([&](auto& reducer) { result = body(over == all_ranks ? reducer : reducer.local(), call); });
+    call.attempt([&](auto& reducer) { result = body(reducer_over(over, reducer, call), call); });
     return call.failed() ? not_a_number : result;
 }
 
@@ -41,7 +48,7 @@ int many_results(Over over, const char* name, Arguments arguments, int count, do
     Call call{name, arguments};
     call.attempt([&](auto& reducer) {
         require_within(name, "the number of results", count, 1, longest_list);
-        const auto values = body(over == all_ranks ? reducer : reducer.local(), call);
+        const auto values = body(reducer_over(over, reducer, call), call);
         call.require_given("the array of results", results);
         std::ranges::copy(values, results);
     });

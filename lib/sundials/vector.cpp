@@ -1,4 +1,5 @@
 // Makes, clones and destroys vectors, and moves their elements to and from the host.
+#include <atomic>
 #include <cstdio>
 #include <cstring>
 #include <limits>
@@ -13,12 +14,25 @@
 #include "cuda/runtime.hpp"
 #include "sundials/call.hpp"
 #include "sundials/content.hpp"
+#include "sundials/versions.hpp"
 
 namespace sumac::detail::nvector {
 namespace {
 
+/// When a clone fails, CVodeInit destroys the clones before it, and CVodeFree destroys them again. So a vector that
+/// is destroyed at such a time gives up its elements, and its struct stays in this list for good.
+std::atomic<Content*> retired = nullptr;
+
 void destroy(N_Vector vector) noexcept {
-    if (vector != nullptr) delete &content_of(vector);
+    Content* const content = find_content(vector);
+    if (content == nullptr) return;
+    if (!content->family->clone_has_failed) {
+        delete content;
+        return;
+    }
+    content->storage = {};
+    content->family = nullptr;
+    content->next_retired = retired.exchange(content);
 }
 
 Content& require_content(const char* call, N_Vector vector) {
@@ -102,6 +116,8 @@ N_Vector clone(N_Vector original) noexcept {
         if (WithMemory) allocate(content_of(copy.get()));
         result = copy.release();
     });
+    if (result == nullptr) family_of(original).clone_has_failed = true;
+    report_clone(original->sunctx, result != nullptr);
     return result;
 }
 
@@ -118,14 +134,14 @@ void set_array_pointer(double* memory, N_Vector vector) noexcept {
     });
 }
 
-void* communicator(N_Vector vector) noexcept {
+CommunicatorHandle communicator(N_Vector vector) noexcept {
     void* handle = nullptr;
     keep_failure(vector, [&] {
         const auto ranks =
             std::visit([](auto* reducer) { return reducer->options().communicator; }, family_of(vector).reducer);
         if (ranks) handle = ranks->native_handle();
     });
-    return handle;
+    return to_handle(handle);
 }
 
 void space(N_Vector vector, sunindextype* reals, sunindextype* integers) noexcept {
@@ -162,13 +178,14 @@ void print(N_Vector x, std::FILE* file) noexcept {
     if (status != 0 && file != nullptr) std::fputs("sumac: an operation on this vector has failed\n", file);
 }
 
-void set_utilities(N_Vector_Ops operations) noexcept {
+void set_utilities(N_Vector_Ops operations, bool on_gpu) noexcept {
     operations->nvgetvectorid = [](N_Vector /*vector*/) { return SUNDIALS_NVEC_CUSTOM; };
     operations->nvclone = clone<true>;
     operations->nvcloneempty = clone<false>;
     operations->nvdestroy = destroy;
     operations->nvspace = space;
-    operations->nvgetarraypointer = [](N_Vector x) { return is_on_gpu(x) ? nullptr : content_of(x).data; };
+    // Without this, SUNDIALS refuses the vector wherever it would read the elements on the host.
+    if (!on_gpu) operations->nvgetarraypointer = [](N_Vector x) { return content_of(x).data; };
     operations->nvgetdevicearraypointer = [](N_Vector x) { return is_on_gpu(x) ? content_of(x).data : nullptr; };
     operations->nvsetarraypointer = set_array_pointer;
     operations->nvgetcommunicator = communicator;
@@ -179,6 +196,7 @@ void set_utilities(N_Vector_Ops operations) noexcept {
     operations->nvbufunpack = unpack;
     operations->nvprint = [](N_Vector x) { print(x, stdout); };
     operations->nvprintfile = print;
+    set_later_operations(operations);
 }
 
 /// The first of a family, which `equip(content)` gives its memory. If that fails on one rank, it throws on all.
@@ -189,10 +207,11 @@ sundials::OwnedVector found_family(const char* call, Reducer<B>& reducer, std::i
     Buffer<std::int64_t> mine;
     std::exception_ptr failure;
     try {
+        require_same_version(call);
         require_count(call, "the local length", length);
         if (context == nullptr) throw InvalidArgument{call, "the SUNContext is null"};
         std::remove_pointer_t<N_Vector_Ops> operations{};
-        set_utilities(&operations);
+        set_utilities(&operations, std::same_as<B, Cuda>);
         set_updates(&operations);
         set_reductions(&operations);
         vector = assemble(std::make_shared<Family>(Family{&reducer, length}), &operations, context);
@@ -210,6 +229,7 @@ sundials::OwnedVector found_family(const char* call, Reducer<B>& reducer, std::i
     if (failure) std::rethrow_exception(failure);
     require_within(call, "the global length", total, 0, std::numeric_limits<sunindextype>::max());
     family_of(vector.get()).global_length = total;
+    family_of(vector.get()).has_other_ranks = reducer.ranks() > 1;
     return vector;
 }
 
@@ -217,7 +237,7 @@ sundials::OwnedVector found_family(const char* call, Reducer<B>& reducer, std::i
 
 Content* find_content(N_Vector vector) noexcept {
     const bool is_ours = vector != nullptr && vector->ops != nullptr && vector->ops->nvdestroy == destroy;
-    return is_ours ? &content_of(vector) : nullptr;
+    return is_ours && content_of(vector).family ? &content_of(vector) : nullptr;
 }
 
 }  // namespace sumac::detail::nvector
@@ -274,7 +294,12 @@ std::exception_ptr failure(N_Vector vector) {
 
 void rethrow_failure(N_Vector vector) {
     nvector::Family& family = *nvector::require_content("sundials::rethrow_failure", vector).family;
-    if (family.failure) std::rethrow_exception(std::exchange(family.failure, nullptr));
+    if (!family.failure) return;
+    // Forgetting it sooner would let the other ranks add up elements that this one has not written.
+    if (family.has_other_ranks && !family.failure_is_spread) std::rethrow_exception(family.failure);
+    family.failure_is_spread = false;
+    family.clone_has_failed = false;
+    std::rethrow_exception(std::exchange(family.failure, nullptr));
 }
 
 }  // namespace sumac::sundials

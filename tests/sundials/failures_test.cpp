@@ -4,11 +4,25 @@
 #include <vector>
 
 #include <cvode/cvode.h>
+#include <cvode/cvode_bbdpre.h>
 #include <nvector/nvector_serial.h>
+#include <sundials/sundials_version.h>
 #include <sunlinsol/sunlinsol_spgmr.h>
 
 #include "sundials/world.hpp"
 #include "support/errors.hpp"
+
+namespace {
+int later_minor_versions = 0;
+}  // namespace
+
+/// Stands in for SUNDIALS's own, so that the program can seem to have loaded another version.
+int SUNDIALSGetVersionNumber(int* major, int* minor, int* patch, char* /*label*/, int /*len*/) {
+    *major = SUNDIALS_VERSION_MAJOR;
+    *minor = SUNDIALS_VERSION_MINOR + later_minor_versions;
+    *patch = 0;
+    return 0;
+}
 
 namespace {
 
@@ -107,6 +121,25 @@ TYPED_TEST(SundialsFailure, TheCallsOutsideSundialsThrow) {
     EXPECT_TRUE(keeps(x, "the GPU can read"));
 }
 
+TYPED_TEST(SundialsFailure, AnotherVersionOfTheSharedLibrariesIsRefused) {
+    later_minor_versions = 1;
+    EXPECT_TRUE(throws<InvalidArgument>("built for SUNDIALS " SUNDIALS_VERSION ", and this program has loaded",
+                                        [&] { ours::make_vector(this->reducer(), 1, this->context); }));
+    later_minor_versions = 0;
+}
+
+TYPED_TEST(SundialsFailure, APreconditionerThatReadsTheHostRefusesAGpuVector) {
+    const auto y = spread({1, 2, 3}, this->reducer(), this->context);
+    const auto right_side = [](double /*time*/, N_Vector /*now*/, N_Vector /*rate*/, void* /*data*/) { return -1; };
+    void* cvode = CVodeCreate(CV_BDF, this->context);
+    SUNLinearSolver gmres = SUNLinSol_SPGMR(y.get(), SUN_PREC_LEFT, 0, this->context);
+    EXPECT_EQ(CVodeInit(cvode, right_side, 0, y.get()), CV_SUCCESS);
+    EXPECT_EQ(CVodeSetLinearSolver(cvode, gmres, nullptr), CV_SUCCESS);
+    EXPECT_EQ(CVBBDPrecInit(cvode, 3, 1, 1, 1, 1, 0, nullptr, nullptr), this->on_gpu ? CVLS_ILL_INPUT : CVLS_SUCCESS);
+    CVodeFree(&cvode);
+    SUNLinSolFree(gmres);
+}
+
 TYPED_TEST(SundialsFailure, StopsAnIntegrator) {
     const auto y = spread({1, 2, 3}, this->reducer(), this->context);
     const auto decay_until_one = [](double time, N_Vector now, N_Vector rate, void* /*data*/) {
@@ -118,7 +151,6 @@ TYPED_TEST(SundialsFailure, StopsAnIntegrator) {
     EXPECT_EQ(CVodeInit(cvode, decay_until_one, 0, y.get()), CV_SUCCESS);
     EXPECT_EQ(CVodeSStolerances(cvode, 1e-8, 1e-8), CV_SUCCESS);
     EXPECT_EQ(CVodeSetLinearSolver(cvode, gmres, nullptr), CV_SUCCESS);
-    EXPECT_EQ(CVodeSetErrFile(cvode, nullptr), CV_SUCCESS);
 
     double time = 0;
     EXPECT_EQ(CVode(cvode, 0.5, y.get(), &time, CV_NORMAL), CV_SUCCESS);
@@ -162,6 +194,24 @@ TYPED_TEST(SundialsFailure, OnOneRankReachesThemAll) {
         EXPECT_THROW(ours::rethrow_failure(v), sumac::Error);
         EXPECT_THROW(ours::make_vector(reducer, fails ? -1 : 1, this->context), sumac::Error);
         EXPECT_EQ(N_VL1Norm(v), 5000 * reducer.ranks());
+    }
+}
+
+TYPED_TEST(SundialsFailure, IsNotForgottenBeforeTheOtherRanksKnow) {
+    auto& reducer = this->global_reducer();
+    const auto x = ours::make_vector(reducer, 1, this->context);
+    for (int round = 0; round < 2; ++round) {
+        if (reducer.rank() == 0) N_VScale(2, nullptr, x.get());
+        N_VConst(1, x.get());
+        if (reducer.rank() == 0) {
+            EXPECT_TRUE(std::isnan(N_VL1NormLocal(x.get())));
+            EXPECT_TRUE(keeps(x, "x is null"));
+        }
+        EXPECT_EQ(std::isnan(N_VL1Norm(x.get())), reducer.ranks() > 1);
+        if (reducer.ranks() > 1) {
+            EXPECT_THROW(ours::rethrow_failure(x.get()), sumac::Error);
+        }
+        EXPECT_FALSE(ours::failure(x.get()));
     }
 }
 

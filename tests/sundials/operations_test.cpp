@@ -1,5 +1,6 @@
 // The operations on random data, beside SUNDIALS's serial vector and plain loops.
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <cstdint>
 #include <functional>
@@ -214,8 +215,8 @@ TYPED_TEST(SundialsVector, NoElementsGiveWhatSundialsExpects) {
     EXPECT_EQ(N_VWrmsNormVectorArray(1, &v, &v, &number), 0);
     EXPECT_EQ(number, 0);
     EXPECT_EQ(N_VDotProd(v, v), 0);
-    EXPECT_EQ(N_VMin(v), BIG_REAL);
-    EXPECT_EQ(N_VMinQuotientLocal(v, v), BIG_REAL);
+    EXPECT_EQ(N_VMin(v), DBL_MAX);
+    EXPECT_EQ(N_VMinQuotientLocal(v, v), DBL_MAX);
     EXPECT_TRUE(N_VInvTest(v, v));
 }
 

@@ -47,11 +47,22 @@ template <class Where>
 using SundialsSuite = OnRanks<Where>;
 TYPED_TEST_SUITE(SundialsSuite, BothBackends);
 
+auto expected_communicator() {
+    [[maybe_unused]] void* const comm = world() ? world()->native_handle() : nullptr;
+#if SUNDIALS_VERSION_MAJOR < 7
+    return comm;
+#elif SUNDIALS_MPI_ENABLED
+    return comm != nullptr ? *static_cast<MPI_Comm*>(comm) : MPI_COMM_NULL;
+#else
+    return SUN_COMM_NULL;
+#endif
+}
+
 /// Each of these counts the failures of some of the suite's tests, which print their own names.
 int housekeeping(N_Vector x, sunindextype n, int rank) {
     int failures = Test_N_VGetVectorID(x, SUNDIALS_NVEC_CUSTOM, rank);
     failures += Test_N_VGetLength(x, rank);
-    failures += Test_N_VGetCommunicator(x, world() ? world()->native_handle() : nullptr, rank);
+    failures += Test_N_VGetCommunicator(x, expected_communicator(), rank);
     failures += Test_N_VCloneEmpty(x, rank);
     failures += Test_N_VCloneEmptyVectorArray(3, x, rank);
     return failures + Test_N_VCloneVectorArray(3, x, n, rank);
