@@ -35,7 +35,7 @@ endif()
 if(WAY STREQUAL "make")
   file(GLOB_RECURSE pc_file ${work}/prefix/sumac.pc)
   get_filename_component(pc_folder "${pc_file}" DIRECTORY)
-  step(${CMAKE_COMMAND} -E env PKG_CONFIG_PATH=${pc_folder} make -C ${work}/consumer SOURCE=${SOURCE})
+  step(${CMAKE_COMMAND} -E env PKG_CONFIG_PATH=${pc_folder} make -C ${work}/consumer SOURCE=${SOURCE} NVCC=${NVCC})
 else()
   step(${CMAKE_COMMAND} -S ${work}/consumer -B ${work}/build -DWAY=${WAY} -DSOURCE=${SOURCE}
        -DSUMAC_SOURCE=${SUMAC_SOURCE} -DCMAKE_PREFIX_PATH=${work}/prefix ${OPTIONS})

@@ -32,6 +32,7 @@ endif()
 if(SOURCE STREQUAL "ranks.c")
   target_link_libraries(caller PUBLIC sumac::mpi)
 elseif(SOURCE STREQUAL "nvector.cpp")
+  enable_language(C)  # for a SUNDIALS 7 with MPI
   find_package(SUNDIALS REQUIRED)
   target_link_libraries(caller PUBLIC sumac::sundials SUNDIALS::cvode)
 endif()

@@ -4,7 +4,13 @@ ifeq ($(SOURCE),ranks.c)
 CC = mpicc
 package = sumac-mpi
 endif
-CFLAGS += -std=c99 -pedantic -Wall -Wextra -Werror $(shell pkg-config --cflags $(package))
+ifeq ($(SOURCE),kernel.cu)
+CC = $(NVCC)
+package = sumac-cuda
+else
+CFLAGS += -std=c99 -pedantic -Wall -Wextra -Werror
+endif
+CFLAGS += $(shell pkg-config --cflags $(package))
 LDLIBS += $(shell pkg-config --libs $(package))
 
 ../build/consumer: $(SOURCE)

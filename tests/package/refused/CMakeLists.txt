@@ -1,0 +1,12 @@
+# A project that links the PART of Sumac. It finds the SUNDIALS in SUNDIALS_DIR, if WHEN is before or after.
+cmake_minimum_required(VERSION 3.25)
+project(refused LANGUAGES CXX)
+if(WHEN STREQUAL "before")
+  find_package(SUNDIALS REQUIRED)
+endif()
+find_package(sumac REQUIRED COMPONENTS ${COMPONENTS})
+if(WHEN STREQUAL "after")
+  find_package(SUNDIALS REQUIRED)
+endif()
+add_executable(caller ../consumer/plain.cpp)
+target_link_libraries(caller PRIVATE sumac::${PART})
