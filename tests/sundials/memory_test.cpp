@@ -27,6 +27,11 @@ template <class Where>
 using SundialsMemory = OnRanks<Where>;
 TYPED_TEST_SUITE(SundialsMemory, BothBackends);
 
+// These leak, as below, and compute-sanitizer could not be told to allow that.
+template <class Where>
+using SundialsHostMemory = OnRanks<Where>;
+TYPED_TEST_SUITE(SundialsHostMemory, testing::Types<OnCpu>);
+
 /// When N_VCloneVectorArray fails, SUNDIALS destroys all of its clones but the last.
 struct LeaksAllowed {
     LeaksAllowed() {
@@ -77,7 +82,7 @@ TYPED_TEST(SundialsMemory, ACloneThatFailsIsNull) {
     EXPECT_EQ(N_VL1Norm(x.get()), 6);
 }
 
-TYPED_TEST(SundialsMemory, AnArrayOfClonesIsWholeOrNull) {
+TYPED_TEST(SundialsHostMemory, AnArrayOfClonesIsWholeOrNull) {
     const LeaksAllowed leaks;
     const auto x = spread({1, 2, 3}, this->reducer(), this->context);
     for (const auto clone : {N_VCloneVectorArray, N_VCloneEmptyVectorArray}) {
@@ -90,7 +95,7 @@ TYPED_TEST(SundialsMemory, AnArrayOfClonesIsWholeOrNull) {
     }
 }
 
-TYPED_TEST(SundialsMemory, AnIntegrationEndsWithTheCause) {
+TYPED_TEST(SundialsHostMemory, AnIntegrationEndsWithTheCause) {
     const LeaksAllowed leaks;
     const auto y = spread({1, 2, 3}, this->reducer(), this->context);
     const auto decay = [](double /*time*/, N_Vector now, N_Vector rate, void* /*data*/) {
