@@ -49,7 +49,6 @@ foreach(flag -fno-tree-loop-vectorize -fno-tree-slp-vectorize)
 endforeach()
 target_compile_definitions(sumac_reproducible INTERFACE $<$<NOT:${fuses}>:SUMAC_TRUSTS_THE_VECTORISER>)
 
-set(MPI_CXX_SKIP_MPICXX ON)
 sumac_find_optional(MPI "sumac::mpi, and the examples' ranks" COMPONENTS CXX GLOBAL)
 set(SUMAC_USES_MPI ${MPI_FOUND} PARENT_SCOPE)
 if(MPI_FOUND)
