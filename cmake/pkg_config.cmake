@@ -8,12 +8,6 @@ block()
   set(runtime ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
   list(FILTER runtime INCLUDE REGEX "c[+][+]")
   list(TRANSFORM runtime PREPEND -l)
-  if(SUMAC_USES_OPENMP)
-    foreach(name ${OpenMP_CXX_LIB_NAMES})
-      cmake_path(GET OpenMP_${name}_LIBRARY PARENT_PATH place)
-      list(APPEND runtime -L${place} -l${name})
-    endforeach()
-  endif()
   list(JOIN runtime " " runtime)
 
   # C needs none of these, but C++ does.

@@ -33,13 +33,17 @@ TYPED_TEST(SharedReducersLarge, EachOfTwoThreadsGetsItsSumOrAnErrorThatSaysWhy) 
     work(25'000);
 }
 
-TYPED_TEST(SharedReducers, AnyThreadMayDropFuturesWhileTheReducerIsInUse) {
+TYPED_TEST(SharedReducers, AnyThreadMayReadAndDropReadyFuturesWhileTheReducerIsInUse) {
     const auto x = this->buffer(counting(100));
     std::vector<Future<double>> futures(200);
     for (auto& future : futures) future = sum(this->reducer(), x);
     this->reducer().synchronize();
-    for (auto& future : futures) ASSERT_EQ(future.get(), 5050);
-    const std::jthread other{[&] { futures.clear(); }};
+    const std::jthread other{[&] {
+        for (auto& future : futures) {
+            for (int i = 0; i < 50; ++i) ASSERT_EQ(future.get(), 5050);
+            future = {};
+        }
+    }};
     for (int i = 0; i < 200; ++i) ASSERT_EQ(sum(this->reducer(), x.data(), i % 100).get(), triangle(i % 100));
 }
 

@@ -21,6 +21,7 @@
 #include <sumac/cuda/shared_claim.hpp>
 #include <sumac/error.hpp>
 #include <sumac/future.hpp>
+#include <sumac/lifetime.hpp>
 #include <sumac/ops/unnamed_accuracy.hpp>
 #include <sumac/range.hpp>
 #include <sumac/ranks/global.hpp>
@@ -168,8 +169,9 @@ public:
         return {};
     }
 
-    /// These three are for Sumac's own calls. There is no exchange on one rank.
+    /// These are for Sumac's own calls. There is no exchange on one rank.
     [[nodiscard]] detail::Exchange* exchange() const { return exchange_.get(); }
+    [[nodiscard]] std::weak_ptr<void> watch() { return lifetime_.watch(); }
 
     [[nodiscard]] Context& context() const { return *shared_context(); }
 
@@ -215,6 +217,7 @@ private:
     std::shared_ptr<Context> context_;
     ReducerOptions options_;
     std::unique_ptr<Reducer> local_;
+    detail::Lifetime lifetime_;
 };
 
 }  // namespace sumac

@@ -29,7 +29,7 @@ struct Destroy {
 using OwnedVector = std::unique_ptr<std::remove_pointer_t<N_Vector>, Destroy>;
 
 /// A vector with `local_length` zeros on this rank, which may be none. Every rank of the reducer calls it.
-/// The reducer must stay where it is for as long as the vector or a clone of it is used.
+/// Once the reducer is destroyed or moved, the operations of the vector and its clones fail.
 template <Backend B>
 OwnedVector make_vector(Reducer<B>& reducer, std::int64_t local_length, SUNContext context);
 

@@ -31,16 +31,22 @@ void require_update(Reducer<B>& reducer, const char* call, std::initializer_list
     }
 }
 
+/// Moves `z` away from both ends of the doubles, where a sum of its parts would overflow or lose bits. Returns the
+/// factor.
+SUMAC_HOST_DEVICE inline double rescale(Parts<double>& z) {
+    const double largest = ::fmax(::fabs(z.real), ::fabs(z.imag));
+    if (largest <= 0x1p1022 && largest >= 0x1p-900) [[likely]]
+        return 1;
+    const double factor = largest > 1 ? 0.25 : 0x1p200;
+    z = {z.real * factor, z.imag * factor};
+    return factor;
+}
+
 /// a / b. Smith's scaling keeps a complex b from overflowing.
 SUMAC_HOST_DEVICE inline Parts<double> quotient(Parts<double> a, Parts<double> b) {
+    double back = 1;
     if (b.imag != 0) {
-        // The sums below could overflow beside the largest double, or lose bits beside the smallest.
-        const double largest = ::fmax(::fmax(::fabs(a.real), ::fabs(a.imag)), ::fmax(::fabs(b.real), ::fabs(b.imag)));
-        if (largest > 0x1p1022 || largest < 0x1p-900) [[unlikely]] {
-            const double scale = largest > 1 ? 0.25 : 0x1p200;
-            a = {a.real * scale, a.imag * scale};
-            b = {b.real * scale, b.imag * scale};
-        }
+        back = rescale(b) / rescale(a);
         if (::fabs(b.imag) > ::fabs(b.real)) {
             a = {a.imag, -a.real};
             b = {b.imag, -b.real};
@@ -49,7 +55,7 @@ SUMAC_HOST_DEVICE inline Parts<double> quotient(Parts<double> a, Parts<double> b
         a = {fused(a.imag, slope, a.real), fused(-a.real, slope, a.imag)};
         b.real = fused(b.imag, slope, b.real);
     }
-    const auto over = [&](double part) { return part == 0 && b.real == 0 ? part : part / b.real; };
+    const auto over = [&](double part) { return part == 0 && b.real == 0 ? part : part / b.real * back; };
     return {over(a.real), over(a.imag)};
 }
 

@@ -29,6 +29,13 @@ struct Merge final : Claim {
     bool look() override;
     bool poll(Clock::time_point /*now*/) override { return look(); }
     void drop() noexcept override;
+
+    /// A part that has failed is kept until its future is gone, and its error counts as read only if that one's was.
+    void release_local() noexcept {
+        if (!local.valid()) return;
+        local.claim().error_read = error_read.load();
+        local = {};
+    }
 };
 
 }  // namespace
@@ -68,10 +75,6 @@ struct Exchange::Queue {
     void settle(Merge& merge, Merges& from) noexcept {
         merge.request.reset();
         merge.settled = true;
-        if (!merge.held && merge.local.valid()) {
-            merge.local.claim().error_read = merge.error_read.load();
-            merge.local = {};
-        }
         Merges& to = merge.held ? held : idle;
         to.splice(to.begin(), from, merge.entry);
     }
@@ -94,8 +97,7 @@ struct Exchange::Queue {
         if (merge.error || !attempt(merge, [&] { merge.message.pack(merge.local.own_results()); })) {
             merge.message.pack_failure(channel->rank());
         }
-        // A part that failed stays, so that its error is not lost if the future is dropped unread.
-        if (!merge.error) merge.local = {};
+        if (!merge.error || !merge.held) merge.release_local();
         if (attempt(merge, [&] { merge.request = channel->post(merge.message.allreduce()); })) {
             posted.splice(posted.end(), waiting, merge.entry);
         } else {
@@ -133,6 +135,7 @@ bool Merge::look() {
 
 void Merge::drop() noexcept {
     held = false;
+    if (request || settled) release_local();
     if (queue == nullptr) {
         delete this;
     } else if (settled) {

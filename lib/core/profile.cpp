@@ -3,12 +3,13 @@
 
 #include <nvtx3/nvToolsExt.h>
 
+#include "core/cached.hpp"
+
 namespace sumac::detail {
 namespace {
 
 nvtxDomainHandle_t domain() noexcept {
-    static auto* const handle = nvtxDomainCreateA("sumac");
-    return handle;
+    return cached([] { return nvtxDomainCreateA("sumac"); });
 }
 
 }  // namespace

@@ -1,7 +1,9 @@
-// Keeps a reducer to one thread at a time. A second thread gets an error and never waits, so nothing can deadlock.
+// Keeps a reducer to one thread at a time. A second thread gets an error and waits for no call, so nothing can
+// deadlock.
 #pragma once
 
 #include <atomic>
+#include <cstdint>
 #include <mutex>
 
 namespace sumac::detail {
@@ -13,18 +15,22 @@ class ReducerLock {
 public:
     ReducerLock();
 
-    /// Succeeds if the lock is free, or the calling thread's and not `Sealed`. It takes back the dropped claims.
-    [[nodiscard]] bool try_lock() noexcept;
-    void unlock() noexcept;
-
-    /// Throws `InvalidArgument` unless `try_lock` succeeds. The result holds the lock.
+    /// Holds the lock if it is free, or the calling thread's and not `Sealed`, and otherwise throws `InvalidArgument`.
     [[nodiscard]] std::unique_lock<ReducerLock> hold(const char* call);
+
+    /// Holds it if it can, for a few steps of Sumac's own, which `hold` waits out.
+    [[nodiscard]] std::unique_lock<ReducerLock> try_hold_briefly() noexcept;
+
+    void unlock() noexcept;
 
     /// For a destructor, which has no way to refuse.
     void wait_and_lock() noexcept;
 
     /// Any thread may call it at any time. The claim waits in a list for the lock's next holder.
     void drop(Claim& claim) noexcept;
+
+    /// Takes back the claims in that list, as taking the lock does. The caller holds the lock.
+    void take_dropped() noexcept;
 
     /// The reducer is gone, so from now on a claim that is dropped goes at once. The caller holds the lock.
     void close() noexcept;
@@ -43,10 +49,11 @@ public:
     };
 
 private:
-    void take_dropped(void* next) noexcept;
+    bool try_lock(bool briefly) noexcept;
+    void replace_dropped(void* next) noexcept;
 
-    std::atomic<const void*> holder_{nullptr};
-    std::atomic<void*> dropped_{nullptr};  // a list of claims, or this lock's address once it is closed
+    std::atomic<std::uintptr_t> holder_{0};  // an even number for each thread, plus 1 if it holds the lock briefly
+    std::atomic<void*> dropped_{nullptr};    // a list of claims, or this lock's address once it is closed
     int depth_ = 0;
     bool sealed_ = false;
     int process_;

@@ -49,8 +49,9 @@ bool Ticket::wait_for(std::chrono::duration<double> limit) const {
 
 std::span<const std::byte> Ticket::own_results() const {
     claim().wait();
-    if (claim_->error) std::rethrow_exception(claim_->error);
-    return claim_->results;
+    if (!claim_->error) return claim_->results;
+    claim_->error_read = true;
+    std::rethrow_exception(claim_->error);
 }
 
 std::span<const std::byte> Ticket::results() const {
@@ -59,7 +60,7 @@ std::span<const std::byte> Ticket::results() const {
         hold = claim_->lock->hold("Future");
     } else if (claim_->unread) {
         // A result that has come is there for any thread.
-        hold = std::unique_lock{*claim_->lock, std::try_to_lock};
+        hold = claim_->lock->try_hold_briefly();
     }
     return allocating("Future", [&] {
         claim_->wait();

@@ -22,6 +22,7 @@ void UnreadErrors::keep(const Demand& demand, FaultReport report) noexcept {
 
 void UnreadErrors::gather(std::uint64_t serial) {
     if (books_ == nullptr) return;
+    books_->lock->take_dropped();
     std::list<Slot*>& in_flight = books_->in_flight;
     const bool has_earlier = !in_flight.empty() && in_flight.front()->serial < serial;
     if ((!has_earlier && alarm_ == nullptr) || !books_->device->is_usable()) return;

@@ -24,7 +24,7 @@ std::size_t CpuContext::require_accessible(const char* call, const Operand& arra
 }
 
 int CpuContext::threads_for(std::int64_t count) const {
-    return most_shares(backend_, count);
+    return shares_for(backend_, count);
 }
 
 int CpuContext::run(std::int64_t count, FunctionRef<void(Share)> body) const {

@@ -10,6 +10,8 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include "core/cached.hpp"
+
 // Each is null in a program with no OpenMP.
 extern "C" {
 [[gnu::weak]] int omp_get_max_threads();
@@ -39,12 +41,11 @@ int usable_cores() {
 
 int default_threads() noexcept {
     if (omp_get_max_threads != nullptr) return omp_get_max_threads();
-    static const int threads = setting("OMP_NUM_THREADS", usable_cores());
-    return threads;
+    return cached([] { return setting("OMP_NUM_THREADS", usable_cores()); });
 }
 
 int thread_limit() noexcept {
-    static const int limit = setting("OMP_THREAD_LIMIT", INT_MAX);
+    const int limit = cached([] { return setting("OMP_THREAD_LIMIT", INT_MAX); });
     return omp_in_parallel != nullptr && omp_in_parallel() != 0 ? 1 : limit;
 }
 

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <atomic>
+#include <climits>
+#include <memory>
 #include <new>
 #include <optional>
 
@@ -16,13 +18,13 @@ namespace sumac::detail {
 namespace {
 
 struct PoolEntry {
-    std::atomic<bool> lent{true};
+    std::atomic<int> lent_for;  // the threads that its borrower wants, or 0
     std::optional<ThreadTeam> team{std::in_place};
     PoolEntry* next = nullptr;
 };
 
 struct GiveBack {
-    void operator()(PoolEntry* entry) const noexcept { entry->lent.store(false, std::memory_order_release); }
+    void operator()(PoolEntry* entry) const noexcept { entry->lent_for.store(0, std::memory_order_release); }
 };
 
 using Loan = std::unique_ptr<PoolEntry, GiveBack>;
@@ -31,8 +33,11 @@ using Loan = std::unique_ptr<PoolEntry, GiveBack>;
 constinit std::atomic<PoolEntry*> first_entry{nullptr};
 constinit std::atomic<bool> is_ending{false};
 
-bool try_borrow(PoolEntry& entry) {
-    return !entry.lent.load(std::memory_order_relaxed) && !entry.lent.exchange(true, std::memory_order_acquire);
+/// Returns 0 if it has borrowed the team, and otherwise the threads for which that is lent.
+int try_borrow(PoolEntry& entry, int threads) {
+    int other = entry.lent_for.load(std::memory_order_relaxed);
+    if (other == 0) entry.lent_for.compare_exchange_strong(other, threads, std::memory_order_acquire);
+    return other;
 }
 
 /// Ends the workers before the code that they run can be unloaded. Later calls run on their own thread.
@@ -47,28 +52,28 @@ struct PoolLifetime {
     ~PoolLifetime() {
         is_ending = true;
         for (PoolEntry* entry = first_entry; entry != nullptr; entry = entry->next) {
-            if (try_borrow(*entry)) entry->team.reset();
+            if (try_borrow(*entry, 1) == 0) entry->team.reset();
         }
     }
 };
 
-/// Null if there is none. Calls that name no count of threads share the teams that exist, since one fills the machine.
-Loan borrow_team(bool may_add) noexcept {
-    static const PoolLifetime lifetime;
-    PoolEntry* first = first_entry.load(std::memory_order_acquire);
-    for (PoolEntry* entry = first; entry != nullptr; entry = entry->next) {
-        if (try_borrow(*entry)) return Loan{entry};
-    }
-    if (is_ending || (first != nullptr && !may_add)) return nullptr;
-    auto* const entry = new (std::nothrow) PoolEntry;
-    if (entry == nullptr) return nullptr;
-    for (entry->next = first; !first_entry.compare_exchange_weak(entry->next, entry);) {
-        if (entry->next != nullptr && !may_add) {
-            delete entry;
-            return nullptr;
+const PoolLifetime lifetime;
+
+/// Null if there is none. It adds a team only if the lent ones have fewer than `enough` threads.
+Loan borrow_team(int threads, int enough) noexcept {
+    for (;;) {
+        PoolEntry* first = first_entry.load(std::memory_order_acquire);
+        int busy = 0;
+        for (PoolEntry* entry = first; entry != nullptr; entry = entry->next) {
+            const int other = try_borrow(*entry, threads);
+            if (other == 0) return Loan{entry};
+            busy += other;
         }
+        if (is_ending || busy >= enough) return nullptr;
+        auto* const entry = new (std::nothrow) PoolEntry{.lent_for = threads, .next = first};
+        if (entry == nullptr || first_entry.compare_exchange_strong(first, entry)) return Loan{entry};
+        delete entry;
     }
-    return Loan{entry};
 }
 
 }  // namespace
@@ -77,23 +82,29 @@ void require_threads(const char* call, Cpu backend) {
     require_within(call, "threads", backend.threads, 0, ThreadTeam::most_threads);
 }
 
-int most_shares(Cpu backend, std::int64_t pieces) noexcept {
+int shares_for(Cpu backend, std::int64_t pieces) noexcept {
     if (pieces <= 1 || ThreadTeam::is_in_job()) return 1;
     const int wanted = backend.threads != 0 ? backend.threads : default_threads();
     return static_cast<int>(std::min<std::int64_t>({pieces, wanted, thread_limit(), ThreadTeam::most_threads}));
 }
 
 int run_on_threads(Cpu backend, std::int64_t pieces, const ThreadTeam::Job& job) {
-    const int wanted = most_shares(backend, pieces);
-    if (const Loan loan = wanted > 1 ? borrow_team(backend.threads != 0) : nullptr) {
-        ThreadTeam& team = *loan->team;  // NOLINT(bugprone-unchecked-optional-access): an ended one stays lent.
-        team.grow(wanted);
-        const int shares = std::min(wanted, team.threads());
-        team.run(shares, job);
-        return shares;
+    const int shares = shares_for(backend, pieces);
+    // While other calls fill the machine, one that names no count of threads works alone, and keeps asking.
+    const int enough = backend.threads != 0 ? INT_MAX : shares;
+    for (int done = 0; done < shares; ++done) {
+        const int left = shares - done;
+        if (const Loan loan = left > 1 ? borrow_team(shares, enough) : nullptr) {
+            ThreadTeam& team = *loan->team;  // NOLINT(bugprone-unchecked-optional-access): an ended one stays lent.
+            team.grow(left);
+            team.run(std::min(left, team.threads()), [&](int thread, int threads) {
+                for (int share = done + thread; share < shares; share += threads) job(share, shares);
+            });
+            break;
+        }
+        job(done, shares);
     }
-    job(0, 1);
-    return 1;
+    return shares;
 }
 
 }  // namespace sumac::detail

@@ -12,10 +12,11 @@ namespace sumac::detail {
 /// Throws `InvalidArgument` if the back end's count of threads is out of range.
 void require_threads(const char* call, Cpu backend);
 
-/// The most shares into which `run_on_threads` cuts `pieces` pieces of work, on this thread and at this time.
-int most_shares(Cpu backend, std::int64_t pieces) noexcept;
+/// The shares into which `run_on_threads` cuts `pieces` pieces of work, on this thread and at this time.
+int shares_for(Cpu backend, std::int64_t pieces) noexcept;
 
-/// Calls `job(share, shares)` for each share, and returns how many there were. With no threads to be had, that is one.
+/// Calls `job(share, shares)` for each share, and returns how many there were. With too few threads, each takes
+/// several.
 int run_on_threads(Cpu backend, std::int64_t pieces, const ThreadTeam::Job& job);
 
 }  // namespace sumac::detail

@@ -117,9 +117,12 @@ void ThreadTeam::post(int shares) noexcept {
     // Each side writes its own word and then reads the other's, so a worker sees the job or is seen to sleep.
     posted_.store(((number_of(posted_.load(std::memory_order_relaxed)) + 1) << share_bits) + shares);
     const std::uint32_t needed = shares > 1 ? (2 * sleep_bit(shares - 1)) - 1 : 0;
-    if ((sleeping_workers_.load() & needed) == 0) return;
-    sleeping_workers_.fetch_and(~needed);
-    futex(sleeping_workers_, FUTEX_WAKE_BITSET, INT_MAX, needed);
+    if ((sleeping_workers_.load() & needed) != 0) wake(needed);
+}
+
+void ThreadTeam::wake(std::uint32_t bits) noexcept {
+    sleeping_workers_.fetch_and(~bits);
+    futex(sleeping_workers_, FUTEX_WAKE_BITSET, INT_MAX, bits);
 }
 
 void ThreadTeam::work(Worker& self, int share) noexcept {
@@ -149,7 +152,11 @@ std::uint64_t ThreadTeam::await_job(int share, std::uint64_t last) noexcept {
     };
     while (!poll(yields_.load(std::memory_order_relaxed) ? worker_yield_time : spin_time, has_share)) {
         const std::uint32_t sleeping = sleeping_workers_.fetch_or(sleep_bit(share)) | sleep_bit(share);
-        if (has_share()) break;
+        if (has_share()) {
+            // Another worker with this bit may take it for its own, and miss the job.
+            wake(sleep_bit(share));
+            break;
+        }
         futex(sleeping_workers_, FUTEX_WAIT_BITSET, sleeping, sleep_bit(share));
     }
     return posted;

@@ -49,6 +49,7 @@ private:
 
     void choose_wait(std::chrono::steady_clock::time_point start, int left_over, int shares) noexcept;
     void post(int shares) noexcept;
+    void wake(std::uint32_t bits) noexcept;
     void work(Worker& self, int share) noexcept;
     std::uint64_t await_job(int share, std::uint64_t last) noexcept;
     bool try_share(Worker& worker, int share, std::uint64_t posted) noexcept;

@@ -4,6 +4,8 @@
 #include <cuda.h>
 #include <dlfcn.h>
 
+#include "core/cached.hpp"
+
 namespace sumac::detail {
 
 /// Null where there is no driver.
@@ -18,8 +20,5 @@ Function* driver_function(const char* name) noexcept {
 #define SUMAC_QUOTED(name) #name
 
 /// The driver's function `name`, in the version that cuda.h gives that name.
-#define SUMAC_DRIVER(name)                                                                              \
-    [] {                                                                                                \
-        static const auto found = ::sumac::detail::driver_function<decltype(name)>(SUMAC_QUOTED(name)); \
-        return found;                                                                                   \
-    }()
+#define SUMAC_DRIVER(name) \
+    ::sumac::detail::cached([] { return ::sumac::detail::driver_function<decltype(name)>(SUMAC_QUOTED(name)); })

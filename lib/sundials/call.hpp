@@ -69,7 +69,7 @@ public:
     template <class Body>
     void attempt(const Body& body) noexcept {
         try {
-            if (family_ != nullptr) std::visit([&](auto* reducer) { body(*reducer); }, family_->reducer);
+            if (family_ != nullptr) std::visit([&](auto* reducer) { body(*reducer); }, family_->live_reducer(name_));
         } catch (...) {
             fail(std::current_exception());
         }

@@ -17,6 +17,7 @@ static_assert(std::is_same_v<sunrealtype, double>, "sumac: SUNDIALS must be buil
 /// What a vector shares with its clones.
 struct Family {
     std::variant<Reducer<Cpu>*, Reducer<Cuda>*> reducer;
+    std::weak_ptr<void> reducer_is_there;
     std::int64_t local_length;
     std::int64_t global_length = 0;
     Buffer<double> local_sums{};  // on their way to the other ranks
@@ -24,6 +25,11 @@ struct Family {
     std::exception_ptr failure{};
     bool failure_is_spread = false;  // whether a global reduction has told the other ranks
     bool clone_has_failed = false;   // since a failure was last forgotten
+
+    [[nodiscard]] const auto& live_reducer(const char* call) const {
+        if (reducer_is_there.expired()) throw InvalidArgument{call, "the vector's reducer was destroyed or moved"};
+        return reducer;
+    }
 };
 
 /// It holds SUNDIALS's two structs too, so that this library needs none of SUNDIALS's, static or shared.

@@ -123,12 +123,13 @@ struct WeightedSquares {
     Addresses pairs;
     const double* mask;  // any of the vectors, if there is none
     bool masked;
+    double scale;
 
     SUMAC_HOST_DEVICE Product<double, double> operator()(std::int64_t i, int k) const {
         const void* const* const pair = pairs.data() + (std::ptrdiff_t{2} * k);
         const double weighted = static_cast<const double*>(pair[0])[i] * static_cast<const double*>(pair[1])[i];
         const bool chosen = mask[i] > 0;
-        return square(chosen || !masked ? weighted : 0);
+        return square(chosen || !masked ? weighted * scale : 0);
     }
 };
 
@@ -164,15 +165,17 @@ void Kernels<B>::combine(Reducer<B>& reducer, const char* call, std::int64_t n, 
     CombineRun<run> functor{{}, {}, n, std::ssize(rows.vectors) / (rows.terms + 1), rows.terms, rows.scale};
     const auto addresses = std::as_bytes(std::span{rows.vectors});
     const auto factors = std::as_bytes(std::span{rows.factors});
-    const std::byte* copy = nullptr;
-    if (!Addresses::fits(rows.vectors) || !functor.factors.fits(rows.factors)) {
-        std::vector<std::byte> both(addresses.size() + factors.size());
-        std::ranges::copy(factors, std::ranges::copy(addresses, both.begin()).out);
-        copy = reducer.context().workspace(call, both);
-    }
-    functor.vectors.take(rows.vectors, copy);
-    functor.factors.take(rows.factors, copy != nullptr ? copy + addresses.size() : nullptr);
-    detail::update(reducer, call, [] {}, ((n - 1) / run) + 1, functor);
+    run_call(reducer.context(), call, [&] {
+        const std::byte* copy = nullptr;
+        if (!Addresses::fits(rows.vectors) || !functor.factors.fits(rows.factors)) {
+            std::vector<std::byte> both(addresses.size() + factors.size());
+            std::ranges::copy(factors, std::ranges::copy(addresses, both.begin()).out);
+            copy = reducer.context().workspace(call, both);
+        }
+        functor.vectors.take(rows.vectors, copy);
+        functor.factors.take(rows.factors, copy != nullptr ? copy + addresses.size() : nullptr);
+        for_each_index(reducer.context(), call, ((n - 1) / run) + 1, functor);
+    });
 }
 
 template <Backend B>
@@ -183,8 +186,8 @@ double Kernels<B>::least(Reducer<B>& reducer, std::int64_t n, Trial trial, const
 
 template <Backend B>
 std::vector<double> Kernels<B>::weighted_squares(Reducer<B>& reducer, const char* call, std::int64_t n,
-                                                 std::span<const void* const> pairs, const double* mask) {
-    WeightedSquares terms{{}, mask != nullptr ? mask : static_cast<const double*>(pairs[0]), mask != nullptr};
+                                                 std::span<const void* const> pairs, const double* mask, double scale) {
+    WeightedSquares terms{{}, mask != nullptr ? mask : static_cast<const double*>(pairs[0]), mask != nullptr, scale};
     // The copy can fail on this rank alone, so it is among the checks.
     const auto here = [&](const auto& sum, const Destination& to) {
         require_count(call, "the length", n);

@@ -56,9 +56,9 @@ struct Kernels {
 
     static double least(Reducer<B>& reducer, std::int64_t n, Trial trial, const double* x, const double* y, double* z);
 
-    /// `weighted_norm_squared` for each two of `pairs`, a vector and its weights. The mask may be null.
+    /// `weighted_norm_squared` for each two of `pairs`, a vector and its weights, times `scale`². The mask may be null.
     static std::vector<double> weighted_squares(Reducer<B>& reducer, const char* call, std::int64_t n,
-                                                std::span<const void* const> pairs, const double* mask);
+                                                std::span<const void* const> pairs, const double* mask, double scale);
 };
 
 template <Backend B>

@@ -56,8 +56,20 @@ int many_results(Over over, const char* name, Arguments arguments, int count, do
     return call.status();
 }
 
-double root_mean(double sum, const Call& call) {
-    return sum == 0 ? 0 : std::sqrt(sum / static_cast<double>(call.family().global_length));
+/// Replaces each sum of weighted squares by the root of its quotient by `count`. Where squares have overflowed or
+/// underflowed it sums them again at another scale, as all ranks then do.
+template <Backend B>
+void take_roots(Reducer<B>& reducer, const Call& call, std::span<const void* const> pairs, const double* mask,
+                std::int64_t count, std::span<double> sums) {
+    for (std::size_t k = 0; k < sums.size(); ++k) {
+        double scale = 1;
+        if (sums[k] < 0x1p-900 || std::isinf(sums[k])) {
+            scale = sums[k] < 1 ? 0x1p600 : 0x1p-600;
+            sums[k] = Kernels<B>::weighted_squares(reducer, call.name(), call.length(), pairs.subspan(2 * k, 2), mask,
+                                                   scale)[0];
+        }
+        if (sums[k] != 0) sums[k] = std::sqrt(sums[k] / static_cast<double>(count)) / scale;
+    }
 }
 
 template <Over Ranks>
@@ -97,20 +109,31 @@ double squares(Reducer<B>& reducer, const Call& call, N_Vector x, N_Vector w, N_
     return sumac::weighted_norm_squared(reducer, call[x], call[w], call[id]).get();
 }
 
+template <Backend B, class... Mask>
+double weighted_root(Reducer<B>& reducer, const Call& call, std::int64_t count, N_Vector x, N_Vector w, Mask... id) {
+    double sum = squares(reducer, call, x, w, id...);
+    const void* const pair[] = {call[x].data(), call[w].data()};
+    const double* const masks[] = {call[id].data()..., nullptr};
+    take_roots(reducer, call, pair, masks[0], count, {&sum, 1});
+    return sum;
+}
+
 double wrms_norm(N_Vector x, N_Vector w) noexcept {
-    return one_result(all_ranks, "N_VWrmsNorm", {{"x", x}, {"w", w}},
-                      [&](auto& reducer, const Call& call) { return root_mean(squares(reducer, call, x, w), call); });
+    return one_result(all_ranks, "N_VWrmsNorm", {{"x", x}, {"w", w}}, [&](auto& reducer, const Call& call) {
+        return weighted_root(reducer, call, call.family().global_length, x, w);
+    });
 }
 
 double wrms_norm_mask(N_Vector x, N_Vector w, N_Vector id) noexcept {
-    return one_result(
-        all_ranks, "N_VWrmsNormMask", {{"x", x}, {"w", w}, {"id", id}},
-        [&](auto& reducer, const Call& call) { return root_mean(squares(reducer, call, x, w, id), call); });
+    return one_result(all_ranks, "N_VWrmsNormMask", {{"x", x}, {"w", w}, {"id", id}},
+                      [&](auto& reducer, const Call& call) {
+                          return weighted_root(reducer, call, call.family().global_length, x, w, id);
+                      });
 }
 
 double wl2_norm(N_Vector x, N_Vector w) noexcept {
     return one_result(all_ranks, "N_VWL2Norm", {{"x", x}, {"w", w}},
-                      [&](auto& reducer, const Call& call) { return std::sqrt(squares(reducer, call, x, w)); });
+                      [&](auto& reducer, const Call& call) { return weighted_root(reducer, call, 1, x, w); });
 }
 
 double local_squares(N_Vector x, N_Vector w) noexcept {
@@ -199,8 +222,8 @@ int wrms_norms(const char* name, Arguments arguments, double* norms) noexcept {
             for (const Argument& side : given.first(2)) pairs.push_back(call[side.at(0, j)].data());
         }
         const double* const mask = given.size() > 2 ? call[given[2].at(0, 0)].data() : nullptr;
-        std::vector<double> sums = kernels_of(reducer).weighted_squares(reducer, name, call.length(), pairs, mask);
-        for (double& sum : sums) sum = root_mean(sum, call);
+        std::vector<double> sums = kernels_of(reducer).weighted_squares(reducer, name, call.length(), pairs, mask, 1);
+        take_roots(reducer, call, pairs, mask, call.family().global_length, sums);
         return sums;
     });
 }

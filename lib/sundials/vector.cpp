@@ -63,13 +63,14 @@ double* locate(const char* call, const Content& content, std::span<const double>
 
 void transfer(const char* call, const Family& family, double* to, const double* from, std::size_t count) {
     if (count == 0) return;
-    if (const auto* const gpu = std::get_if<Reducer<Cuda>*>(&family.reducer)) {
-        const CudaContext& context = (*gpu)->context();
-        const DeviceScope scope{call, context.device()};
-        context.require_no_capture(call);
-        cudaStream_t stream = context.backend().stream;
-        check(call, "the copy", cudaMemcpyAsync(to, from, count * sizeof(double), cudaMemcpyDefault, stream));
-        check(call, "work on the stream", cudaStreamSynchronize(stream));
+    if (const auto* const gpu = std::get_if<Reducer<Cuda>*>(&family.live_reducer(call))) {
+        CudaContext& context = (*gpu)->context();
+        run_call(context, call, [&] {
+            context.require_no_capture(call);
+            cudaStream_t stream = context.backend().stream;
+            check(call, "the copy", cudaMemcpyAsync(to, from, count * sizeof(double), cudaMemcpyDefault, stream));
+            check(call, "work on the stream", cudaStreamSynchronize(stream));
+        });
     } else {
         std::memmove(to, from, count * sizeof(double));
     }
@@ -94,7 +95,7 @@ sundials::OwnedVector assemble(std::shared_ptr<Family> family, N_Vector_Ops oper
 
 void allocate(Content& content) {
     const auto zeros = [&](auto* reducer) { return Buffer<double>{reducer->backend(), content.family->local_length}; };
-    content.storage = std::visit(zeros, content.family->reducer);
+    content.storage = std::visit(zeros, content.family->live_reducer("N_VClone"));
     content.data = content.storage.data();
 }
 
@@ -129,7 +130,7 @@ void set_array_pointer(double* memory, N_Vector vector) noexcept {
     keep_failure(vector, [&] {
         const Operand array = operand("the array", memory, content.family->local_length);
         std::visit([&](auto* reducer) { reducer->context().require_accessible("N_VSetArrayPointer", array); },
-                   content.family->reducer);
+                   content.family->live_reducer("N_VSetArrayPointer"));
         content.data = memory;
     });
 }
@@ -137,8 +138,8 @@ void set_array_pointer(double* memory, N_Vector vector) noexcept {
 CommunicatorHandle communicator(N_Vector vector) noexcept {
     void* handle = nullptr;
     keep_failure(vector, [&] {
-        const auto ranks =
-            std::visit([](auto* reducer) { return reducer->options().communicator; }, family_of(vector).reducer);
+        const auto ranks = std::visit([](auto* reducer) { return reducer->options().communicator; },
+                                      family_of(vector).live_reducer("N_VGetCommunicator"));
         if (ranks) handle = ranks->native_handle();
     });
     return to_handle(handle);
@@ -214,7 +215,7 @@ sundials::OwnedVector found_family(const char* call, Reducer<B>& reducer, std::i
         set_utilities(&operations, std::same_as<B, Cuda>);
         set_updates(&operations);
         set_reductions(&operations);
-        vector = assemble(std::make_shared<Family>(Family{&reducer, length}), &operations, context);
+        vector = assemble(std::make_shared<Family>(Family{&reducer, reducer.watch(), length}), &operations, context);
         equip(content_of(vector.get()));
         if (reducer.ranks() > 1) mine = Buffer<std::int64_t>{reducer.backend(), std::span{&length, 1}};
     } catch (...) {

@@ -47,16 +47,17 @@ TYPED_TEST(Scales, TheGreatestModulusIsFoundWhereModuliOverflowOrUnderflow) {
 }
 
 TYPED_TEST(Scales, AResidentQuotientIsTheSameAtAnyScale) {
+    const auto quotient = [&](Z a, Z b) {
+        const auto numbers = this->template buffer<Z>({a, b});
+        Buffer<Z> result{this->backend, 1};
+        fill(this->reducer(), Resident{numbers.data()} / Resident{numbers.data() + 1}, result);
+        return result.to_vector()[0];
+    };
     for (const double unit : {0x1p-1074, 1.0, 0x1p1021}) {
-        const auto numbers = this->template buffer<Z>({{7 * unit, unit}, {6 * unit, 3 * unit}});
-        Buffer<Z> quotient{this->backend, 1};
-        fill(this->reducer(), Resident{numbers.data()} / Resident{numbers.data() + 1}, quotient);
-        EXPECT_EQ(quotient.to_vector()[0], Z(1, -1.0 / 3)) << unit;
+        EXPECT_EQ(quotient({7 * unit, unit}, {6 * unit, 3 * unit}), Z(1, -1.0 / 3)) << unit;
     }
-    const auto numbers = this->template buffer<Z>({{1.5e308, 0}, {1.5e308, 1.5e308}});
-    Buffer<Z> quotient{this->backend, 1};
-    fill(this->reducer(), Resident{numbers.data()} / Resident{numbers.data() + 1}, quotient);
-    EXPECT_EQ(quotient.to_vector()[0], Z(0.5, -0.5));
+    EXPECT_EQ(quotient({7 * 0x1p-800, 0x1p-800}, {6 * 0x1p-1074, 3 * 0x1p-1074}), Z(0x1p274, -0x1p274 / 3));
+    EXPECT_EQ(quotient({1.5e308, 0}, {1.5e308, 1.5e308}), Z(0.5, -0.5));
 }
 
 }  // namespace

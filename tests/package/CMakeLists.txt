@@ -45,6 +45,6 @@ if(SUMAC_INSTALL AND PROJECT_IS_TOP_LEVEL)
                    -DCXX=${CMAKE_CXX_COMPILER} "-DOPTIONS=${options}" "-DPARTS=${parts}" -DSUNDIALS_HEADERS=${found_headers}
                    -P ${CMAKE_CURRENT_SOURCE_DIR}/refusals.cmake)
 endif()
-add_consumer(subdirectory plain.cpp consumer -DCMAKE_CXX_FLAGS=-ffast-math -DCMAKE_DISABLE_FIND_PACKAGE_OpenMP=ON)
+add_consumer(subdirectory plain.cpp consumer -DCMAKE_CXX_FLAGS=-ffast-math)
 # FetchContent builds the library just as add_subdirectory does, so this one compiles only the caller.
 add_consumer(fetch kernel.cu caller)

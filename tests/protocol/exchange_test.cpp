@@ -138,6 +138,29 @@ TEST_P(Records, CollectivesWaitForTheirKernelsAndGoInLaunchOrder) {
     EXPECT_EQ(first.get(), expected(2, 1));
 }
 
+TEST_P(Records, TheErrorOfAPartThatWroteToMemoryIsThrownOnce) {
+    const auto failing = [&] {
+        Demand needs = demand<Op>("test", 1, 1, nullptr, true);
+        needs.has_effects = true;
+        return merged(1, needs, 1, 1, [](const ThreadBlock& /*block*/, const ExactRoute& /*route*/) {});
+    };
+    const auto synchronize = [&] {
+        const Ledger::Use use{ledger, "test"};
+        exchange.flush();
+        device.drain();
+        ledger.settle_all();
+    };
+    failing();
+    EXPECT_TRUE(throws<KernelError>("with no future to report it", synchronize));
+    {
+        const auto dropped_later = failing();
+        synchronize();
+    }
+    EXPECT_TRUE(throws<KernelError>("with no future to report it", synchronize));
+    EXPECT_TRUE(throws<KernelError>("ended without result", [&] { failing().get(); }));
+    synchronize();
+}
+
 TEST_P(Records, NothingIsPostedBehindTheCallersBackButFlushPostsAll) {
     device.pause();
     scalar(2, 1);

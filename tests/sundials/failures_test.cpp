@@ -140,6 +140,17 @@ TYPED_TEST(SundialsFailure, APreconditionerThatReadsTheHostRefusesAGpuVector) {
     SUNLinSolFree(gmres);
 }
 
+TYPED_TEST(SundialsFailure, AVectorKnowsThatItsReducerHasGone) {
+    auto reducer = std::make_unique<typename TestFixture::Reducer>(this->backend);
+    const auto x = ours::make_vector(*reducer, 3, this->context);
+    const auto moved = std::move(*reducer);
+    reducer.reset();
+    EXPECT_TRUE(std::isnan(N_VMaxNorm(x.get())));
+    EXPECT_TRUE(keeps(x, "N_VMaxNorm: the vector's reducer was destroyed or moved"));
+    EXPECT_EQ(N_VClone(x.get()), nullptr);
+    EXPECT_TRUE(keeps(x, "N_VClone: the vector's reducer"));
+}
+
 TYPED_TEST(SundialsFailure, StopsAnIntegrator) {
     const auto y = spread({1, 2, 3}, this->reducer(), this->context);
     const auto decay_until_one = [](double time, N_Vector now, N_Vector rate, void* /*data*/) {

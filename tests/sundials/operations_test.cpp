@@ -57,6 +57,22 @@ std::vector<Numbers> random_vectors(int count, std::int64_t n) {
     return data;
 }
 
+TYPED_TEST(SundialsVector, AWeightedNormIsRightAtAnyScale) {
+    const auto weights = spread({2, 2, 2, 2}, this->reducer(), this->context);
+    const auto mask = spread({1, 0, 0, 0}, this->reducer(), this->context);
+    for (const double unit : {0.0, 0x1p-1000, 0x1p-530, 1.0, 0x1p530, 0x1p1000}) {
+        const auto x = spread({3 * unit, 0, 0, -4 * unit}, this->reducer(), this->context);
+        EXPECT_EQ(N_VWL2Norm(x.get(), weights.get()), 10 * unit);
+        EXPECT_EQ(N_VWrmsNorm(x.get(), weights.get()), 5 * unit);
+        EXPECT_EQ(N_VWrmsNormMask(x.get(), weights.get(), mask.get()), 3 * unit);
+        N_Vector xs[] = {weights.get(), x.get()};
+        N_Vector ws[] = {weights.get(), weights.get()};
+        Numbers norms(2);
+        EXPECT_EQ(N_VWrmsNormVectorArray(2, xs, ws, norms.data()), 0);
+        EXPECT_EQ(norms, (Numbers{4, 5 * unit}));
+    }
+}
+
 TYPED_TEST(SundialsVector, StandardUpdatesTakeAnyAliasing) {
     using Update = void (*)(N_Vector, N_Vector, N_Vector);
     const Update updates[] = {

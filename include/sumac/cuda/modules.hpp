@@ -18,8 +18,6 @@ public:
     static void load_all(const char* call, const Origin& origin);
 
 private:
-    void load(const char* call) const;
-
     void (*kernel_)();
     KernelModule* next_;
     unsigned long long loaded_in_ = ~0ULL;  // the number of the last context
