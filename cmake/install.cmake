@@ -26,7 +26,7 @@ write_basic_package_version_file(sumac-config-version.cmake COMPATIBILITY AnyNew
 install(FILES ${PROJECT_BINARY_DIR}/sumac-config.cmake ${PROJECT_BINARY_DIR}/sumac-config-version.cmake
               cmake/built_for.cmake cmake/cuda20.cmake DESTINATION ${sumac_package_directory})
 include(${CMAKE_CURRENT_LIST_DIR}/pkg_config.cmake)
-install(FILES LICENSE README.md CONTRIBUTING.md TYPE DOC)
+install(FILES LICENSE README.md CHANGELOG.md CONTRIBUTING.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -70,6 +70,26 @@ struct NarrowIndex {
     SUMAC_HOST_DEVICE std::int64_t operator()(Index i) const { return i; }
 };
 
+#ifdef __NVCC__
+void expect_device_lambdas_checked(Reducer<Cuda>& reducer) {
+    constexpr std::int64_t past_signed = (std::int64_t{1} << 31) + 1;
+    const auto narrow = [] __device__(int i) { return i; };
+    const auto no_sign = [] __device__(unsigned i) { return i; };
+    const auto wide = [] __device__(std::int64_t i) { return i; };
+    const Max<std::int64_t> last;
+    EXPECT_TRUE(throws<InvalidArgument>("only 32 bits", [&] { reduce(reducer, past_signed, last, narrow); }));
+    EXPECT_TRUE(throws<InvalidArgument>("only 32 bits", [&] { for_each(reducer, 2 * past_signed, no_sign); }));
+    EXPECT_EQ(reduce(reducer, past_signed, last, no_sign).get(), past_signed - 1);
+    EXPECT_EQ(reduce(reducer, 2 * past_signed, last, wide).get(), (2 * past_signed) - 1);
+}
+
+SUMAC_SUITE(DeviceLambdasLarge, OnGpu);
+
+TYPED_TEST(DeviceLambdasLarge, ACountThatWouldWrapTheirIndexIsRefusedToo) {
+    expect_device_lambdas_checked(this->reducer());
+}
+#endif
+
 TYPED_TEST(Functors, ACountThatWouldWrapTheFunctorsIndexIsRefused) {
     const auto largest = [&](std::int64_t n, auto functor) {
         return reduce(this->reducer(), n, Max<std::int64_t>{}, functor).get();

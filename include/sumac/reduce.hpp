@@ -17,20 +17,10 @@
 namespace sumac {
 namespace detail {
 
-template <class Functor, class Index>
-concept TakesWhole = requires(const Functor& functor, Index index) { functor({index}); } ||
-                     requires(const Functor& functor, Index index) { functor({index}, 0); };
-
-/// Refuses a count that is out of range, or that the functor's own parameter would wrap.
-template <class Functor>
-void require_indices(const char* call, std::int64_t n) {
-    require_count(call, "n", n);
-    constexpr bool wide = TakesWhole<Functor, std::int64_t> || TakesWhole<Functor, std::uint64_t>;
-    constexpr bool wraps_signed = !wide && TakesWhole<Functor, std::int32_t>;
-    constexpr bool wraps_unsigned = !wide && TakesWhole<Functor, std::uint32_t>;
-    if ((wraps_signed && n - 1 > INT32_MAX) || (wraps_unsigned && n - 1 > UINT32_MAX)) {
-        throw InvalidArgument{call, "n is " + std::to_string(n) + ", and the functor's index has only 32 bits"};
-    }
+/// reduce.cuh has an overload for the functors whose signature only the GPU can see.
+template <class Context, class Functor>
+int index_bits_of(Context& /*context*/, const char* /*call*/, const Functor& /*functor*/) {
+    return index_bits<Functor>;
 }
 
 /// Overload resolution prefers the real engine wherever reduce.cuh has declared it.
@@ -92,10 +82,13 @@ void update(Reducer<B>& reducer, const char* call, const Check& check, std::int6
 }
 
 /// The check of a call on a caller's functor, which may write anywhere.
-template <class Functor, Backend B>
-auto check_functor(Reducer<B>& reducer, const char* call, std::int64_t n) {
-    return [&reducer, call, n] {
-        require_indices<Functor>(call, n);
+template <Backend B, class Functor>
+auto check_functor(Reducer<B>& reducer, const char* call, std::int64_t n, const Functor& functor) {
+    return [&reducer, &functor, call, n] {
+        require_count(call, "n", n);
+        if (n - 1 > INT32_MAX && (n - 1) >> index_bits_of(reducer.context(), call, functor) != 0) {
+            throw InvalidArgument{call, "n is " + std::to_string(n) + ", and the functor's index has only 32 bits"};
+        }
         reducer.context().ledger().expect_host_visible_writes();
     };
 }
@@ -114,7 +107,7 @@ template <Backend B, class Op, class Functor>
 Ticket reduce_functor(Reducer<B>& reducer, std::int64_t n, const Op& op, const Functor& functor,
                       const Destination& destination) {
     if constexpr (gives_terms<B, Functor>()) {
-        const auto check = check_functor<Functor>(reducer, "reduce", n);
+        const auto check = check_functor(reducer, "reduce", n, functor);
         return with_reducer_accuracy("reduce", reducer.options().accuracy, op, [&](const auto& named) {
             return reduce_checked(reducer, "reduce", check, n, named, functor, destination);
         });
@@ -130,7 +123,7 @@ Ticket reduce_array(Reducer<B>& reducer, std::int64_t n, const DynamicArray<Op>&
     // Four columns of doubles use whole sectors of memory, whether it runs along i or along k.
     const TableShape shape{.width = array.width, .n = n, .side_by_side = 4};
     if constexpr (takes_index_and_column<Functor>()) {
-        const auto check = check_functor<Functor>(reducer, "reduce", n);
+        const auto check = check_functor(reducer, "reduce", n, functor);
         const FunctorTable<Functor> table{functor, n};
         return with_reducer_accuracy("reduce", reducer.options().accuracy, array.op, [&](const auto& op) {
             const auto here = [&](const Destination& to) {
@@ -187,7 +180,7 @@ Future<int> reduce(Reducer<B>& /*reducer*/, std::int64_t /*n*/, const Op& /*op*/
 template <Backend B, class Functor>
 void for_each(Reducer<B>& reducer, std::int64_t n, const Functor& functor) {
     if constexpr (detail::takes_index<Functor>()) {
-        detail::update(reducer, "for_each", detail::check_functor<Functor>(reducer, "for_each", n), n, functor);
+        detail::update(reducer, "for_each", detail::check_functor(reducer, "for_each", n, functor), n, functor);
     }
 }
 

@@ -34,6 +34,18 @@ concept Takes =
 #endif
     requires(const Functor& functor, Arguments... arguments) { functor(arguments...); };
 
+template <class Functor, class Index>
+concept TakesWhole = requires(const Functor& functor, Index index) { functor({index}); } ||
+                     requires(const Functor& functor, Index index) { functor({index}, 0); };
+
+/// The bits of an index that the functor's parameter holds: 31, 32, or 63 for any that is not too narrow.
+template <class Functor>
+inline constexpr int index_bits = [] {
+    if (TakesWhole<Functor, std::int64_t> || TakesWhole<Functor, std::uint64_t>) return 63;
+    if (TakesWhole<Functor, std::int32_t>) return 31;
+    return TakesWhole<Functor, std::uint32_t> ? 32 : 63;
+}();
+
 template <class Functor>
 constexpr bool takes_index() {
     static_assert(Takes<Functor, std::int64_t>, "sumac: a functor has a const operator() of one std::int64_t index");

@@ -10,6 +10,15 @@
 #include "cuda/stream.hpp"
 
 namespace sumac::detail {
+namespace {
+
+cudaFuncAttributes attributes_of(const char* call, const void* function) {
+    cudaFuncAttributes attributes{};
+    check(call, "loading the kernel", cudaFuncGetAttributes(&attributes, function));
+    return attributes;
+}
+
+}  // namespace
 
 CudaContext::CudaContext(Cuda backend, Completion completion)
     : origin_{"Reducer", backend},
@@ -100,11 +109,13 @@ void CudaContext::start(const char* call, const Kernel& kernel, void** arguments
 int CudaContext::architecture_of(const char* call, const void* function) {
     auto known = architectures_.find(function);
     if (known == architectures_.end()) {
-        cudaFuncAttributes attributes{};
-        check(call, "loading the kernel", cudaFuncGetAttributes(&attributes, function));
-        known = architectures_.emplace(function, attributes.ptxVersion).first;
+        known = architectures_.emplace(function, attributes_of(call, function).ptxVersion).first;
     }
     return known->second;
+}
+
+int CudaContext::most_threads_of(const char* call, const void* function) {
+    return attributes_of(call, function).maxThreadsPerBlock;
 }
 
 std::byte* CudaContext::workspace(const char* call, std::span<const std::byte> contents, std::size_t spare) {

@@ -26,6 +26,10 @@ void api(Gpu& reducer, std::int64_t n, double a, const double* x, double* y) {
 #include <api_3.inc>
 }
 
+void threads() {
+#include <threads_1.inc>
+}
+
 void accuracy(Gpu& reducer, sumac::Accuracy chosen, std::int64_t n, Term functor) {
 #include <accuracy_1.inc>
 }

@@ -74,6 +74,9 @@ public:
     /// The architecture for which `function` was written, as 90 for sm_90. It can be older than the GPU's.
     int architecture_of(const char* call, const void* function);
 
+    /// The largest block with which `function` can be launched.
+    static int most_threads_of(const char* call, const void* function);
+
     /// Device memory for the next launch alone: a copy of `contents`, then `spare` bytes more.
     std::byte* workspace(const char* call, std::span<const std::byte> contents, std::size_t spare = 0);
 

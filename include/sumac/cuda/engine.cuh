@@ -57,6 +57,19 @@ __global__ void __launch_bounds__(Sweep<Functor>::threads)
     Sweep<Functor>::walk(n, gridDim.x, functor, sink);
 }
 
+#ifdef __CUDACC_EXTENDED_LAMBDA__
+/// It is never launched. Its bound is worked out where a `__device__` lambda's signature can be seen: 1, 2 or 32 warps.
+template <class Functor>
+__global__ void __launch_bounds__(32 * (index_bits<Functor> == 63 ? 32 : index_bits<Functor> - 30)) index_probe() {}
+
+template <class Functor>
+    requires(__nv_is_extended_device_lambda_closure_type(Functor))
+int index_bits_of(CudaContext& /*context*/, const char* call, const Functor& /*functor*/) {
+    const int warps = CudaContext::most_threads_of(call, reinterpret_cast<const void*>(&index_probe<Functor>)) / 32;
+    return warps == 32 ? 63 : warps + 30;
+}
+#endif
+
 /// Queues one of Sumac's own kernels.
 template <class... Arguments>
 void start_own(CudaContext& context, const char* call, const Kernel& kernel, const Arguments&... arguments) {
