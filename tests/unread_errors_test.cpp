@@ -44,9 +44,15 @@ struct Calls {
 TYPED_TEST(UnreadErrors, TheNextGetOrSynchronizeThrowsThatOfADroppedCallOnce) {
     Calls<typename TypeParam::Backend> calls{this->reducer()};
     for (const auto& call : calls.all) {
-        EXPECT_TRUE(throws<InvalidArgument>(call.words, [&] { (call.start(), calls.next_get()); }));
+        EXPECT_TRUE(throws<InvalidArgument>(call.words, [&] {
+            call.start();
+            calls.next_get();
+        }));
         EXPECT_EQ(calls.next_get(), 6);
-        EXPECT_TRUE(throws<InvalidArgument>(call.words, [&] { (call.start(), calls.reducer.synchronize()); }));
+        EXPECT_TRUE(throws<InvalidArgument>(call.words, [&] {
+            call.start();
+            calls.reducer.synchronize();
+        }));
         calls.reducer.synchronize();
     }
 }
@@ -55,10 +61,16 @@ TYPED_TEST(UnreadErrors, SoTheyDoThatOfACapturedCall) {
     Calls<typename TypeParam::Backend> calls{this->reducer()};
     for (const auto& call : calls.all) {
         Graph silent{calls.reducer, [&] { call.start(); }};
-        Graph then_sum{calls.reducer, [&] { return (call.start(), sum(calls.reducer, calls.values)); }};
+        Graph then_sum{calls.reducer, [&] {
+                           call.start();
+                           return sum(calls.reducer, calls.values);
+                       }};
         Graph returned{calls.reducer, call.start};
         calls.set_last_index(9);
-        EXPECT_TRUE(throws<InvalidArgument>(call.words, [&] { (silent.launch(), calls.reducer.synchronize()); }));
+        EXPECT_TRUE(throws<InvalidArgument>(call.words, [&] {
+            silent.launch();
+            calls.reducer.synchronize();
+        }));
         EXPECT_TRUE(throws<InvalidArgument>(call.words, [&] { then_sum.launch().get(); }));
         EXPECT_TRUE(throws<InvalidArgument>(call.words, [&] { returned.launch().get(); }));
         EXPECT_EQ(calls.next_get(), 6);

@@ -35,9 +35,8 @@ void require_update(Reducer<B>& reducer, const char* call, std::initializer_list
 /// factor.
 SUMAC_HOST_DEVICE inline double rescale(Parts<double>& z) {
     const double largest = ::fmax(::fabs(z.real), ::fabs(z.imag));
-    if (largest <= 0x1p1022 && largest >= 0x1p-900) [[likely]]
-        return 1;
-    const double factor = largest > 1 ? 0.25 : 0x1p200;
+    double factor = largest > 0x1p1022 ? 0.25 : 1;
+    if (largest < 0x1p-900) factor = 0x1p200;
     z = {z.real * factor, z.imag * factor};
     return factor;
 }

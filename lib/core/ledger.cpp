@@ -160,7 +160,9 @@ Ticket Ledger::launch(const Demand& demand, FunctionRef<void(const ExactRoute&)>
     ExactRoute route = books.stores.route_for(demand, books.open_routes, slot.rows);
     route.mailbox = slot.mailbox;
     route.completion = books.completion;
-    route.fences = books.completion == Completion::atomic && (demand.fences || books.unfenced_writes);
+    // An event, or the flag of a result that stays on the device, releases the writes anyway.
+    route.fences = books.completion == Completion::atomic && demand.destination == nullptr &&
+                   (demand.fences || books.unfenced_writes);
     slot.inbox = Inbox{slot.mailbox, route.tag, route.count, demand.mailed_bytes(), demand.is_flagged()};
     slot.inbox.wipe();
 

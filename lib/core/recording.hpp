@@ -56,6 +56,7 @@ public:
         const FaultLog log = demand.has_effects ? unread.open_log(mapped_.take(storage_alignment)) : FaultLog{};
         route.mailbox = lasting_copy(CapturedLaunch{.log = log, .replays = replays_});
         route.captured = true;
+        route.fences = demand.destination == nullptr;
         if (demand.has_effects) logged_calls_.push_back({demand, log.faults, route.mailbox});
         return route;
     }

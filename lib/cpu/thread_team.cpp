@@ -21,7 +21,7 @@ constexpr std::chrono::microseconds spin_time{4};
 constexpr std::chrono::microseconds worker_yield_time{10'000};
 constexpr std::chrono::microseconds caller_yield_time{200};
 constexpr std::chrono::microseconds worth_a_wake{100};
-constexpr std::chrono::milliseconds starved_time{100};
+constexpr std::chrono::milliseconds starved_time{250};
 constexpr std::chrono::seconds retry_time{1};
 
 thread_local bool in_job = false;
@@ -107,7 +107,10 @@ void ThreadTeam::run(int shares, const Job& job) {
 }
 
 void ThreadTeam::choose_wait(Clock::time_point start, int left_over, int shares) noexcept {
-    starved_jobs_ = 2 * left_over >= shares && Clock::now() - start > worth_a_wake ? starved_jobs_ + 1 : 0;
+    // A worker that yields to a thread that spins, as OpenMP's do, stays off its core. One that is woken gets it
+    // sooner.
+    const bool starved = start >= sleep_until_ && 2 * left_over >= shares && Clock::now() - start > worth_a_wake;
+    starved_jobs_ = starved ? starved_jobs_ + 1 : 0;
     if (starved_jobs_ >= 3) sleep_until_ = start + starved_time;
     const bool yields = start >= sleep_until_;
     if (yields != yields_.load(std::memory_order_relaxed)) yields_.store(yields, std::memory_order_relaxed);
@@ -126,18 +129,6 @@ void ThreadTeam::wake(std::uint32_t bits) noexcept {
 }
 
 void ThreadTeam::work(Worker& self, int share) noexcept {
-    if (auto e = getenv("SL")) {
-        struct {
-            uint32_t size, policy;
-            uint64_t flags;
-            int32_t nice;
-            uint32_t prio;
-            uint64_t runtime, d, p;
-        } a{};
-        syscall(SYS_sched_getattr, 0, &a, sizeof a, 0);
-        a.runtime = atol(e) * 1000;
-        syscall(SYS_sched_setattr, 0, &a, 0);
-    }  // EXP
     for (std::uint64_t posted = 0; !ending_.load();) {
         posted = await_job(share, posted);
         if (!ending_.load()) try_share(self, share, posted);

@@ -60,7 +60,7 @@ private:
     alignas(apart) std::atomic<std::uint64_t> posted_{0};
     const Job* job_ = nullptr;
     std::atomic<bool> ending_{false};
-    std::atomic<bool> yields_{true};
+    std::atomic<bool> yields_{true};  // whether idle workers yield for a while, or sleep at once
 
     alignas(apart) std::atomic<std::uint32_t> sleeping_workers_{0};  // a bit for each, and the last for all the rest
     std::atomic<std::uint32_t> sleeping_caller_{0};
@@ -69,7 +69,7 @@ private:
     std::vector<std::unique_ptr<Worker>> workers_;
     std::chrono::steady_clock::time_point next_try_{};
     std::chrono::steady_clock::time_point sleep_until_{};
-    std::int64_t starved_jobs_ = 0;
+    std::int64_t starved_jobs_ = 0;  // in a row, for which most workers came too late
 };
 
 }  // namespace sumac::detail

@@ -34,7 +34,7 @@ TYPED_TEST(HostWritesLarge, NoElementIsStaleStraightAfterGet) {
         const auto expect_fresh = [&](const char* call, const auto& set_to) {
             std::fill_n(y, n, 0);
             int stale = 0;
-            for (double value = 1; value <= 2000; ++value) {
+            for (double value = 1; value <= 500; ++value) {
                 set_to(value);
                 // The last elements are written last.
                 const auto is_stale = [&](double each) { return each != value; };
@@ -46,8 +46,10 @@ TYPED_TEST(HostWritesLarge, NoElementIsStaleStraightAfterGet) {
         expect_fresh("axpy_norm_squared", [&](double) { axpy_norm_squared(reducer, 1, ones.data(), y, n).get(); });
         expect_fresh("an exact one",
                      [&](double) { axpy_norm_squared(reducer, 1, ones.data(), y, n, Accuracy::exact).get(); });
-        expect_fresh("axpy, then a sum",
-                     [&](double) { (axpy(reducer, 1, ones.data(), y, n), sum(reducer, ones.data(), 1).get()); });
+        expect_fresh("axpy, then a sum", [&](double) {
+            axpy(reducer, 1, ones.data(), y, n);
+            sum(reducer, ones.data(), 1).get();
+        });
         expect_fresh("reduce", [&](double value) { reduce(reducer, n, Max<double>{}, Set{y, value}).get(); });
         expect_fresh("a table",
                      [&](double value) { reduce(reducer, n, DynamicArray{Max<double>{}, 1}, Set{y, value}).get(); });

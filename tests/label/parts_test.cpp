@@ -13,7 +13,7 @@ using namespace sumac;
 
 TEST(ClusterWalk, ItMeetsTheSameSitesPastABadLabelHoweverItIsCut) {
     std::vector<int> labels{1, 7, 1, 1, -1, 1};
-    detail::Notes notes{detail::no_index, 0};
+    detail::Notes notes{detail::no_index, 0, 0};
     const detail::LabelWalk walk{detail::Box{{6, 1, 1, 1, 1}}, {labels.data(), {}}, 1, nullptr, &notes};
     for (const std::uint32_t cut : {0, 2, 5}) {
         std::vector<std::uint32_t> met;

@@ -112,9 +112,10 @@ TEST(PionProgram, ProgressShowsOnATerminal) {
 }
 
 TEST(PionProgram, BadFlagsOfTheSolveAreRefused) {
-    for (const std::string kappa : {"nan", "inf", "1e999", "0,12", "''"}) {
+    for (const std::string kappa : {"nan", "inf", "1e999", "0,12"}) {
         EXPECT_TRUE(Workspace{}.run("--kappa " + kappa).refused("--kappa takes a finite number", 2));
     }
+    EXPECT_TRUE(Workspace{}.run("--kappa ''").refused("--kappa needs a value", 2));
     EXPECT_TRUE(Workspace{}.run("--max-iterations 3").refused("needs --kappa", 2));
 }
 

@@ -10,6 +10,7 @@
 
 #include <sumac/accumulate/operation.hpp>
 #include <sumac/accumulate/split.hpp>
+#include <sumac/cuda/module.cuh>
 #include <sumac/cuda/warp_round.cuh>
 #include <sumac/ops/combine.hpp>
 
@@ -80,7 +81,13 @@ template <class Op, std::size_t Width>
 struct WarpJoin<Array<Op, Width>> {
     __device__ static void apply(const Array<Op, Width>& array, ValueOf<Array<Op, Width>>& values, unsigned lane,
                                  unsigned lanes) {
-        for (auto& value : values) WarpJoin<Op>::apply(array.op, value, lane, lanes);
+        // Left rolled, a short loop would move the values out of registers.
+        if constexpr (sizeof(values) <= largest_value_in_registers) {
+#pragma unroll
+            for (std::size_t i = 0; i < Width; ++i) WarpJoin<Op>::apply(array.op, values[i], lane, lanes);
+        } else {
+            for (auto& value : values) WarpJoin<Op>::apply(array.op, value, lane, lanes);
+        }
     }
 };
 

@@ -11,7 +11,6 @@
 #include <sumac/cuda/block.cuh>
 #include <sumac/cuda/conclude.cuh>
 #include <sumac/cuda/launch_watch.hpp>
-#include <sumac/cuda/module.cuh>
 #include <sumac/cuda/shared_claim.hpp>
 #include <sumac/protocol/device.hpp>
 #include <sumac/protocol/exact_route.hpp>

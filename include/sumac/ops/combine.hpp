@@ -122,7 +122,7 @@ struct Array {
 
     [[nodiscard]] SUMAC_HOST_DEVICE bool overflows(const Value& value) const {
         bool any = false;
-        for (std::size_t i = 0; i < Width; ++i) any = any || detail::overflows(op, value[i]);
+        for (std::size_t i = 0; i < Width; ++i) any |= detail::overflows(op, value[i]);
         return any;
     }
 };

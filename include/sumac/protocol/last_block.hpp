@@ -66,6 +66,7 @@ template <class Op>
 SUMAC_HOST_DEVICE void deliver_total(const Op& op, const Route& route, std::uint32_t reduction,
                                      const ValueOf<Op>& total) {
     if (route.unfinished) [[unlikely]] {
+        release_writes(route);
         mail(postbox_of(route), reduction, total);
     } else if (detail::overflows(op, total)) [[unlikely]] {
         publish_overflow<ResultOf<Op>>(route, reduction);

@@ -48,8 +48,6 @@ SUMAC_HOST_DEVICE void mail(const Postbox& box, std::uint32_t index, const Resul
     constexpr std::size_t bytes = sizeof(Result);
     Word* const entry = box.words + entry_offset(bytes, index);
     if constexpr (travels_tagged(bytes)) {
-        // This thread has acquired what the blocks wrote, and the words below would release none of it.
-        if (box.fences) cuda::atomic_thread_fence(cuda::memory_order_release, cuda::thread_scope_system);
         std::uint32_t pieces[entry_words(bytes)] = {};
         std::memcpy(pieces, &result, bytes);
         if constexpr (entry_words(bytes) % 2 == 0) {
@@ -92,6 +90,7 @@ SUMAC_HOST_DEVICE void store_rest(void* records, const RestValue<Op>& value, std
 /// Delivers the result of reduction `index`. One thread calls it.
 template <class Result>
 SUMAC_HOST_DEVICE void publish(const Route& route, std::uint32_t index, const Result& result) {
+    release_writes(route);
     const Postbox box = postbox_of(route);
     if (route.destination != nullptr) [[unlikely]] {
         static_cast<Result*>(route.destination)[index] = result;

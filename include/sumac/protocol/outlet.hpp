@@ -62,6 +62,7 @@ public:
         if (box.words == nullptr) return;
         Word* const payload = box.words + entry_offset(0, 1);
         if (apart_) {
+            release_writes(route);
             if constexpr (sizeof(Result) <= most_bytes_apart) mail(box, static_cast<std::uint32_t>(index), result);
         } else {
             store_element(payload, index, result);

@@ -27,7 +27,6 @@ struct Postbox {
     Word* words;  // null if nobody listens
     std::uint32_t tag;
     Completion completion;
-    bool fences;
 
     SUMAC_HOST_DEVICE void post(Word& word, std::uint32_t content, cuda::memory_order order) const {
         if (completion == Completion::atomic) {
@@ -61,15 +60,22 @@ struct Subscription {
     std::uint64_t words;  // from one to the next
 
     [[nodiscard]] SUMAC_HOST_DEVICE Postbox of(Word replay) const {
-        return {mailboxes + (replay % kept_replays * words), replay_tag(replay), Completion::atomic, true};
+        return {mailboxes + (replay % kept_replays * words), replay_tag(replay), Completion::atomic};
     }
 };
 
 SUMAC_HOST_DEVICE inline Postbox postbox_of(const Route& route) {
     if (!route.captured) [[likely]]
-        return {static_cast<Word*>(route.mailbox), route.tag, route.completion, route.fences};
+        return {static_cast<Word*>(route.mailbox), route.tag, route.completion};
     const Subscription wish = *static_cast<const Subscription*>(route.mailbox);
     return wish.replays == nullptr ? Postbox{} : wish.of(*wish.replays);
+}
+
+/// Comes ahead of tagged words, which release nothing, in a thread that has acquired what the blocks wrote.
+SUMAC_HOST_DEVICE inline void release_writes(const Route& route) {
+    if (!route.fences || (route.captured && static_cast<const Subscription*>(route.mailbox)->replays == nullptr))
+        return;
+    cuda::atomic_thread_fence(cuda::memory_order_release, cuda::thread_scope_system);
 }
 
 /// The first step of every replay. `announced` is the host's copy of `replays`.
