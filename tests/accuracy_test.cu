@@ -41,7 +41,7 @@ TYPED_TEST(UnnamedAccuracy, ItIsTheReducersWithinAnyCombinationOfOperations) {
         auto reducer = this->new_reducer(accuracy);
         const auto x = this->buffer(cancelling(accuracy == Accuracy::exact));
         const Sum<double> sum;
-        const WithEpilogue op{All{Array<decltype(sum), 2>{}, WithInitial{sum, 2.0}, Max<double>{}}, Pass{}};
+        const WithEpilogue op{All{Array<Sum<double>, 2>{}, WithInitial{sum, 2.0}, Max<double>{}}, Pass{}};
         const auto [pair, started, greatest] = reduce(reducer, x.size(), op, Twice{x.data()}).get();
         EXPECT_EQ(pair[0], 1);
         EXPECT_EQ(pair[1], 1);

@@ -11,7 +11,7 @@ using Doubles = std::vector<double>;
 
 SUMAC_SUITE(MatrixOrder, BothBackends);
 
-/// It has the members that Eigen's matrices have.
+/// It names its axes as Eigen does.
 template <bool ByColumns>
 struct Foreign : Doubles {
     int height;
@@ -33,7 +33,8 @@ TYPED_TEST(MatrixOrder, CoefficientsAreReadByTheirAxes) {
     const Doubles expected{41, 52, 63};
     EXPECT_EQ(update(Foreign<true>{{1, 4, 2, 5, 3, 6}, 2}), expected);
     EXPECT_EQ(update(Foreign<false>{{1, 2, 3, 4, 5, 6}, 2}), expected);
-    EXPECT_EQ(update(Foreign<true>{{1, 2, 3, 4, 5, 6}, 6}), expected);
+    // As from Eigen's `reshaped()`, which lays the columns end to end.
+    EXPECT_TRUE(throws<InvalidArgument>("a is 6 by 1", [&] { update(Foreign<true>{{1, 4, 2, 5, 3, 6}, 6}); }));
     EXPECT_TRUE(throws<InvalidArgument>("a is 3 by 2, for 2 xs and 3 ys",
                                         [&] { update(Foreign<true>{{1, 2, 3, 4, 5, 6}, 3}); }));
 }

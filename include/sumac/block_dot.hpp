@@ -51,8 +51,9 @@ std::vector<Parts<double>> read_coefficients(const A& a, const List& xs, const L
     const Operand elements = operand("a", a);
     std::optional<MatrixShape> shape;
     if constexpr (HasShape<A>) {
-        // Another library's vector has two axes too, and may hold a whole matrix row after row.
-        if (std::same_as<A, Matrix<ElementOf<A>>> || !shape_of(a).is_line()) shape = shape_of(a);
+        // With one x or one y, another library's vector serves whichever way it lies.
+        const bool is_vector = shape_of(a).is_line() && MatrixShape{xs.count(), ys.count()}.is_line();
+        if (std::same_as<A, Matrix<ElementOf<A>>> || !is_vector) shape = shape_of(a);
     }
     require_coefficients(elements.size, shape, xs, ys);
     CpuContext::require_accessible("block_axpy", elements);

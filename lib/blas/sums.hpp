@@ -42,6 +42,10 @@ Ticket sum_terms(Reducer<B>& reducer, const char* call, const Check& check, std:
                  const Request& request) {
     const auto run = [&](auto op) { return reduce_checked(reducer, call, check, n, op, functor, request.destination); };
     if constexpr (Integer<T>) {
+        if constexpr (std::same_as<T, std::int32_t>) {
+            // So few terms cannot overflow, and an unsigned sum gives the same bits with no carries.
+            if (n <= UINT32_MAX && reducer.ranks() == 1) return run(Sum<std::uint64_t>{});
+        }
         return run(Sum<T>{});
     } else {
         return with_accuracy(request.accuracy, [&](auto accuracy) {

@@ -1,6 +1,4 @@
 // The CPU's cases.
-#include <thread>
-
 #include <cblas.h>
 #include <opencv2/imgproc.hpp>
 
@@ -9,6 +7,7 @@
 #include "benchmarks/data.hpp"
 #include "benchmarks/harness.hpp"
 #include "benchmarks/nvector.hpp"
+#include "benchmarks/openmp.hpp"
 #include "common/program.hpp"
 #include "label/patterns.hpp"
 #include "reference/flood_fill.hpp"
@@ -18,14 +17,6 @@ namespace {
 using namespace sumac;
 
 constexpr int n = 1 << 26;
-
-/// Lets the other library's threads stop spinning before a repetition begins.
-std::function<double()> after_a_rest(const std::function<double()>& truth) {
-    return [truth] {
-        std::this_thread::sleep_for(std::chrono::milliseconds{200});
-        return truth();
-    };
-}
 
 /// These two must outlive the run.
 struct Dots {
@@ -71,6 +62,7 @@ int main(int argc, char** argv) {
         Dots narrow{"cpu_dot_2p26", narrow_x, narrow_y};
         Dots wide{"cpu_dot_wide_2p26", wide_x, wide_y};
         Labelers labelers;
+        add_openmp_cases();
 #ifdef SUMAC_HAS_SUNDIALS
         add_nvector_cases();
 #endif

@@ -9,6 +9,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include <benchmark/benchmark.h>
@@ -103,6 +104,14 @@ std::function<double()> once(const Make& make) {
     return [make, value = std::make_shared<std::optional<double>>()] {
         if (!*value) *value = make();
         return **value;
+    };
+}
+
+/// Lets the other library's threads stop spinning before a repetition begins.
+inline std::function<double()> after_a_rest(const std::function<double()>& truth) {
+    return [truth] {
+        std::this_thread::sleep_for(std::chrono::milliseconds{200});
+        return truth();
     };
 }
 

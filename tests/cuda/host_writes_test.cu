@@ -34,7 +34,7 @@ TYPED_TEST(HostWritesLarge, NoElementIsStaleStraightAfterGet) {
         const auto expect_fresh = [&](const char* call, const auto& set_to) {
             std::fill_n(y, n, 0);
             int stale = 0;
-            for (double value = 1; value <= 500; ++value) {
+            for (int value = 1; value <= 500; ++value) {
                 set_to(value);
                 // The last elements are written last.
                 const auto is_stale = [&](double each) { return each != value; };

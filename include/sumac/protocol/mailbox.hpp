@@ -106,7 +106,10 @@ SUMAC_HOST_DEVICE void publish_overflow(const Route& route, std::uint32_t index)
     report(route, Fault::overflow, 0);
     const Postbox box = postbox_of(route);
     const std::size_t bytes = route.destination != nullptr ? 0 : sizeof(Result);
-    if (box.words == nullptr || !travels_tagged(bytes)) return raise_flag(box, bytes, index);
+    if (box.words == nullptr || !travels_tagged(bytes)) {
+        raise_flag(box, bytes, index);
+        return;
+    }
     SUMAC_ROLLED
     for (std::size_t i = 0; i < entry_words(bytes); ++i) {
         box.post(box.words[entry_offset(bytes, index) + i], 0, cuda::memory_order_relaxed);

@@ -82,7 +82,7 @@ SUMAC_HOST_DEVICE bool finish_wide(const Block& block, const Op& op, const Route
     const bool overflows = has_result && detail::overflows(Split<Op>::rest(op), value);
     if (overflows) [[unlikely]]
         report(route, Fault::overflow, 0);
-    const bool delivers = has_result && !(overflows && route.destination != nullptr);
+    const bool delivers = has_result && (!overflows || route.destination == nullptr);
     if constexpr (sums != 0) {
         double* const rounded = block.template stage<double[MostWidth * sums]>();
         round_rows(block, rows, width * sums, rounded);
