@@ -26,19 +26,19 @@ __global__ void set_all(ReduceArg<Max<double>> arg, Set set) {
 
 TYPED_TEST(HostWritesLarge, NoElementIsStaleStraightAfterGet) {
     auto& reducer = this->reducer();
-    constexpr int most = 16'384;
+    constexpr int most = 1 << 17;
     double* y = nullptr;
     ASSERT_EQ(cudaMallocHost(&y, most * sizeof(double)), cudaSuccess);
     const auto ones = this->buffer(std::vector(most, 1.0));
-    for (const int n : {256, 1024, most}) {
+    // Without a fence, an H100's result overtakes its writes at the middle size.
+    for (const int n : {256, 1 << 16, most}) {
         const auto expect_fresh = [&](const char* call, const auto& set_to) {
             std::fill_n(y, n, 0);
             int stale = 0;
             for (int value = 1; value <= 500; ++value) {
                 set_to(value);
-                // The last elements are written last.
-                const auto is_stale = [&](double each) { return each != value; };
-                stale += std::any_of(std::reverse_iterator{y + n}, std::reverse_iterator{y}, is_stale) ? 1 : 0;
+                // A few elements from all over, since reading them all gives the late ones time to arrive.
+                for (int i = n - 1; i >= 0; i -= n / 16) stale += y[i] != value ? 1 : 0;
             }
             reducer.synchronize();
             EXPECT_EQ(stale, 0) << call << " of " << n;
