@@ -76,6 +76,7 @@ TYPED_TEST(Streams, OneMayBeDestroyedBeforeItsReducerAndFutures) {
 TYPED_TEST(StreamsGated, AFutureMayBePolledWhileItsStreamIsCaptured) {
     auto& reducer = this->reducer();
     const auto x = this->buffer(counting(30'000));
+    reducer.load_kernels();
     sum(reducer, x).get();
     Gate gate{this->backend};
     const auto earlier = sum(reducer, x);
