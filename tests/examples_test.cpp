@@ -10,7 +10,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-TEST(ExampleFlags, AnOptionIsNotTakenForAMissingValue) {
+TEST(ExampleProgramFlags, AnOptionIsNotTakenForAMissingValue) {
     const std::pair<const char*, std::vector<std::string>> programs[] = {
         {SUMAC_LATTICE_QCD, {"--lattice", "--kappa", "--backend"}},
         {SUMAC_POISSON, {"--out", "--size"}},
@@ -26,7 +26,7 @@ TEST(ExampleFlags, AnOptionIsNotTakenForAMissingValue) {
     }
 }
 
-TEST(ExampleFlags, ANegativeNumberIsAValue) {
+TEST(ExampleProgramFlags, ANegativeNumberIsAValue) {
     const Workspace workspace;
     const std::string arguments = "--backend cpu --lattice 1x1x1x1 --kappa";
     const Outcome joined = workspace.run(arguments + "=-0.05");
@@ -35,7 +35,7 @@ TEST(ExampleFlags, ANegativeNumberIsAValue) {
     EXPECT_TRUE(workspace.run(arguments + " -inf").refused("--kappa takes a finite number", 2));
 }
 
-TEST(ExampleOutput, ResultsThatCannotBeWrittenAreAFailure) {
+TEST(ExampleProgramOutput, ResultsThatCannotBeWrittenAreAFailure) {
     const std::pair<const char*, std::string> programs[] = {{SUMAC_LATTICE_QCD, "--lattice 1x1x1x2"},
                                                             {SUMAC_POISSON, "--size 2"},
                                                             {SUMAC_ISING, "--size 2 --sweeps 2"},
@@ -50,15 +50,15 @@ TEST(ExampleOutput, ResultsThatCannotBeWrittenAreAFailure) {
 }
 
 #ifdef SUMAC_WRITES_PNG
-class ExamplePicture : public testing::Test {
+class ExampleProgramPicture : public testing::Test {
 public:
-    ExamplePicture() {
+    ExampleProgramPicture() {
         fs::create_directory(workspace.path("folder"));
         std::ofstream{workspace.path("folder/old.png")} << old;
     }
-    ExamplePicture(const ExamplePicture&) = delete;
-    ExamplePicture& operator=(const ExamplePicture&) = delete;
-    ~ExamplePicture() override { chmod(workspace.path("folder").c_str(), 0700); }
+    ExampleProgramPicture(const ExampleProgramPicture&) = delete;
+    ExampleProgramPicture& operator=(const ExampleProgramPicture&) = delete;
+    ~ExampleProgramPicture() override { chmod(workspace.path("folder").c_str(), 0700); }
 
     /// The picture takes several kilobytes.
     [[nodiscard]] Outcome draw(const std::string& path, const std::string& prefix = "") const {
@@ -89,7 +89,7 @@ public:
     std::string as_user = geteuid() == 0 ? "setpriv --bounding-set=-dac_override --inh-caps=-dac_override" : "";
 };
 
-TEST_F(ExamplePicture, AFailedWriteKeepsTheOldFileAndLeavesNoOther) {
+TEST_F(ExampleProgramPicture, AFailedWriteKeepsTheOldFileAndLeavesNoOther) {
     EXPECT_TRUE(draw("folder/old.png", small_files).refused("cannot write folder/old.png: File too large"));
     EXPECT_TRUE(draw("folder/new.png", small_files).refused("cannot write folder/new.png: File too large"));
     const Workspace poisson{SUMAC_POISSON};
@@ -98,7 +98,7 @@ TEST_F(ExamplePicture, AFailedWriteKeepsTheOldFileAndLeavesNoOther) {
     EXPECT_EQ(names(), std::set<std::string>{"old.png"});
 }
 
-TEST_F(ExamplePicture, AnOldFileKeepsItsPermissionsAndANewOneFollowsTheUmask) {
+TEST_F(ExampleProgramPicture, AnOldFileKeepsItsPermissionsAndANewOneFollowsTheUmask) {
     fs::permissions(workspace.path("folder/old.png"), fs::perms{0604});
     for (const char* path : {"folder/old.png", "folder/new.png"}) ASSERT_EQ(draw(path, "umask 027 && ").status, 0);
     EXPECT_EQ(fs::status(workspace.path("folder/old.png")).permissions(), fs::perms{0604});
@@ -107,7 +107,7 @@ TEST_F(ExamplePicture, AnOldFileKeepsItsPermissionsAndANewOneFollowsTheUmask) {
     EXPECT_EQ(names(), (std::set<std::string>{"new.png", "old.png"}));
 }
 
-TEST_F(ExamplePicture, ASymbolicLinkIsFollowedAndKept) {
+TEST_F(ExampleProgramPicture, ASymbolicLinkIsFollowedAndKept) {
     for (const std::string name : {"old.png", "new.png"}) {
         const std::string link = "folder/link-to-" + name;
         fs::create_symlink(name, workspace.path(link));
@@ -119,7 +119,7 @@ TEST_F(ExamplePicture, ASymbolicLinkIsFollowedAndKept) {
     }
 }
 
-TEST_F(ExamplePicture, AHardLinkSeesTheNewPictureOrKeepsTheOld) {
+TEST_F(ExampleProgramPicture, AHardLinkSeesTheNewPictureOrKeepsTheOld) {
     fs::create_hard_link(workspace.path("folder/old.png"), workspace.path("other.png"));
     EXPECT_TRUE(draw("folder/old.png", small_files).refused("File too large"));
     EXPECT_TRUE(workspace.contents("other.png") == old);
@@ -127,7 +127,7 @@ TEST_F(ExamplePicture, AHardLinkSeesTheNewPictureOrKeepsTheOld) {
     EXPECT_TRUE(workspace.contents("other.png") == expected());
 }
 
-TEST_F(ExamplePicture, PermissionsAreThoseOfTheFileAndNotOfItsFolder) {
+TEST_F(ExampleProgramPicture, PermissionsAreThoseOfTheFileAndNotOfItsFolder) {
     fs::permissions(workspace.path("folder/old.png"), fs::perms{0444});
     if (workspace.run("", as_user + " sh -c 'test ! -w folder/old.png'").status != 0) {
         GTEST_SKIP() << "this user cannot be held to permissions";
@@ -142,7 +142,7 @@ TEST_F(ExamplePicture, PermissionsAreThoseOfTheFileAndNotOfItsFolder) {
     EXPECT_TRUE(workspace.contents("folder/old.png") == expected());
 }
 
-TEST_F(ExamplePicture, APathThatCannotBeWrittenIsRefusedBeforeTheRun) {
+TEST_F(ExampleProgramPicture, APathThatCannotBeWrittenIsRefusedBeforeTheRun) {
     fs::create_symlink("absent/s.png", workspace.path("dangling"));
     fs::create_symlink("loop", workspace.path("loop"));
     EXPECT_TRUE(start_long_run("dangling").refused("cannot write dangling: No such file"));
@@ -152,20 +152,20 @@ TEST_F(ExamplePicture, APathThatCannotBeWrittenIsRefusedBeforeTheRun) {
     EXPECT_TRUE(start_long_run(std::string(300, 'n')).refused("File name too long"));
 }
 
-TEST_F(ExamplePicture, AFifoIsWrittenAndNotReplaced) {
+TEST_F(ExampleProgramPicture, AFifoIsWrittenAndNotReplaced) {
     ASSERT_EQ(mkfifo(workspace.path("fifo").c_str(), 0600), 0);
     ASSERT_EQ(draw("fifo & timeout 60 cat fifo >copy; wait $!; }", "{").status, 0);
     EXPECT_TRUE(fs::is_fifo(workspace.path("fifo")));
     EXPECT_TRUE(workspace.contents("copy") == expected());
 }
 
-TEST_F(ExamplePicture, OnStandardOutputItComesBeforeTheResults) {
+TEST_F(ExampleProgramPicture, OnStandardOutputItComesBeforeTheResults) {
     const std::string picture = expected();
     const std::string results = draw("fresh.png").out;
     EXPECT_TRUE(draw("/dev/stdout").out == picture + results);
 }
 
-TEST_F(ExamplePicture, ANameThatStartsWithDashesCanFollowAnEqualsSign) {
+TEST_F(ExampleProgramPicture, ANameThatStartsWithDashesCanFollowAnEqualsSign) {
     ASSERT_EQ(workspace.run("--backend cpu --size 3 --sweeps 2 --out=--s.png").status, 0);
     EXPECT_EQ(read_picture(workspace.path("--s.png"), 3, 3).size(), 9);
 }
