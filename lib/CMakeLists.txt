@@ -1,26 +1,26 @@
 # The slots, counters, futures and threads, which know CUDA only through an interface.
 add_library(sumac_core OBJECT
-  core/diagnose.cpp core/error.cpp core/grid.cpp core/ledger.cpp core/mailbox.cpp core/range.cpp
-  core/exchange.cpp core/message.cpp core/profile.cpp core/reducer_lock.cpp core/replays.cpp core/slot.cpp
-  core/ticket.cpp core/unread_errors.cpp cpu/openmp.cpp cpu/thread_pool.cpp cpu/thread_team.cpp)
+  runtime/diagnose.cpp base/error.cpp base/grid.cpp runtime/launch_queue.cpp runtime/mailbox_reader.cpp base/range.cpp
+  runtime/exchange.cpp runtime/message.cpp base/profile.cpp runtime/reducer_lock.cpp runtime/replays.cpp runtime/slot.cpp
+  runtime/future_handle.cpp runtime/unread_errors.cpp cpu/openmp.cpp cpu/thread_pool.cpp cpu/thread_team.cpp)
 target_include_directories(sumac_core PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
 target_compile_features(sumac_core PUBLIC cxx_std_20)
 target_link_libraries(sumac_core PUBLIC CCCL::CCCL CUDA::toolkit ${CMAKE_DL_LIBS})
 
 # Static, so that its kernels and the caller's share one CUDA runtime, and with it the thread's last error.
 add_library(sumac STATIC $<TARGET_OBJECTS:sumac_core>
-  blas/sums_cuda.cu blas/gauges_cuda.cu blas/steps_cuda.cu blas/norms_cuda.cu
-  blas/sums_cpu.cpp blas/gauges_cpu.cpp blas/steps_cpu.cpp blas/norms_cpu.cpp
-  block/tiles_cuda.cu block/block_cuda.cu block/block_cpu.cpp block/lists.cpp
-  slices/slices_cuda.cu slices/segments_cuda.cu slices/keys_cuda.cu
-  slices/slices_cpu.cpp slices/segments_cpu.cpp slices/keys_cpu.cpp image/sums_cuda.cu image/sums_cpu.cpp
-  stencil/nine_point_cuda.cu stencil/nine_point_cpu.cpp stencil/domain.cpp
-  label/label_cuda.cu label/label_cpu.cpp label/box.cpp label/layout.cpp
-  clusters/clusters_cuda.cu clusters/clusters_cpu.cpp
-  c/arguments.cpp c/blas.cpp c/handles.cpp c/lattices.cpp c/many.cpp c/status.cpp
+  algorithms/blas/sums_cuda.cu algorithms/blas/fused_sums_cuda.cu algorithms/blas/fused_updates_cuda.cu algorithms/blas/norms_cuda.cu
+  algorithms/blas/sums_cpu.cpp algorithms/blas/fused_sums_cpu.cpp algorithms/blas/fused_updates_cpu.cpp algorithms/blas/norms_cpu.cpp
+  algorithms/block/tiles_cuda.cu algorithms/block/block_cuda.cu algorithms/block/block_cpu.cpp algorithms/block/lists.cpp
+  algorithms/axes/slices_cuda.cu algorithms/segments/segments_cuda.cu algorithms/keys/keys_cuda.cu
+  algorithms/axes/slices_cpu.cpp algorithms/segments/segments_cpu.cpp algorithms/keys/keys_cpu.cpp algorithms/image/sums_cuda.cu algorithms/image/sums_cpu.cpp
+  algorithms/stencil/nine_point_cuda.cu algorithms/stencil/nine_point_cpu.cpp base/stencil_domain.cpp
+  algorithms/label/label_cuda.cu algorithms/label/label_cpu.cpp algorithms/label/box.cpp algorithms/label/layout.cpp
+  algorithms/clusters/clusters_cuda.cu algorithms/clusters/clusters_cpu.cpp
+  bindings/c/arguments.cpp bindings/c/blas.cpp bindings/c/handles.cpp bindings/c/lattices.cpp bindings/c/many.cpp bindings/c/status.cpp
   buffer.cpp cpu/anchored_run.cpp cpu/context.cpp cpu/exact_lanes.cpp cpu/instructions.cpp
-  cuda/context.cpp cuda/graph.cpp cuda/graph_memory.cpp cuda/launch_watch.cpp cuda/modules.cpp cuda/origin.cpp
-  cuda/pointer.cpp cuda/replay_count.cu cuda/runtime.cpp cuda/shared_claim.cpp)
+  cuda/context.cpp cuda/graph.cpp cuda/graph_memory.cpp cuda/launch_check.cpp cuda/modules.cpp cuda/driver_context.cpp
+  cuda/pointer.cpp cuda/replay_count.cu cuda/runtime.cpp cuda/shared_reservation.cpp)
 add_library(sumac::sumac ALIAS sumac)
 target_include_directories(sumac PRIVATE .
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
@@ -52,7 +52,7 @@ target_compile_definitions(sumac_reproducible INTERFACE $<$<NOT:${fuses}>:SUMAC_
 sumac_find_optional(MPI "sumac::mpi, and the examples' ranks" COMPONENTS CXX GLOBAL)
 set(SUMAC_USES_MPI ${MPI_FOUND} PARENT_SCOPE)
 if(MPI_FOUND)
-  add_subdirectory(mpi)
+  add_subdirectory(transport/mpi)
 endif()
 
-add_subdirectory(sundials)
+add_subdirectory(bindings/sundials)

@@ -5,10 +5,10 @@
 #include <cstring>
 #include <new>
 
-#include <sumac/cpu/context.hpp>
+#include <sumac/detail/cpu/context.hpp>
 #include <sumac/error.hpp>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "cpu/thread_pool.hpp"
 #include "cuda/runtime.hpp"
 

@@ -52,14 +52,14 @@ add_executable(sumac_tests
   exact/functors_test.cu exact/kernels_test.cu exact/ways.cu exact/calls_test.cpp accumulate/exact_test.cpp
   dynamic_array_test.cu group_test.cu blas/sums_test.cpp blas/norms_test.cpp blas/updates_test.cpp
   block_dot_test.cpp block_axpy_test.cpp slices_test.cpp image_test.cpp gram_schmidt_test.cpp support/vectors.cpp
-  stencil/functors_test.cu stencil/nine_point_test.cpp benchmarks/classic_sweeps.cu blas/resident_test.cpp
+  stencil/functors_test.cu stencil/nine_point_test.cpp ../benchmarks/classic_sweeps.cu blas/resident_test.cpp
   graph/capture_test.cu graph/graph_test.cpp poisson/solver_test.cpp poisson/program_test.cpp
   lattice_qcd/wilson_test.cu lattice_qcd/pion_test.cpp
   label/in_place_test.cu label/shapes_test.cpp label/edges_test.cpp label/calls_test.cpp label/measures_test.cpp
   label/parts_test.cpp ising_test.cpp buffer_test.cpp reducer_test.cpp cpu/engine_test.cpp cpu/anchored_run_test.cpp
   examples_test.cpp lattice_qcd/formats_test.cpp
   lattice_qcd/files_test.cpp lattice_qcd/values_test.cpp support/allocations.cpp)
-target_include_directories(sumac_tests PRIVATE ../lib)
+target_include_directories(sumac_tests PRIVATE .. ../lib)
 target_link_libraries(sumac_tests PRIVATE sumac_qcd sumac_poisson sumac_test_support)
 target_compile_definitions(sumac_tests PRIVATE SUMAC_LATTICE_QCD="$<TARGET_FILE:lattice_qcd>"
                            SUMAC_GRAM_SCHMIDT="$<TARGET_FILE:gram_schmidt>" SUMAC_POISSON="$<TARGET_FILE:poisson>"

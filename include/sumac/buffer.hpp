@@ -12,7 +12,7 @@
 #include <vector>
 
 #include <sumac/backend.hpp>
-#include <sumac/cuda/origin.hpp>
+#include <sumac/detail/cuda/driver_context.hpp>
 #include <sumac/error.hpp>
 
 namespace sumac {

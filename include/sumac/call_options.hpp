@@ -4,9 +4,9 @@
 #include <concepts>
 #include <type_traits>
 
-#include <sumac/accumulate/double_double.hpp>
-#include <sumac/accumulate/exact.hpp>
 #include <sumac/accuracy.hpp>
+#include <sumac/detail/ops/double_double.hpp>
+#include <sumac/detail/ops/exact_sum.hpp>
 #include <sumac/future.hpp>
 #include <sumac/range.hpp>
 #include <sumac/reducer.hpp>

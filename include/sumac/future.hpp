@@ -8,9 +8,9 @@
 #include <utility>
 #include <vector>
 
+#include <sumac/detail/base/from_bytes.hpp>
+#include <sumac/detail/runtime/future_handle.hpp>
 #include <sumac/error.hpp>
-#include <sumac/from_bytes.hpp>
-#include <sumac/protocol/ticket.hpp>
 
 namespace sumac {
 namespace detail {

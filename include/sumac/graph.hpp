@@ -9,7 +9,7 @@
 #include <type_traits>
 #include <utility>
 
-#include <sumac/cuda/origin.hpp>
+#include <sumac/detail/cuda/driver_context.hpp>
 #include <sumac/reducer.hpp>
 #include <sumac/replays.hpp>
 

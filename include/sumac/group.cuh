@@ -5,9 +5,9 @@
 
 #include <cooperative_groups.h>
 
-#include <sumac/accumulate/operation.hpp>
-#include <sumac/accumulate/subtotal.hpp>
-#include <sumac/cuda/block.cuh>
+#include <sumac/detail/cuda/block.cuh>
+#include <sumac/detail/ops/operation.hpp>
+#include <sumac/detail/ops/subtotal.hpp>
 
 namespace sumac {
 

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <concepts>
 
-#include <sumac/accumulate/arithmetic.hpp>
 #include <sumac/call_options.hpp>
+#include <sumac/detail/ops/arithmetic.hpp>
 #include <sumac/host_device.hpp>
 #include <sumac/stencil.hpp>
 

@@ -1,11 +1,11 @@
 // Every operation that Sumac provides.
 #pragma once
 
-#include <sumac/accumulate/operation.hpp>
-#include <sumac/accumulate/subtotal.hpp>
-#include <sumac/ops/combine.hpp>
-#include <sumac/ops/epilogue.hpp>
-#include <sumac/ops/extrema.hpp>
-#include <sumac/ops/logic.hpp>
-#include <sumac/ops/multiply.hpp>
-#include <sumac/ops/sum.hpp>
+#include <sumac/detail/ops/combine.hpp>
+#include <sumac/detail/ops/epilogue.hpp>
+#include <sumac/detail/ops/extrema.hpp>
+#include <sumac/detail/ops/logic.hpp>
+#include <sumac/detail/ops/multiply.hpp>
+#include <sumac/detail/ops/operation.hpp>
+#include <sumac/detail/ops/subtotal.hpp>
+#include <sumac/detail/ops/sum.hpp>

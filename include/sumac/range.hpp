@@ -8,9 +8,9 @@
 #include <type_traits>
 #include <utility>
 
-#include <sumac/accumulate/record.hpp>
+#include <sumac/detail/base/matrix_traits.hpp>
+#include <sumac/detail/ops/record.hpp>
 #include <sumac/scalar.hpp>
-#include <sumac/two_axes.hpp>
 
 namespace sumac {
 

@@ -5,14 +5,14 @@
 #include <string>
 #include <vector>
 
-#include <sumac/accumulate/table.hpp>
-#include <sumac/cpu/engine.hpp>
-#include <sumac/cpu/table_engine.hpp>
+#include <sumac/detail/cpu/engine.hpp>
+#include <sumac/detail/cpu/table_engine.hpp>
+#include <sumac/detail/ops/requirements.hpp>
+#include <sumac/detail/ops/table.hpp>
 #include <sumac/future.hpp>
 #include <sumac/ops.hpp>
 #include <sumac/range.hpp>
 #include <sumac/reducer.hpp>
-#include <sumac/requirements.hpp>
 
 namespace sumac {
 namespace detail {

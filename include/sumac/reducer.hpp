@@ -10,23 +10,23 @@
 #include <utility>
 #include <vector>
 
-#include <sumac/accumulate/operation.hpp>
 #include <sumac/accuracy.hpp>
 #include <sumac/backend.hpp>
 #include <sumac/communicator.hpp>
 #include <sumac/completion.hpp>
-#include <sumac/cpu/context.hpp>
-#include <sumac/cuda/context.hpp>
-#include <sumac/cuda/launch_watch.hpp>
-#include <sumac/cuda/shared_claim.hpp>
+#include <sumac/detail/base/lifetime.hpp>
+#include <sumac/detail/cpu/context.hpp>
+#include <sumac/detail/cuda/context.hpp>
+#include <sumac/detail/cuda/launch_check.hpp>
+#include <sumac/detail/cuda/shared_reservation.hpp>
+#include <sumac/detail/ops/operation.hpp>
+#include <sumac/detail/ops/requirements.hpp>
+#include <sumac/detail/ops/unnamed_accuracy.hpp>
+#include <sumac/detail/runtime/call.hpp>
+#include <sumac/detail/runtime/context.hpp>
 #include <sumac/error.hpp>
 #include <sumac/future.hpp>
-#include <sumac/lifetime.hpp>
-#include <sumac/ops/unnamed_accuracy.hpp>
 #include <sumac/range.hpp>
-#include <sumac/ranks/global.hpp>
-#include <sumac/requirements.hpp>
-#include <sumac/run_call.hpp>
 
 namespace sumac {
 

@@ -1,6 +1,6 @@
 // Stencil functors on the GPU.
 #pragma once
 
-#include <sumac/cuda/stencil_engine.cuh>
+#include <sumac/detail/cuda/stencil_engine.cuh>
 #include <sumac/reduce.cuh>
 #include <sumac/stencil.hpp>

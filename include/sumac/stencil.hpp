@@ -5,11 +5,11 @@
 #include <cstddef>
 #include <type_traits>
 
-#include <sumac/cpu/stencil_engine.hpp>
+#include <sumac/detail/base/stencil_domain.hpp>
+#include <sumac/detail/cpu/stencil_engine.hpp>
+#include <sumac/detail/ops/window.hpp>
 #include <sumac/grid.hpp>
 #include <sumac/reduce.hpp>
-#include <sumac/stencil/domain.hpp>
-#include <sumac/stencil/window.hpp>
 
 namespace sumac {
 

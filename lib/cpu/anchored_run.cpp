@@ -2,7 +2,7 @@
 //
 // AVX-512 can keep single instructions from raising flags. Only the steps that are meant to round do that here, so if
 // the inexact flag stays clear, every other step was exact and no bit was lost. A poor anchor can only raise the flag.
-#include <sumac/cpu/anchored_run.hpp>
+#include <sumac/detail/cpu/anchored_run.hpp>
 
 #include <algorithm>
 #include <array>

@@ -1,13 +1,13 @@
 // Shares a CPU reducer's chunks out among threads, and keeps device pointers away from them.
-#include <sumac/cpu/context.hpp>
+#include <sumac/detail/cpu/context.hpp>
 
 #include <sumac/error.hpp>
 
-#include "core/default_modes.hpp"
-#include "core/reducer_lock.hpp"
-#include "core/text.hpp"
+#include "base/default_modes.hpp"
+#include "base/text.hpp"
 #include "cpu/thread_pool.hpp"
-#include "cuda/pointer.hpp"
+#include "runtime/pointer.hpp"
+#include "runtime/reducer_lock.hpp"
 
 namespace sumac::detail {
 

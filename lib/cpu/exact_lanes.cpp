@@ -1,13 +1,13 @@
 // Takes in a row of terms. One that the band refuses is cut with vector arithmetic, and each term is added to the cell
 // of its exponent with one vector addition.
-#include <sumac/cpu/exact_lanes.hpp>
+#include <sumac/detail/cpu/exact_lanes.hpp>
 
 #include <algorithm>
 #include <bit>
 #include <cstring>
 #include <type_traits>
 
-#include "cpu/band_terms.hpp"
+#include "cpu/exponent_window_terms.hpp"
 
 namespace sumac::detail {
 namespace {

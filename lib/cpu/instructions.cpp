@@ -1,5 +1,5 @@
 // Finds the processor's widest vector instructions.
-#include <sumac/cpu/instructions.hpp>
+#include <sumac/detail/cpu/instructions.hpp>
 
 namespace sumac::detail {
 

@@ -10,7 +10,7 @@
 #include <sched.h>
 #include <unistd.h>
 
-#include "core/cached.hpp"
+#include "base/cached.hpp"
 
 // Each is null in a program with no OpenMP.
 extern "C" {

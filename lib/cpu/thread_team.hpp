@@ -9,7 +9,7 @@
 #include <thread>
 #include <vector>
 
-#include <sumac/function_ref.hpp>
+#include <sumac/detail/base/function_ref.hpp>
 
 namespace sumac::detail {
 

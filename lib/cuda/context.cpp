@@ -1,13 +1,13 @@
 // Sets a CUDA reducer up, and checks and queues its launches.
-#include <sumac/cuda/context.hpp>
+#include <sumac/detail/cuda/context.hpp>
 
-#include <sumac/cuda/modules.hpp>
+#include <sumac/detail/cuda/modules.hpp>
 #include <sumac/error.hpp>
 
-#include "core/text.hpp"
-#include "cuda/pointer.hpp"
+#include "base/text.hpp"
 #include "cuda/runtime.hpp"
 #include "cuda/stream.hpp"
+#include "runtime/pointer.hpp"
 
 namespace sumac::detail {
 namespace {

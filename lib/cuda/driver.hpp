@@ -4,7 +4,7 @@
 #include <cuda.h>
 #include <dlfcn.h>
 
-#include "core/cached.hpp"
+#include "base/cached.hpp"
 
 namespace sumac::detail {
 

@@ -1,8 +1,8 @@
 // Captures, instantiates and launches a CUDA graph.
 #include <sumac/graph.hpp>
 
+#include <sumac/detail/runtime/context.hpp>
 #include <sumac/error.hpp>
-#include <sumac/run_call.hpp>
 
 #include "cuda/runtime.hpp"
 

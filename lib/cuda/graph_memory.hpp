@@ -7,7 +7,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include "cuda/pointer.hpp"
+#include "runtime/pointer.hpp"
 
 namespace sumac::detail {
 

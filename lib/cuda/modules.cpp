@@ -1,5 +1,5 @@
 // Loads the kernels that CUDA would otherwise load at their first launch.
-#include <sumac/cuda/modules.hpp>
+#include <sumac/detail/cuda/modules.hpp>
 
 #include <mutex>
 #include <utility>

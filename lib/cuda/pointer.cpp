@@ -1,6 +1,6 @@
 // Asks the driver about an address. The runtime's own query would start CUDA in a program that uses only the CPU,
 // and does not say where an allocation ends.
-#include "cuda/pointer.hpp"
+#include "runtime/pointer.hpp"
 
 #include <array>
 

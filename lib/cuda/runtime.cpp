@@ -3,7 +3,7 @@
 
 #include <sumac/error.hpp>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "cuda/driver.hpp"
 
 namespace sumac {

@@ -7,7 +7,7 @@
 #include <cuda_runtime_api.h>
 
 #include <sumac/backend.hpp>
-#include <sumac/protocol/device.hpp>
+#include <sumac/detail/runtime/device.hpp>
 
 namespace sumac::detail {
 

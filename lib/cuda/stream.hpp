@@ -8,9 +8,9 @@
 
 #include <cuda_runtime_api.h>
 
-#include <sumac/cuda/origin.hpp>
+#include <sumac/detail/cuda/driver_context.hpp>
+#include <sumac/detail/runtime/device.hpp>
 #include <sumac/error.hpp>
-#include <sumac/protocol/device.hpp>
 #include <sumac/range.hpp>
 
 #include "cuda/graph_memory.hpp"

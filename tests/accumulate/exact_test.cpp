@@ -2,7 +2,7 @@
 #include <cfenv>
 #include <cmath>
 
-#include <sumac/accumulate/exact.hpp>
+#include <sumac/detail/ops/exact_sum.hpp>
 
 #include "support/backends.hpp"
 

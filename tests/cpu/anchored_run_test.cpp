@@ -5,8 +5,8 @@
 #include <vector>
 
 #include <sumac/blas.hpp>
-#include <sumac/cpu/anchored_run.hpp>
-#include <sumac/cpu/instructions.hpp>
+#include <sumac/detail/cpu/anchored_run.hpp>
+#include <sumac/detail/cpu/instructions.hpp>
 
 #include "support/data.hpp"
 

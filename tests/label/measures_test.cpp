@@ -2,8 +2,8 @@
 #include <complex>
 #include <numeric>
 
-#include <sumac/accumulate/exact.hpp>
 #include <sumac/clusters.hpp>
+#include <sumac/detail/ops/exact_sum.hpp>
 
 #include "label/trial.hpp"
 #include "support/errors.hpp"

@@ -4,8 +4,8 @@
 
 #include <gtest/gtest.h>
 
-#include "clusters/walk.hpp"
-#include "label/traits.hpp"
+#include "algorithms/clusters/walk.hpp"
+#include "algorithms/label/traits.hpp"
 
 namespace {
 

@@ -4,10 +4,10 @@
 
 #include <gtest/gtest.h>
 
+#include <sumac/detail/runtime/erased_op.hpp>
+#include <sumac/detail/runtime/last_block.hpp>
+#include <sumac/detail/runtime/wide_step.hpp>
 #include <sumac/future.hpp>
-#include <sumac/protocol/last_block.hpp>
-#include <sumac/protocol/wide_step.hpp>
-#include <sumac/ranks/recipe.hpp>
 
 #include "protocol/thread_device.hpp"
 #include "support/errors.hpp"

@@ -3,10 +3,10 @@
 
 #include <gtest/gtest.h>
 
+#include <sumac/detail/ops/sum.hpp>
+#include <sumac/detail/runtime/last_block.hpp>
+#include <sumac/detail/runtime/launch_queue.hpp>
 #include <sumac/future.hpp>
-#include <sumac/ops/sum.hpp>
-#include <sumac/protocol/last_block.hpp>
-#include <sumac/protocol/ledger.hpp>
 
 #include "protocol/thread_device.hpp"
 #include "support/errors.hpp"

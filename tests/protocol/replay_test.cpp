@@ -3,9 +3,9 @@
 
 #include <gtest/gtest.h>
 
-#include <sumac/ops/sum.hpp>
-#include <sumac/protocol/last_block.hpp>
-#include <sumac/protocol/ledger.hpp>
+#include <sumac/detail/ops/sum.hpp>
+#include <sumac/detail/runtime/last_block.hpp>
+#include <sumac/detail/runtime/launch_queue.hpp>
 #include <sumac/replays.hpp>
 
 #include "protocol/thread_device.hpp"

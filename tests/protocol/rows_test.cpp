@@ -1,11 +1,11 @@
 // The rows in which blocks' exact sums meet, with host threads playing the blocks.
 #include <gtest/gtest.h>
 
+#include <sumac/detail/ops/combine.hpp>
+#include <sumac/detail/ops/sum.hpp>
+#include <sumac/detail/runtime/last_block.hpp>
+#include <sumac/detail/runtime/launch_queue.hpp>
 #include <sumac/future.hpp>
-#include <sumac/ops/combine.hpp>
-#include <sumac/ops/sum.hpp>
-#include <sumac/protocol/last_block.hpp>
-#include <sumac/protocol/ledger.hpp>
 
 #include "protocol/thread_device.hpp"
 #include "support/errors.hpp"

@@ -13,12 +13,12 @@
 #include <utility>
 #include <vector>
 
-#include <sumac/accumulate/operation.hpp>
-#include <sumac/accumulate/rounding.hpp>
-#include <sumac/accumulate/split.hpp>
+#include <sumac/detail/ops/operation.hpp>
+#include <sumac/detail/ops/rounding.hpp>
+#include <sumac/detail/ops/split.hpp>
+#include <sumac/detail/runtime/device.hpp>
+#include <sumac/detail/runtime/mailbox_writer.hpp>
 #include <sumac/error.hpp>
-#include <sumac/protocol/device.hpp>
-#include <sumac/protocol/postbox.hpp>
 
 /// The protocol's `Block`, with one thread to a warp.
 class ThreadBlock {

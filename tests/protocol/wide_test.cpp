@@ -3,10 +3,10 @@
 
 #include <gtest/gtest.h>
 
+#include <sumac/detail/ops/combine.hpp>
+#include <sumac/detail/ops/sum.hpp>
+#include <sumac/detail/runtime/wide_step.hpp>
 #include <sumac/future.hpp>
-#include <sumac/ops/combine.hpp>
-#include <sumac/ops/sum.hpp>
-#include <sumac/protocol/wide_step.hpp>
 
 #include "protocol/thread_device.hpp"
 

@@ -7,7 +7,7 @@
 
 #include <cuda/std/mdspan>
 
-#include <sumac/stencil/domain.hpp>
+#include <sumac/detail/base/stencil_domain.hpp>
 
 namespace reference {
 

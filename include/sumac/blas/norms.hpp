@@ -7,7 +7,7 @@
 
 #include <sumac/blas/operands.hpp>
 #include <sumac/call_options.hpp>
-#include <sumac/ops/extrema.hpp>
+#include <sumac/detail/ops/extrema.hpp>
 
 namespace sumac {
 

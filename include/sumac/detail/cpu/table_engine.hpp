@@ -1,0 +1,171 @@
+// Reduces every column of a table on the CPU, in pieces that do not depend on the thread count.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <vector>
+
+#include <sumac/detail/base/from_bytes.hpp>
+#include <sumac/detail/cpu/context.hpp>
+#include <sumac/detail/cpu/engine.hpp>
+#include <sumac/detail/cpu/lanes.hpp>
+#include <sumac/detail/ops/split.hpp>
+#include <sumac/detail/ops/table.hpp>
+#include <sumac/tuple.hpp>
+
+namespace sumac::detail {
+
+/// Runs `fill(outlet)`, which delivers `count` results, or records of `record_bytes`, and returns their ticket.
+template <class Result, class Fill>
+Ticket deliver_on_host(CpuContext& context, const char* call, std::int64_t count, const Destination& destination,
+                       const Fill& fill, std::size_t record_bytes = 0) {
+    auto* const address = static_cast<std::byte*>(destination.address(context, call, count));
+    std::vector<std::byte> results(address != nullptr ? 0
+                                                      : count * (record_bytes != 0 ? record_bytes : sizeof(Result)));
+    if (count != 0) fill(HostOutlet<Result>{address != nullptr ? address : results.data()});
+    return context.ledger().finished(results);
+}
+
+/// A piece of work is one chunk of each column of a tile. Changing these constants changes the bits of inexact sums.
+template <class Op, class Table>
+class TableWork {
+    using Value = RestValue<Op>;
+    using Exit = HostOutlet<ResultOf<Op>>;
+    static constexpr std::int64_t sums = Split<Op>::sums;
+    static constexpr std::int64_t most_columns = sums == 0 ? 1024 : 8;
+    static constexpr std::int64_t enough_pieces = 256;
+    static constexpr std::int64_t least_chunk = 2048;
+    static constexpr std::int64_t pass = 512;  // indices of one column at a time, so that the others find them cached
+    static constexpr std::size_t partial_bytes = sizeof(Value) + (sums * sizeof(ExactSum));
+
+public:
+    TableWork(CpuContext& context, const char* call, const TableShape& shape, const Op& op, const Table& table,
+              Exit outlet, bool records)
+        : context_{context}, call_{call}, shape_{shape}, op_{op}, table_{table}, outlet_{outlet}, records_{records} {}
+
+    void run() {
+        const std::int64_t pieces = tiles_ * chunks_;
+        if (chunks_ > 1) partials_ = context_.partials(pieces * columns_ * partial_bytes);
+        ExactLanes* const exact = context_.exact_sums(context_.threads_for(pieces) * columns_ * sums);
+        context_.run(pieces, [&](CpuContext::Share share) {
+            std::vector<Tuple<Value>> values;
+            for (std::int64_t piece = share.begin; piece < share.end; ++piece) {
+                reduce_piece(piece, values, exact + (share.thread * columns_ * sums));
+            }
+        });
+        if (chunks_ == 1) return;
+        context_.run(tiles_, [&](CpuContext::Share share) {
+            for (std::int64_t tile = share.begin; tile < share.end; ++tile) {
+                join_chunks(tile, exact + (share.thread * columns_ * sums));
+            }
+        });
+    }
+
+private:
+    [[nodiscard]] std::int64_t columns_of(std::int64_t tile) const {
+        return std::min(columns_, shape_.width - (tile % tiles_in_group_ * columns_));
+    }
+
+    [[nodiscard]] auto column(std::int64_t tile, std::int64_t c) const {
+        return table_.column(tile / tiles_in_group_, static_cast<int>((tile % tiles_in_group_ * columns_) + c));
+    }
+
+    [[nodiscard]] std::byte* partial(std::int64_t tile, std::int64_t chunk, std::int64_t c) const {
+        return partials_ + (((((tile * chunks_) + chunk) * columns_) + c) * partial_bytes);
+    }
+
+    /// `values` holds tuples, since a vector of `bool` has no references to its elements.
+    void reduce_piece(std::int64_t piece, std::vector<Tuple<Value>>& values, ExactLanes* exact) const {
+        const std::int64_t tile = piece / chunks_;
+        const std::int64_t chunk = piece % chunks_;
+        const std::int64_t columns = columns_of(tile);
+        const RestOf<Op> rest = Split<Op>::rest(op_);
+        values.assign(columns, Tuple<Value>{rest.identity()});
+        for (ExactLanes& sum : std::span{exact, exact + (columns * sums)}) sum.reset(instructions_);
+        bool more = true;
+        for (std::int64_t done = 0; more; done += pass) {
+            more = false;
+            for (std::int64_t c = 0; c < columns; ++c) {
+                const auto terms = column(tile, c);
+                const std::int64_t length = ((terms.n / chunks_ / lane_count) + 1) * lane_count;
+                const std::int64_t begin = (chunk * length) + done;
+                const std::int64_t end = std::min((chunk + 1) * length, terms.n);
+                if (begin >= end) continue;
+                more = more || end - begin > pass;
+                run_with(instructions_, [&] {
+                    const Value next = reduce_chunk(op_, terms, begin, std::min(end, begin + pass), exact + (c * sums));
+                    values[c].first = rest.join(values[c].first, next);
+                });
+            }
+        }
+        for (ExactLanes& sum : std::span{exact, exact + (columns * sums)}) sum.fold();
+        for (std::int64_t c = 0; c < columns; ++c) {
+            if (chunks_ == 1) {
+                finish(tile, c, values[c].first, exact + (c * sums));
+                continue;
+            }
+            std::byte* const bytes = partial(tile, chunk, c);
+            std::memcpy(bytes, &values[c], sizeof(Value));
+            for (std::int64_t s = 0; s != sums; ++s) {
+                std::memcpy(bytes + sizeof(Value) + (s * sizeof(ExactSum)), &exact[(c * sums) + s].total(),
+                            sizeof(ExactSum));
+            }
+        }
+    }
+
+    void join_chunks(std::int64_t tile, ExactLanes* exact) const {
+        const RestOf<Op> rest = Split<Op>::rest(op_);
+        for (std::int64_t c = 0; c < columns_of(tile); ++c) {
+            Value total = rest.identity();
+            for (ExactLanes& sum : std::span{exact, exact + sums}) sum.reset(instructions_);
+            for (std::int64_t chunk = 0; chunk < chunks_; ++chunk) {
+                const std::byte* const bytes = partial(tile, chunk, c);
+                total = rest.join(total, from_bytes<Value>(bytes));
+                for (std::int64_t s = 0; s != sums; ++s) {
+                    exact[s].total().merge(from_bytes<ExactSum>(bytes + sizeof(Value) + (s * sizeof(ExactSum))));
+                }
+            }
+            finish(tile, c, total, exact);
+        }
+    }
+
+    void finish(std::int64_t tile, std::int64_t c, Value& total, ExactLanes* exact) const {
+        const std::int64_t index = (tile / tiles_in_group_ * shape_.width) + (tile % tiles_in_group_ * columns_) + c;
+        if (records_) {
+            record_to(outlet_.results + (index * record_of<Op>().bytes()), record_of<Op>(), &total, exact, 1);
+            return;
+        }
+        std::byte result[sizeof(ResultOf<Op>)];
+        finish_to(call_, result, op_, total, exact, 1);
+        column(tile, c).deliver(outlet_, index, from_bytes<ResultOf<Op>>(result));
+    }
+
+    CpuContext& context_;
+    const char* call_;
+    const TableShape& shape_;
+    const Op& op_;
+    const Table& table_;
+    Exit outlet_;
+    bool records_;
+    Instructions instructions_ = widest_instructions();
+    std::int64_t columns_ = std::min(shape_.width, std::int64_t{most_columns});
+    std::int64_t tiles_in_group_ = ((shape_.width - 1) / columns_) + 1;
+    std::int64_t tiles_ = shape_.groups * tiles_in_group_;
+    std::int64_t chunks_ = std::max<std::int64_t>(std::min(enough_pieces / tiles_, shape_.n / least_chunk), 1);
+    std::byte* partials_ = nullptr;
+};
+
+template <class Op, class Table>
+Ticket reduce_table(CpuContext& context, const char* call, const TableShape& shape, const Op& op, const Table& table,
+                    const Destination& destination) {
+    const auto fill = [&](const auto& outlet) {
+        TableWork<Op, Table>{context, call, shape, op, table, outlet, destination.takes_records}.run();
+    };
+    return deliver_on_host<ResultOf<Op>>(context, call, shape.delivered(destination.takes_records), destination, fill,
+                                         destination.record_bytes<Op>());
+}
+
+}  // namespace sumac::detail

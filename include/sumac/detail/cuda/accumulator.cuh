@@ -1,0 +1,180 @@
+// One thread's share of a reduction in a kernel, and the block's part in starting exact sums.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include <sumac/detail/cuda/block.cuh>
+#include <sumac/detail/cuda/block_superaccumulator.cuh>
+#include <sumac/detail/ops/operation.hpp>
+#include <sumac/detail/ops/split.hpp>
+#include <sumac/detail/ops/subtotal.hpp>
+#include <sumac/detail/runtime/exact_launch_params.hpp>
+#include <sumac/detail/runtime/mailbox.hpp>
+
+SUMAC_BEGIN_STRICT_CALLS
+
+namespace sumac {
+namespace detail {
+
+/// The columns that Sumac's own kernels give each sum of `Op`.
+template <class Op>
+inline constexpr std::uint32_t own_columns =
+    HasExactSums<Op> ? columns_within(Split<Op>::sums, default_shared_limit(0)) : 0;
+
+__device__ inline std::uint32_t* dynamic_shared_memory() {
+    extern __shared__ uint4 sumac_dynamic_shared[];
+    return reinterpret_cast<std::uint32_t*>(sumac_dynamic_shared);
+}
+
+__device__ inline std::uint32_t dynamic_shared_bytes() {
+    std::uint32_t bytes = 0;
+    asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(bytes));
+    return bytes;
+}
+
+/// A block's hold on its columns. It cannot be copied, since a copy would not be a separate sum.
+template <std::size_t Sums>
+class Tally {
+    using Block = CudaBlock<>;
+
+public:
+    /// In a caller's kernel. It is a barrier.
+    __device__ explicit Tally(const ExactRoute& route) : columns{locate(route)} {
+        __syncthreads();
+        columns.clear(Sums, Block::thread(), Block::threads());
+        // Any first value will do.
+        if (Block::thread() == 0) ++columns.word_after(Sums);
+        __syncthreads();
+        serial_ = columns.word_after(Sums);
+    }
+
+    /// In one of Sumac's kernels, which has no other use for shared memory. It is a barrier.
+    template <unsigned Threads>
+    __device__ Tally(const ExactRoute& route, CudaBlock<Threads> /*block*/, std::uint32_t count,
+                     unsigned column = threadIdx.x)
+        : columns{count != 0 ? Columns{dynamic_shared_memory(), count, true, column}
+                             : far(route, blockIdx.x, threadIdx.x)} {
+        columns.clear(Sums, threadIdx.x, Threads);
+        __syncthreads();
+    }
+
+    Tally(Tally&&) = default;
+    Tally& operator=(Tally&&) = default;
+    Tally(const Tally&) = delete;
+    Tally& operator=(const Tally&) = delete;
+    ~Tally() = default;
+
+    /// Whether the columns of a caller's kernel hold this tally's terms. If they do not, it reports why.
+    [[nodiscard]] __device__ bool is_sound(const ExactRoute& route) const {
+        const bool lacks_room = columns.count() == 0 && route.columns != 0;
+        if (!lacks_room && (columns.count() == 0 || serial_ == columns.word_after(Sums))) [[likely]]
+            return true;
+        if (Block::thread() == 0) {
+            report(route, lacks_room ? Fault::short_shared_memory : Fault::stale_accumulator, dynamic_shared_bytes());
+        }
+        return false;
+    }
+
+    Columns columns;
+
+private:
+    __device__ static Columns far(const ExactRoute& route, std::uint64_t place, unsigned thread) {
+        return {route.far_columns + (place * (column_bytes(Sums, 1) / sizeof(std::uint32_t))), 1, false, thread};
+    }
+
+    __device__ static Columns locate(const ExactRoute& route) {
+        if (route.columns == 0) {
+            if (Block::places() <= std::uint64_t{route.blocks} * route.count) {
+                return far(route, Block::place(), Block::thread());
+            }
+        } else if (const std::size_t needed = route.shared_behind + shared_column_bytes(Sums, route.columns);
+                   needed <= dynamic_shared_bytes()) [[likely]] {
+            const std::uint32_t packs_before = (dynamic_shared_bytes() - static_cast<std::uint32_t>(needed) + 15) / 16;
+            return {dynamic_shared_memory() + (std::size_t{packs_before} * 4), route.columns, true, Block::thread()};
+        }
+        // With too many blocks or too little memory, every limb is this one word until `reduce` reports the fault.
+        __shared__ std::uint32_t nowhere;
+        return {&nowhere, 0, true, 0};
+    }
+
+    std::uint32_t serial_ = 0;
+};
+
+struct Batch;
+struct WideTile;
+
+}  // namespace detail
+
+template <Operation Op>
+class ReduceArg;
+
+/// One thread's share of a reduction. `ReduceArg::accumulator` makes it. One with exact sums cannot be copied.
+template <Operation Op>
+class Accumulator {
+public:
+    /// Takes one term. It needs no barrier, so divergent code may call it.
+    template <class Term>
+    __device__ void add(const Term& term) {
+        if constexpr (exact) {
+            add_together(term);
+        } else {
+            detail::add_term(op_, value_, term);
+        }
+    }
+
+    /// Takes all the terms of `terms`.
+    __device__ void add(const Subtotal<Op>& terms) {
+        const auto merge = [&](detail::RestValue<Op>& value, const auto& into) {
+            detail::Split<Op>::merge(op_, value, into, terms.value());
+        };
+        if constexpr (exact) {
+            // Whole sums see to their own omens.
+            tally_.columns.add([&](const auto& into) { merge(value_, into); }, [](const auto& /*into*/) {});
+        } else {
+            merge(value_, tally_);
+        }
+    }
+
+private:
+    friend class ReduceArg<Op>;
+    friend struct detail::Batch;
+    friend struct detail::WideTile;
+
+    static constexpr bool exact = detail::HasExactSums<Op>;
+    using Tally = std::conditional_t<exact, detail::Tally<detail::Split<Op>::sums>, detail::NoSums>;
+
+    /// Taking n terms at once counts as n threads against a column's limit of 1024.
+    template <class... Terms>
+    __device__ void add_together(const Terms&... terms) {
+        const auto feed = [&](detail::RestValue<Op>& value, const auto& into) {
+            (detail::Split<Op>::add(op_, value, into, terms), ...);
+        };
+        tally_.columns.add([&](const auto& into) { feed(value_, into); },
+                           [&](const auto& into) {
+                               detail::RestValue<Op> discarded = value_;
+                               feed(discarded, into);
+                           });
+    }
+
+    template <class... Place>
+    __device__ explicit Accumulator(const Op& op, const Place&... place)
+        : op_{op}, value_{detail::Split<Op>::rest(op).identity()}, tally_{place...} {}
+
+    [[nodiscard]] __device__ auto sink() const {
+        if constexpr (exact) {
+            return tally_.columns;
+        } else {
+            return tally_;
+        }
+    }
+
+    Op op_;
+    detail::RestValue<Op> value_;
+    Tally tally_;
+};
+
+}  // namespace sumac
+
+SUMAC_END_STRICT_CALLS

@@ -1,0 +1,131 @@
+// Runs a functor over an index range on the GPU, in one launch.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include <sumac/detail/cuda/context.hpp>
+#include <sumac/detail/cuda/reduce_arg.cuh>
+#include <sumac/detail/cuda/residency.cuh>
+#include <sumac/detail/cuda/sweep.cuh>
+#include <sumac/detail/ops/requirements.hpp>
+#include <sumac/detail/runtime/launch_queue.hpp>
+
+namespace sumac::detail {
+
+template <class Op>
+inline constexpr Burden burden_of{sizeof(RestValue<Op>), HasExactSums<Op>};
+
+template <class Op, class Functor>
+using SweepOf = Sweep<Functor, burden_of<Op>.is_light()>;
+
+template <class Op, class Functor>
+__global__ void __launch_bounds__(SweepOf<Op, Functor>::threads,
+                                  that_fit(SweepOf<Op, Functor>::least_resident(burden_of<Op>),
+                                           SweepOf<Op, Functor>::threads))
+    reduce_kernel(const ReduceArg<Op> arg, const std::int64_t n, const Functor functor) {
+    using Walk = SweepOf<Op, Functor>;
+    // Threads that share a column can each add only so much unchecked. Columns in device memory check every piece.
+    static_assert(own_columns<Op> == 0 || Walk::threads * Walk::together <= 1024 * own_columns<Op>);
+    const CudaBlock<Walk::threads> block;
+    auto terms = arg.accumulator(block);
+    // `gridDim` says the same, but lies in another line of the constant cache, which each launch finds cold.
+    if constexpr (is_term<decltype(prepared(functor)(n))>()) Walk::walk(n, arg.blocks(), functor, terms);
+    arg.reduce(terms, block);
+}
+
+/// Lets a functor with no result ride the same sweep.
+template <class Functor>
+struct Effect {
+    Functor functor;
+
+    __device__ Nothing operator()(std::int64_t i) const {
+        functor(i);
+        return {};
+    }
+};
+
+struct Discard {
+    template <class Term>
+    __device__ static void add(const Term& /*term*/) {}
+};
+
+template <class Functor>
+__global__ void __launch_bounds__(Sweep<Functor>::threads)
+    for_each_kernel(const std::int64_t n, const __grid_constant__ Functor functor) {
+    const Discard sink;
+    Sweep<Functor>::walk(n, gridDim.x, functor, sink);
+}
+
+#ifdef __CUDACC_EXTENDED_LAMBDA__
+/// It is never launched. Its bound is worked out where a `__device__` lambda's signature can be seen: 1, 2 or 32 warps.
+template <class Functor>
+__global__ void __launch_bounds__(32 * (index_bits<Functor> == 63 ? 32 : index_bits<Functor> - 30)) index_probe() {}
+
+template <class Functor>
+    requires(__nv_is_extended_device_lambda_closure_type(Functor))
+int index_bits_of(CudaContext& /*context*/, const char* call, const Functor& /*functor*/) {
+    const int warps = CudaContext::most_threads_of(call, reinterpret_cast<const void*>(&index_probe<Functor>)) / 32;
+    return warps == 32 ? 63 : warps + 30;
+}
+#endif
+
+/// Queues one of Sumac's own kernels.
+template <class... Arguments>
+void start_own(CudaContext& context, const char* call, const Kernel& kernel, const Arguments&... arguments) {
+    void* addresses[] = {static_cast<void*>(const_cast<Arguments*>(&arguments))...};
+    context.start(call, kernel, addresses);
+}
+
+/// What a kernel does beside reducing.
+struct Effects {
+    bool writes = false;
+    Complaint complaint{};  // if it checks its input
+};
+
+/// The same for one that reduces once, and takes its `ReduceArg` ahead of `arguments`.
+template <class Op, class... Arguments>
+Ticket launch_own(CudaContext& context, const char* call, const Op& op, const Destination& destination, Kernel kernel,
+                  Effects effects, const Arguments&... arguments) {
+    Demand needs = demand<Op>(call, kernel.blocks, 1, destination.address(context, call, 1), destination.takes_records);
+    needs.columns = own_columns<Op>;
+    needs.complaint = effects.complaint;
+    needs.has_effects = needs.has_effects || effects.writes;
+    // An epilogue may write anywhere. Several blocks release their writes to the device as they count in, and a lone
+    // one would not.
+    needs.fences = Conclusion<Op>::touches_memory || (effects.writes && kernel.blocks == 1);
+    kernel.shared_bytes = shared_column_bytes(needs.exact_sums, needs.columns);
+    // Columns in device memory are cleared before the wait, while an earlier launch may still be using them.
+    if (HasExactSums<Op> && own_columns<Op> == 0) kernel.waits_itself = false;
+    return context.launch(needs, [&](const RouteOf<Op>& route) {
+        ReduceArg<Op> arg{op, route, context.backend().stream};
+        void* addresses[] = {&arg, const_cast<Arguments*>(&arguments)...};
+        context.start(call, kernel, addresses);
+    });
+}
+
+template <class Functor>
+void for_each_index(CudaContext& context, const char* call, std::int64_t n, const Functor& functor) {
+    using Swept = std::conditional_t<is_elementwise<Functor>, Functor, Effect<Functor>>;
+    if (n == 0) return;
+    start_own(context, call,
+              {.function = reinterpret_cast<const void*>(&for_each_kernel<Swept>),
+               .blocks = Sweep<Swept>::grid(n, context.multiprocessors(), {}),
+               .threads = Sweep<Swept>::threads,
+               .waits_itself = Sweep<Swept>::waits_itself},
+              n, Swept{functor});
+}
+
+template <class Op, class Functor>
+Ticket reduce_indices(CudaContext& context, const char* call, std::int64_t n, const Op& op, const Functor& functor,
+                      const Destination& destination) {
+    using Walk = SweepOf<Op, Functor>;
+    return launch_own(context, call, op, destination,
+                      {.function = reinterpret_cast<const void*>(&reduce_kernel<Op, Functor>),
+                       .blocks = Walk::grid(n, context.multiprocessors(), burden_of<Op>),
+                       .threads = Walk::threads,
+                       .waits_itself = Walk::waits_itself},
+                      {.writes = has_outputs<Functor>}, n, functor);
+}
+
+}  // namespace sumac::detail

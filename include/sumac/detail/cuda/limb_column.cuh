@@ -1,0 +1,165 @@
+// Adds terms to a column of 32-bit limbs that several threads share, with atomics and no barrier.
+//
+// A limb is stored above a bias of 2^29, so its two high bits are clear until it drifts that far from zero. The atomic
+// that adds to a limb returns it, and a thread that sees those bits carries the limb upward before its next term.
+// A term is at most four products, each with a digit of up to 1.25 × 2^18, and a carry leaves up to 2^17 behind.
+// So 1024 threads take a limb no further than 3.75 × 2^29, however many terms there are.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include <sumac/detail/ops/exact_sum.hpp>
+#include <sumac/detail/ops/float_split.hpp>
+#include <sumac/detail/ops/limbs.hpp>
+
+namespace sumac::detail {
+
+inline constexpr std::uint32_t limb_bias = 1U << 29U;
+
+/// What a thread has seen while adding.
+struct Omens {
+    std::uint32_t bits = 0;  // the bitwise or of the limbs as they were, and of the terms' signs of trouble
+
+    __device__ void note(const Halves& term) {
+        static_assert(std::uint64_t{limb_bias} << 33U == std::uint64_t{1} << Halves::not_finite_bit);
+        bits |= static_cast<std::uint32_t>(term.low >> 32U);
+    }
+
+    [[nodiscard]] __device__ bool are_bad() const { return bits >= 2 * limb_bias; }
+
+    /// Calls `settle` in all the lanes that are here together, if any has bad omens. Their limbs drift alike, and
+    /// a lane that branched alone would stay apart from its warp for the rest of the kernel.
+    template <class Settle>
+    __device__ void heed(const Settle& settle) const {
+        if (__any_sync(__activemask(), static_cast<int>(are_bad())) != 0) [[unlikely]]
+            settle();
+    }
+};
+
+/// Runs `body`, and then waits for the lanes that came with this one. A loop of atomics lets lanes part for good.
+/// At the end of a function that is not inlined, it also leaves a single return, which synccheck needs.
+template <class Body>
+__device__ void keep_together(const Body& body) {
+    const unsigned together = __activemask();
+    body();
+    __syncwarp(together);
+}
+
+/// A column in shared memory if `Near`, and otherwise in device memory.
+template <bool Near>
+class Column {
+public:
+    /// Its limbs lie `pitch` words apart, from `first` on.
+    __device__ Column(std::uint32_t* first, std::uint32_t pitch) : pitch_{pitch * 4} {
+        if constexpr (Near) {
+            first_ = static_cast<std::uint32_t>(__cvta_generic_to_shared(first));
+        } else {
+            first_ = __cvta_generic_to_global(first);
+        }
+    }
+
+    /// The same column of a later sum.
+    [[nodiscard]] __device__ Column skip(std::size_t sums) const { return from(sums * limb_count); }
+
+    __device__ void add(double x, Omens& omens) const {
+        const Column at = from(place_of(x));
+        const Halves term = cut_of(x).term();
+        omens.bits |= at.deposit(first_limb, term.low) | at.deposit(first_limb + 2, term.high);
+        omens.note(term);
+    }
+
+    /// The error's top digit shares the product's lowest limb. Any of its digits below `first_limb` are zero.
+    __device__ void add_product(double a, double b, Omens& omens) const {
+        const Cut cut = cut_of(fused(a, b, 0.0));
+        const Column at = from(place_of(cut.x));
+        const Halves term = cut.term();
+        const Halves error = cut.error(a, b);
+        omens.bits |= at.deposit(first_limb - error_limbs, error.low) |
+                      atomicAdd(at.limb(first_limb - 1), low_digit(error.high)) |
+                      at.deposit(first_limb, term.low, high_digit(error.high)) | at.deposit(first_limb + 2, term.high);
+        omens.note(term);
+    }
+
+    /// It sees to its own omens.
+    __device__ __noinline__ static void add(Column column, const ExactSum& terms) {
+        const auto add_digit = [&](int k, Limb digit) {
+            if (digit == 0) return;
+            if (k < first_limb) return column.flag(k);
+            if (Omens{atomicAdd(column.limb(k), static_cast<std::uint32_t>(digit))}.are_bad()) column.carry(k, k + 1);
+        };
+        keep_together([&] { balance([&](int k) { return limbs_of(terms)[k]; }, add_digit); });
+    }
+
+    /// After bad omens, for each value or rounded product `x` that was added: flags it, or carries its limbs.
+    __device__ __noinline__ static void settle(Column column, double x) {
+        keep_together([&] {
+            const int k = first_limb + static_cast<int>(place_of(x));
+            if (is_finite(x)) return column.carry(::max(k - error_limbs, first_limb), k + 4);
+            // Once a sum is flagged its limbs no longer matter.
+            if (is_nan(x) || x > 0) column.flag(plus_infinity_limb);
+            if (is_nan(x) || x < 0) column.flag(minus_infinity_limb);
+        });
+    }
+
+private:
+    using Address = std::conditional_t<Near, std::uint32_t, std::size_t>;
+
+    static constexpr int error_limbs = error_bits / digit_bits;
+    static_assert(Halves::spacing == 2 * digit_bits && error_bits % digit_bits == 0 && error_limbs <= first_limb);
+
+    /// The last place of `x` lies this many limbs above `first_limb`: (exponent - 1) / 18, or 0 for a subnormal.
+    __device__ static std::uint32_t place_of(double x) {
+        return __umulhi((static_cast<std::uint32_t>(__double2hiint(x)) >> 1U) & (0x7ffU << 19U), 455);
+    }
+
+    __device__ static Cut cut_of(double x) {
+        return {x, __hiloint2double((2045 << 20) - (static_cast<int>(place_of(x)) * (digit_bits << 20)), 0)};
+    }
+
+    __device__ static std::uint32_t low_digit(std::uint64_t half) {
+        return static_cast<std::uint32_t>(half) % (1U << unsigned{digit_bits});
+    }
+
+    __device__ static std::uint32_t high_digit(std::uint64_t half) {
+        return static_cast<std::uint32_t>(half >> unsigned{digit_bits});
+    }
+
+    [[nodiscard]] __device__ Column from(std::uint32_t k) const {
+        Column later = *this;
+        later.first_ += k * pitch_;
+        return later;
+    }
+
+    /// An atomic through an address of unknown kind is many times slower.
+    [[nodiscard]] __device__ std::uint32_t* limb(std::uint32_t k) const {
+        const Address address = from(k).first_;
+        return static_cast<std::uint32_t*>(Near ? __cvta_shared_to_generic(address)
+                                                : __cvta_global_to_generic(address));
+    }
+
+    /// Adds a half to two limbs, and `extra` to the lower. Returns the bitwise or of both as they were.
+    [[nodiscard]] __device__ std::uint32_t deposit(std::uint32_t k, std::uint64_t half, std::uint32_t extra = 0) const {
+        return atomicAdd(limb(k), low_digit(half) + extra) | atomicAdd(limb(k + 1), high_digit(half));
+    }
+
+    __device__ void flag(int k) const { atomicExch(limb(k), limb_bias + 1); }
+
+    /// Leaves one digit in each limb from `k` up to `end`, and in as many more as the carry reaches.
+    __device__ void carry(int k, int end) const {
+        Limb carried = 0;
+#pragma unroll 1
+        for (; k < limb_count && (k < end || carried != 0); ++k) {
+            const Limb whole = static_cast<std::int32_t>(atomicExch(limb(k), limb_bias) - limb_bias) + carried;
+            atomicAdd(limb(k), static_cast<std::uint32_t>(digit_of(whole)));
+            carried = carry_of(whole);
+        }
+        if (carried != 0) flag(carried > 0 ? plus_infinity_limb : minus_infinity_limb);
+    }
+
+    Address first_;
+    std::uint32_t pitch_;  // in bytes
+};
+
+}  // namespace sumac::detail

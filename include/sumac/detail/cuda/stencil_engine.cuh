@@ -1,0 +1,165 @@
+// Sweeps a stencil on the GPU in one launch. A block takes a few tiles, in each of which a thread has one patch.
+//
+// The tiles and each thread's walk depend on the shape and the kind of GPU alone, which fixes the order of a sum.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <type_traits>
+
+#include <sumac/detail/base/divisor.hpp>
+#include <sumac/detail/cuda/context.hpp>
+#include <sumac/detail/cuda/engine.cuh>
+#include <sumac/detail/cuda/pack.cuh>
+#include <sumac/detail/cuda/patch.cuh>
+#include <sumac/detail/cuda/reduce_arg.cuh>
+
+namespace sumac::detail {
+
+/// The cut of a grid into tiles, with the last axis running fastest both among them and within one.
+template <class Swept>
+class Tiling {
+    static constexpr int last = Swept::rank - 1;
+    static constexpr bool is_narrow = Swept::rank == 2 && Swept::radius == 1;
+    static constexpr int rows = sizeof(typename Swept::In) > 16 ? 1 : 2 << int{is_narrow};
+    using Part = Patch<Swept, rows>;
+
+public:
+    static constexpr unsigned threads = 256;
+
+    /// Three blocks keep the memory busy. A spill costs far more than that gains, so only a light kernel is held to it.
+    static constexpr int least_resident(Burden burden) {
+        const bool light =
+            is_narrow && Swept::touches_only_window && sizeof(typename Swept::In) <= 8 && burden.value_bytes <= 24;
+        return light && !burden.exact ? 3 : 0;
+    }
+
+    Tiling(const Swept& stencil, std::int64_t multiprocessors, Burden burden) : aligned_{Part::is_aligned(stencil)} {
+        const auto patches = [&](int k) { return ((stencil.axes[k].extent - 1) / Part::extent(k)) + 1; };
+        int bits_left = std::countr_zero(threads);
+        for (int k = last; k >= 0; --k) {
+            for (; bits_left > 0 && 1 << bits_[k] < patches(k); --bits_left) ++bits_[k];
+        }
+        bits_[last] += bits_left;
+        for (int k = 0; k <= last; ++k) {
+            counts_[k] = stencil.sites() == 0 ? 0 : ((patches(k) - 1) >> bits_[k]) + 1;
+            if (counts_[k] > 1) divisors_[k] = Divisor{counts_[k]};
+            tiles_ *= counts_[k];
+        }
+        // Short-lived blocks pass through memory in order, which is fastest, but each adds to the last-block step.
+        const std::int64_t most_steps = Swept::rank == 2 ? 5 : 4;
+        const std::int64_t most_blocks = burden.value_bytes == 0 ? INT32_MAX : 1 << 20;
+        const std::int64_t steps =
+            burden.value_bytes == 0 ? 1 : std::min((tiles_ / (32 * multiprocessors)) + 1, most_steps);
+        steps_ = static_cast<int>(std::max(steps, (tiles_ / most_blocks) + 1));
+    }
+
+    [[nodiscard]] bool is_empty() const { return tiles_ == 0; }
+    [[nodiscard]] std::int64_t blocks() const { return is_empty() ? 1 : ((tiles_ - 1) / steps_) + 1; }
+
+    /// A stencil that loads packs has a second kernel, for misaligned rows. One kernel with both ways would spill.
+    template <class Choose>
+    [[nodiscard]] const void* kernel(const Choose& choose) const {
+        if constexpr (Part::is_copied() && Part::width > 1) {
+            if (!aligned_) return reinterpret_cast<const void*>(choose(std::false_type{}));
+        }
+        return reinterpret_cast<const void*>(choose(std::true_type{}));
+    }
+
+    /// Returns what this thread's windows have recorded.
+    template <bool Packed, class Sink>
+    __device__ BadOffset walk(const Swept& stencil, unsigned blocks, Sink& sink) const {
+        BadOffset bad;
+        // Every address depends on this, so no load moves above the kernel's wait for earlier work.
+        unsigned thread = threadIdx.x;
+        asm volatile("" : "+r"(thread));
+        // With more axes, a block's tiles are neighbours, and its L1 cache has what they share.
+        constexpr bool consecutive = Swept::rank > 2;
+        const std::int64_t first = consecutive ? std::int64_t{blockIdx.x} * steps_ : blockIdx.x;
+        const std::int64_t end = consecutive ? ::min(first + steps_, tiles_) : tiles_;
+#pragma unroll 1
+        for (std::int64_t tile = first; tile < end; tile += consecutive ? 1 : blocks) {
+            Patch<Swept, rows, Packed>{stencil, origin_in(tile, thread), aligned_, bad}.sweep(sink);
+        }
+        return bad;
+    }
+
+private:
+    [[nodiscard]] __device__ Site<Swept::rank> origin_in(std::int64_t tile, unsigned thread) const {
+        Site<Swept::rank> origin;
+        unrolled<Swept::rank>([&](int from_last) {
+            const int k = last - from_last;
+            std::int64_t outer = 0;
+            if (k != 0) outer = counts_[k] == 1 ? tile : divisors_[k].into(tile);
+            const auto place = static_cast<unsigned>(tile - (outer * counts_[k]));
+            origin[k] = static_cast<int>((place << bits_[k]) + (thread & ((1U << bits_[k]) - 1))) * Part::extent(k);
+            thread >>= bits_[k];
+            tile = outer;
+        });
+        return origin;
+    }
+
+    std::int64_t tiles_ = 1;
+    Divisor divisors_[Swept::rank];
+    int counts_[Swept::rank] = {};
+    int bits_[Swept::rank] = {};  // the logarithm of a tile's patches along each axis
+    int steps_ = 1;               // the most tiles of a block
+    bool aligned_;
+};
+
+/// Each report crosses the bus, so the threads of a warp that have one leave it to the first.
+__device__ inline bool is_reporter(const BadOffset& bad) {
+    return bad.happened() && threadIdx.x % warpSize == __ffs(static_cast<int>(__activemask())) - 1;
+}
+
+template <class Op, class Swept, bool Packed>
+__global__ void __launch_bounds__(Tiling<Swept>::threads, Tiling<Swept>::least_resident(burden_of<Op>))
+    reduce_stencil_kernel(const ReduceArg<Op> arg, const __grid_constant__ Tiling<Swept> tiling,
+                          const __grid_constant__ Swept stencil) {
+    const CudaBlock<Tiling<Swept>::threads> block;
+    wait_for_earlier_work();
+    auto terms = arg.accumulator(block);
+    const BadOffset bad = tiling.template walk<Packed>(stencil, arg.blocks(), terms);
+    if (is_reporter(bad)) arg.report_bad_input(bad.figure());
+    arg.reduce(terms, block);
+}
+
+template <class Swept, bool Packed>
+__global__ void __launch_bounds__(Tiling<Swept>::threads, Tiling<Swept>::least_resident({}))
+    sweep_stencil_kernel(const __grid_constant__ Tiling<Swept> tiling, const __grid_constant__ Swept stencil,
+                         const FaultLog log) {
+    const Discard sink;
+    wait_for_earlier_work();
+    const BadOffset bad = tiling.template walk<Packed>(stencil, gridDim.x, sink);
+    if (is_reporter(bad)) log.write(1, Fault::bad_input, bad.figure());
+}
+
+template <class Op, class Swept>
+Ticket reduce_stencil(CudaContext& context, const char* call, const Op& op, const Swept& stencil,
+                      const Destination& destination) {
+    const Tiling<Swept> tiling{stencil, context.multiprocessors(), burden_of<Op>};
+    const auto kernel = [](auto packed) { return &reduce_stencil_kernel<Op, Swept, decltype(packed)::value>; };
+    return launch_own(context, call, op, destination,
+                      {.function = tiling.kernel(kernel),
+                       .blocks = tiling.blocks(),
+                       .threads = Tiling<Swept>::threads,
+                       .waits_itself = Swept::touches_only_window},
+                      {.writes = true, .complaint = {BadOffset::words}}, tiling, stencil);
+}
+
+/// Only a caller's functor can be `fallible`.
+template <class Swept>
+void sweep_stencil(CudaContext& context, const char* call, const Swept& stencil, bool fallible = false) {
+    const Tiling<Swept> tiling{stencil, context.multiprocessors(), {}};
+    if (tiling.is_empty()) return;
+    const auto kernel = [](auto packed) { return &sweep_stencil_kernel<Swept, decltype(packed)::value>; };
+    start_own(context, call,
+              {.function = tiling.kernel(kernel),
+               .blocks = tiling.blocks(),
+               .threads = Tiling<Swept>::threads,
+               .waits_itself = Swept::touches_only_window},
+              tiling, stencil, fallible ? context.ledger().window_log(call, {BadOffset::words}) : FaultLog{});
+}
+
+}  // namespace sumac::detail

@@ -1,0 +1,33 @@
+// The form in which a reduction leaves an engine unfinished, so that ranks can merge it before it is rounded.
+//
+// A record is the limbs of each exact sum, and then the rest's value. No initial term is in it.
+#pragma once
+
+#include <cstddef>
+
+#include <sumac/detail/ops/limbs.hpp>
+#include <sumac/detail/ops/split.hpp>
+#include <sumac/host_device.hpp>
+
+namespace sumac::detail {
+
+struct RecordShape {
+    std::size_t sums;
+    std::size_t rest_bytes;
+
+    [[nodiscard]] SUMAC_HOST_DEVICE constexpr std::size_t rest_offset() const {
+        return sums * limb_count * sizeof(Limb);
+    }
+
+    /// With limbs, it is a whole number of them.
+    [[nodiscard]] SUMAC_HOST_DEVICE constexpr std::size_t bytes() const {
+        return sums == 0 ? rest_bytes : rest_offset() + ((rest_bytes + sizeof(Limb) - 1) / sizeof(Limb) * sizeof(Limb));
+    }
+};
+
+template <class Op>
+SUMAC_HOST_DEVICE constexpr RecordShape record_of() {
+    return {Split<Op>::sums, is_all_exact<Op> ? 0 : sizeof(RestValue<Op>)};
+}
+
+}  // namespace sumac::detail

@@ -1,0 +1,59 @@
+// Finds a block's position among those that feed one reduction, and reports a kernel that breaks the contract.
+//
+// The grid is cut, in linear order, into groups of `blocks` blocks, which share the indices out in equal runs.
+// Any other layout could put two blocks in one position, and give a wrong number that nothing would notice.
+#pragma once
+
+#include <cstdint>
+
+#include <sumac/detail/runtime/launch_params.hpp>
+#include <sumac/detail/runtime/mailbox.hpp>
+#include <sumac/host_device.hpp>
+
+namespace sumac::detail {
+
+/// The number of groups in a grid of `places` blocks, or 0 if it does not fit the route.
+SUMAC_HOST_DEVICE inline std::uint32_t count_groups(const Route& route, std::uint64_t places) {
+    if (places > std::uint64_t{route.blocks} * route.count) return 0;
+    const std::uint32_t groups = static_cast<std::uint32_t>(places) / route.blocks;
+    return std::uint64_t{groups} * route.blocks == places && route.count % groups == 0 ? groups : 0;
+}
+
+SUMAC_HOST_DEVICE inline std::uint32_t saturated(std::int64_t figure) {
+    const std::int64_t capped = figure > INT32_MAX ? INT32_MAX : figure;
+    return static_cast<std::uint32_t>(capped < INT32_MIN ? INT32_MIN : capped);
+}
+
+/// A barrier. Returns true, and the block's `position`, if all its threads came and may feed reduction `index`.
+template <class Block>
+SUMAC_HOST_DEVICE bool take_seat(const Block& block, const Route& route, std::int64_t index, std::uint32_t& position) {
+    const std::uint64_t places = block.places();
+    const bool known_index = static_cast<std::uint64_t>(index) < route.count;
+    // The two usual layouts, one group in all and one for each index, need no division.
+    std::uint32_t group = places == route.blocks ? 0 : static_cast<std::uint32_t>(index);
+    bool fits = places == route.blocks || places == std::uint64_t{route.blocks} * route.count;
+    if (!fits) [[unlikely]] {
+        const std::uint32_t groups = count_groups(route, places);
+        fits = groups != 0;
+        if (fits) group /= route.count / groups;
+    }
+    position = static_cast<std::uint32_t>(block.place()) - (group * route.blocks);
+    const bool seated = known_index && fits && position < route.blocks;
+
+    const std::uint32_t present = block.count(seated);
+    if (present == block.threads()) [[likely]]
+        return true;
+
+    // Each report crosses the bus, so a block that is wrong as a whole leaves it to one thread, if that one came.
+    if (present == 0 && block.thread() != 0) return false;
+    if (seated) {
+        report(route, Fault::missing_threads, present);
+    } else if (!fits) {
+        report(route, Fault::wrong_grid, saturated(static_cast<std::int64_t>(places)));
+    } else {
+        report(route, Fault::wrong_index, saturated(index));
+    }
+    return false;
+}
+
+}  // namespace sumac::detail

@@ -1,0 +1,57 @@
+// Turns one rank's reduction into a global one. The engines below it know of no other rank.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+
+#include <sumac/detail/cpu/context.hpp>
+#include <sumac/detail/cuda/context.hpp>
+#include <sumac/detail/runtime/context.hpp>
+#include <sumac/detail/runtime/erased_op.hpp>
+#include <sumac/detail/runtime/exchange.hpp>
+#include <sumac/error.hpp>
+#include <sumac/range.hpp>
+
+namespace sumac::detail {
+
+template <class Context, class Op, class Layout>
+Ticket merge_ranks(Context& context, Exchange& exchange, const char* call, const Op& op, const Destination& destination,
+                   FunctionRef<Ticket(const Destination&)> work, const Layout& layout) {
+    if (context.is_captured()) {
+        throw InvalidArgument{call,
+                              "a reduction over several ranks cannot be captured in a graph, since its result goes by "
+                              "way of the host; a call on reducer.local() can"};
+    }
+    const auto merge = [&]<class Merged>(const Merged& merged) {
+        const auto start = [&] { return work(destination.unfinished()); };
+        return exchange.merge(Merger<Merged, Layout>{merged, layout}.recipe(call), start);
+    };
+    // Later work on the stream may read what an epilogue writes, or the destination, so those calls wait here.
+    if constexpr (Conclusion<Op>::touches_memory && std::same_as<Context, CudaContext>) {
+        const Ticket stages = merge(static_cast<const typename Conclusion<Op>::Inner&>(op));
+        return conclude_on_device(context, call, op, stages.own_results(), destination.data());
+    } else {
+        Ticket merged = merge(op);
+        if (!Conclusion<Op>::touches_memory && !destination.array) return merged;
+        const auto results = merged.own_results();
+        if (!destination.array) return merged;
+        context.copy_in(call, destination.data(), results);
+        return context.ledger().finished({});
+    }
+}
+
+/// The ticket of a call with `op`, over all the ranks of `reducer`. `work(destination)` starts this rank's part, and
+/// holds every check that may fail on one rank alone.
+template <class Reducer, class Op, class Work, class Layout = InOrder>
+Ticket over_ranks(const Reducer& reducer, const char* call, const Op& op, const Destination& destination,
+                  const Work& work, const Layout& layout = {}) {
+    return run_call(reducer.context(), call, [&]() -> Ticket {
+        Exchange* const exchange = reducer.exchange();
+        // A count out of range is refused by `work`, on all ranks alike.
+        const std::int64_t records = layout.records;
+        if (exchange == nullptr || records < 1 || records > INT32_MAX) return work(destination);
+        return merge_ranks(reducer.context(), *exchange, call, op, destination, work, layout);
+    });
+}
+
+}  // namespace sumac::detail

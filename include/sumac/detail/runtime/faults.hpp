@@ -1,0 +1,65 @@
+// How a kernel tells the host that its call has failed.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <cuda/atomic>
+
+#include <sumac/detail/runtime/launch_params.hpp>
+#include <sumac/detail/runtime/mailbox_writer.hpp>
+#include <sumac/host_device.hpp>
+
+namespace sumac::detail {
+
+/// What a block can find wrong, with the most telling first. Each is reported with one figure.
+enum class Fault : std::uint8_t {
+    bad_input,            // the place of a key, offset or label that is out of range, or an offset into a window
+    wrong_grid,           // the blocks in the grid
+    wrong_index,          // the index, which is past the count or another group's
+    missing_threads,      // the threads that came
+    short_shared_memory,  // the dynamic bytes that the kernel has
+    stale_accumulator,    // none
+    foreign_partial,      // the index
+    overflow,             // none
+    missing_result,       // the index; only the host can see this one
+};
+
+/// A whole cache line, so that a scalar result does not straddle two.
+inline constexpr std::size_t fault_words = 8;
+static_assert(static_cast<std::size_t>(Fault::missing_result) == fault_words);
+
+/// Mapped memory for the faults of a launch that may have no future. They stay there until the host has read them.
+struct FaultLog {
+    Word* faults = nullptr;  // one for each kind, as at the start of a mailbox; null if no fault would matter
+    Word* alarm = nullptr;   // one for all the logs of a reducer, so that a check is one load
+
+    SUMAC_HOST_DEVICE void write(std::uint32_t tag, Fault fault, std::uint32_t figure) const {
+        if (faults == nullptr) return;
+        MappedWord{faults[static_cast<int>(fault)]}.store(tagged(tag, figure), cuda::memory_order_relaxed);
+        cuda::atomic_thread_fence(cuda::memory_order_seq_cst, cuda::thread_scope_system);
+        MappedWord{*alarm}.store(1, cuda::memory_order_relaxed);
+        cuda::atomic_thread_fence(cuda::memory_order_seq_cst, cuda::thread_scope_system);
+    }
+};
+
+/// What the `mailbox` of a captured route points to, in device memory.
+struct CapturedLaunch {
+    Subscription subscription{};
+    FaultLog log;
+    const Word* replays = nullptr;
+};
+
+SUMAC_HOST_DEVICE inline void report(const Route& route, Fault fault, std::uint32_t figure) {
+    if (route.captured) {
+        const auto& launch = *static_cast<const CapturedLaunch*>(route.mailbox);
+        launch.log.write(replay_tag(*launch.replays), fault, figure);
+    }
+    const Postbox box = postbox_of(route);
+    if (box.words == nullptr) return;
+    MappedWord{box.words[static_cast<int>(fault)]}.store(tagged(box.tag, figure), cuda::memory_order_relaxed);
+    // Lands the report ahead of any result that this block goes on to complete.
+    cuda::atomic_thread_fence(cuda::memory_order_seq_cst, cuda::thread_scope_system);
+}
+
+}  // namespace sumac::detail

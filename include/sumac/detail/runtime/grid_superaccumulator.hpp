@@ -1,0 +1,82 @@
+// The rows in device memory where the blocks' exact sums meet. Integers add in any order, so atomics do the merging.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <sumac/detail/ops/exact_sum.hpp>
+#include <sumac/detail/ops/limbs.hpp>
+#include <sumac/detail/ops/record.hpp>
+#include <sumac/detail/ops/rounding.hpp>
+#include <sumac/detail/runtime/atomics.hpp>
+#include <sumac/host_device.hpp>
+
+namespace sumac::detail {
+
+/// The rows of one reduction, and a sink for the first of them. Every atomic is relaxed: the counter orders them.
+class Rows {
+public:
+    SUMAC_HOST_DEVICE explicit Rows(Limb* limbs) : limbs_{limbs} {}
+
+    [[nodiscard]] SUMAC_HOST_DEVICE Rows skip(std::size_t sums) const { return Rows{limbs_ + (sums * limb_count)}; }
+
+    /// Adds `amount` to limb `k`, which counts on through the rows that follow.
+    SUMAC_HOST_DEVICE void operator()(std::uint32_t k, Limb amount) const {
+        if (amount != 0) add_to(limb(k), amount);
+    }
+
+    /// Adds a block's total for limb `k`. No row gets more than 2^30 from it, so 2^31 blocks cannot overflow one.
+    SUMAC_HOST_DEVICE void add_total(std::uint32_t k, Limb total) const {
+        constexpr Limb largest = Limb{1} << 29;
+        // Nothing that lands in the last limb is a finite double, and it takes 2^150 terms to put much there.
+        if ((total > largest || total < -largest) && k % limb_count != limb_count - 1) {
+            (*this)(k + 1, carry_of(total));
+            total = digit_of(total);
+        }
+        (*this)(k, total);
+    }
+
+    /// Adds up to 2^36 to limb `k`, any number of times from any threads: one that finds it nearly full carries it.
+    SUMAC_HOST_DEVICE void add_carrying(int k, Limb amount) const {
+        constexpr Limb fullest = Limb{1} << 60;
+        if (const Limb before = add_to(limb(k), amount); before > fullest || before < -fullest) [[unlikely]] {
+            add_total(k, take(k));
+        }
+    }
+
+    SUMAC_HOST_DEVICE void add(double x) const { Spreader{*this}.add(x); }
+    SUMAC_HOST_DEVICE void add_product(double a, double b) const { Spreader{*this}.add_product(a, b); }
+
+    SUMAC_HOST_DEVICE void add(const ExactSum& terms) const {
+        balance([&](int k) { return limbs_of(terms)[k]; }, *this);
+    }
+
+    /// Reads limb `k`, and leaves it zero for the next launch.
+    [[nodiscard]] SUMAC_HOST_DEVICE Limb take(int k) const { return take_from(limb(k)); }
+
+    /// Takes the limbs of `count` records of that shape. All threads of the block call it.
+    template <class Block>
+    SUMAC_HOST_DEVICE void empty_into(const Block& block, RecordShape shape, std::uint32_t count, void* records) const {
+        const auto limbs = static_cast<std::uint32_t>(shape.sums * limb_count);
+        SUMAC_ROLLED
+        for (std::uint32_t k = block.thread(); k < count * limbs; k += block.threads()) {
+            static_cast<Limb*>(records)[(k / limbs * (shape.bytes() / sizeof(Limb))) + (k % limbs)] =
+                take_from(limb(k));
+        }
+    }
+
+    /// These two are for the last block, when no other touches the rows. `wipe` takes the limbs in stored order.
+    [[nodiscard]] SUMAC_HOST_DEVICE Limb peek(int k) const { return limb(k); }
+    SUMAC_HOST_DEVICE void wipe(std::uint32_t place) const { limbs_[place] = 0; }
+
+private:
+    /// A row is stored by place in the group, so that each read of the warp that rounds it is contiguous.
+    [[nodiscard]] SUMAC_HOST_DEVICE Limb& limb(std::uint32_t k) const {
+        const std::uint32_t in_row = k % limb_count;
+        return limbs_[k - in_row + (in_row % group_limbs * group_count) + (in_row / group_limbs)];
+    }
+
+    Limb* limbs_;
+};
+
+}  // namespace sumac::detail

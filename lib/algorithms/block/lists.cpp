@@ -1,0 +1,164 @@
+// Checks lists of vectors.
+#include "algorithms/block/lists.hpp"
+
+#include <algorithm>
+#include <string>
+
+#include <sumac/error.hpp>
+
+#include "base/text.hpp"
+
+namespace sumac::detail {
+namespace {
+
+std::string name_of(const List& list, std::int64_t index) {
+    return text(list.name, '[', index, ']');
+}
+
+/// A vector under its own name, which costs too much to make before a refusal is sure.
+struct Named {
+    std::string name;
+    Operand vector;
+
+    Named(const List& list, std::int64_t index) : name{name_of(list, index)}, vector{list.vectors[index]} {}
+
+    [[nodiscard]] Operand operand() const {
+        Operand named = vector;
+        named.name = name.c_str();
+        return named;
+    }
+};
+
+struct Entry {
+    std::uintptr_t address;
+    bool is_output;
+    std::int64_t index;
+
+    auto operator<=>(const Entry&) const = default;
+};
+
+/// At one address, the inputs come first.
+std::vector<Entry> by_address(const List& inputs, const List& outputs) {
+    std::vector<Entry> entries;
+    entries.reserve(inputs.count() + outputs.count());
+    for (const bool is_output : {false, true}) {
+        std::int64_t index = 0;
+        for (const Operand& vector : (is_output ? outputs : inputs).vectors) {
+            entries.push_back({reinterpret_cast<std::uintptr_t>(vector.data), is_output, index++});
+        }
+    }
+    std::ranges::sort(entries);
+    return entries;
+}
+
+}  // namespace
+
+void require_list_length(const char* call, const char* name, std::int64_t count) {
+    if (count > longest_list) {
+        throw InvalidArgument{call, text(name, " has ", count, " vectors, and a list may have ", longest_list)};
+    }
+}
+
+List erase_columns(const char* call, const Operand& origin, Axis rows, Axis columns) {
+    if (rows.extent > 1 && columns.extent > 0 && rows.stride != 1) {
+        throw InvalidArgument{
+            call, text("the columns of ", origin.name,
+                       " must be contiguous, as in layout_left, and their elements are ", rows.stride, " apart")};
+    }
+    require_list_length(call, origin.name, columns.extent);
+    List list{origin.name, {}, spanning_runs(call, origin, "columns", columns, rows)};
+    require_addressable(call, *list.whole);  // NOLINT(bugprone-unchecked-optional-access)
+    list.vectors.assign(columns.extent, origin);
+    for (std::int64_t j = 0; j < columns.extent && rows.extent != 0; ++j) {
+        list.vectors[j].data = static_cast<const std::byte*>(origin.data) + (j * columns.stride * origin.element_bytes);
+        list.vectors[j].size = rows.extent;
+    }
+    return list;
+}
+
+List erase_vector(const char* call, const Operand& vector) {
+    if (vector.order != Order::flat) {
+        throw InvalidArgument{call, text(vector.name,
+                                         " is a matrix, and would count as one vector; pass its columns "
+                                         "through columns_of")};
+    }
+    return allocating(call, [&] { return List{vector.name, {vector}}; });
+}
+
+void require_coefficients(std::int64_t size, std::optional<MatrixShape> shape, const List& xs, const List& ys) {
+    const char* const call = "block_axpy";
+    require_pairs(call, xs, ys);
+    require_one_size(call, xs, ys);
+    if (size == xs.count() * ys.count() && (size == 0 || !shape || shape->rows == xs.count())) return;
+    const std::string found =
+        shape ? text("is ", shape->rows, " by ", shape->columns) : text("has ", size, " elements");
+    throw InvalidArgument{call, text("a ", found, ", for ", xs.count(), " xs and ", ys.count(), " ys")};
+}
+
+void require_pairs(const char* call, const List& xs, const List& ys) {
+    if (xs.count() * ys.count() > most_pairs) {
+        throw InvalidArgument{call,
+                              text(xs.count(), " by ", ys.count(), " vectors make more than ", most_pairs, " pairs")};
+    }
+}
+
+std::int64_t require_one_size(const char* call, const List& xs, const List& ys) {
+    const List& first = xs.count() != 0 ? xs : ys;
+    const std::int64_t size = first.count() != 0 ? first.vectors[0].size : 0;
+    for (const List* list : {&xs, &ys}) {
+        for (std::int64_t i = 0; i < list->count(); ++i) {
+            if (list->vectors[i].size != size)
+                require_same_size(call, Named{first, 0}.operand(), Named{*list, i}.operand());
+        }
+    }
+    return size;
+}
+
+bool require_outputs_apart(const char* call, const List& xs, const List& ys) {
+    if (ys.count() == 0 || ys.vectors[0].size == 0) return false;
+    const std::vector<Entry> entries = by_address(xs, ys);
+    // With one size, a vector that overlaps an output overlaps the nearest one.
+    const std::size_t bytes = ys.vectors[0].size * ys.vectors[0].element_bytes;
+    const auto named = [&](const Entry& entry) { return Named{entry.is_output ? ys : xs, entry.index}; };
+    const Entry* output = nullptr;  // the last so far
+    const Entry* lower = nullptr;   // the last at a lower address
+    bool shared = false;
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+        const Entry& entry = entries[i];
+        const bool repeats = i != 0 && entries[i - 1].address == entry.address;
+        if (i != 0 && !repeats) lower = &entries[i - 1];
+        if (entry.is_output && repeats && entries[i - 1].is_output) {
+            require_apart(call, named(entries[i - 1]).operand(), named(entry).operand());
+        }
+        const Entry* const neighbour = entry.is_output ? lower : output;
+        if (neighbour != nullptr && entry.address - neighbour->address < bytes) {
+            require_same_or_apart(call, named(entry).operand(), named(*neighbour).operand());
+        }
+        shared = shared || (entry.is_output && repeats);
+        if (entry.is_output) output = &entry;
+    }
+    return shared;
+}
+
+void check_each(const List& list, const void* closure, void (*check)(const void*, const Operand&)) {
+    if (list.whole) check(closure, *list.whole);
+    for (std::int64_t i = 0; i < list.count() && !list.whole; ++i) {
+        try {
+            check(closure, list.vectors[i]);
+        } catch (const InvalidArgument&) {
+            check(closure, Named{list, i}.operand());
+            throw;
+        }
+    }
+}
+
+std::vector<const void*> addresses_of(const List& xs, const List& ys) {
+    std::vector<const void*> addresses;
+    addresses.reserve(xs.count() + ys.count());
+    for (const List* list : {&xs, &ys}) {
+        for (const Operand& vector : list->vectors) addresses.push_back(vector.data);
+    }
+    return addresses;
+}
+
+}  // namespace sumac::detail

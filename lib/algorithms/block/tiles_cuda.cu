@@ -1,0 +1,115 @@
+// Chooses the tile and the grid of a plain block dot, and compiles its kernels.
+#include <algorithm>
+#include <complex>
+#include <concepts>
+#include <cstdint>
+
+#include <sumac/detail/cuda/table_engine.cuh>
+
+#include "algorithms/block/tile_kernel.cuh"
+
+namespace sumac::detail {
+namespace {
+
+template <std::integral Count>
+Count pieces(Count whole, Count piece) {
+    return ((whole - 1) / piece) + 1;
+}
+
+/// Short vectors leave most of the time to the last-block step, in which each panel has its own blocks. So they get
+/// many panels of one small tile, and are read once for each. This says whether that loads at most `mebibytes`.
+template <class Tile>
+bool is_short_for(const TilePlan& plan, std::int64_t reals, std::int64_t mebibytes) {
+    constexpr int most_panels = 128;
+    const std::int64_t panels =
+        std::int64_t{pieces(plan.rows.count, Tile::rows)} * pieces(plan.columns.count, Tile::columns);
+    const std::int64_t doubles = (mebibytes << 20) / std::int64_t{sizeof(double)};
+    return panels <= most_panels && reals <= doubles / (panels * (Tile::rows + Tile::columns));
+}
+
+/// `plan` with as many tiles in a panel as a block can take.
+template <class Tile>
+TilePlan with_full_panels(TilePlan plan) {
+    plan.columns.shift = plan.columns.count > Tile::columns ? 1 : 0;
+    const int most_rows = std::min(plan.rows.count, Tile::rows * (TilePlan::most_tiles >> plan.columns.shift));
+    while (Tile::rows << plan.rows.shift < most_rows) ++plan.rows.shift;
+    return plan;
+}
+
+template <class T, class Tile>
+Ticket launch_tiles(CudaContext& context, const char* call, DotProblem problem, TilePlan plan,
+                    const Destination& destination) {
+    using Step = BundleOf<T, Tile>;
+    constexpr int parts = parts_in<T>;
+    const int height = std::min(Tile::rows << plan.rows.shift, plan.rows.count);
+    const int width = std::min(Tile::columns << plan.columns.shift, plan.columns.count);
+    // A Gram matrix has no work for the panels below its diagonal.
+    std::int64_t writers = 0;
+    for (int left = 0; left < plan.columns.count; left += width) {
+        writers += pieces(problem.hermitian ? std::min(left + width, plan.rows.count) : plan.rows.count, height);
+    }
+
+    const int ways = TilePlan::warps >> (plan.rows.shift + plan.columns.shift);
+    const std::int64_t batch_bytes = std::int64_t{ways} * Tile::lanes_along * Tile::depth * sizeof(uint4);
+    const std::int64_t batches = std::max<std::int64_t>(problem.n * static_cast<int>(sizeof(T)) / batch_bytes, 1);
+    // Each block adds to the last-block step, and only long vectors repay a second on each multiprocessor.
+    const std::int64_t multiprocessors = context.multiprocessors();
+    const std::int64_t most_blocks = blocks_for_each(
+        writers, multiprocessors * (writers * batches > 8 * multiprocessors ? Tile::resident : 1), batches);
+    // The fewest that end as soon.
+    const std::int64_t blocks = pieces(batches, pieces(batches, most_blocks));
+    const dim3 grid(pieces(plan.columns.count, width), pieces(plan.rows.count, height), blocks);
+    plan.pitch = pieces(height * width * parts, Step::size);
+    plan.group = group_for<ValueOf<Step>, Step::flight_bytes>(blocks, plan.pitch, TilePlan::threads);
+
+    const std::int64_t results = (destination.takes_records ? problem.count() : problem.all()) * parts;
+    const std::size_t seats = blocks > 1 ? std::size_t{grid.x} * grid.y * grid.z : 0;
+    const Storage storage{.counters = seats, .partial_bytes = seats * plan.pitch * sizeof(ValueOf<Step>)};
+    const Demand needs = Outlet<double>::demand(call, results, destination.address(context, call, results), storage,
+                                                destination.record_bytes<Sum<double>>());
+    return context.launch(needs, [&](const ExactRoute& route) {
+        Outlet<double> outlet{route, results, writers};
+        void* arguments[] = {&outlet, &plan, &problem};
+        context.start(call,
+                      {.function = reinterpret_cast<const void*>(&tile_kernel<T, Tile>),
+                       .blocks = grid.x,
+                       .threads = TilePlan::threads,
+                       .waits_itself = true,
+                       .rows = grid.y,
+                       .layers = grid.z},
+                      arguments);
+    });
+}
+
+}  // namespace
+
+template <class T>
+Ticket multiply_tiles(CudaContext& context, const char* call, const DotProblem& problem, const Destination& parts) {
+    constexpr int each = parts_in<T>;
+    using Thin = RegisterTile<each, 8, 1>;
+    using Square = RegisterTile<each, 4, 4>;
+    using Small = TensorTile<each, 16, 16>;
+    using Large = TensorTile<each, 32, 32 / each>;
+
+    TilePlan plan{{problem.xs, 0, 0}, {problem.ys, problem.first_y(), 0}, 0, 0};
+    if (problem.ys > problem.xs) std::swap(plan.rows, plan.columns);
+    const auto launch = [&]<class Tile>(Tile /*kind*/, bool one_tile_each = false) {
+        return launch_tiles<T, Tile>(context, call, problem, one_tile_each ? plan : with_full_panels<Tile>(plan),
+                                     parts);
+    };
+    if (plan.columns.count == 1) return launch(Thin{});
+    if (is_short_for<Square>(plan, problem.n * each, 16)) return launch(Square{}, true);
+    if (plan.rows.count <= 4 ||
+        context.architecture_of(call, reinterpret_cast<const void*>(&tile_kernel<T, Small>)) < 80) {
+        return launch(Square{});
+    }
+    if (is_short_for<Small>(plan, problem.n * each, 256)) return launch(Small{}, true);
+    return plan.columns.count <= 16 ? launch(Small{}) : launch(Large{});
+}
+
+template Ticket multiply_tiles<float>(CudaContext&, const char*, const DotProblem&, const Destination&);
+template Ticket multiply_tiles<double>(CudaContext&, const char*, const DotProblem&, const Destination&);
+template Ticket multiply_tiles<std::complex<float>>(CudaContext&, const char*, const DotProblem&, const Destination&);
+template Ticket multiply_tiles<std::complex<double>>(CudaContext&, const char*, const DotProblem&, const Destination&);
+
+}  // namespace sumac::detail

@@ -1,0 +1,171 @@
+// The checks and stages of `cluster_shapes` and `cluster_sums`, written once for both back ends.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <sumac/clusters.hpp>
+#include <sumac/reduce.hpp>
+
+#include "algorithms/clusters/integers.hpp"
+#include "algorithms/clusters/shapes.hpp"
+#include "algorithms/clusters/sums.hpp"
+#include "algorithms/label/box.hpp"
+#include "base/text.hpp"
+
+namespace sumac::detail {
+
+/// What each back end does in its own way:
+///   for_each_stretch(context, call, n, stage)  calls `stage(begin, end)` on long stretches that make up the indices
+///   deliver(context, call, count, finish, notes, complaint, address)
+///       sends each `finish(i)` to `address`, or to the future if that is null, unless the notes have a fault
+template <Backend B>
+struct ClusterEngine;
+
+/// `count` is negative for a batch.
+inline std::string bad_label(std::uint32_t site, std::int64_t count) {
+    const std::string range = count < 0 ? " of the batch is not from 0 to its lattice's count"
+                                        : text(" is not from 0 to the count of ", count);
+    return text("the label of site ", site, range, "; sparse labels cannot be measured");
+}
+
+/// The part of a call that needs only the labels.
+template <Backend B>
+class ClusterCall {
+public:
+    ClusterCall(Reducer<B>& reducer, const Labeled& labeled, const Destination& destination)
+        : context_{reducer.context()},
+          call_{labeled.call},
+          rank_{labeled.labels.rank - (labeled.is_batch ? 1 : 0)},
+          labels_{call_, labeled.labels, rank_} {
+        const Operand& counts = labeled.counts;
+        if (counts.size != labels_.extents[batch_axis]) {
+            throw InvalidArgument{
+                call_, text("there are ", counts.size, " counts for ", labels_.extents[batch_axis], " lattices")};
+        }
+        if (labeled.is_batch) CpuContext::require_accessible(call_, counts);
+        for (std::int64_t lattice = 0; lattice < counts.size; ++lattice) {
+            static_assert(offsetof(Census, count) == 0);
+            const auto count =
+                from_bytes<std::int64_t>(static_cast<const std::byte*>(counts.data) + (lattice * counts.element_bytes));
+            require_within(call_, "count", count, 0, INT32_MAX);
+            require_within(call_, "the sum of the counts", count_ + count, 0, INT32_MAX);
+            if (labeled.is_batch) firsts_.push_back(count_);
+            count_ += count;
+        }
+        if (labeled.is_batch) firsts_.push_back(count_);
+        address_ = destination.address(context_, call_, count_);
+        require_input(labels_, destination);
+    }
+
+    Ticket shapes() {
+        if (rank_ == 2) return shapes_of_rank<2>();
+        return rank_ == 3 ? shapes_of_rank<3>() : shapes_of_rank<4>();
+    }
+
+    Ticket sums(const Field& field, const Destination& destination) {
+        const Lattices values{call_, field.grid, rank_};
+        require_input(values, destination);
+        if (field.kind >= Field::Kind::signed_integer)
+            return integer_sums(values, field.kind == Field::Kind::signed_integer);
+        const std::uint32_t parts = field.kind == Field::Kind::complex ? 2 : 1;
+        const std::uint32_t sums = count_ * parts;
+        const std::int64_t cells = std::min<std::int64_t>(walk_.sites.size, std::int64_t{count_} * limb_count) * parts;
+        ShapeTally<0>* sizes = nullptr;
+        Cells store{};
+        take_workspace([&](Carver& carver) {
+            sizes = carver.take<ShapeTally<0>>(count_);
+            store = {carver.take<Limb>(cells), carver.take<std::uint32_t>(sums), sizes, parts};
+        });
+        gather_shapes(sizes);
+        Engine::for_each_stretch(context_, call_, sums, AllotCells{store, walk_.notes});
+        for_each_index(context_, call_, cells, ClearCells{store.cells, walk_.notes});
+        for (std::uint32_t part = 0; part < parts; ++part) {
+            const auto real_bytes = static_cast<std::uint32_t>(values.span.element_bytes / parts);
+            Engine::for_each_stretch(context_, call_, walk_.sites.size,
+                                     GatherValues{walk_, {values.pitches, real_bytes, parts, part}, store});
+        }
+        return deliver(sums, FinishSum{store});
+    }
+
+private:
+    using Engine = ClusterEngine<B>;
+
+    void require_input(const Lattices& input, const Destination& destination) const {
+        context_.require_readable(call_, input.span);
+        destination.require_apart_from(call_, input.span);
+    }
+
+    template <class Carve>
+    void take_workspace(const Carve& carve) {
+        const auto carve_all = [&](Carver carver) {
+            walk_.count = count_;
+            walk_.firsts = carver.take<std::uint32_t>(firsts_.size());
+            walk_.notes = carver.take<Notes>(1);
+            carve(carver);
+            return carver.bytes();
+        };
+        const auto contents = std::as_bytes(std::span{firsts_});
+        carve_all(Carver{context_.workspace(call_, contents, carve_all(Carver{}) - contents.size())});
+    }
+
+    template <int Rank>
+    void gather_shapes(ShapeTally<Rank>* tallies) {
+        for_each_index(context_, call_, std::int64_t{count_} + 1, ClearTallies<ShapeTally<Rank>>{tallies, walk_.notes});
+        Engine::for_each_stretch(context_, call_, walk_.sites.size, GatherShapes<Rank>{walk_, tallies});
+    }
+
+    template <int Rank>
+    Ticket shapes_of_rank() {
+        ShapeTally<Rank>* tallies = nullptr;
+        take_workspace([&](Carver& carver) { tallies = carver.take<ShapeTally<Rank>>(count_); });
+        gather_shapes(tallies);
+        return deliver(count_, FinishShape<Rank>{tallies});
+    }
+
+    Ticket integer_sums(const Lattices& values, bool is_signed) {
+        IntegerTally* tallies = nullptr;
+        take_workspace([&](Carver& carver) { tallies = carver.take<IntegerTally>(count_); });
+        for_each_index(context_, call_, std::int64_t{count_} + 1, ClearTallies<IntegerTally>{tallies, walk_.notes});
+        const GatherIntegers gather{walk_, values.pitches, values.span.element_bytes, is_signed, tallies};
+        Engine::for_each_stretch(context_, call_, walk_.sites.size, gather);
+        if (gather.can_overflow())
+            for_each_index(context_, call_, std::int64_t{count_}, FindOverflow{tallies, walk_.notes});
+        return deliver(count_, FinishInteger{tallies});
+    }
+
+    template <class Finish>
+    Ticket deliver(std::int64_t results, const Finish& finish) {
+        const Complaint complaint{bad_label, firsts_.empty() ? std::int64_t{count_} : -1};
+        return Engine::deliver(context_, call_, results, finish, walk_.notes, complaint, address_);
+    }
+
+    typename Reducer<B>::Context& context_;
+    const char* call_;
+    std::size_t rank_;
+    Lattices labels_;
+    LabelWalk walk_{Box{labels_.extents}, labels_.pitches, 0, nullptr, nullptr};
+    std::vector<std::uint32_t> firsts_;
+    std::uint32_t count_ = 0;
+    void* address_ = nullptr;
+};
+
+template <Backend B>
+Ticket CompiledClusters<B>::shapes(Reducer<B>& reducer, const Labeled& labeled, const Destination& destination) {
+    return run_call(reducer.context(), labeled.call,
+                    [&] { return ClusterCall{reducer, labeled, destination}.shapes(); });
+}
+
+template <Backend B>
+Ticket CompiledClusters<B>::sums(Reducer<B>& reducer, const Labeled& labeled, const Field& field,
+                                 const Destination& destination) {
+    require_same_shape(labeled.call, labeled.labels, field.grid);
+    return run_call(reducer.context(), labeled.call,
+                    [&] { return ClusterCall{reducer, labeled, destination}.sums(field, destination); });
+}
+
+}  // namespace sumac::detail

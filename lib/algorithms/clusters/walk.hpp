@@ -1,0 +1,122 @@
+// A thread's walk over a stretch of labeled sites, and the two tallies that it holds back from the shared ones.
+#pragma once
+
+#include <cstdint>
+
+#include <cuda/std/utility>
+
+#include <sumac/detail/runtime/atomics.hpp>
+#include <sumac/host_device.hpp>
+
+#include "algorithms/label/box.hpp"
+
+namespace sumac::detail {
+
+inline constexpr std::uint32_t no_index = UINT32_MAX;
+
+/// What the stages of one call share.
+struct Notes {
+    std::uint32_t bad_site;  // the first whose label is out of range, or `no_index`
+    std::uint32_t cells_taken;
+    std::uint32_t overflowed;  // whether a signed total does not fit
+};
+
+/// It has one index more than there are clusters, for the notes.
+template <class Tally>
+struct ClearTallies {
+    Tally* tallies;
+    Notes* notes;
+
+    SUMAC_HOST_DEVICE void operator()(std::int64_t i) const {
+        if (i == 0) {
+            *notes = {no_index, 0, 0};
+        } else {
+            tallies[i - 1] = {};
+        }
+    }
+};
+
+/// The clusters of a whole batch are numbered from 0.
+struct LabelWalk {
+    Box sites;
+    Pitches labels;
+    std::uint32_t count;
+    const std::uint32_t* firsts;  // the first cluster of each lattice, and then `count`; null for a lone lattice
+    Notes* notes;
+
+    /// Calls `visit(cluster, place)` for the sites from `begin` up to `end` that are not background.
+    template <class Visit>
+    SUMAC_HOST_DEVICE void operator()(std::uint32_t begin, std::uint32_t end, const Visit& visit) const {
+        for (bool reported = false; begin < end;) {
+            Place place = sites.place_of(begin);
+            const auto* const row = labels.row<std::uint32_t>(place);
+            const std::uint32_t first = firsts == nullptr ? 0 : firsts[place[batch_axis]];
+            const std::uint32_t most = (firsts == nullptr ? count : firsts[place[batch_axis] + 1]) - first;
+            for (; place[0] < sites.extents[0] && begin < end; ++place[0], ++begin) {
+                const std::uint32_t label = row[place[0]];
+                if (label > most) [[unlikely]] {
+                    // It goes on, so that every walk meets the same sites however the stretches are cut.
+                    if (!cuda::std::exchange(reported, true))
+                        DeviceAtomic<std::uint32_t>{notes->bad_site}.fetch_min(begin, cuda::memory_order_relaxed);
+                    continue;
+                }
+                if (label != 0) visit(first + label - 1, place);
+            }
+        }
+    }
+};
+
+/// All threads would queue at the shared tally of a giant cluster. So each keeps to itself the `Tally` of the cluster
+/// that it met last, and that of the one that it meets most. `flush(cluster, tally)` passes one on.
+template <class Tally, class Flush>
+class Holder {
+public:
+    SUMAC_HOST_DEVICE explicit Holder(const Flush& flush) : flush_{flush} {}
+
+    [[nodiscard]] SUMAC_HOST_DEVICE bool holds(std::uint32_t cluster) const {
+        return cluster == recent_.cluster || cluster == common_.cluster;
+    }
+
+    /// Calls `add(tally)` on that of `cluster`.
+    template <class Add>
+    SUMAC_HOST_DEVICE void update(std::uint32_t cluster, const Add& add) {
+        if (cluster == common_.cluster) return common_.update(add);
+        if (cluster != recent_.cluster) {
+            if (recent_.votes >= common_.votes) cuda::std::swap(recent_, common_);
+            if (common_.votes > 0) --common_.votes;
+            release(recent_);
+            recent_ = {cluster, 0, {}};
+        }
+        recent_.update(add);
+    }
+
+    /// After the last `update`.
+    SUMAC_HOST_DEVICE void finish() const {
+        release(recent_);
+        release(common_);
+    }
+
+private:
+    struct Held {
+        std::uint32_t cluster = no_index;
+        std::uint32_t votes = 0;
+        Tally tally{};
+
+        template <class Add>
+        SUMAC_HOST_DEVICE void update(const Add& add) {
+            constexpr std::uint32_t most_votes = 256;
+            if (votes < most_votes) ++votes;
+            add(tally);
+        }
+    };
+
+    SUMAC_HOST_DEVICE void release(const Held& held) const {
+        if (held.cluster != no_index) flush_(held.cluster, held.tally);
+    }
+
+    const Flush& flush_;
+    Held recent_;
+    Held common_;
+};
+
+}  // namespace sumac::detail

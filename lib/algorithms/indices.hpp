@@ -1,0 +1,49 @@
+// Reads offsets and keys of any integer type, and words their faults.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include <sumac/host_device.hpp>
+#include <sumac/slices.hpp>
+
+#include "base/text.hpp"
+
+namespace sumac::detail {
+
+class IndexReader {
+public:
+    explicit IndexReader(const Indices& indices)
+        : data_{indices.array.data},
+          wide_{indices.array.element_bytes == sizeof(std::int64_t)},
+          is_signed_{indices.is_signed} {}
+
+    /// An unsigned one from 2^63 on comes out negative, and so is refused like one that is.
+    SUMAC_HOST_DEVICE std::int64_t operator[](std::int64_t i) const {
+        if (wide_) return static_cast<const std::int64_t*>(data_)[i];
+        const std::int32_t narrow = static_cast<const std::int32_t*>(data_)[i];
+        return is_signed_ ? std::int64_t{narrow} : std::int64_t{static_cast<std::uint32_t>(narrow)};
+    }
+
+private:
+    const void* data_;
+    bool wide_;
+    bool is_signed_;
+};
+
+/// A place as a fault reports it.
+SUMAC_HOST_DEVICE inline std::uint32_t reported_place(std::int64_t place) {
+    return place < UINT32_MAX ? static_cast<std::uint32_t>(place) : UINT32_MAX;
+}
+
+inline std::string bad_key(std::uint32_t place, std::int64_t count) {
+    return text(place == UINT32_MAX ? "a key" : text("keys[", place, ']'),
+                " is out of range; each must be at least 0 and below the count of ", count);
+}
+
+inline std::string bad_offset(std::uint32_t place, std::int64_t values) {
+    return text("offsets[", place, "] is out of range; each must be at least 0 and the one before it, and at most the ",
+                values, " values");
+}
+
+}  // namespace sumac::detail

@@ -1,0 +1,180 @@
+// Sums by key on the GPU. Integers add in any order, so each value goes straight to its key's exact row.
+//
+// Additions to device memory are slow, and many to one limb would queue. So each block also has a cache of limbs in
+// shared memory, whose entries go to the first that ask. Those are most likely the common ones.
+#include <algorithm>
+#include <cstdint>
+
+#include <sumac/detail/cuda/block.cuh>
+#include <sumac/detail/cuda/context.hpp>
+#include <sumac/detail/cuda/pack.cuh>
+#include <sumac/detail/ops/extrema.hpp>
+#include <sumac/detail/runtime/wide_step.hpp>
+
+#include "algorithms/segments/segments.hpp"
+
+namespace sumac::detail {
+namespace {
+
+constexpr unsigned threads = 1024;
+constexpr std::uint32_t unclaimed = UINT32_MAX;
+/// The rows that a block rounds at once, one in each warp. More are rounded sooner by the blocks of a second launch.
+constexpr std::uint32_t batch = threads / 32;
+constexpr int depth = 4;
+
+using Block = CudaBlock<threads>;
+
+/// Rounds and delivers share `share` of `shares` of the rows, and leaves those zero.
+__device__ void harvest(const Outlet<double>& outlet, std::uint32_t sums, unsigned share, unsigned shares) {
+    __shared__ double rounded[batch];
+    for (std::uint32_t first = share * batch; first < sums; first += shares * batch) {
+        const Rows rows = Rows{outlet.route.rows}.skip(first);
+        const std::uint32_t count = ::min(sums - first, batch);
+        if (outlet.route.unfinished) [[unlikely]] {
+            rows.empty_into(Block{}, record_of<KeyedSum>(), count, outlet.records(record_of<KeyedSum>(), first));
+            continue;
+        }
+        round_rows(Block{}, rows, count, rounded);
+        const double mine = threadIdx.x < count ? rounded[threadIdx.x] : 0;
+        wipe_rows(Block{}, rows, count);
+        if (threadIdx.x < count) outlet(first + threadIdx.x, mine);
+    }
+    outlet.close(Block{});
+}
+
+__global__ void __launch_bounds__(threads)
+    harvest_kernel(const __grid_constant__ Outlet<double> outlet, const std::uint32_t sums) {
+    wait_for_earlier_work();
+    harvest(outlet, sums, blockIdx.x, gridDim.x);
+}
+
+/// An entry holds the two digits of the amounts for one limb of one sum, since only 32-bit atomics are fast here.
+struct LimbCache {
+    static constexpr std::uint32_t pairs = 1792;  // a value has two amounts, whose limbs are two apart
+    static constexpr std::uint32_t entries = 2 * pairs;
+
+    std::uint32_t owners[entries];
+    int digits[2][entries];
+
+    __device__ void clear() {
+        for (unsigned entry = threadIdx.x; entry < entries; entry += threads) {
+            owners[entry] = unclaimed;
+            digits[0][entry] = digits[1][entry] = 0;
+        }
+    }
+
+    /// `copy` is the sum's number, or one of several that it has to itself.
+    __device__ void add(Rows rows, std::uint32_t sum, std::uint32_t copy, int k, Limb amount) {
+        // Up to `pairs` sums never collide at one limb. Each block pairs off the rest differently.
+        const std::uint32_t scatter = (k * 0x9e37'79b9U >> 16U) + (copy / pairs * ((2 * blockIdx.x) + 1));
+        const std::uint32_t entry = ((copy + scatter) % pairs) + (k / 2 % 2 * pairs);
+        const std::uint32_t limb = (sum * limb_count) + k;
+        if (const std::uint32_t owner = atomicCAS(&owners[entry], unclaimed, limb);
+            owner != unclaimed && owner != limb) {
+            rows.skip(sum).add_carrying(k, amount);
+            return;
+        }
+        const int before[] = {atomicAdd(&digits[0][entry], static_cast<int>(digit_of(amount))),
+                              atomicAdd(&digits[1][entry], static_cast<int>(carry_of(amount)))};
+        // All the block's threads together add only 2^28 before they look.
+        if ((::abs(before[0]) | ::abs(before[1])) >= 1 << 30) [[unlikely]]
+            flush(rows, entry, limb);
+    }
+
+    __device__ void flush(Rows rows, unsigned entry, std::uint32_t limb) {
+        for (int i = 0; i < 2; ++i) {
+            if (const int digit = atomicExch(&digits[i][entry], 0); digit != 0) {
+                rows.skip(limb / limb_count).add_carrying(static_cast<int>(limb % limb_count) + i, digit);
+            }
+        }
+    }
+};
+
+template <class T>
+__global__ void __launch_bounds__(threads)
+    key_kernel(const __grid_constant__ Outlet<double> outlet, const Keyed<T> keyed) {
+    __shared__ LimbCache cache;
+    cache.clear();
+    __syncthreads();
+
+    const Rows rows{outlet.route.rows};
+    const auto sums = static_cast<std::uint32_t>(keyed.count * keyed.parts);
+    // With few sums, the lanes of a warp keep out of each other's way.
+    const std::uint32_t copies = ::max(::min(LimbCache::pairs / 4 / sums, 32U), 1U);
+    const std::uint32_t my_copy = threadIdx.x % copies;
+    const int shift = keyed.parts - 1;
+    const std::int64_t reals = keyed.n * keyed.parts;
+    // A block takes consecutive values, so that sorted keys give it few sums.
+    const std::int64_t length = ((reals / gridDim.x / threads) + 1) * threads;
+    const std::int64_t end = ::min((blockIdx.x + 1) * length, reals);
+    std::int64_t bad = INT64_MAX;
+#pragma unroll 1
+    for (std::int64_t first = (blockIdx.x * length) + threadIdx.x; first < end;
+         first += std::int64_t{depth} * threads) {
+        std::int64_t keys[depth];
+        T values[depth];
+        for (int step = 0; step < depth; ++step) {
+            const std::int64_t i = ::min(first + (std::int64_t{step} * threads), end - 1);
+            keys[step] = keyed.keys[i >> shift];
+            values[step] = keyed.values[i];
+        }
+#pragma unroll
+        for (int step = 0; step < depth; ++step) {
+            const std::int64_t i = first + (std::int64_t{step} * threads);
+            const auto sum = static_cast<std::uint32_t>((keys[step] << shift) + (i & shift));
+            if (i >= end) break;
+            if (keys[step] < 0 || keys[step] >= keyed.count) {
+                bad = ::min(bad, i >> shift);
+            } else {
+                Spreader{[&](int k, Limb amount) { cache.add(rows, sum, (sum * copies) + my_copy, k, amount); }}.add(
+                    widen(values[step]));
+            }
+        }
+    }
+    if (Block::count(bad != INT64_MAX) != 0) [[unlikely]] {
+        Block::reduce(Min<std::int64_t>{}, bad, threads);
+        if (threadIdx.x == 0) report(outlet.route, Fault::bad_input, reported_place(bad));
+    }
+
+    for (unsigned entry = threadIdx.x; entry < LimbCache::entries; entry += threads) {
+        cache.flush(rows, entry, cache.owners[entry]);
+    }
+    if (sums <= batch && comes_last(Block{}, outlet.route.counters[outlet_counters], outlet.route.tag, gridDim.x)) {
+        harvest(outlet, sums, 0, 1);
+    }
+}
+
+}  // namespace
+
+template <Real T>
+Ticket sum_by_key(CudaContext& context, const Keyed<T>& keyed, const Destination& destination) {
+    auto sums = static_cast<std::uint32_t>(keyed.count * keyed.parts);
+    const std::int64_t blocks = std::min<std::int64_t>((keyed.n * keyed.parts / (std::int64_t{depth} * threads)) + 1,
+                                                       context.multiprocessors());
+    const std::int64_t writers =
+        std::clamp<std::int64_t>((sums + batch - 1) / batch, 1, std::int64_t{2} * context.multiprocessors());
+    Demand demand = Outlet<double>::demand(keyed.call, sums, destination.address(context, keyed.call, sums),
+                                           {.counters = 1, .rows = sums}, destination.record_bytes<KeyedSum>());
+    demand.complaint = {bad_key, keyed.count};
+    demand.fences = true;  // The host must not see the sums without another block's report of a bad key.
+    return context.launch(demand, [&](const ExactRoute& route) {
+        Outlet<double> outlet{route, sums, writers};
+        void* deposit[] = {&outlet, const_cast<Keyed<T>*>(&keyed)};
+        context.start(keyed.call,
+                      {.function = reinterpret_cast<const void*>(&key_kernel<T>), .blocks = blocks, .threads = threads},
+                      deposit);
+        if (sums <= batch) return;
+        void* round[] = {&outlet, &sums};
+        context.start(keyed.call,
+                      {.function = reinterpret_cast<const void*>(&harvest_kernel),
+                       .blocks = writers,
+                       .threads = threads,
+                       .waits_itself = true},
+                      round);
+    });
+}
+
+template Ticket sum_by_key(CudaContext&, const Keyed<float>&, const Destination&);
+template Ticket sum_by_key(CudaContext&, const Keyed<double>&, const Destination&);
+
+}  // namespace sumac::detail

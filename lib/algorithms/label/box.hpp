@@ -1,0 +1,98 @@
+// Coordinates in a batch of lattices. Axis 0 runs along a row, axes 1 to 3 outward from it, and axis 4 over the batch.
+// A lattice of lower rank has extents of 1 on its spare axes.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <cuda/std/array>
+
+#include <sumac/detail/base/divisor.hpp>
+#include <sumac/grid.hpp>
+#include <sumac/host_device.hpp>
+
+namespace sumac::detail {
+
+inline constexpr int batch_axis = 4;
+inline constexpr int box_axes = 5;
+
+using Place = cuda::std::array<std::uint32_t, box_axes>;
+
+/// Numbers fewer than 2^31 places, with axis 0 running fastest.
+struct Box {
+    Place extents;
+    Place strides{};
+    Divisor by[batch_axis];
+    std::uint32_t size = 1;
+
+    explicit Box(const Place& given);
+
+    [[nodiscard]] SUMAC_HOST_DEVICE Place place_of(std::uint32_t index) const {
+        Place place{};
+        for (int axis = 0; axis < batch_axis; ++axis) {
+            if (extents[axis] == 1) continue;
+            const auto outer = static_cast<std::uint32_t>(by[axis].into(index));
+            place[axis] = index - (outer * extents[axis]);
+            index = outer;
+        }
+        place[batch_axis] = index;
+        return place;
+    }
+
+    [[nodiscard]] SUMAC_HOST_DEVICE std::uint32_t index_of(const Place& place) const {
+        std::uint32_t index = place[0];
+        for (int axis = 1; axis < box_axes; ++axis) index += place[axis] * strides[axis];
+        return index;
+    }
+};
+
+/// Where a caller's grid keeps its rows.
+struct Pitches {
+    void* data;
+    cuda::std::array<std::int64_t, box_axes> strides;
+
+    /// The elements ahead of the row of `place`.
+    [[nodiscard]] SUMAC_HOST_DEVICE std::int64_t before(const Place& place) const {
+        std::int64_t elements = 0;
+        for (int axis = 1; axis < box_axes; ++axis) elements += place[axis] * strides[axis];
+        return elements;
+    }
+
+    template <class T>
+    [[nodiscard]] SUMAC_HOST_DEVICE T* row(const Place& place) const {
+        return static_cast<T*>(data) + before(place);
+    }
+};
+
+/// A caller's grid, once it is checked.
+struct Lattices {
+    Operand span;
+    Place extents;  // in sites
+    Pitches pitches;
+
+    /// A lattice has the last `rank` axes of `grid`. Throws `InvalidArgument` unless it is within the limits.
+    Lattices(const char* call, const GridOperand& grid, std::size_t rank);
+};
+
+/// Lays arrays out in one workspace: first from null, to learn their bytes, and then in the memory itself.
+class Carver {
+public:
+    explicit Carver(std::byte* memory = nullptr) : memory_{memory} {}
+
+    /// Null if `count` is 0.
+    template <class T>
+    T* take(std::size_t count) {
+        constexpr std::size_t line = 256;
+        std::byte* const start = memory_ == nullptr || count == 0 ? nullptr : memory_ + bytes_;
+        bytes_ += ((count * sizeof(T)) + line - 1) / line * line;
+        return reinterpret_cast<T*>(start);
+    }
+
+    [[nodiscard]] std::size_t bytes() const { return bytes_; }
+
+private:
+    std::byte* memory_;
+    std::size_t bytes_ = 0;
+};
+
+}  // namespace sumac::detail

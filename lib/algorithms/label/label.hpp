@@ -1,0 +1,108 @@
+// The stages of a labeling, in order, written once for both back ends.
+//
+// An `Engine` runs them, and has its own way to label a tile, to share out the seams, to rank roots and to paint.
+#pragma once
+
+#include <cstdint>
+
+#include <sumac/label.hpp>
+
+#include "algorithms/label/census.hpp"
+#include "algorithms/label/forest.hpp"
+#include "algorithms/label/layout.hpp"
+#include "algorithms/label/pack.hpp"
+#include "algorithms/label/traits.hpp"
+
+namespace sumac::detail {
+
+struct Settle {
+    SUMAC_HOST_DEVICE void operator()(const Layout& /*layout*/, const Forest& forest, std::uint32_t word) const {
+        forest.settle(word);
+    }
+};
+
+inline bool is_periodic(const Layout& layout, int axis) {
+    return (layout.open & low_face(axis)) == 0;
+}
+
+inline std::uint32_t chunks_of(const Layout& layout) {
+    return (layout.words.size + chunk_words - 1) / chunk_words;
+}
+
+inline Forest carve_forest(Carver& carver, const Layout& layout, const Labeling& labeling) {
+    const std::size_t words = layout.words.size;
+    const std::size_t nodes = words << layout.slot_bits;
+    const bool wraps = labeling.percolation && ~layout.open % low_face(batch_axis) != 0;
+    return {.runs = carver.take<Runs>(words),
+            .planes = carver.take<Mask>(words * layout.planes()),
+            .parents = carver.take<Node>(nodes),
+            .tile_roots = carver.take<Mask>(words),
+            .roots = carver.take<Roots>(words),
+            .chunk_bases = carver.take<std::uint32_t>(chunks_of(layout)),
+            .counter = carver.take<Word>(1),
+            .traits = carver.take<Traits>(labeling.sizes || labeling.percolation ? nodes : 0),
+            .windings = carver.take<std::uint64_t>(wraps ? nodes : 0),
+            .slot_bits = layout.slot_bits};
+}
+
+template <template <class> class Pack, class Engine>
+void pack_sites(const Engine& engine, const Lattices& sites) {
+    switch (sites.span.element_bytes) {
+        case 1: return engine.for_each_word(Pack<std::uint8_t>{sites.pitches});
+        case 2: return engine.for_each_word(Pack<std::uint16_t>{sites.pitches});
+        case 4: return engine.for_each_word(Pack<std::uint32_t>{sites.pitches});
+        default: return engine.for_each_word(Pack<std::uint64_t>{sites.pitches});
+    }
+}
+
+template <class Engine>
+void grow_forest(const Engine& engine, const Lattices& sites) {
+    if (engine.layout.join == Join::nonzero) {
+        pack_sites<PackNonzero>(engine, sites);
+    } else {
+        pack_sites<PackLinks>(engine, sites);
+    }
+    engine.label_tiles();
+    if (engine.forest.traits != nullptr) {
+        engine.for_each_word(ClearTraits{});
+        engine.for_each_word(WeighRuns{});
+    }
+    for (int axis = 0; axis < batch_axis; ++axis) {
+        if (engine.forest.windings == nullptr || !is_periodic(engine.layout, axis)) continue;
+        engine.for_each_word(ClearWindings{});
+        engine.for_each_word(FindWraps{axis});
+    }
+    engine.join_seams();
+    engine.for_each_word(Settle{});
+}
+
+template <class Engine, class Context>
+Ticket run_labeling(Context& context, const Labeling& labeling, const Destination& destination) {
+    const char* const call = labeling.call;
+    const std::size_t rank = labeling.periodic.size();
+    require_same_shape(call, labeling.sites, labeling.labels);
+    const Lattices sites{call, labeling.sites, rank};
+    const Lattices labels{call, labeling.labels, rank};
+    const Layout layout{labeling, sites.extents, Engine::tile_bits, Engine::row_bits(rank)};
+    for (const Operand& array : {sites.span, labels.span}) context.require_accessible(call, array);
+    require_apart(call, labels.span, sites.span);
+    destination.address(context, call, layout.lattices());
+    for (const Operand& array : {sites.span, labels.span}) destination.require_apart_from(call, array);
+    if (layout.lattices() == 0) return context.ledger().nothing(call);
+
+    Carver carver;
+    carve_forest(carver, layout, labeling);
+    carver = Carver{context.workspace(call, {}, carver.bytes())};
+    const Engine engine{context, call, layout, carve_forest(carver, layout, labeling)};
+    // Sparse labels are nodes, which can outnumber the sites. Consecutive ones keep every promise of sparse ones.
+    const bool consecutive = labeling.numbering == Numbering::consecutive ||
+                             std::uint64_t{layout.lattice_words()} << layout.slot_bits > INT32_MAX;
+    if (layout.words.size != 0) {
+        grow_forest(engine, sites);
+        if (consecutive) engine.rank_roots();
+    }
+    return engine.paint({labels.pitches, consecutive}, {layout.rank, labeling.sizes, labeling.percolation},
+                        destination);
+}
+
+}  // namespace sumac::detail

@@ -1,0 +1,156 @@
+// Finds the pairs of runs that touch, 32 sites at a time. This is all that labeling knows of neighbours.
+#pragma once
+
+#include <cstdint>
+
+#include <sumac/host_device.hpp>
+
+#include "algorithms/label/forest.hpp"
+#include "algorithms/label/layout.hpp"
+
+namespace sumac::detail {
+
+/// Links from one word to another. Each bit of `links` joins the last run of `mine` and the last of `theirs` that
+/// start at or below it.
+struct Contact {
+    std::uint32_t word;
+    std::uint32_t tile_words;  // from the first word to this one, if they share a tile
+    Faces crossed;             // the periodic faces between them
+    Mask links;
+    Mask mine;
+    Mask theirs;
+
+    /// Calls `visit(run, their_run)`, with the runs' numbers in their words.
+    template <class Visit>
+    SUMAC_HOST_DEVICE void for_each_pair(const Visit& visit) const {
+        // A link repeats the one beside it unless a run starts there.
+        for (Mask left = links & (~(links << 1U) | mine | theirs); left != 0; left &= left - 1) {
+            const Mask so_far = left ^ (left - 1);
+            visit(ones_in(mine & so_far) - 1, ones_in(theirs & so_far) - 1);
+        }
+    }
+};
+
+enum class Reach : std::uint8_t {
+    tile,   // links that stay within a tile
+    seams,  // all the others
+};
+
+/// Between non-zero sites it leaves out a diagonal link if a third site joins both ends by straighter ones. That
+/// changes no cluster and no winding.
+template <Reach Wanted>
+class Links {
+public:
+    SUMAC_HOST_DEVICE Links(const Layout& layout, const Forest& forest, const Spot& spot)
+        : layout_{layout}, forest_{forest}, spot_{spot}, mine_{forest.runs[spot.word]} {}
+
+    /// Calls `visit(contact)` for the words before this one. So a link is seen from just one of its ends.
+    template <class Visit>
+    SUMAC_HOST_DEVICE void for_each_contact(const Visit& visit) const {
+        if (mine_.set == 0) return;
+        if (wants(low_face(0))) across(Step{}, -1, is_stored() ? plane(0) : mine_.set, visit);
+        const Faces sides = layout_.full ? both_faces(0) : 0;
+        SUMAC_ROLLED
+        for (int s = 0; s < layout_.step_count; ++s) {
+            const Step& step = layout_.steps[s];
+            const bool inner = (spot_.rim & (step.exits | (Wanted == Reach::tile ? 0 : sides))) == 0;
+            if (inner != (Wanted == Reach::tile) || is_barred(step.exits)) continue;
+            const Contact row = towards(step.exits, step.words, step.tile_words);
+            const Runs theirs = forest_.runs[row.word];
+            if (wants(step.exits)) between_rows(s, row, theirs, visit);
+            if (layout_.full) past_corners(s, theirs, visit);
+        }
+    }
+
+private:
+    [[nodiscard]] SUMAC_HOST_DEVICE bool is_stored() const { return layout_.join != Join::nonzero; }
+    [[nodiscard]] SUMAC_HOST_DEVICE Mask last_site() const { return 1U << (spot_.sites - 1); }
+
+    [[nodiscard]] SUMAC_HOST_DEVICE Mask plane(int index) const {
+        return forest_.planes[(std::uint64_t{layout_.words.size} * index) + spot_.word];
+    }
+
+    [[nodiscard]] SUMAC_HOST_DEVICE bool is_barred(Faces exits) const {
+        return Wanted == Reach::seams && (spot_.edges & exits & layout_.open) != 0;
+    }
+
+    [[nodiscard]] SUMAC_HOST_DEVICE bool wants(Faces exits) const {
+        return ((spot_.rim & exits) == 0) == (Wanted == Reach::tile) && !is_barred(exits);
+    }
+
+    [[nodiscard]] SUMAC_HOST_DEVICE Contact towards(Faces exits, std::uint32_t words, std::uint32_t tile_words) const {
+        const Faces crossed = Wanted == Reach::tile ? 0 : spot_.edges & exits;
+        return {spot_.word + words + layout_.wrap(crossed), tile_words, crossed, 0, 0, 0};
+    }
+
+    /// Two runs first touch where the later one starts.
+    [[nodiscard]] SUMAC_HOST_DEVICE Mask nonzero_links(const Step& step, const Contact& row, Runs theirs) const {
+        const auto reach = [&](Mask set) { return set | (set << Mask{layout_.full}); };
+        Mask links = (mine_.starts & reach(theirs.set)) | (theirs.starts & reach(mine_.set));
+        if (step.between[1] != 0 && row.crossed == 0) {
+            links &=
+                ~reach(forest_.runs[spot_.word + step.between[0]].set | forest_.runs[spot_.word + step.between[1]].set);
+        }
+        return links;
+    }
+
+    template <class Visit>
+    SUMAC_HOST_DEVICE void between_rows(int step, Contact row, Runs theirs, const Visit& visit) const {
+        if (!is_stored()) {
+            return visit(Contact{row.word, row.tile_words, row.crossed, nonzero_links(layout_.steps[step], row, theirs),
+                                 mine_.starts, theirs.starts});
+        }
+        const int widest = layout_.full ? 1 : 0;
+        SUMAC_ROLLED
+        for (int sideways = -widest; sideways <= widest; ++sideways) {
+            // A slanted link counts at the later of its two sites.
+            const Mask links = plane(layout_.plane_of(step, sideways));
+            row.links = sideways > 0 ? (links & ~last_site()) << 1U : links & ~Mask{sideways < 0};
+            row.mine = mine_.starts << Mask{sideways > 0};
+            row.theirs = theirs.starts << Mask{sideways < 0};
+            visit(row);
+        }
+    }
+
+    template <class Visit>
+    SUMAC_HOST_DEVICE void past_corners(int s, Runs theirs, const Visit& visit) const {
+        const Step& step = layout_.steps[s];
+        const auto sites = [&](int side) {
+            return is_stored() ? plane(layout_.plane_of(s, side)) : mine_.set & ~theirs.set;
+        };
+        if (wants(step.exits | low_face(0))) across(step, -1, sites(-1), visit);
+        if (wants(step.exits | high_face(0))) across(step, 1, sites(1), visit);
+    }
+
+    /// The link from one end of this word, if that is among `sites`, to the word on that side in the row of `step`.
+    template <class Visit>
+    SUMAC_HOST_DEVICE void across(const Step& step, int side, Mask sites, const Visit& visit) const {
+        if ((sites & (side < 0 ? 1 : last_site())) == 0) return;
+        const Faces face = side < 0 ? low_face(0) : high_face(0);
+        Contact end = towards(step.exits | face, step.words + side, step.tile_words + side);
+        const Runs theirs = forest_.runs[end.word];
+        const std::uint32_t their_last = (end.crossed & face) != 0 ? (layout_.width - 1) % word_sites : word_sites - 1;
+        if ((theirs.set >> (side < 0 ? their_last : 0) & 1U) == 0) return;
+        end.links = 1U << (word_sites - 1);
+        end.mine = side < 0 ? 1 : mine_.starts;
+        end.theirs = side < 0 ? theirs.starts : 1;
+        visit(end);
+    }
+
+    const Layout& layout_;
+    const Forest& forest_;
+    Spot spot_;
+    Runs mine_;
+};
+
+/// Calls `visit(node, their_node, crossed)` for each link of the word at `spot`.
+template <Reach Wanted, class Visit>
+SUMAC_HOST_DEVICE void for_each_link(const Layout& layout, const Forest& forest, const Spot& spot, const Visit& visit) {
+    Links<Wanted>{layout, forest, spot}.for_each_contact([&](const Contact& contact) {
+        contact.for_each_pair([&](std::uint32_t run, std::uint32_t their_run) {
+            visit(forest.node(spot.word, run), forest.node(contact.word, their_run), contact.crossed);
+        });
+    });
+}
+
+}  // namespace sumac::detail

@@ -1,0 +1,94 @@
+// The stages that find each cluster's size, the faces that it touches and the axes that it wraps.
+// They run between the tiles and the seams, when each run's parent is the root in its tile.
+#pragma once
+
+#include <cstdint>
+
+#include <sumac/detail/runtime/atomics.hpp>
+#include <sumac/host_device.hpp>
+
+#include "algorithms/label/forest.hpp"
+#include "algorithms/label/links.hpp"
+
+namespace sumac::detail {
+
+struct ClearTraits {
+    SUMAC_HOST_DEVICE void operator()(const Layout& /*layout*/, const Forest& forest, std::uint32_t word) const {
+        for (Mask left = forest.tile_roots[word]; left != 0; left &= left - 1) {
+            forest.traits[forest.node(word, lowest_one(left))] = {};
+        }
+    }
+};
+
+struct WeighRuns {
+    SUMAC_HOST_DEVICE void operator()(const Layout& layout, const Forest& forest, std::uint32_t word) const {
+        const Runs runs = forest.runs[word];
+        const Spot spot = layout.spot_of(word);
+        const Faces ends = spot.edges & layout.open;
+        // Neighbouring runs mostly share a root, and then one addition.
+        Node root = 0;
+        Traits held{};
+        Node node = forest.node(word);
+        for (Mask left = runs.starts; left != 0; left &= left - 1, ++node) {
+            const Mask later = left & (left - 1);
+            const Mask sites = runs.set & (later ^ (later - 1)) & ~later & ~((left & (0 - left)) - 1);
+            Faces touched = ends;
+            if ((sites & 1U) == 0) touched &= ~low_face(0);
+            if (sites >> (spot.sites - 1) == 0) touched &= ~high_face(0);
+            if (forest.parents[node] != root) {
+                forest.add_traits(root, held);
+                root = forest.parents[node];
+                held = {};
+            }
+            held = {held.size + ones_in(sites), held.reach | touched};
+        }
+        forest.add_traits(root, held);
+    }
+};
+
+/// A second forest, over the tiles' roots, keeps with each parent the turns round one axis. The parent is in the high
+/// half, so that a minimum still picks the lesser.
+struct Windings {
+    std::uint64_t* entries;
+
+    SUMAC_HOST_DEVICE static std::uint64_t packed(Kin kin) { return (std::uint64_t{kin.node} << 32U) | kin.turns; }
+
+    SUMAC_HOST_DEVICE static Kin unpacked(std::uint64_t entry) {
+        return {static_cast<Node>(entry >> 32U), static_cast<std::uint32_t>(entry)};
+    }
+
+    [[nodiscard]] SUMAC_HOST_DEVICE Kin parent(Node child) const {
+        return unpacked(DeviceAtomic<std::uint64_t>{entries[child]}.load(cuda::memory_order_relaxed));
+    }
+
+    SUMAC_HOST_DEVICE Kin operator()(Node child, Kin kin) const {
+        return unpacked(DeviceAtomic<std::uint64_t>{entries[child]}.fetch_min(packed(kin), cuda::memory_order_relaxed));
+    }
+
+    SUMAC_HOST_DEVICE void shorten(Node child, Kin kin) const { (*this)(child, kin); }
+};
+
+struct ClearWindings {
+    SUMAC_HOST_DEVICE void operator()(const Layout& /*layout*/, const Forest& forest, std::uint32_t word) const {
+        for (Mask left = forest.tile_roots[word]; left != 0; left &= left - 1) {
+            const Node root = forest.node(word, lowest_one(left));
+            forest.windings[root] = Windings::packed({root});
+        }
+    }
+};
+
+/// The loops that the seams close generate all of a cluster's loops, so it wraps just if one of them has turns.
+struct FindWraps {
+    int axis;
+
+    SUMAC_HOST_DEVICE void operator()(const Layout& layout, const Forest& forest, std::uint32_t word) const {
+        for_each_link<Reach::seams>(layout, forest, layout.spot_of(word), [&](Node mine, Node theirs, Faces crossed) {
+            const Tie tie{forest.parents[mine],
+                          {forest.parents[theirs], static_cast<std::uint32_t>(heading(crossed, axis))}};
+            if (unite_deep(tie, Windings{forest.windings}) != 0)
+                forest.add_traits(tie.from, {0, 1U << (Traits::first_wrap + axis)});
+        });
+    }
+};
+
+}  // namespace sumac::detail

@@ -1,0 +1,185 @@
+// Makes, uses and frees the reducers, futures and buffers of the C API.
+#include "bindings/c/handles.hpp"
+
+#include <chrono>
+#include <cmath>
+#include <cstring>
+
+#include "bindings/c/arguments.hpp"
+#include "bindings/c/call.hpp"
+#include "bindings/c/status.hpp"
+
+using namespace sumac;
+using namespace sumac::c;
+
+namespace {
+
+/// The caller's side of a copy.
+detail::Operand values_for(const sumac_buffer* buffer, const sumac_vector& values) {
+    const detail::Operand checked = to_operand("values", values, only(required("buffer", buffer).type));
+    detail::require_addressable("", checked);
+    return checked;
+}
+
+}  // namespace
+
+std::unique_ptr<sumac_reducer> sumac::c::new_reducer(const sumac_reducer_options& options,
+                                                     std::shared_ptr<Communicator> communicator) {
+    const ReducerOptions chosen{.accuracy = to_accuracy(options.accuracy, Accuracy::double_precision),
+                                .completion = to_enum("completion", options.completion, Completion::event),
+                                .communicator = std::move(communicator)};
+    auto handle = std::make_unique<sumac_reducer>();
+    if (options.backend == SUMAC_BACKEND_CUDA) {
+        handle->used = &handle->owned.emplace<Reducer<Cuda>>(Cuda{static_cast<CUstream_st*>(options.stream)}, chosen);
+    } else if (options.backend == SUMAC_BACKEND_CPU) {
+        if (options.stream != nullptr) refuse("a stream is given, and backend is not SUMAC_BACKEND_CUDA");
+        handle->used = &handle->owned.emplace<Reducer<Cpu>>(Cpu{options.threads}, chosen);
+    } else {
+        refuse("backend is ", options.backend, ", which is not a sumac_backend");
+    }
+    return handle;
+}
+
+std::unique_ptr<sumac_future> sumac::c::new_future(sumac_reducer& reducer) {
+    const std::scoped_lock lock{reducer.spares->mutex};
+    auto& spares = reducer.spares->futures;
+    if (spares.empty()) return std::make_unique<sumac_future>(detail::Ticket{}, nullptr, reducer.spares);
+    std::unique_ptr<sumac_future> future = std::move(spares.back());
+    spares.pop_back();
+    return future;
+}
+
+int32_t sumac_cuda_available() {
+    return cuda_available() ? 1 : 0;
+}
+
+sumac_status sumac_reducer_create(const sumac_reducer_options* options, sumac_reducer** reducer) {
+    return guarded(__func__, [&] {
+        required("reducer", reducer) = nullptr;
+        *reducer = new_reducer(or_defaults(options), nullptr).release();
+    });
+}
+
+sumac_status sumac_reducer_free(sumac_reducer* reducer) {
+    return guarded(__func__, [&] {
+        if (reducer != nullptr && std::holds_alternative<std::monostate>(reducer->owned))
+            refuse("this reducer was lent by sumac_reducer_local, and goes with its owner");
+        delete reducer;
+    });
+}
+
+sumac_status sumac_reducer_synchronize(sumac_reducer* reducer) {
+    return run(__func__, reducer, [](auto call) { call.reducer.synchronize(); });
+}
+
+sumac_status sumac_reducer_load_kernels(sumac_reducer* reducer) {
+    return run(__func__, reducer, [](auto call) { call.reducer.load_kernels(); });
+}
+
+sumac_status sumac_reducer_flush(sumac_reducer* reducer) {
+    return run(__func__, reducer, [](auto call) { call.reducer.flush(); });
+}
+
+sumac_status sumac_reducer_rank(sumac_reducer* reducer, int32_t* rank) {
+    return run(__func__, reducer, [&](auto call) { required("rank", rank) = call.reducer.rank(); });
+}
+
+sumac_status sumac_reducer_ranks(sumac_reducer* reducer, int32_t* ranks) {
+    return run(__func__, reducer, [&](auto call) { required("ranks", ranks) = call.reducer.ranks(); });
+}
+
+sumac_status sumac_reducer_local(sumac_reducer* reducer, sumac_reducer** local) {
+    return guarded(__func__, [&] {
+        required("local", local) = nullptr;
+        std::unique_ptr<sumac_reducer>& lent = required("reducer", reducer).local;
+        const std::scoped_lock lock{reducer->spares->mutex};
+        if (!lent) {
+            lent = std::make_unique<sumac_reducer>();
+            on_backend(reducer, {}, [&](auto call) { lent->used = &call.reducer.local(); });
+        }
+        *local = lent.get();
+    });
+}
+
+sumac_status sumac_future_ready(sumac_future* future, int32_t* ready) {
+    return guarded(__func__, [&] {
+        required("ready", ready) = 0;
+        *ready = required("future", future).ticket.ready() ? 1 : 0;
+    });
+}
+
+sumac_status sumac_future_wait_for(sumac_future* future, double seconds, int32_t* ready) {
+    return guarded(__func__, [&] {
+        required("ready", ready) = 0;
+        if (std::isnan(seconds)) refuse("seconds is NaN");
+        *ready = required("future", future).ticket.wait_for(std::chrono::duration<double>{seconds}) ? 1 : 0;
+    });
+}
+
+sumac_status sumac_future_get(sumac_future* future, void* results, int64_t bytes) {
+    const sumac_status checked = guarded(__func__, [&] {
+        required("future", future);
+        detail::CpuContext::require_accessible("", {"results", results, bytes, 1, 1});
+    });
+    if (checked != SUMAC_SUCCESS) return checked;
+
+    std::span<const std::byte> found;
+    const sumac_status waited = guarded(future->call, [&] { found = future->ticket.results(); });
+    if (waited != SUMAC_SUCCESS || results == nullptr) return waited;
+
+    return guarded(__func__, [&] {
+        if (bytes != std::ssize(found))
+            refuse("bytes is ", bytes, ", and this future of ", future->call, " holds ", found.size());
+        if (!found.empty()) std::memcpy(results, found.data(), found.size());
+    });
+}
+
+sumac_status sumac_future_free(sumac_future* future) {
+    return guarded(__func__, [&] {
+        if (future == nullptr) return;
+        std::unique_ptr<sumac_future> handle{future};
+        handle->ticket = {};
+        if (const auto spares = handle->spares.lock()) {
+            const std::scoped_lock lock{spares->mutex};
+            try {
+                spares->futures.push_back(std::move(handle));
+            } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it is freed instead.
+            }
+        }
+    });
+}
+
+sumac_status sumac_buffer_create(sumac_reducer* reducer, int64_t size, sumac_type type, sumac_buffer** buffer) {
+    return guarded(__func__, [&] {
+        required("buffer", buffer) = nullptr;
+        const auto home =
+            on_backend(reducer, {}, [](auto call) -> detail::Allocation::Home { return call.reducer.backend(); });
+        detail::Allocation allocation{home, size, facts_of("the buffer", type).bytes};
+        *buffer = std::make_unique<sumac_buffer>(std::move(allocation), type).release();
+    });
+}
+
+sumac_status sumac_buffer_free(sumac_buffer* buffer) {
+    return guarded(__func__, [&] { delete buffer; });
+}
+
+sumac_status sumac_buffer_vector(sumac_buffer* buffer, sumac_vector* vector) {
+    return guarded(__func__, [&] {
+        const auto& [allocation, type] = required("buffer", buffer);
+        required("vector", vector) = {allocation.data(), allocation.size(), type};
+    });
+}
+
+sumac_status sumac_buffer_copy_from(sumac_buffer* buffer, sumac_vector values, int64_t offset) {
+    return guarded(__func__, [&] {
+        const detail::Operand from = values_for(buffer, values);
+        buffer->allocation.write(from.data, from.size, offset);
+    });
+}
+
+sumac_status sumac_buffer_copy_to(const sumac_buffer* buffer, sumac_vector values, int64_t offset) {
+    return guarded(__func__, [&] {
+        const detail::Operand to = values_for(buffer, values);
+        buffer->allocation.read(values.data, to.size, offset);
+    });
+}

@@ -1,0 +1,49 @@
+// Puts what a kernel has reported into words.
+#include "runtime/diagnose.hpp"
+
+#include <sumac/error.hpp>
+
+#include "base/text.hpp"
+
+namespace sumac::detail {
+
+std::exception_ptr diagnose(const Demand& demand, FaultReport report, std::string_view remark) {
+    const auto error = [&](const auto&... cause) {
+        return std::make_exception_ptr(KernelError{demand.call, text(cause..., remark)});
+    };
+    const std::uint32_t figure = report.figure;
+    switch (report.fault) {
+        case Fault::bad_input:
+            return std::make_exception_ptr(
+                InvalidArgument{demand.call, text(demand.complaint.words(figure, demand.complaint.bound), remark)});
+        case Fault::overflow: return std::make_exception_ptr(OverflowError{demand.call, text(overflow_cause, remark)});
+        case Fault::wrong_grid:
+            return error("the grid has ", figure, " blocks, which does not fit blocks = ", demand.blocks,
+                         " and count = ", demand.count);
+        case Fault::wrong_index:
+            if (figure >= demand.count) {
+                return error("the kernel reduced into index ", static_cast<std::int32_t>(figure), ", and count is ",
+                             demand.count);
+            }
+            return error("the wrong block reduced into index ", figure, "; each run of ", demand.blocks,
+                         " consecutive blocks feeds the next share of the indices");
+        case Fault::missing_threads: return error("only ", figure, " threads of a block called reduce; all must");
+        case Fault::short_shared_memory:
+            return error(
+                "the kernel has only ", figure,
+                " bytes of dynamic shared memory; launch it with the shared_bytes() of each arg added to its own");
+        case Fault::stale_accumulator:
+            return error(
+                "an accumulator with exact sums was reduced after its arg had started another; for several at "
+                "once, use Array, All or an arg for each");
+        case Fault::foreign_partial:
+            return error("result ", figure,
+                         " met a partial that is not its own; a block fed it twice, or some kernel of "
+                         "this reducer was not launched on arg.stream()");
+        case Fault::missing_result: break;
+    }
+    return error("the kernel ended without result ", figure, "; each of its ", demand.blocks,
+                 " blocks must call reduce, in a kernel launched on arg.stream()");
+}
+
+}  // namespace sumac::detail

@@ -1,0 +1,15 @@
+// The exception for a fault that a kernel has reported.
+#pragma once
+
+#include <exception>
+#include <string_view>
+
+#include <sumac/detail/runtime/launch_queue.hpp>
+#include <sumac/detail/runtime/mailbox.hpp>
+
+namespace sumac::detail {
+
+/// Its message ends with `remark`.
+std::exception_ptr diagnose(const Demand& demand, FaultReport report, std::string_view remark = {});
+
+}  // namespace sumac::detail

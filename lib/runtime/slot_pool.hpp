@@ -1,0 +1,190 @@
+// The life of a slot: taken for a call, queued in launch order, settled, and reused.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <list>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include <sumac/detail/runtime/launch_queue.hpp>
+#include <sumac/error.hpp>
+
+#include "runtime/arena.hpp"
+#include "runtime/graph_storage.hpp"
+#include "runtime/reducer_lock.hpp"
+#include "runtime/scratch.hpp"
+#include "runtime/slot.hpp"
+#include "runtime/unread_errors.hpp"
+
+namespace sumac::detail {
+
+struct Ledger::Books {
+    Device* device = nullptr;
+    Completion completion = Completion::atomic;
+
+    Stores stores;
+    Arena mapped_memory{device, Memory::mapped};
+    std::vector<std::shared_ptr<Recording>> recordings{};  // the newest last
+    std::size_t open_routes = 0;
+    Piece workspace{};
+    bool unfenced_writes = false;  // the host may read something that was written since the last launch that fenced
+
+    std::shared_ptr<ReducerLock> lock = std::make_shared<ReducerLock>();
+    std::shared_ptr<UnreadErrors> unread = device != nullptr ? std::make_shared<UnreadErrors>(*this) : nullptr;
+    std::optional<LoggedCall> window_log{};
+
+    // Every slot is in one of these.
+    std::array<std::list<Slot*>, 64> idle{};  // by the logarithm of the mailbox's size
+    std::list<Slot*> in_flight{};             // in launch order
+    std::list<Slot*> held{};                  // being launched, or settled and still claimed by a ticket
+
+    // Asking about this event, which is never recorded, shows a fault of the device. A wait must not touch the stream,
+    // which the caller may have destroyed.
+    Device::Event fault_probe = nullptr;
+    std::uint64_t launched = 0;
+    std::uint64_t ended = 0;
+
+    /// The recording of the capture under way, or null.
+    Recording* recording(const char* call) {
+        const auto capture = device != nullptr ? device->capture(call) : std::nullopt;
+        if (!capture) [[likely]]
+            return nullptr;
+        if (recordings.empty() || !recordings.back()->is_of(*capture)) {
+            // A replay whose future was dropped holds its recording until someone looks.
+            for (auto next = in_flight.begin(); next != in_flight.end();) {
+                if (Slot* const slot = *next++; slot->captured.replay != 0) slot->look();
+            }
+            const auto unused = std::ranges::find_if(
+                recordings, [](const auto& each) { return each.use_count() == 1 && !each->has_graph(); });
+            if (unused == recordings.end()) {
+                recordings.push_back(std::make_shared<Recording>(*device));
+            } else {
+                std::swap(*unused, recordings.back());
+                unread->gather(0);
+            }
+            recordings.back()->open(*capture);
+        }
+        return recordings.back().get();
+    }
+
+    Slot& take_slot(std::size_t mailbox_bytes) {
+        const std::size_t size_class = mailbox_bytes == 0 ? 0 : std::countr_zero(rounded_size(mailbox_bytes));
+        std::list<Slot*>& stock = idle[size_class];
+        // Nobody else polls the launches whose tickets were dropped.
+        while (stock.empty() && !in_flight.empty() && advance(*in_flight.front(), in_flight.front()->has_event)) {
+        }
+        if (stock.empty()) {
+            auto slot = std::make_unique<Slot>();
+            slot->books = this;
+            slot->size_class = size_class;
+            slot->lock = lock;
+            slot->unread = unread;
+            slot->entry = stock.insert(stock.begin(), slot.get());
+            static_cast<void>(slot.release());
+        }
+        Slot& slot = *stock.front();
+        if (mailbox_bytes != 0 && slot.mailbox == nullptr) {
+            slot.mailbox = static_cast<Word*>(mapped_memory.take(rounded_size(mailbox_bytes)));
+        }
+        held.splice(held.end(), stock, slot.entry);
+        slot.held = true;
+        slot.error = nullptr;
+        slot.error_read.store(false, std::memory_order_relaxed);
+        slot.serial = 0;
+        slot.settled.store(true, std::memory_order_relaxed);
+        return slot;
+    }
+
+    /// Makes all that the wait for `demand` needs, but its inbox.
+    void equip(Slot& slot, const Demand& demand) {
+        if (fault_probe == nullptr) fault_probe = device->create_event();
+        slot.has_event = completion == Completion::event || !demand.always_delivers;
+        if (slot.has_event && slot.event == nullptr) slot.event = device->create_event();
+        slot.results.resize(demand.count * demand.mailed_bytes());
+        slot.demand = demand;
+    }
+
+    /// Follows a kernel that has been queued.
+    void enqueue(Slot& slot) {
+        slot.serial = ++launched;
+        slot.ask_at = {};
+        slot.settled.store(false, std::memory_order_relaxed);
+        in_flight.splice(in_flight.end(), held, slot.entry);
+        try {
+            if (slot.has_event) device->record(slot.event);
+        } catch (...) {
+            abandon_storage(slot);
+            settle(slot, std::current_exception());
+            throw;
+        }
+    }
+
+    /// For a kernel whose end is not known, and which may still write there.
+    static void abandon_storage(Slot& slot) noexcept {
+        slot.mailbox = nullptr;
+        slot.rows = {};
+    }
+
+    /// The slot behind a future of the replay with `tag`, of the launch that was captured at `place`.
+    [[nodiscard]] const Slot* held_replay(const void* place, std::uint32_t tag) const {
+        for (const std::list<Slot*>* slots : {&in_flight, &held}) {
+            for (const Slot* const slot : *slots) {
+                const Slot::Captured& of = slot->captured;
+                if (slot->held && of.replay != 0 && of.place == place && replay_tag(of.replay) == tag) return slot;
+            }
+        }
+        return nullptr;
+    }
+
+    void shelve(Slot& slot, std::list<Slot*>& from) noexcept {
+        if (!slot.held) {
+            // A replay's faults are in its log.
+            if (slot.fault && slot.demand.has_effects && !slot.error_read && !slot.captured.recording) {
+                unread->keep(slot.demand, *slot.fault);
+            }
+            slot.fault.reset();
+            if (slot.captured.recording) slot.captured = {};
+        }
+        std::list<Slot*>& to = slot.held ? held : idle[slot.size_class];
+        to.splice(to.begin(), from, slot.entry);
+    }
+
+    void settle(Slot& slot, std::exception_ptr error) noexcept {
+        if (error) slot.rows.spoil();
+        slot.error = std::move(error);
+        slot.settled.store(true, std::memory_order_release);
+        shelve(slot, in_flight);
+    }
+
+    [[nodiscard]] bool has_ended(const Slot& slot, bool ask) const {
+        if (slot.serial <= ended) return true;
+        if (!ask && completion == Completion::atomic) return false;
+        return device->passed(slot.has_event ? slot.event : fault_probe) && slot.has_event;
+    }
+
+    bool advance(Slot& slot, bool ask) {
+        // Asked before the mailbox is read, so that a result missing afterwards is missing for good.
+        bool over = false;
+        try {
+            over = has_ended(slot, ask);
+        } catch (const CudaError&) {
+            const bool arrived = completion == Completion::atomic && slot.inbox.collect(slot.results.data());
+            settle(slot, arrived ? slot.find_error() : std::current_exception());
+            return true;
+        }
+        if (!over && completion == Completion::event) return false;
+        const bool complete = slot.inbox.collect(slot.results.data());
+        // A launch that lacks a result stays until it has ended, because its blocks may still write to the mailbox.
+        if (!complete && !over) return false;
+        std::exception_ptr error = slot.find_error();
+        // With no word from the kernel, it may be on another stream.
+        if (slot.fault && slot.fault->fault == Fault::missing_result) abandon_storage(slot);
+        settle(slot, std::move(error));
+        return true;
+    }
+};
+
+}  // namespace sumac::detail

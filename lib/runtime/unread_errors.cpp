@@ -1,0 +1,71 @@
+// Finds the errors that no future will deliver.
+#include "runtime/unread_errors.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/text.hpp"
+#include "runtime/diagnose.hpp"
+#include "runtime/slot_pool.hpp"
+
+namespace sumac::detail {
+
+FaultLog UnreadErrors::open_log(void* faults) {
+    if (alarm_ == nullptr) alarm_ = new (books_->mapped_memory.take(storage_alignment)) Word{};
+    std::fill_n(static_cast<Word*>(faults), fault_words, 0);
+    return {static_cast<Word*>(faults), alarm_};
+}
+
+void UnreadErrors::keep(const Demand& demand, FaultReport report) noexcept {
+    if (!first_) first_ = {demand, report};
+}
+
+void UnreadErrors::gather(std::uint64_t serial) {
+    if (books_ == nullptr) return;
+    books_->lock->take_dropped();
+    std::list<Slot*>& in_flight = books_->in_flight;
+    const bool has_earlier = !in_flight.empty() && in_flight.front()->serial < serial;
+    if ((!has_earlier && alarm_ == nullptr) || !books_->device->is_usable()) return;
+
+    for (auto next = in_flight.begin(); next != in_flight.end() && (*next)->serial < serial;) {
+        // Settling takes the slot out of the list, and keeps its error if it was dropped.
+        Slot& slot = **next++;
+        if (!slot.look() && !slot.held && slot.demand.has_effects) slot.wait();
+    }
+
+    if (alarm_ == nullptr) return;
+    const MappedWord alarm{*alarm_};
+    if (!std::exchange(read_again_, false) && alarm.load(cuda::memory_order_acquire) == 0) return;
+    // A kernel writes its fault and then the alarm, so a fault that the reading below misses raises it again.
+    alarm.store(0, cuda::memory_order_relaxed);
+    cuda::atomic_thread_fence(cuda::memory_order_seq_cst, cuda::thread_scope_system);
+    if (books_->window_log) read_log(*books_->window_log);
+    for (const auto& recording : books_->recordings) {
+        for (const LoggedCall& call : recording->logged_calls()) read_log(call);
+    }
+}
+
+void UnreadErrors::read_log(const LoggedCall& call) noexcept {
+    for (std::size_t kind = 0; kind < fault_words; ++kind) {
+        const MappedWord entry{call.faults[kind]};
+        const Word word = entry.load(cuda::memory_order_relaxed);
+        if (word == 0) continue;
+        const Slot* const reader = books_->held_replay(call.place, static_cast<std::uint32_t>(word >> 32U));
+        if (reader != nullptr && !reader->error_read) {
+            read_again_ = true;
+            continue;
+        }
+        entry.store(0, cuda::memory_order_relaxed);
+        if (reader == nullptr) keep(call.demand, {static_cast<Fault>(kind), static_cast<std::uint32_t>(word)});
+    }
+}
+
+void UnreadErrors::throw_first() {
+    if (!first_) return;
+    const std::exception_ptr error = diagnose(
+        first_->demand, first_->report, text(" (in an earlier ", first_->demand.call, " with no future to report it)"));
+    first_.reset();
+    std::rethrow_exception(error);
+}
+
+}  // namespace sumac::detail
