@@ -25,11 +25,11 @@ Allocation::Allocation(Home home, std::int64_t size, std::size_t element_bytes)
     if (bytes == 0) return;
 
     if (auto* const gpu = std::get_if<Cuda>(&home_)) {
-        const Origin origin{call, *gpu};
-        *gpu = spelled_out(*gpu, origin.device());
-        const Origin::Scope scope{origin};
+        const DriverContext driver_context{call, *gpu};
+        *gpu = spelled_out(*gpu, driver_context.device());
+        const DriverContext::Scope scope{driver_context};
         void* const memory = allocate(call, Memory::device, bytes);
-        memory_ = {static_cast<std::byte*>(memory), Release{origin}};
+        memory_ = {static_cast<std::byte*>(memory), Release{driver_context}};
         check(call, "zeroing", cudaMemsetAsync(memory, 0, bytes, gpu->stream));
         // The zeros must not land after a write from another stream.
         check(call, "work on the stream", cudaStreamSynchronize(gpu->stream));
@@ -50,8 +50,8 @@ Allocation::Allocation(Home home, std::int64_t size, std::size_t element_bytes)
 }
 
 void Allocation::Release::operator()(std::byte* memory) const noexcept {
-    if (origin.is_known()) {
-        origin.release([](void* piece) { cudaFree(piece); }, memory);
+    if (driver_context.is_known()) {
+        driver_context.release([](void* piece) { cudaFree(piece); }, memory);
     } else {
         ::operator delete(memory, std::align_val_t{alignment});
     }
@@ -75,9 +75,9 @@ std::byte* Allocation::locate(const char* call, std::int64_t count, std::int64_t
 void Allocation::copy(const char* call, void* to, const void* from, std::int64_t count) const {
     if (count == 0) return;
     if (const auto* const gpu = std::get_if<Cuda>(&home_)) {
-        const Origin& origin = memory_.get_deleter().origin;
-        if (origin.is_gone()) Origin::refuse(call);
-        const Origin::Scope scope{origin};
+        const DriverContext& driver_context = memory_.get_deleter().driver_context;
+        if (driver_context.is_gone()) DriverContext::refuse(call);
+        const DriverContext::Scope scope{driver_context};
         check(call, "the copy", cudaMemcpyAsync(to, from, count * element_bytes_, cudaMemcpyDefault, gpu->stream));
         check(call, "work on the stream", cudaStreamSynchronize(gpu->stream));
     } else {

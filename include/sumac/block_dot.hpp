@@ -20,7 +20,8 @@ namespace detail {
 template <Backend B, class T>
 struct CompiledBlockDot {
     /// With no `ys`, it is the Gram matrix of `xs`.
-    static Ticket run(Reducer<B>& reducer, const char* call, const List& xs, const List* ys, const Request& request);
+    static FutureHandle run(Reducer<B>& reducer, const char* call, const List& xs, const List* ys,
+                            const Request& request);
 };
 
 template <Backend B, class T>
@@ -48,7 +49,7 @@ std::vector<Parts<double>> read_coefficients(const A& a, const List& xs, const L
     static_assert(HasShape<A> == TakesTwoIndices<A>,
                   "sumac: a matrix of coefficients has a(i, j), and rows() with cols() or columns(); for any other, "
                   "pass a span of its elements, row after row");
-    const Operand elements = operand("a", a);
+    const VectorView elements = view_of("a", a);
     std::optional<MatrixShape> shape;
     if constexpr (HasShape<A>) {
         // With one x or one y, another library's vector serves whichever way it lies.

@@ -34,7 +34,7 @@ public:
 
 private:
     struct Release {
-        Origin origin;  // unknown for host memory
+        DriverContext driver_context;  // unknown for host memory
         void operator()(std::byte* memory) const noexcept;
     };
 

@@ -37,15 +37,15 @@ namespace detail {
 /// Labels, and how many each lattice has, with their types erased.
 struct Labeled {
     const char* call;
-    GridOperand labels;
+    ArrayView labels;
     bool is_batch;
-    Operand counts;  // each element starts with its count
+    VectorView counts;  // each element starts with its count
 };
 
 struct Field {
     enum class Kind : std::uint8_t { real, complex, signed_integer, unsigned_integer };
 
-    GridOperand grid;
+    ArrayView grid;
     Kind kind;
 };
 
@@ -57,8 +57,9 @@ constexpr Field::Kind field_kind() {
 
 template <Backend B>
 struct CompiledClusters {
-    static Ticket shapes(Reducer<B>& reducer, const Labeled& labeled, const Destination& destination);
-    static Ticket sums(Reducer<B>& reducer, const Labeled& labeled, const Field& field, const Destination& destination);
+    static FutureHandle shapes(Reducer<B>& reducer, const Labeled& labeled, const Destination& destination);
+    static FutureHandle sums(Reducer<B>& reducer, const Labeled& labeled, const Field& field,
+                             const Destination& destination);
 };
 
 template <std::size_t Rank, Backend B, class... Options>
@@ -76,7 +77,7 @@ auto call_cluster_sums(Reducer<B>& reducer, const Labeled& labeled, const G& fie
     static_assert(Scalar<T> || Integer<T>, "sumac: a field is real, complex or integer");
     static_assert(require_rounded<Options...>());
     const auto compiled = [&](const Request& request) {
-        return CompiledClusters<B>::sums(reducer, labeled, {grid_operand("field", field), field_kind<T>()},
+        return CompiledClusters<B>::sums(reducer, labeled, {view_of("field", field), field_kind<T>()},
                                          request.destination);
     };
     return call_decoded<Wide<T>>(reducer, Decode<std::vector<Wide<T>>>{}, compiled, options...);
@@ -89,7 +90,7 @@ auto call_cluster_sums(Reducer<B>& reducer, const Labeled& labeled, const G& fie
 template <Backend B, SiteGrid Labels, CallOption... Options>
 auto cluster_shapes(Reducer<B>& reducer, const Labels& labels, std::int64_t count, Options... options) {
     return detail::call_cluster_shapes<Labels::rank()>(
-        reducer, {"cluster_shapes", detail::label_operand(labels), false, detail::operand("count", &count, 1)},
+        reducer, {"cluster_shapes", detail::label_operand(labels), false, detail::view_of("count", &count, 1)},
         options...);
 }
 
@@ -99,7 +100,7 @@ template <Backend B, SiteGrid Labels, SiteGrid Field, CallOption... Options>
 auto cluster_sums(Reducer<B>& reducer, const Labels& labels, std::int64_t count, const Field& field,
                   Options... options) {
     return detail::call_cluster_sums(
-        reducer, {"cluster_sums", detail::label_operand(labels), false, detail::operand("count", &count, 1)}, field,
+        reducer, {"cluster_sums", detail::label_operand(labels), false, detail::view_of("count", &count, 1)}, field,
         options...);
 }
 
@@ -107,7 +108,7 @@ auto cluster_sums(Reducer<B>& reducer, const Labels& labels, std::int64_t count,
 template <Backend B, SiteGrid<1> Labels, ClusterCounts Counts, CallOption... Options>
 auto cluster_shapes_batch(Reducer<B>& reducer, const Labels& labels, const Counts& counts, Options... options) {
     return detail::call_cluster_shapes<Labels::rank() - 1>(
-        reducer, {"cluster_shapes_batch", detail::label_operand(labels), true, detail::operand("counts", counts)},
+        reducer, {"cluster_shapes_batch", detail::label_operand(labels), true, detail::view_of("counts", counts)},
         options...);
 }
 
@@ -115,7 +116,7 @@ template <Backend B, SiteGrid<1> Labels, ClusterCounts Counts, SiteGrid<1> Field
 auto cluster_sums_batch(Reducer<B>& reducer, const Labels& labels, const Counts& counts, const Field& field,
                         Options... options) {
     return detail::call_cluster_sums(
-        reducer, {"cluster_sums_batch", detail::label_operand(labels), true, detail::operand("counts", counts)}, field,
+        reducer, {"cluster_sums_batch", detail::label_operand(labels), true, detail::view_of("counts", counts)}, field,
         options...);
 }
 

@@ -47,28 +47,28 @@ class Future {
 public:
     /// An empty future, to assign to later.
     Future() = default;
-    explicit Future(detail::Ticket ticket, detail::Decode<T> decode = {}) noexcept
-        : ticket_{std::move(ticket)}, decode_{decode} {}
+    explicit Future(detail::FutureHandle handle, detail::Decode<T> decode = {}) noexcept
+        : handle_{std::move(handle)}, decode_{decode} {}
 
     /// False if empty or moved from. The other members then throw `InvalidArgument`.
-    [[nodiscard]] bool valid() const noexcept { return ticket_.valid(); }
+    [[nodiscard]] bool valid() const noexcept { return handle_.valid(); }
 
     /// Whether `get` would return or throw at once. It does not wait for the GPU.
-    [[nodiscard]] bool ready() const { return ticket_.ready(); }
+    [[nodiscard]] bool ready() const { return handle_.ready(); }
 
     /// Polls until `ready`, or until `limit` has passed, and returns which.
-    [[nodiscard]] bool wait_for(std::chrono::duration<double> limit) const { return ticket_.wait_for(limit); }
+    [[nodiscard]] bool wait_for(std::chrono::duration<double> limit) const { return handle_.wait_for(limit); }
 
     /// Polls until the result is there, and returns it or throws the call's error. It may be called again.
     /// If an earlier call that wrote to memory has failed with no future to say so, it throws that error, once.
     T get() const {  // NOLINT(modernize-use-nodiscard)
-        return detail::allocating("Future", [&] { return decode_.from(ticket_.results()); });
+        return detail::allocating("Future", [&] { return decode_.from(handle_.results()); });
     }
 
 private:
     friend class Replays<T>;
 
-    detail::Ticket ticket_;
+    detail::FutureHandle handle_;
     detail::Decode<T> decode_{};
 };
 

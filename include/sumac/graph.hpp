@@ -26,7 +26,7 @@ public:
 
 private:
     struct Destroy {
-        Origin origin;
+        DriverContext driver_context;
         void operator()(CUgraphExec_st* graph) const noexcept;
     };
 

@@ -47,13 +47,13 @@ auto strided(T* data, Axis rows, Axis columns) {
 
 /// Where a grid's elements start, with a size that the checks fill in.
 template <Grid G>
-Operand origin_of(const char* name, const G& grid) {
-    return operand(name, grid.data_handle(), 0);
+VectorView origin_of(const char* name, const G& grid) {
+    return view_of(name, grid.data_handle(), 0);
 }
 
 /// A grid of the caller's, with its type erased.
-struct GridOperand {
-    Operand origin;
+struct ArrayView {
+    VectorView origin;
     std::size_t rank;
     std::array<Axis, 5> room;
 
@@ -61,31 +61,31 @@ struct GridOperand {
 };
 
 template <Grid G>
-GridOperand grid_operand(const char* name, const G& grid) {
-    GridOperand erased{origin_of(name, grid), G::rank(), {}};
+ArrayView view_of(const char* name, const G& grid) {
+    ArrayView erased{origin_of(name, grid), G::rank(), {}};
     for (std::size_t k = 0; k < G::rank(); ++k) erased.room[k] = axis_of(grid, k);
     return erased;
 }
 
 /// Throws `InvalidArgument` unless the grids have the same extents.
-void require_same_shape(const char* call, const GridOperand& a, const GridOperand& b);
+void require_same_shape(const char* call, const ArrayView& a, const ArrayView& b);
 
 /// Returns the grid's elements. Throws `InvalidArgument` if an extent passes `longest`, or their product `most`.
-std::int64_t require_sites(const char* call, const GridOperand& grid, std::int64_t longest, std::int64_t most);
+std::int64_t require_sites(const char* call, const ArrayView& grid, std::int64_t longest, std::int64_t most);
 
 /// The grid's origin, with the size that reaches its last element.
 /// Throws `InvalidArgument` unless the last axis is contiguous and the others are in order, with or without padding.
-Operand spanning_rows(const char* call, const GridOperand& grid);
+VectorView spanning_rows(const char* call, const ArrayView& grid);
 
 /// `origin` with the size that reaches the end of the last of `across.extent` runs, each along `along`.
 /// Throws `InvalidArgument` unless each run is contiguous, and the runs are in order and apart.
-Operand spanning_runs(const char* call, Operand origin, const char* runs, Axis across, Axis along);
+VectorView spanning_runs(const char* call, VectorView origin, const char* runs, Axis across, Axis along);
 
 /// Throws `InvalidArgument` unless `axis` is one of a field's `rank` axes, other than the last.
 void require_lattice_axis(const char* call, std::int64_t axis, std::int64_t rank);
 
 /// `spanning_runs` for a grid whose last axis runs fastest, with no gaps.
-Operand spanning_dense(const char* call, Operand origin, std::span<const Axis> axes);
+VectorView spanning_dense(const char* call, VectorView origin, std::span<const Axis> axes);
 
 }  // namespace detail
 

@@ -28,8 +28,8 @@ namespace detail {
 template <Backend B>
 struct CompiledImageSums {
     /// All of `ImageSums`, or `only` that member of it.
-    static Ticket run(Reducer<B>& reducer, const char* call, const Operand& origin, Axis rows, Axis columns,
-                      std::optional<int> only, const Request& request);
+    static FutureHandle run(Reducer<B>& reducer, const char* call, const VectorView& origin, Axis rows, Axis columns,
+                            std::optional<int> only, const Request& request);
 };
 
 template <class Result, Backend B, class G, class... Options>

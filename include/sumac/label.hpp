@@ -71,17 +71,17 @@ concept SiteGrid = Grid<G> && G::rank() >= Outer + 2 && G::rank() <= Outer + 4;
 namespace detail {
 
 template <class Labels>
-GridOperand label_operand(const Labels& labels) {
+ArrayView label_operand(const Labels& labels) {
     static_assert(Integer<typename Labels::value_type> && sizeof(typename Labels::value_type) == 4,
                   "sumac: labels are integers of 32 bits");
-    return grid_operand("labels", labels);
+    return view_of("labels", labels);
 }
 
 /// A call to `label` or `label_batch`, with its types erased.
 struct Labeling {
     const char* call;
-    GridOperand sites;
-    GridOperand labels;
+    ArrayView sites;
+    ArrayView labels;
     Join join;
     Connectivity connectivity;
     std::span<const bool> periodic;
@@ -92,7 +92,7 @@ struct Labeling {
 
 template <Backend B>
 struct CompiledLabel {
-    static Ticket run(Reducer<B>& reducer, const Labeling& labeling, const Destination& destination);
+    static FutureHandle run(Reducer<B>& reducer, const Labeling& labeling, const Destination& destination);
 };
 
 template <class Result, Backend B, class Sites, class Labels, std::size_t Rank, class... Options>
@@ -108,8 +108,8 @@ auto call_label(Reducer<B>& reducer, const char* call, const Sites& sites, const
         throw InvalidArgument{call, "bonds need a bit for each axis, and a bool has only one"};
     const auto compiled = [&](const Request& request) {
         return CompiledLabel<B>::run(reducer,
-                                     {call, grid_operand("sites", sites), label_operand(labels), how.join,
-                                      how.connectivity, how.periodic.along, how.numbering, how.sizes, how.percolation},
+                                     {call, view_of("sites", sites), label_operand(labels), how.join, how.connectivity,
+                                      how.periodic.along, how.numbering, how.sizes, how.percolation},
                                      request.destination);
     };
     return call_decoded<Census>(reducer, Decode<Result>{}, compiled, options...);

@@ -52,10 +52,10 @@ namespace detail {
 
 template <Backend B, class T>
 struct CompiledNinePoint {
-    static void sweep(Reducer<B>& reducer, const NinePoint<T>& weights, const GridOperand& in, const GridOperand& out,
+    static void sweep(Reducer<B>& reducer, const NinePoint<T>& weights, const ArrayView& in, const ArrayView& out,
                       const Boundaries<2>& boundaries);
-    static Ticket reduce(Reducer<B>& reducer, const NinePoint<T>& weights, const GridOperand& in,
-                         const GridOperand& out, const Boundaries<2>& boundaries, const Request& request);
+    static FutureHandle reduce(Reducer<B>& reducer, const NinePoint<T>& weights, const ArrayView& in,
+                               const ArrayView& out, const Boundaries<2>& boundaries, const Request& request);
 };
 
 }  // namespace detail
@@ -64,8 +64,8 @@ struct CompiledNinePoint {
 template <Backend B, Plane In, OutputPlane<In> Out>
 void nine_point(Reducer<B>& reducer, const NinePoint<typename In::value_type>& weights, const In& in, const Out& out,
                 const Boundaries<2>& boundaries = {}) {
-    detail::CompiledNinePoint<B, typename In::value_type>::sweep(reducer, weights, detail::grid_operand("in", in),
-                                                                 detail::grid_operand("out", out), boundaries);
+    detail::CompiledNinePoint<B, typename In::value_type>::sweep(reducer, weights, detail::view_of("in", in),
+                                                                 detail::view_of("out", out), boundaries);
 }
 
 /// The same, and a `Future<NinePointSums>` from the same pass.
@@ -74,7 +74,7 @@ auto nine_point_sums(Reducer<B>& reducer, const NinePoint<typename In::value_typ
                      const Out& out, const Boundaries<2>& boundaries, Options... options) {
     const auto compiled = [&](const detail::Request& request) {
         return detail::CompiledNinePoint<B, typename In::value_type>::reduce(
-            reducer, weights, detail::grid_operand("in", in), detail::grid_operand("out", out), boundaries, request);
+            reducer, weights, detail::view_of("in", in), detail::view_of("out", out), boundaries, request);
     };
     return detail::call_rounded<NinePointSums>(reducer, compiled, options...);
 }

@@ -49,11 +49,11 @@ namespace detail {
 
 /// A pointer and a size as a range. Unlike a span, it may hold a size that the checks will refuse.
 template <class T>
-struct Run : std::ranges::view_base {
+struct PointerRange : std::ranges::view_base {
     T* first;
     std::int64_t count;
 
-    Run(T* pointer, std::int64_t n) : first{pointer}, count{n} {}
+    PointerRange(T* pointer, std::int64_t n) : first{pointer}, count{n} {}
 
     [[nodiscard]] T* data() const { return first; }
     [[nodiscard]] std::int64_t size() const { return count; }
@@ -62,7 +62,7 @@ struct Run : std::ranges::view_base {
 };
 
 /// An array of the caller's with its type erased, so that the checks on it are compiled once.
-struct Operand {
+struct VectorView {
     const char* name;
     const void* data;
     std::int64_t size;
@@ -72,13 +72,13 @@ struct Operand {
 };
 
 template <class T>
-Operand operand(const char* name, const T* data, std::int64_t size) {
+VectorView view_of(const char* name, const T* data, std::int64_t size) {
     return {name, data, size, sizeof(T), alignof(T)};
 }
 
 template <Range R>
-Operand operand(const char* name, const R& range) {
-    Operand erased = operand(name, std::ranges::data(range), std::ranges::ssize(range));
+VectorView view_of(const char* name, const R& range) {
+    VectorView erased = view_of(name, std::ranges::data(range), std::ranges::ssize(range));
     erased.order = order_of(range);
     return erased;
 }
@@ -86,25 +86,25 @@ Operand operand(const char* name, const R& range) {
 /// Each of these throws `InvalidArgument` unless the condition in its name holds.
 void require_count(const char* call, const char* name, std::int64_t count);
 void require_within(const char* call, const char* name, std::int64_t figure, std::int64_t least, std::int64_t most);
-void require_apart(const char* call, const Operand& a, const Operand& b);
-void require_same_or_apart(const char* call, const Operand& a, const Operand& b);
-void require_same_size(const char* call, const Operand& a, const Operand& b);
-void require_room_for_results(const char* call, const Operand& destination, std::int64_t count);
-void require_addressable(const char* call, const Operand& array);
+void require_apart(const char* call, const VectorView& a, const VectorView& b);
+void require_same_or_apart(const char* call, const VectorView& a, const VectorView& b);
+void require_same_size(const char* call, const VectorView& a, const VectorView& b);
+void require_room_for_results(const char* call, const VectorView& destination, std::int64_t count);
+void require_addressable(const char* call, const VectorView& array);
 
 /// Where an engine sends its results: to the future if `array` is empty, else to the caller's memory.
 struct Destination {
-    std::optional<Operand> array;
+    std::optional<VectorView> array;
     bool takes_records = false;  // the future gets those, and `array` is only checked
     bool is_checked = false;     // for the whole call, of which an engine may deliver only a part
 
     Destination() = default;
 
     template <class T>
-    explicit Destination(Into<T> into) : array{operand("the destination", into.data, into.size)} {}
+    explicit Destination(Into<T> into) : array{view_of("the destination", into.data, into.size)} {}
 
     /// For a call that delivers some results while it still reads `input`.
-    void require_apart_from(const char* call, const Operand& input) const {
+    void require_apart_from(const char* call, const VectorView& input) const {
         if (array) require_apart(call, *array, input);
     }
 
@@ -114,7 +114,7 @@ struct Destination {
         if (!array) return *this;
         address(context, call, count);
         Destination parts = *this;
-        parts.array = operand(array->name, static_cast<double*>(data()), count * parts_in<T>);
+        parts.array = view_of(array->name, static_cast<double*>(data()), count * parts_in<T>);
         parts.is_checked = true;
         return parts;
     }
@@ -122,7 +122,7 @@ struct Destination {
     [[nodiscard]] void* data() const { return array ? const_cast<void*>(array->data) : nullptr; }
 
     /// The destination of one rank's part of a global call.
-    [[nodiscard]] Destination unfinished() const {
+    [[nodiscard]] Destination writes_records() const {
         Destination part = *this;
         part.takes_records = true;
         return part;
@@ -150,4 +150,4 @@ struct Destination {
 }  // namespace sumac
 
 template <class T>
-inline constexpr bool std::ranges::enable_borrowed_range<sumac::detail::Run<T>> = true;
+inline constexpr bool std::ranges::enable_borrowed_range<sumac::detail::PointerRange<T>> = true;

@@ -25,7 +25,7 @@ int index_bits_of(Context& /*context*/, const char* /*call*/, const Functor& /*f
 
 /// Overload resolution prefers the real engine wherever reduce.cuh has declared it.
 template <class... Arguments>
-Ticket reduce_indices(CudaContext& /*context*/, const Arguments&... /*arguments*/) {
+FutureHandle reduce_indices(CudaContext& /*context*/, const Arguments&... /*arguments*/) {
     static_assert(sizeof...(Arguments) == 0, "sumac: a functor on the GPU needs nvcc, and sumac.hpp or reduce.cuh");
     return {};
 }
@@ -36,7 +36,7 @@ void for_each_index(CudaContext& context, const Arguments&... arguments) {
 }
 
 template <class... Arguments>
-Ticket reduce_table(CudaContext& context, const Arguments&... arguments) {
+FutureHandle reduce_table(CudaContext& context, const Arguments&... arguments) {
     return reduce_indices(context, arguments...);
 }
 
@@ -64,8 +64,8 @@ struct FunctorTable {
 
 /// Reduces the terms of `functor` over all ranks, once `check()` has passed on this one.
 template <Backend B, class Check, class Op, class Functor>
-Ticket reduce_checked(Reducer<B>& reducer, const char* call, const Check& check, std::int64_t n, const Op& op,
-                      const Functor& functor, const Destination& destination) {
+FutureHandle reduce_checked(Reducer<B>& reducer, const char* call, const Check& check, std::int64_t n, const Op& op,
+                            const Functor& functor, const Destination& destination) {
     return over_ranks(reducer, call, op, destination, [&](const Destination& to) {
         check();
         return reduce_indices(reducer.context(), call, n, op, functor, to);
@@ -89,7 +89,7 @@ auto check_functor(Reducer<B>& reducer, const char* call, std::int64_t n, const 
         if (n - 1 > INT32_MAX && (n - 1) >> index_bits_of(reducer.context(), call, functor) != 0) {
             throw InvalidArgument{call, "n is " + std::to_string(n) + ", and the functor's index has only 32 bits"};
         }
-        reducer.context().ledger().expect_host_visible_writes();
+        reducer.context().queue().expect_host_visible_writes();
     };
 }
 
@@ -104,8 +104,8 @@ constexpr bool gives_terms() {
 }
 
 template <Backend B, class Op, class Functor>
-Ticket reduce_functor(Reducer<B>& reducer, std::int64_t n, const Op& op, const Functor& functor,
-                      const Destination& destination) {
+FutureHandle reduce_functor(Reducer<B>& reducer, std::int64_t n, const Op& op, const Functor& functor,
+                            const Destination& destination) {
     if constexpr (gives_terms<B, Functor>()) {
         const auto check = check_functor(reducer, "reduce", n, functor);
         return with_reducer_accuracy("reduce", reducer.options().accuracy, op, [&](const auto& named) {
@@ -117,8 +117,8 @@ Ticket reduce_functor(Reducer<B>& reducer, std::int64_t n, const Op& op, const F
 }
 
 template <Backend B, class Op, class Functor>
-Ticket reduce_array(Reducer<B>& reducer, std::int64_t n, const DynamicArray<Op>& array, const Functor& functor,
-                    const Destination& destination) {
+FutureHandle reduce_array(Reducer<B>& reducer, std::int64_t n, const DynamicArray<Op>& array, const Functor& functor,
+                          const Destination& destination) {
     require_within("reduce", "the width", array.width, 0, most_results);
     // Four columns of doubles use whole sectors of memory, whether it runs along i or along k.
     const TableShape shape{.width = array.width, .n = n, .side_by_side = 4};

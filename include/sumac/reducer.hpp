@@ -92,7 +92,7 @@ public:
                 context_ = std::make_shared<Context>(backend, options_.completion);
                 if (!exchange_) return;
                 local_.reset(new Reducer{context_, {options_.accuracy, options_.completion}});
-                exchange_->attach({context_, &context_->ledger()});
+                exchange_->attach({context_, &context_->queue()});
                 // A kernel that waits for another rank would otherwise hold up the first call of each kind.
                 load_kernels();
             });
@@ -185,31 +185,31 @@ private:
         : context_{std::move(context)}, options_{std::move(options)} {}
 
     template <class Op, class Start>
-    detail::Ticket launch_kernel(const Op& op, ManyReductions shape, const Start& start,
-                                 const detail::Destination& destination) {
+    detail::FutureHandle launch_kernel(const Op& op, ManyReductions shape, const Start& start,
+                                       const detail::Destination& destination) {
         static_assert(std::same_as<B, Cuda>, "sumac: launch needs a Reducer<Cuda>; on the CPU, use reduce");
         const auto here = [&](const detail::Destination& to) { return launch_here(op, shape, start, to); };
         return detail::over_ranks(*this, "launch", op, destination, here, detail::InOrder{shape.count.value});
     }
 
     template <class Op, class Start>
-    detail::Ticket launch_here(const Op& op, ManyReductions shape, const Start& start,
-                               const detail::Destination& destination) {
+    detail::FutureHandle launch_here(const Op& op, ManyReductions shape, const Start& start,
+                                     const detail::Destination& destination) {
         detail::require_named_accuracy<Op>("launch", options_.accuracy);
-        detail::Demand demand =
-            detail::demand<Op>("launch", shape.blocks.value, shape.count.value,
-                               destination.address(context(), "launch", shape.count.value), destination.takes_records);
+        detail::LaunchRequest request = detail::request_for<Op>(
+            "launch", shape.blocks.value, shape.count.value,
+            destination.address(context(), "launch", shape.count.value), destination.takes_records);
         // NOLINTNEXTLINE(misc-const-correctness): `shared_bytes()` marks it.
-        detail::SharedClaim claim{demand.call, demand.exact_sums, shape.shared_limit};
-        demand.columns = claim.columns();
-        demand.shared_behind = claim.behind();
-        demand.fences = true;
-        return context().ledger().launch(demand, [&](const detail::RouteOf<Op>& route) {
+        detail::SharedReservation reservation{request.call, request.exact_sums, shape.shared_limit};
+        request.columns = reservation.columns();
+        request.shared_behind = reservation.behind();
+        request.fences = true;
+        return context().queue().launch(request, [&](const detail::LaunchParamsOf<Op>& params) {
             // NOLINTNEXTLINE(misc-const-correctness): `stream()` marks it.
-            detail::LaunchWatch watch{demand.call, backend().stream};
-            start(ReduceArg<Op>{op, route, backend().stream});
+            detail::LaunchCheck watch{request.call, backend().stream};
+            start(ReduceArg<Op>{op, params, backend().stream});
             watch.check();
-            claim.require_asked(demand.call);
+            reservation.require_asked(request.call);
         });
     }
 

@@ -29,14 +29,14 @@ class Replays {
 public:
     /// Takes the future of a captured call, before the graph's first launch. Throws `InvalidArgument` otherwise.
     explicit Replays(Future<T> captured) : captured_{std::move(captured)} {
-        detail::allocating("Replays", [&] { captured_.ticket_.subscribe(); });
+        detail::allocating("Replays", [&] { captured_.handle_.subscribe(); });
     }
 
     /// The future of replay `number`, which has been launched on the reducer's stream. It throws `InvalidArgument` if
     /// that is not so, or if it is first polled after four more replays have begun.
     [[nodiscard]] Future<T> of(std::int64_t number) const {
         return detail::allocating("Replays",
-                                  [&] { return Future<T>{captured_.ticket_.replay(number), captured_.decode_}; });
+                                  [&] { return Future<T>{captured_.handle_.replay(number), captured_.decode_}; });
     }
 
     /// The newest whole result, unless there is none yet, or later replays overtook the reading. It only reads mapped
@@ -44,7 +44,7 @@ public:
     /// GPU.
     [[nodiscard]] std::optional<Replayed<T>> latest() const {
         return detail::allocating("Replays", [&]() -> std::optional<Replayed<T>> {
-            const auto [number, bytes] = captured_.ticket_.latest();
+            const auto [number, bytes] = captured_.handle_.latest();
             if (number == 0) return std::nullopt;
             if constexpr (std::same_as<T, void>) {
                 return Replayed<T>{number};
@@ -56,7 +56,7 @@ public:
 
     /// Call it before launching replay `number`, and no future from `of` is ever too late: it waits for those that
     /// this replay would overtake.
-    void make_room_for(std::int64_t number) const { captured_.ticket_.make_room_for(number); }
+    void make_room_for(std::int64_t number) const { captured_.handle_.make_room_for(number); }
 
 private:
     Future<T> captured_;

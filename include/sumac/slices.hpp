@@ -30,23 +30,23 @@ namespace detail {
 
 /// Offsets or keys with their type erased.
 struct Indices {
-    Operand array;
+    VectorView array;
     bool is_signed;
 };
 
 template <IndexRange R>
 Indices indices(const char* name, const R& range) {
-    return {operand(name, range), std::is_signed_v<ElementOf<R>>};
+    return {view_of(name, range), std::is_signed_v<ElementOf<R>>};
 }
 
 template <Backend B, class T>
 struct CompiledSlices {
-    static Ticket slice_sums(Reducer<B>& reducer, const Operand& origin, std::span<const Axis> axes, std::int64_t axis,
-                             Slab slab, const Request& request);
-    static Ticket segmented_sums(Reducer<B>& reducer, const Operand& values, const Indices& offsets,
-                                 const Request& request);
-    static Ticket keyed_sums(Reducer<B>& reducer, const Operand& values, const Indices& keys, std::int64_t count,
-                             const Request& request);
+    static FutureHandle slice_sums(Reducer<B>& reducer, const VectorView& origin, std::span<const Axis> axes,
+                                   std::int64_t axis, Slab slab, const Request& request);
+    static FutureHandle segmented_sums(Reducer<B>& reducer, const VectorView& values, const Indices& offsets,
+                                       const Request& request);
+    static FutureHandle keyed_sums(Reducer<B>& reducer, const VectorView& values, const Indices& keys,
+                                   std::int64_t count, const Request& request);
 };
 
 }  // namespace detail
@@ -91,7 +91,7 @@ auto segmented_sums(Reducer<B>& reducer, const X& values, const Offsets& offsets
     static_assert(detail::require_rounded<Options...>());
     const auto compiled = [&](const detail::Request& request) {
         return detail::CompiledSlices<B, detail::Stored<T>>::segmented_sums(
-            reducer, detail::operand("values", values), detail::indices("offsets", offsets), request);
+            reducer, detail::view_of("values", values), detail::indices("offsets", offsets), request);
     };
     return detail::call_decoded<Wide<T>>(reducer, detail::Decode<std::vector<Wide<T>>>{}, compiled, options...);
 }
@@ -105,7 +105,7 @@ auto keyed_sums(Reducer<B>& reducer, const X& values, const Keys& keys, std::int
     using T = ElementOf<X>;
     static_assert(detail::require_rounded<Options...>());
     const auto compiled = [&](const detail::Request& request) {
-        return detail::CompiledSlices<B, detail::Stored<T>>::keyed_sums(reducer, detail::operand("values", values),
+        return detail::CompiledSlices<B, detail::Stored<T>>::keyed_sums(reducer, detail::view_of("values", values),
                                                                         detail::indices("keys", keys), count, request);
     };
     return detail::call_decoded<Wide<T>>(reducer, detail::Decode<std::vector<Wide<T>>>{}, compiled, options...);
@@ -116,13 +116,14 @@ template <Backend B, Scalar T, Integer Index, CallOption... Options>
 auto segmented_sums(Reducer<B>& reducer, const T* values, std::int64_t n, const Index* offsets, std::int64_t segments,
                     Options... options) {
     detail::require_count("segmented_sums", "segments", segments);
-    return segmented_sums(reducer, detail::Run{values, n}, detail::Run{offsets, segments + 1}, options...);
+    return segmented_sums(reducer, detail::PointerRange{values, n}, detail::PointerRange{offsets, segments + 1},
+                          options...);
 }
 
 template <Backend B, Scalar T, Integer Key, CallOption... Options>
 auto keyed_sums(Reducer<B>& reducer, const T* values, const Key* keys, std::int64_t n, std::int64_t count,
                 Options... options) {
-    return keyed_sums(reducer, detail::Run{values, n}, detail::Run{keys, n}, count, options...);
+    return keyed_sums(reducer, detail::PointerRange{values, n}, detail::PointerRange{keys, n}, count, options...);
 }
 
 }  // namespace sumac

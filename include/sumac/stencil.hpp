@@ -30,7 +30,7 @@ namespace detail {
 
 /// Overload resolution prefers the real engine wherever stencil.cuh has declared it.
 template <class... Arguments>
-Ticket reduce_stencil(CudaContext& /*context*/, const Arguments&... /*arguments*/) {
+FutureHandle reduce_stencil(CudaContext& /*context*/, const Arguments&... /*arguments*/) {
     static_assert(sizeof...(Arguments) == 0, "sumac: a functor on the GPU needs nvcc, and sumac.hpp or stencil.cuh");
     return {};
 }
@@ -51,16 +51,16 @@ auto checked_stencil(Context& context, const In& in, const Out& out, const Bound
     static_assert(Radius == 1 || Radius == 2, "sumac: a stencil's radius is 1 or 2");
     using T = typename In::value_type;
     using U = typename Out::value_type;
-    if (!promises_only_window<Functor>) context.ledger().expect_host_visible_writes();
+    if (!promises_only_window<Functor>) context.queue().expect_host_visible_writes();
     return Stencil<T, U, In::rank(), Radius, Functor>{
-        checked_domain<T, U, In::rank()>(context, "stencil", grid_operand("in", in), grid_operand("out", out),
-                                         boundaries.along, Radius),
+        checked_domain<T, U, In::rank()>(context, "stencil", view_of("in", in), view_of("out", out), boundaries.along,
+                                         Radius),
         functor};
 }
 
 template <int Radius, Backend B, class In, class Out, class Op, class Functor>
-Ticket stencil_over_ranks(Reducer<B>& reducer, const In& in, const Out& out, const BoundariesOf<In>& boundaries,
-                          const Op& op, const Functor& functor, const Destination& destination) {
+FutureHandle stencil_over_ranks(Reducer<B>& reducer, const In& in, const Out& out, const BoundariesOf<In>& boundaries,
+                                const Op& op, const Functor& functor, const Destination& destination) {
     if constexpr (suits_grids<Radius, In, Out, Functor>()) {
         return with_reducer_accuracy("stencil", reducer.options().accuracy, op, [&](const auto& named) {
             return over_ranks(reducer, "stencil", named, destination, [&](const Destination& to) {

@@ -67,15 +67,15 @@ template <Vector First, VectorLike<First>... More>
 auto list_of(First&& first, More&&... more) {
     using T = std::conditional_t<(WritableRange<First> && ... && WritableRange<More>), ElementOf<First>,
                                  const ElementOf<First>>;
-    return std::array{detail::Run<T>{std::ranges::data(first), std::ranges::ssize(first)},
-                      detail::Run<T>{std::ranges::data(more), std::ranges::ssize(more)}...};
+    return std::array{detail::PointerRange<T>{std::ranges::data(first), std::ranges::ssize(first)},
+                      detail::PointerRange<T>{std::ranges::data(more), std::ranges::ssize(more)}...};
 }
 
 /// A list of the vectors of `n` elements at `pointers`, which is a range on the host.
 template <std::ranges::sized_range Pointers>
     requires std::is_pointer_v<ElementOf<Pointers>>
 auto list_of(const Pointers& pointers, std::int64_t n) {
-    std::vector<detail::Run<std::remove_pointer_t<ElementOf<Pointers>>>> list;
+    std::vector<detail::PointerRange<std::remove_pointer_t<ElementOf<Pointers>>>> list;
     detail::allocating("list_of", [&] { list.reserve(std::ranges::size(pointers)); });
     for (auto* const pointer : pointers) list.emplace_back(pointer, n);
     return list;
@@ -98,15 +98,15 @@ inline constexpr std::int64_t most_pairs = std::int64_t{1} << 20;
 /// A list with its type erased.
 struct List {
     const char* name;
-    std::vector<Operand> vectors{};
-    std::optional<Operand> whole{};  // the matrix, whose one check serves all its columns
+    std::vector<VectorView> vectors{};
+    std::optional<VectorView> whole{};  // the matrix, whose one check serves all its columns
 
     [[nodiscard]] std::int64_t count() const { return std::ssize(vectors); }
 };
 
 void require_list_length(const char* call, const char* name, std::int64_t count);
-List erase_vector(const char* call, const Operand& vector);
-List erase_columns(const char* call, const Operand& origin, Axis rows, Axis columns);
+List erase_vector(const char* call, const VectorView& vector);
+List erase_columns(const char* call, const VectorView& origin, Axis rows, Axis columns);
 
 template <VectorList L>
 List erase_list(const char* call, const char* name, L& vectors) {
@@ -117,14 +117,14 @@ List erase_list(const char* call, const char* name, L& vectors) {
         require_list_length(call, name, std::ranges::ssize(vectors));
         List list{name};
         allocating(call, [&] { list.vectors.reserve(std::ranges::size(vectors)); });
-        for (const auto& vector : vectors) list.vectors.push_back(operand(name, vector));
+        for (const auto& vector : vectors) list.vectors.push_back(view_of(name, vector));
         return list;
     } else if constexpr (MatrixOfVectors<L>) {
         return allocating(call, [&] {
             return erase_columns(call, origin_of(name, vectors), axis_of(vectors, 0), axis_of(vectors, 1));
         });
     } else {
-        return erase_vector(call, operand(name, vectors));
+        return erase_vector(call, view_of(name, vectors));
     }
 }
 

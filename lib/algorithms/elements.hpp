@@ -18,24 +18,24 @@ template <class T>
 using Element = std::conditional_t<Complex<T>, Parts<RealOf<T>>, T>;
 
 template <class T>
-const Element<T>* elements(const Operand& array) {
+const Element<T>* elements(const VectorView& array) {
     return static_cast<const Element<T>*>(array.data);
 }
 
 /// Many calls treat a complex vector as the real one of its parts, and so share the real call's code.
 template <class T>
-const RealOf<T>* reals(const Operand& array) {
+const RealOf<T>* reals(const VectorView& array) {
     return elements<RealOf<T>>(array);
 }
 
 template <class T>
-std::int64_t count_reals(const Operand& array) {
+std::int64_t count_reals(const VectorView& array) {
     return array.size * parts_in<T>;
 }
 
 /// Calls `body(std::type_identity<U>{}, count)`: with `T` if a coefficient is `complex`, and else with its parts.
 template <class T, class Body>
-auto with_parts_unless([[maybe_unused]] bool complex, const Operand& array, const Body& body) {
+auto with_parts_unless([[maybe_unused]] bool complex, const VectorView& array, const Body& body) {
     if constexpr (Complex<T>) {
         if (complex) return body(std::type_identity<T>{}, array.size);
     }

@@ -17,13 +17,13 @@ namespace sumac::detail {
 /// `require_vectors`; and the back end must reach the numbers of each factor, which no output may hold.
 template <Backend B>
 void require_update(Reducer<B>& reducer, const char* call, std::initializer_list<Factor> factors,
-                    std::initializer_list<Operand> inputs, std::initializer_list<Operand> outputs) {
+                    std::initializer_list<VectorView> inputs, std::initializer_list<VectorView> outputs) {
     require_vectors(reducer, call, inputs, outputs);
     const auto require_number = [&](const double* address, int parts) {
         if (parts == 0) return;
-        const Operand number{"a resident coefficient", address, 1, parts * sizeof(double), alignof(double)};
+        const VectorView number{"a resident coefficient", address, 1, parts * sizeof(double), alignof(double)};
         reducer.context().require_readable(call, number);
-        for (const Operand& output : outputs) require_apart(call, number, output);
+        for (const VectorView& output : outputs) require_apart(call, number, output);
     };
     for (const Factor& factor : factors) {
         require_number(factor.numerator, factor.numerator_parts);
@@ -80,7 +80,7 @@ SUMAC_HOST_DEVICE Element<T> read_as(const Factor& factor) {
 
 /// Stands for `Term<Element<T>>{a, b, ...}` until the coefficients can be read.
 template <template <class> class Term, class T, std::size_t Count = 1>
-struct Awaiting {
+struct WithFactors {
     Factor factors[Count];
 
     [[nodiscard]] SUMAC_HOST_DEVICE Term<Element<T>> prepared() const {

@@ -13,7 +13,7 @@ namespace sumac::detail {
 namespace {
 
 /// a b + c.
-std::int64_t elements(const char* call, const Operand& origin, std::int64_t a, std::int64_t b, std::int64_t c) {
+std::int64_t elements(const char* call, const VectorView& origin, std::int64_t a, std::int64_t b, std::int64_t c) {
     std::int64_t total = 0;
     if (__builtin_mul_overflow(a, b, &total) || __builtin_add_overflow(total, c, &total)) {
         throw InvalidArgument{call, text(origin.name, " has more elements than any memory holds")};
@@ -22,14 +22,14 @@ std::int64_t elements(const char* call, const Operand& origin, std::int64_t a, s
 }
 
 /// Returns whether there are any elements.
-bool require_extents(const char* call, const Operand& origin, std::span<const Axis> axes) {
+bool require_extents(const char* call, const VectorView& origin, std::span<const Axis> axes) {
     for (const Axis& axis : axes) {
         if (axis.extent < 0) throw InvalidArgument{call, text(origin.name, " has the negative extent ", axis.extent)};
     }
     return std::ranges::none_of(axes, [](const Axis& axis) { return axis.extent == 0; });
 }
 
-std::string shape_of(const GridOperand& grid) {
+std::string shape_of(const ArrayView& grid) {
     std::string shape;
     for (const Axis& axis : grid.axes()) shape += text(shape.empty() ? "" : " x ", axis.extent);
     return text(grid.origin.name, " is ", shape);
@@ -37,13 +37,13 @@ std::string shape_of(const GridOperand& grid) {
 
 }  // namespace
 
-void require_same_shape(const char* call, const GridOperand& a, const GridOperand& b) {
+void require_same_shape(const char* call, const ArrayView& a, const ArrayView& b) {
     if (!std::ranges::equal(a.axes(), b.axes(), {}, &Axis::extent, &Axis::extent)) {
         throw InvalidArgument{call, text(shape_of(a), " and ", shape_of(b))};
     }
 }
 
-std::int64_t require_sites(const char* call, const GridOperand& grid, std::int64_t longest, std::int64_t most) {
+std::int64_t require_sites(const char* call, const ArrayView& grid, std::int64_t longest, std::int64_t most) {
     double sites = 1;
     for (const Axis& axis : grid.axes()) {
         require_within(call, "an extent", axis.extent, 0, longest);
@@ -55,8 +55,8 @@ std::int64_t require_sites(const char* call, const GridOperand& grid, std::int64
     return static_cast<std::int64_t>(sites);
 }
 
-Operand spanning_rows(const char* call, const GridOperand& grid) {
-    Operand span = grid.origin;
+VectorView spanning_rows(const char* call, const ArrayView& grid) {
+    VectorView span = grid.origin;
     const std::span<const Axis> axes = grid.axes();
     if (!require_extents(call, span, axes)) return span;
     Axis run = axes.back();
@@ -67,7 +67,7 @@ Operand spanning_rows(const char* call, const GridOperand& grid) {
     return span;
 }
 
-Operand spanning_runs(const char* call, Operand origin, const char* runs, Axis across, Axis along) {
+VectorView spanning_runs(const char* call, VectorView origin, const char* runs, Axis across, Axis along) {
     if (!require_extents(call, origin, std::array{across, along})) return origin;
     if (along.extent > 1 && along.stride != 1) {
         throw InvalidArgument{call, text("the ", runs, " of ", origin.name,
@@ -81,7 +81,7 @@ Operand spanning_runs(const char* call, Operand origin, const char* runs, Axis a
     return origin;
 }
 
-Operand spanning_dense(const char* call, Operand origin, std::span<const Axis> axes) {
+VectorView spanning_dense(const char* call, VectorView origin, std::span<const Axis> axes) {
     if (!require_extents(call, origin, axes)) return origin;
     origin.size = 1;
     for (std::size_t k = axes.size(); k-- > 0;) {

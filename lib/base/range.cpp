@@ -11,8 +11,8 @@
 namespace sumac::detail {
 namespace {
 
-bool overlap(const Operand& a, const Operand& b) {
-    const auto starts_within = [](const Operand& inner, const Operand& outer) {
+bool overlap(const VectorView& a, const VectorView& b) {
+    const auto starts_within = [](const VectorView& inner, const VectorView& outer) {
         const auto distance =
             reinterpret_cast<std::uintptr_t>(inner.data) - reinterpret_cast<std::uintptr_t>(outer.data);
         return distance < outer.size * outer.element_bytes;
@@ -34,18 +34,18 @@ void require_within(const char* call, const char* name, std::int64_t figure, std
     }
 }
 
-void require_apart(const char* call, const Operand& a, const Operand& b) {
+void require_apart(const char* call, const VectorView& a, const VectorView& b) {
     if (overlap(a, b)) throw InvalidArgument{call, text(a.name, " overlaps ", b.name)};
 }
 
-void require_same_or_apart(const char* call, const Operand& a, const Operand& b) {
+void require_same_or_apart(const char* call, const VectorView& a, const VectorView& b) {
     if (a.data != b.data && overlap(a, b)) {
         throw InvalidArgument{call,
                               text(a.name, " partly overlaps ", b.name, "; they must be the same vector, or apart")};
     }
 }
 
-void require_same_size(const char* call, const Operand& a, const Operand& b) {
+void require_same_size(const char* call, const VectorView& a, const VectorView& b) {
     if (a.size != b.size) {
         throw InvalidArgument{call, text(a.name, " has ", a.size, " elements and ", b.name, " has ", b.size)};
     }
@@ -61,14 +61,14 @@ void require_by_rows(const char* call, Order order) {
                                      " stored row after row; use one that is, or a pointer and a size")};
 }
 
-void require_room_for_results(const char* call, const Operand& destination, std::int64_t count) {
+void require_room_for_results(const char* call, const VectorView& destination, std::int64_t count) {
     if (destination.size != count) {
         throw InvalidArgument{
             call, text(destination.name, " has ", destination.size, " elements, for a result count of ", count)};
     }
 }
 
-void require_addressable(const char* call, const Operand& array) {
+void require_addressable(const char* call, const VectorView& array) {
     const auto refuse = [&](const auto&... cause) { throw InvalidArgument{call, text(array.name, cause...)}; };
     const auto address = reinterpret_cast<std::uintptr_t>(array.data);
     if (array.size < 0) refuse(" has the negative size ", array.size);

@@ -17,8 +17,8 @@ constexpr std::int64_t most_sites = std::int64_t{1} << 36;
 
 }  // namespace
 
-void describe_domain(const char* call, GridOperand& in, GridOperand& out, std::span<const Boundary> boundaries,
-                     int radius, std::span<DomainAxis> axes) {
+void describe_domain(const char* call, ArrayView& in, ArrayView& out, std::span<const Boundary> boundaries, int radius,
+                     std::span<DomainAxis> axes) {
     const std::span<const Axis> in_axes = in.axes();
     const std::span<const Axis> out_axes = out.axes();
     require_same_shape(call, in, out);

@@ -15,9 +15,9 @@ CpuContext::CpuContext(Cpu backend, Completion /*completion*/) : backend_{backen
     require_threads("Reducer", backend);
 }
 
-std::size_t CpuContext::require_accessible(const char* call, const Operand& array) {
+std::size_t CpuContext::require_accessible(const char* call, const VectorView& array) {
     require_addressable(call, array);
-    if (array.size != 0 && locate(array.data).kind == Whereabouts::Kind::device) {
+    if (array.size != 0 && locate(array.data).kind == PointerAttributes::Kind::device) {
         throw InvalidArgument{call, text(array.name, " is in device memory, which the CPU cannot read")};
     }
     return array.size * array.element_bytes;
@@ -28,7 +28,7 @@ int CpuContext::threads_for(std::int64_t count) const {
 }
 
 int CpuContext::run(std::int64_t count, FunctionRef<void(Share)> body) const {
-    const ReducerLock::Sealed sealed{*ledger_.lock()};
+    const ReducerLock::Sealed sealed{*queue_.lock()};
     return run_on_threads(backend_, count, [&](int share, int shares) {
         const DefaultModes modes;
         body({share, count * share / shares, count * (share + 1) / shares});

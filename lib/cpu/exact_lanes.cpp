@@ -54,7 +54,7 @@ bool ExactLanes::absorb_row(int row) {
     for (int lane = 0; lane < lane_count; ++lane) {
         const double x = Products ? left_[row][lane] * right_[row][lane] : values_[row][lane];
         const std::uint64_t place = std::bit_cast<std::uint64_t>(x) & place_mask;
-        const Cut cut{x, std::bit_cast<double>(first_scale - place)};
+        const FloatSplit cut{x, std::bit_cast<double>(first_scale - place)};
         const Halves term = cut.term();
         if constexpr (Products) {
             pieces[lane] = {term, cut.error(left_[row][lane], right_[row][lane])};
@@ -89,15 +89,15 @@ bool ExactLanes::absorb_row(int row) {
 }
 
 template <bool Products>
-bool ExactLanes::absorb_in_band(const double* left, const double* right, int count) {
+bool ExactLanes::absorb_in_window(const double* left, const double* right, int count) {
     bool done = false;
-    if (band_.is_awake_for(count))
-        run_with(instructions_, [&] { done = band_.take<Products>(left, right, count, total_); });
+    if (window_.is_worth_trying(count))
+        run_with(instructions_, [&] { done = window_.take<Products>(left, right, count, total_); });
     return done;
 }
 
 std::int64_t ExactLanes::absorb_run(const double* left, const double* right, std::int64_t count) {
-    constexpr int most_for_band = 1024;
+    constexpr int most_for_window = 1024;
     std::int64_t done = 0;
     const auto from = [&](const double* values) { return values != nullptr ? values + done : nullptr; };
     while (done < count) {
@@ -105,9 +105,9 @@ std::int64_t ExactLanes::absorb_run(const double* left, const double* right, std
         const std::int64_t end = done + length;
         if (instructions_ == Instructions::avx512) done += run_.take(from(left), from(right), length, total_);
         while (done < end) {
-            const int piece = std::min(static_cast<int>(end - done), most_for_band);
-            if (right != nullptr ? !absorb_in_band<true>(from(left), from(right), piece)
-                                 : !absorb_in_band<false>(from(left), nullptr, piece))
+            const int piece = std::min(static_cast<int>(end - done), most_for_window);
+            if (right != nullptr ? !absorb_in_window<true>(from(left), from(right), piece)
+                                 : !absorb_in_window<false>(from(left), nullptr, piece))
                 return done;
             done += piece;
         }
@@ -118,12 +118,12 @@ std::int64_t ExactLanes::absorb_run(const double* left, const double* right, std
 void ExactLanes::absorb(int lanes) {
     const bool whole = lanes == lane_count;
     for (int row = 0; row < value_rows_; ++row) {
-        bool done = whole && absorb_in_band<false>(values_[row], nullptr, lanes);
+        bool done = whole && absorb_in_window<false>(values_[row], nullptr, lanes);
         if (whole && !done) run_with(instructions_, [&] { done = absorb_row<false>(row); });
         for (int lane = 0; !done && lane < lanes; ++lane) total_.add(values_[row][lane]);
     }
     for (int row = 0; row < product_rows_; ++row) {
-        bool done = whole && absorb_in_band<true>(left_[row], right_[row], lanes);
+        bool done = whole && absorb_in_window<true>(left_[row], right_[row], lanes);
         if (whole && !done) run_with(instructions_, [&] { done = absorb_row<true>(row); });
         for (int lane = 0; !done && lane < lanes; ++lane) total_.add(Product{left_[row][lane], right_[row][lane]});
     }
@@ -131,18 +131,18 @@ void ExactLanes::absorb(int lanes) {
 }
 
 void ExactLanes::fold() {
-    band_.empty_into(total_);
+    window_.empty_into(total_);
     fold_cells();
 }
 
 [[gnu::noinline]] void ExactLanes::fold_cells() {
     if (rows_in_cells_ == 0) return;
     ExactSum folded;
-    const Spreader spreader{[&](int k, Limb amount) { limbs_of(folded)[k] += amount; }};
+    const LimbSplitter splitter{[&](int k, Limb amount) { limbs_of(folded)[k] += amount; }};
     const auto take = [&](const Halves& halves, int position) {
         constexpr int spare = 64 - Halves::width;
-        spreader.add_integer(static_cast<Limb>(halves.low << spare) >> spare, position);
-        spreader.add_integer(static_cast<Limb>(halves.high << spare) >> spare, position + Halves::spacing);
+        splitter.add_integer(static_cast<Limb>(halves.low << spare) >> spare, position);
+        splitter.add_integer(static_cast<Limb>(halves.high << spare) >> spare, position + Halves::spacing);
     };
     for (int place = 0; place < places; ++place) {
         Cell sum{};

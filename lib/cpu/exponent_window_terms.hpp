@@ -1,4 +1,5 @@
-// The members of `Band`. They need IEEE 754's default modes, and are inlined into a loop for each instruction set.
+// The members of `ExponentWindow`. They need IEEE 754's default modes, and are inlined into a loop for each instruction
+// set.
 #pragma once
 
 #include <algorithm>
@@ -11,14 +12,14 @@
 
 namespace sumac::detail {
 
-struct BandLimits {
+struct WindowLimits {
     /// Slice k takes numbers up to 2^(top - drop[k]), in units 2^51 times smaller.
-    static constexpr int drop[Band::slices] = {0, 51, 52, 103};
+    static constexpr int drop[ExponentWindow::slices] = {0, 51, 52, 103};
     static constexpr int unit_bits = 51;
 
     /// The least term is 2^(top - 48). Its last place, and that of its error, is then a whole number of units.
     static constexpr int depth = 48;
-    static_assert(depth + (2 * 53) <= drop[Band::slices - 1] + unit_bits);
+    static_assert(depth + (2 * 53) <= drop[ExponentWindow::slices - 1] + unit_bits);
     static constexpr int headroom = 6;
 
     /// Between these, every anchor and unit is a normal number.
@@ -26,11 +27,11 @@ struct BandLimits {
     static constexpr int greatest_top = 1000;
 
     static constexpr int terms_to_repay_a_move = 1024;
-    static constexpr int terms_of_rest = 1 << 15;
+    static constexpr int terms_to_back_off = 1 << 15;
 };
 
 template <bool Products>
-bool Band::add(const double* left, const double* right, int count) {
+bool ExponentWindow::add(const double* left, const double* right, int count) {
     using Word = std::uint64_t;
     const auto bits = [](double x) { return std::bit_cast<Word>(x); };
     // Adding an anchor rounds a number to the slice's unit, and leaves the count of units in the low bits of the sum.
@@ -60,32 +61,32 @@ bool Band::add(const double* left, const double* right, int count) {
     return true;
 }
 
-[[gnu::noinline]] inline void Band::move_to(double greatest) {
-    const bool repaid = floor_ == 0 || terms_since_move_ >= BandLimits::terms_to_repay_a_move;
-    if (!repaid) terms_to_skip_ = BandLimits::terms_of_rest;
+[[gnu::noinline]] inline void ExponentWindow::move_to(double greatest) {
+    const bool repaid = floor_ == 0 || terms_since_move_ >= WindowLimits::terms_to_repay_a_move;
+    if (!repaid) terms_to_skip_ = WindowLimits::terms_to_back_off;
     terms_since_move_ = 0;
     const int exponent = static_cast<int>(Encoding<double>::magnitude(greatest) >> 52U) - 1022;
-    top_ = std::clamp(exponent + BandLimits::headroom, BandLimits::least_top, BandLimits::greatest_top);
-    floor_ = std::ldexp(1.0, top_ - BandLimits::depth);
-    for (int k = 0; k < slices; ++k) anchors_[k] = std::ldexp(3.0, top_ - BandLimits::drop[k]);
+    top_ = std::clamp(exponent + WindowLimits::headroom, WindowLimits::least_top, WindowLimits::greatest_top);
+    floor_ = std::ldexp(1.0, top_ - WindowLimits::depth);
+    for (int k = 0; k < slices; ++k) anchors_[k] = std::ldexp(3.0, top_ - WindowLimits::drop[k]);
 }
 
-[[gnu::noinline]] inline void Band::empty_into(ExactSum& total) {
+[[gnu::noinline]] inline void ExponentWindow::empty_into(ExactSum& total) {
     if (std::ranges::all_of(units_, [](Int128 units) { return units == 0; })) return;
     ExactSum sum;
-    const Spreader spreader{[&](int k, Limb amount) { limbs_of(sum)[k] += amount; }};
+    const LimbSplitter splitter{[&](int k, Limb amount) { limbs_of(sum)[k] += amount; }};
     for (int k = 0; k < slices; ++k) {
         constexpr int low_bits = 56;
-        const int position = top_ - BandLimits::drop[k] - BandLimits::unit_bits + 1074;
-        spreader.add_integer(static_cast<Limb>(units_[k] & ((Int128{1} << low_bits) - 1)), position);
-        spreader.add_integer(static_cast<Limb>(units_[k] >> low_bits), position + low_bits);
+        const int position = top_ - WindowLimits::drop[k] - WindowLimits::unit_bits + 1074;
+        splitter.add_integer(static_cast<Limb>(units_[k] & ((Int128{1} << low_bits) - 1)), position);
+        splitter.add_integer(static_cast<Limb>(units_[k] >> low_bits), position + low_bits);
         units_[k] = 0;
     }
     total.merge(sum);
 }
 
 template <bool Products>
-bool Band::take(const double* left, const double* right, int count, ExactSum& total) {
+bool ExponentWindow::take(const double* left, const double* right, int count, ExactSum& total) {
     if (add<Products>(left, right, count)) [[likely]]
         return true;
     std::int64_t greatest = 0;

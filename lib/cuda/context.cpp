@@ -21,14 +21,14 @@ cudaFuncAttributes attributes_of(const char* call, const void* function) {
 }  // namespace
 
 CudaContext::CudaContext(Cuda backend, Completion completion)
-    : origin_{"Reducer", backend},
-      backend_{spelled_out(backend, origin_.device())},
-      stream_{std::make_unique<Stream>(backend_.stream, origin_)},
-      ledger_{*stream_, completion} {
+    : driver_context_{"Reducer", backend},
+      backend_{spelled_out(backend, driver_context_.device())},
+      stream_{std::make_unique<Stream>(backend_.stream, driver_context_)},
+      queue_{*stream_, completion} {
     check("Reducer", "counting multiprocessors",
-          cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, origin_.device()));
+          cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, driver_context_.device()));
     check("Reducer", "asking the GPU",
-          cudaDeviceGetAttribute(&reads_pageable_memory_, cudaDevAttrPageableMemoryAccess, origin_.device()));
+          cudaDeviceGetAttribute(&reads_pageable_memory_, cudaDevAttrPageableMemoryAccess, driver_context_.device()));
 }
 
 CudaContext::~CudaContext() = default;
@@ -36,38 +36,38 @@ CudaContext::~CudaContext() = default;
 void CudaContext::synchronize() {
     require_no_capture("synchronize");
     check("synchronize", "work on the stream", cudaStreamSynchronize(backend_.stream));
-    ledger_.settle_all();
+    queue_.settle_all();
 }
 
 void CudaContext::load_kernels(const char* call) const {
-    KernelModule::load_all(call, origin_);
+    KernelModule::load_all(call, driver_context_);
 }
 
-std::size_t CudaContext::require_accessible(const char* call, const Operand& array) const {
-    const Whereabouts where = locate_checked(call, array);
-    if (where.kind == Whereabouts::Kind::shared) ledger_.expect_host_visible_writes();
+std::size_t CudaContext::require_accessible(const char* call, const VectorView& array) const {
+    const PointerAttributes where = locate_checked(call, array);
+    if (where.kind == PointerAttributes::Kind::shared) queue_.expect_host_visible_writes();
     return where.bytes_left;
 }
 
-void CudaContext::require_readable(const char* call, const Operand& array) const {
+void CudaContext::require_readable(const char* call, const VectorView& array) const {
     static_cast<void>(locate_checked(call, array));
 }
 
-Whereabouts CudaContext::locate_checked(const char* call, const Operand& array) const {
+PointerAttributes CudaContext::locate_checked(const char* call, const VectorView& array) const {
     require_addressable(call, array);
     if (array.size == 0) return {};
     const auto refuse = [&](const auto&... cause) { throw InvalidArgument{call, text(array.name, cause...)}; };
-    Whereabouts where = locate(array.data);
-    if (where.kind == Whereabouts::Kind::pageable) where = stream_->locate_in_capture(call, array);
-    if (where.kind == Whereabouts::Kind::pageable) {
+    PointerAttributes where = locate(array.data);
+    if (where.kind == PointerAttributes::Kind::pageable) where = stream_->locate_in_capture(call, array);
+    if (where.kind == PointerAttributes::Kind::pageable) {
         // The driver also disowns an address once a fault has taken the context, which is then the cause to name.
         // The question would end a capture.
         const cudaError_t status = stream_->capture(call) ? cudaSuccess : cudaStreamQuery(backend_.stream);
         if (status != cudaErrorNotReady) check(call, "work on the stream", status);
         refuse(" is not in memory that the GPU can read; use a Buffer, or device, managed or pinned memory");
     }
-    if (where.kind == Whereabouts::Kind::device && where.device != origin_.device()) {
-        refuse(" is on GPU ", where.device, " and the reducer is on GPU ", origin_.device());
+    if (where.kind == PointerAttributes::Kind::device && where.device != driver_context_.device()) {
+        refuse(" is on GPU ", where.device, " and the reducer is on GPU ", driver_context_.device());
     }
     if (array.size * array.element_bytes > where.bytes_left) {
         refuse(" has ", array.size, " elements, and its allocation ends after ",
@@ -102,7 +102,7 @@ void CudaContext::start(const char* call, const Kernel& kernel, void** arguments
         .dynamicSmemBytes = kernel.shared_bytes,
         .stream = backend_.stream,
         .attrs = &early,
-        .numAttrs = kernel.waits_itself && architecture_of(call, kernel.function) >= 90 ? 1U : 0U};
+        .numAttrs = kernel.dependent_launch && architecture_of(call, kernel.function) >= 90 ? 1U : 0U};
     check(call, "the kernel launch", cudaLaunchKernelExC(&configuration, kernel.function, arguments));
 }
 
@@ -119,11 +119,11 @@ int CudaContext::most_threads_of(const char* call, const void* function) {
 }
 
 std::byte* CudaContext::workspace(const char* call, std::span<const std::byte> contents, std::size_t spare) {
-    if (std::byte* const lasting = ledger_.graph_workspace(call, contents.size() + spare)) {
-        stream_->write_now(lasting, contents);
-        return lasting;
+    if (std::byte* const persistent = queue_.graph_workspace(call, contents.size() + spare)) {
+        stream_->write_now(persistent, contents);
+        return persistent;
     }
-    std::byte* const memory = ledger_.workspace(contents.size() + spare);
+    std::byte* const memory = queue_.workspace(contents.size() + spare);
     if (contents.empty()) return memory;
     check(call, "copying the arguments",
           cudaMemcpyAsync(memory, contents.data(), contents.size(), cudaMemcpyHostToDevice, backend_.stream));

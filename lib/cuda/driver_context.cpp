@@ -36,7 +36,7 @@ CUcontext primary_context(const char* call, int device) {
 
 }  // namespace
 
-Origin::Origin(const char* call, Cuda backend) {
+DriverContext::DriverContext(const char* call, Cuda backend) {
     int count = 0;
     check(call, "counting the GPUs", cudaGetDeviceCount(&count));
     if (is_forked_from_cuda()) refuse(call);
@@ -61,7 +61,7 @@ Origin::Origin(const char* call, Cuda backend) {
     check(call, "asking the context", number_of(context_, number_));
 }
 
-bool Origin::is_gone() const noexcept {
+bool DriverContext::is_gone() const noexcept {
     if (!is_known()) return false;
     unsigned long long number = 0;
     switch (number_of(context_, number)) {
@@ -74,7 +74,7 @@ bool Origin::is_gone() const noexcept {
     }
 }
 
-void Origin::refuse(const char* call) {
+void DriverContext::refuse(const char* call) {
     if (is_forked_from_cuda()) {
         throw CudaError{call,
                         "CUDA cannot be used in a process that was forked after its parent used it; use Cpu{} in the "
@@ -85,7 +85,7 @@ void Origin::refuse(const char* call) {
                     cudaErrorContextIsDestroyed};
 }
 
-void Origin::release(void (*destroy)(void*), void* object) const noexcept {
+void DriverContext::release(void (*destroy)(void*), void* object) const noexcept {
     if (is_gone()) return;
     const Scope scope{*this};
     const RelaxedCapture relaxed;
@@ -93,11 +93,11 @@ void Origin::release(void (*destroy)(void*), void* object) const noexcept {
 }
 
 // If the push fails, so does the CUDA call that needed it.
-Origin::Scope::Scope(const Origin& origin) noexcept
-    : pushed_{current_context() != origin.context_ && SUMAC_DRIVER(cuCtxPushCurrent)(origin.context_) == CUDA_SUCCESS} {
-}
+DriverContext::Scope::Scope(const DriverContext& driver_context) noexcept
+    : pushed_{current_context() != driver_context.context_ &&
+              SUMAC_DRIVER(cuCtxPushCurrent)(driver_context.context_) == CUDA_SUCCESS} {}
 
-Origin::Scope::~Scope() {
+DriverContext::Scope::~Scope() {
     CUcontext popped = nullptr;
     if (pushed_) SUMAC_DRIVER(cuCtxPopCurrent)(&popped);
 }

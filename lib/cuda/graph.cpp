@@ -46,7 +46,7 @@ CudaGraph::CudaGraph(const std::shared_ptr<CudaContext>& context, const std::fun
         }
         context->require_no_capture(call);
         context->load_kernels(call);
-        graph_ = {instantiate(stream, body), Destroy{context->origin()}};
+        graph_ = {instantiate(stream, body), Destroy{context->driver_context()}};
     });
 }
 
@@ -62,7 +62,7 @@ void CudaGraph::launch() const {
 
 // A replay that is still running keeps what it needs.
 void CudaGraph::Destroy::operator()(CUgraphExec_st* graph) const noexcept {
-    origin.release([](void* instance) { cudaGraphExecDestroy(static_cast<cudaGraphExec_t>(instance)); }, graph);
+    driver_context.release([](void* instance) { cudaGraphExecDestroy(static_cast<cudaGraphExec_t>(instance)); }, graph);
 }
 
 }  // namespace sumac::detail

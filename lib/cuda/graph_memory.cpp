@@ -9,8 +9,8 @@
 
 namespace sumac::detail {
 
-Whereabouts GraphMemory::locate(const char* call, std::uint64_t capture, cudaGraph_t graph, const void* address,
-                                std::size_t bytes) {
+PointerAttributes GraphMemory::locate(const char* call, std::uint64_t capture, cudaGraph_t graph, const void* address,
+                                      std::size_t bytes) {
     if (std::exchange(capture_, capture) != capture) allocations_.clear();
     const auto place = reinterpret_cast<std::uintptr_t>(address);
     if (find(place).bytes_left < bytes) read_nodes(call, graph);
@@ -37,12 +37,12 @@ void GraphMemory::read_nodes(const char* call, cudaGraph_t graph) {
     }
 }
 
-Whereabouts GraphMemory::find(std::uintptr_t address) const {
+PointerAttributes GraphMemory::find(std::uintptr_t address) const {
     // A graph reuses the addresses that it has freed, so several allocations may hold one. The longest counts.
-    Whereabouts found;
+    PointerAttributes found;
     for (auto next = allocations_.upper_bound(address); next != allocations_.end(); ++next) {
         const auto& [end, allocation] = *next;
-        if (allocation.start <= address) found = {Whereabouts::Kind::device, allocation.device, end - address};
+        if (allocation.start <= address) found = {PointerAttributes::Kind::device, allocation.device, end - address};
     }
     return found;
 }

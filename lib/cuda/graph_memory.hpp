@@ -14,8 +14,8 @@ namespace sumac::detail {
 class GraphMemory {
 public:
     /// Looks for the `bytes` at `address` in the allocations of `graph`, which is that of capture number `capture`.
-    Whereabouts locate(const char* call, std::uint64_t capture, cudaGraph_t graph, const void* address,
-                       std::size_t bytes);
+    PointerAttributes locate(const char* call, std::uint64_t capture, cudaGraph_t graph, const void* address,
+                             std::size_t bytes);
 
 private:
     struct Allocation {
@@ -24,7 +24,7 @@ private:
     };
 
     void read_nodes(const char* call, cudaGraph_t graph);
-    [[nodiscard]] Whereabouts find(std::uintptr_t address) const;
+    [[nodiscard]] PointerAttributes find(std::uintptr_t address) const;
 
     std::uint64_t capture_ = 0;
     std::map<std::uintptr_t, Allocation> allocations_;  // by their ends

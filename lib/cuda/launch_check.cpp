@@ -19,7 +19,7 @@ extern "C" cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, std::
 namespace sumac::detail {
 namespace {
 
-thread_local LaunchWatch* innermost = nullptr;
+thread_local LaunchCheck* innermost = nullptr;
 
 /// Each watch pushes a placeholder, so that there is always something to pop.
 struct Configuration {
@@ -43,26 +43,26 @@ struct Configuration {
 
 }  // namespace
 
-LaunchWatch::LaunchWatch(const char* call, CUstream_st* stream)
+LaunchCheck::LaunchCheck(const char* call, CUstream_st* stream)
     : call_{call}, stream_{stream}, outer_{innermost}, earlier_error_{cudaPeekAtLastError()} {
     Configuration{}.push(call);
     innermost = this;
 }
 
-LaunchWatch::~LaunchWatch() {
+LaunchCheck::~LaunchCheck() {
     innermost = outer_;
     // An argument that throws leaves its launch's configuration behind.
     while (!Configuration::pop().is_placeholder()) {
     }
 }
 
-void LaunchWatch::note_used(CUstream_st* stream) noexcept {
-    for (LaunchWatch* watch = innermost; watch != nullptr; watch = watch->outer_) {
+void LaunchCheck::note_used(CUstream_st* stream) noexcept {
+    for (LaunchCheck* watch = innermost; watch != nullptr; watch = watch->outer_) {
         watch->stream_used_ = watch->stream_used_ || watch->stream_ == stream;
     }
 }
 
-void LaunchWatch::require_stream(CUstream_st* stream, bool null_is_per_thread) {
+void LaunchCheck::require_stream(CUstream_st* stream, bool null_is_per_thread) {
     if (innermost == nullptr) return;
     const Configuration top = Configuration::pop();
     top.push(innermost->call_);
@@ -75,11 +75,11 @@ void LaunchWatch::require_stream(CUstream_st* stream, bool null_is_per_thread) {
     note_used(stream);
 }
 
-void LaunchWatch::check() const {
+void LaunchCheck::check() const {
     // A launch that fails with the very error that was pending goes unseen here, and its future reports no result.
     if (const cudaError_t status = cudaPeekAtLastError();
         status != cudaSuccess && static_cast<int>(status) != earlier_error_) {
-        const std::uint32_t claimed = SharedClaim::total();
+        const std::uint32_t claimed = SharedReservation::total();
         if (claimed == 0) fail(call_, "the kernel launch", status);
         fail(call_,
              text("the kernel launch, with ", claimed, " shared bytes for exact sums that shared_limit can lower,"),

@@ -54,15 +54,15 @@ KernelModule::~KernelModule() {
     *link = next_;
 }
 
-void KernelModule::load_all(const char* call, const Origin& origin) {
+void KernelModule::load_all(const char* call, const DriverContext& driver_context) {
     // A driver from before CUDA 12.4 cannot list a module's kernels.
     const Driver driver;
     if (driver.load == nullptr) return;
     const RelaxedCapture relaxed;
     const std::scoped_lock lock{list_mutex};
     for (KernelModule* each = first; each != nullptr; each = each->next_) {
-        if (each->loaded_in_ != origin.number()) driver.load_module(call, each->kernel_);
-        each->loaded_in_ = origin.number();
+        if (each->loaded_in_ != driver_context.number()) driver.load_module(call, each->kernel_);
+        each->loaded_in_ = driver_context.number();
     }
 }
 

@@ -8,7 +8,7 @@
 
 namespace sumac::detail {
 
-Whereabouts locate(const void* address) {
+PointerAttributes locate(const void* address) {
     const auto get_attributes = SUMAC_DRIVER(cuPointerGetAttributes);
     const auto pointer = reinterpret_cast<CUdeviceptr>(address);
     unsigned type = 0;
@@ -25,7 +25,8 @@ Whereabouts locate(const void* address) {
         return {};
     }
     const bool device_only = type == CU_MEMORYTYPE_DEVICE && managed == 0;
-    return {device_only ? Whereabouts::Kind::device : Whereabouts::Kind::shared, device, start + size - pointer};
+    return {device_only ? PointerAttributes::Kind::device : PointerAttributes::Kind::shared, device,
+            start + size - pointer};
 }
 
 }  // namespace sumac::detail

@@ -9,11 +9,11 @@
 namespace sumac::detail {
 namespace {
 
-thread_local SharedClaim* innermost = nullptr;
+thread_local SharedReservation* innermost = nullptr;
 
 }  // namespace
 
-SharedClaim::SharedClaim(const char* call, std::size_t sums, std::optional<SharedBytes> limit)
+SharedReservation::SharedReservation(const char* call, std::size_t sums, std::optional<SharedBytes> limit)
     : outer_{innermost}, behind_{total()} {
     if (limit && limit->count < 0) {
         throw InvalidArgument{call, text("shared_limit is ", limit->count, "; it cannot be negative")};
@@ -23,26 +23,27 @@ SharedClaim::SharedClaim(const char* call, std::size_t sums, std::optional<Share
     innermost = this;
 }
 
-SharedClaim::~SharedClaim() {
+SharedReservation::~SharedReservation() {
     innermost = outer_;
 }
 
-std::uint32_t SharedClaim::total() noexcept {
+std::uint32_t SharedReservation::total() noexcept {
     return innermost == nullptr ? 0 : innermost->behind_ + innermost->bytes_;
 }
 
-void SharedClaim::note_asked(std::uint32_t behind) noexcept {
-    for (SharedClaim* claim = innermost; claim != nullptr; claim = claim->outer_) {
-        claim->asked_ = claim->asked_ || claim->behind_ == behind;
+void SharedReservation::note_asked(std::uint32_t behind) noexcept {
+    for (SharedReservation* reservation = innermost; reservation != nullptr; reservation = reservation->outer_) {
+        reservation->asked_ = reservation->asked_ || reservation->behind_ == behind;
     }
 }
 
-void SharedClaim::require_asked(const char* call) const {
-    for (const SharedClaim* claim = this; claim != nullptr && bytes_ != 0; claim = claim->outer_) {
-        if (claim->bytes_ == 0 || claim->asked_) continue;
-        throw KernelError{call, text(claim == this ? "this arg" : "the arg of an enclosing launch", " has exact sums, ",
-                                     "and its shared_bytes() was never called; add those ", claim->bytes_,
-                                     " bytes to the kernel's dynamic shared memory")};
+void SharedReservation::require_asked(const char* call) const {
+    for (const SharedReservation* reservation = this; reservation != nullptr && bytes_ != 0;
+         reservation = reservation->outer_) {
+        if (reservation->bytes_ == 0 || reservation->asked_) continue;
+        throw KernelError{call, text(reservation == this ? "this arg" : "the arg of an enclosing launch",
+                                     " has exact sums, ", "and its shared_bytes() was never called; add those ",
+                                     reservation->bytes_, " bytes to the kernel's dynamic shared memory")};
     }
 }
 

@@ -21,49 +21,50 @@ namespace sumac::detail {
 
 class Stream final : public Device {
 public:
-    Stream(cudaStream_t stream, const Origin& origin) : origin_{origin}, stream_{stream} {}
+    Stream(cudaStream_t stream, const DriverContext& driver_context)
+        : driver_context_{driver_context}, stream_{stream} {}
     Stream(const Stream&) = delete;
     Stream& operator=(const Stream&) = delete;
 
     ~Stream() override {
         const auto destroy = [](void* stream) { cudaStreamDestroy(static_cast<cudaStream_t>(stream)); };
-        if (aside_ != nullptr) origin_.release(destroy, aside_);
+        if (aside_ != nullptr) driver_context_.release(destroy, aside_);
     }
 
     void* allocate(Memory kind, std::size_t bytes) override {
-        const Origin::Scope scope{origin_};
+        const DriverContext::Scope scope{driver_context_};
         const RelaxedCapture relaxed;
         return detail::allocate(call, kind, bytes);
     }
 
     void release(Memory kind, void* memory) noexcept override {
         if (kind == Memory::device) {
-            origin_.release([](void* piece) { cudaFree(piece); }, memory);
+            driver_context_.release([](void* piece) { cudaFree(piece); }, memory);
         } else {
-            origin_.release([](void* piece) { cudaFreeHost(piece); }, memory);
+            driver_context_.release([](void* piece) { cudaFreeHost(piece); }, memory);
         }
     }
 
-    [[nodiscard]] bool is_usable() const noexcept override { return !origin_.is_gone(); }
-    [[noreturn]] void refuse(const char* caller) const override { Origin::refuse(caller); }
+    [[nodiscard]] bool is_usable() const noexcept override { return !driver_context_.is_gone(); }
+    [[noreturn]] void refuse(const char* caller) const override { DriverContext::refuse(caller); }
 
     void clear(void* memory, std::size_t bytes) override {
         check(call, "clearing device memory", cudaMemsetAsync(memory, 0, bytes, stream_));
     }
 
     Event create_event() override {
-        const Origin::Scope scope{origin_};
+        const DriverContext::Scope scope{driver_context_};
         cudaEvent_t event = nullptr;
         check(call, "creating an event", cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
         return event;
     }
 
     void destroy_event(Event event) noexcept override {
-        origin_.release([](void* handle) { cudaEventDestroy(static_cast<cudaEvent_t>(handle)); }, event);
+        driver_context_.release([](void* handle) { cudaEventDestroy(static_cast<cudaEvent_t>(handle)); }, event);
     }
 
     void record(Event event) override {
-        const Origin::Scope scope{origin_};
+        const DriverContext::Scope scope{driver_context_};
         if (capture("Future")) throw InvalidArgument{"Future", "a wait is not possible while the stream is captured"};
         check(call, "work on the stream", cudaEventRecord(static_cast<cudaEvent_t>(event), stream_));
     }
@@ -75,7 +76,7 @@ public:
     }
 
     bool passed(Event event) override {
-        const Origin::Scope scope{origin_};
+        const DriverContext::Scope scope{driver_context_};
         const RelaxedCapture relaxed;
         const cudaError_t status = cudaEventQuery(static_cast<cudaEvent_t>(event));
         if (status == cudaErrorNotReady) return false;
@@ -98,7 +99,7 @@ public:
     }
 
     /// Where `array` is, if it was allocated within the capture under way.
-    Whereabouts locate_in_capture(const char* caller, const Operand& array) {
+    PointerAttributes locate_in_capture(const char* caller, const VectorView& array) {
         const auto number = capture(caller);
         if (!number) return {};
         return graph_memory_.locate(caller, *number, captured_graph(), array.data, array.size * array.element_bytes);
@@ -124,7 +125,7 @@ public:
     }
 
     void write_now(void* memory, std::span<const std::byte> bytes) override {
-        const Origin::Scope scope{origin_};
+        const DriverContext::Scope scope{driver_context_};
         const RelaxedCapture relaxed;
         if (aside_ == nullptr)
             check(call, "making a stream", cudaStreamCreateWithFlags(&aside_, cudaStreamNonBlocking));
@@ -142,7 +143,7 @@ private:
         return graph;
     }
 
-    Origin origin_;
+    DriverContext driver_context_;
     std::thread::id maker_ = std::this_thread::get_id();
     cudaStream_t stream_;
     cudaStream_t aside_ = nullptr;  // for copies that must stay out of a capture

@@ -7,25 +7,25 @@
 
 namespace sumac::detail {
 
-std::exception_ptr diagnose(const Demand& demand, FaultReport report, std::string_view remark) {
+std::exception_ptr diagnose(const LaunchRequest& request, FaultReport report, std::string_view remark) {
     const auto error = [&](const auto&... cause) {
-        return std::make_exception_ptr(KernelError{demand.call, text(cause..., remark)});
+        return std::make_exception_ptr(KernelError{request.call, text(cause..., remark)});
     };
     const std::uint32_t figure = report.figure;
     switch (report.fault) {
         case Fault::bad_input:
-            return std::make_exception_ptr(
-                InvalidArgument{demand.call, text(demand.complaint.words(figure, demand.complaint.bound), remark)});
-        case Fault::overflow: return std::make_exception_ptr(OverflowError{demand.call, text(overflow_cause, remark)});
+            return std::make_exception_ptr(InvalidArgument{
+                request.call, text(request.input_error.words(figure, request.input_error.bound), remark)});
+        case Fault::overflow: return std::make_exception_ptr(OverflowError{request.call, text(overflow_cause, remark)});
         case Fault::wrong_grid:
-            return error("the grid has ", figure, " blocks, which does not fit blocks = ", demand.blocks,
-                         " and count = ", demand.count);
+            return error("the grid has ", figure, " blocks, which does not fit blocks = ", request.blocks,
+                         " and count = ", request.count);
         case Fault::wrong_index:
-            if (figure >= demand.count) {
+            if (figure >= request.count) {
                 return error("the kernel reduced into index ", static_cast<std::int32_t>(figure), ", and count is ",
-                             demand.count);
+                             request.count);
             }
-            return error("the wrong block reduced into index ", figure, "; each run of ", demand.blocks,
+            return error("the wrong block reduced into index ", figure, "; each run of ", request.blocks,
                          " consecutive blocks feeds the next share of the indices");
         case Fault::missing_threads: return error("only ", figure, " threads of a block called reduce; all must");
         case Fault::short_shared_memory:
@@ -42,7 +42,7 @@ std::exception_ptr diagnose(const Demand& demand, FaultReport report, std::strin
                          "this reducer was not launched on arg.stream()");
         case Fault::missing_result: break;
     }
-    return error("the kernel ended without result ", figure, "; each of its ", demand.blocks,
+    return error("the kernel ended without result ", figure, "; each of its ", request.blocks,
                  " blocks must call reduce, in a kernel launched on arg.stream()");
 }
 

@@ -10,6 +10,6 @@
 namespace sumac::detail {
 
 /// Its message ends with `remark`.
-std::exception_ptr diagnose(const Demand& demand, FaultReport report, std::string_view remark = {});
+std::exception_ptr diagnose(const LaunchRequest& request, FaultReport report, std::string_view remark = {});
 
 }  // namespace sumac::detail

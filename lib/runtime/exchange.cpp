@@ -16,13 +16,13 @@
 namespace sumac::detail {
 namespace {
 
-struct Merge;
-using Merges = std::list<std::unique_ptr<Merge>>;
+struct Collective;
+using Collectives = std::list<std::unique_ptr<Collective>>;
 
-struct Merge final : Claim {
-    Exchange::Queue* queue = nullptr;  // null once the exchange is gone, and the ticket owns the merge
-    Merges::iterator entry;            // its node, which moves between the queue's lists without allocating
-    Ticket local;                      // empty if this rank failed before it had one
+struct Collective final : SharedState {
+    Exchange::State* owner = nullptr;  // null once the exchange is gone, and the ticket owns the merge
+    Collectives::iterator entry;       // its node, which moves between the queue's lists without allocating
+    FutureHandle local;                // empty if this rank failed before it had one
     Message message;
     std::optional<std::size_t> request;
 
@@ -33,37 +33,37 @@ struct Merge final : Claim {
     /// A part that has failed is kept until its future is gone, and its error counts as read only if that one's was.
     void release_local() noexcept {
         if (!local.valid()) return;
-        local.claim().error_read = error_read.load();
+        local.state().error_read = error_read.load();
         local = {};
     }
 };
 
 }  // namespace
 
-struct Exchange::Queue {
+struct Exchange::State {
     std::unique_ptr<Channel> channel;
-    std::shared_ptr<Ledger> ledger{};
+    std::shared_ptr<LaunchQueue> launches{};
     std::vector<ExactLanes> sums{};
     bool is_launching = false;
 
     // Every merge is in one of these.
-    Merges idle{};
-    Merges waiting{};  // in launch order
-    Merges posted{};
-    Merges held{};  // being launched, or settled and still claimed by a ticket
+    Collectives idle{};
+    Collectives waiting{};  // in launch order
+    Collectives posted{};
+    Collectives held{};  // being launched, or settled and still claimed by a ticket
 
-    Merge& take() {
+    Collective& take() {
         // Nobody else tests the collectives whose tickets were dropped.
         while (!posted.empty() && test(*posted.front())) {
         }
         if (idle.empty()) {
-            idle.push_front(std::make_unique<Merge>());
-            idle.front()->queue = this;
+            idle.push_front(std::make_unique<Collective>());
+            idle.front()->owner = this;
             idle.front()->entry = idle.begin();
-            idle.front()->lock = ledger->lock();
-            idle.front()->unread = ledger->unread_errors();
+            idle.front()->lock = launches->lock();
+            idle.front()->unread = launches->unread_errors();
         }
-        Merge& merge = *idle.front();
+        Collective& merge = *idle.front();
         held.splice(held.end(), idle, merge.entry);
         merge.held = true;
         merge.settled = true;
@@ -72,16 +72,16 @@ struct Exchange::Queue {
         return merge;
     }
 
-    void settle(Merge& merge, Merges& from) noexcept {
+    void settle(Collective& merge, Collectives& from) noexcept {
         merge.request.reset();
         merge.settled = true;
-        Merges& to = merge.held ? held : idle;
+        Collectives& to = merge.held ? held : idle;
         to.splice(to.begin(), from, merge.entry);
     }
 
     /// This rank's own error says more than any that follows from it.
     template <class Step>
-    static bool attempt(Merge& merge, const Step& step) noexcept {
+    static bool attempt(Collective& merge, const Step& step) noexcept {
         try {
             const DefaultModes modes;
             const ReducerLock::Sealed sealed{*merge.lock};
@@ -93,7 +93,7 @@ struct Exchange::Queue {
         }
     }
 
-    void post(Merge& merge) noexcept {
+    void post(Collective& merge) noexcept {
         if (merge.error || !attempt(merge, [&] { merge.message.pack(merge.local.own_results()); })) {
             merge.message.pack_failure(channel->rank());
         }
@@ -105,14 +105,14 @@ struct Exchange::Queue {
         }
     }
 
-    /// Posts in launch order, up to the first call whose part on this rank does not end within `patience`.
-    void post_within(std::chrono::duration<double> patience) {
-        while (!waiting.empty() && (waiting.front()->error || waiting.front()->local.claim().wait(patience))) {
+    /// Posts in launch order, up to the first call whose part on this rank does not end within `limit`.
+    void post_within(std::chrono::duration<double> limit) {
+        while (!waiting.empty() && (waiting.front()->error || waiting.front()->local.state().wait(limit))) {
             post(*waiting.front());
         }
     }
 
-    bool test(Merge& merge) noexcept {
+    bool test(Collective& merge) noexcept {
         if (!merge.request) return merge.settled;
         bool ended = true;
         attempt(merge, [&, request = *merge.request] {
@@ -124,22 +124,22 @@ struct Exchange::Queue {
     }
 };
 
-bool Merge::look() {
+bool Collective::look() {
     if (settled) return true;
-    queue->post_within({});
+    owner->post_within({});
     // Other ranks may be waiting for earlier collectives, which a channel need not drive unasked.
-    while (!queue->posted.empty() && queue->test(*queue->posted.front())) {
+    while (!owner->posted.empty() && owner->test(*owner->posted.front())) {
     }
-    return settled || (!queue->posted.empty() && queue->posted.front().get() != this && queue->test(*this));
+    return settled || (!owner->posted.empty() && owner->posted.front().get() != this && owner->test(*this));
 }
 
-void Merge::drop() noexcept {
+void Collective::drop() noexcept {
     held = false;
     if (request || settled) release_local();
-    if (queue == nullptr) {
+    if (owner == nullptr) {
         delete this;
     } else if (settled) {
-        queue->settle(*this, queue->held);
+        owner->settle(*this, owner->held);
     }
 }
 
@@ -148,64 +148,64 @@ std::unique_ptr<Exchange> Exchange::open(const Communicator* communicator) {
     return channel && channel->ranks() > 1 ? std::make_unique<Exchange>(std::move(channel)) : nullptr;
 }
 
-Exchange::Exchange(std::unique_ptr<Channel> channel) : queue_{new Queue{std::move(channel)}} {}
+Exchange::Exchange(std::unique_ptr<Channel> channel) : state_{new State{std::move(channel)}} {}
 
 Exchange::~Exchange() {
-    Queue& queue = *queue_;
-    if (!queue.ledger) return;
-    ReducerLock& lock = *queue.ledger->lock();
+    State& owner = *state_;
+    if (!owner.launches) return;
+    ReducerLock& lock = *owner.launches->lock();
     lock.wait_and_lock();
-    while (!queue.waiting.empty()) queue.post(*queue.waiting.front());
-    while (!queue.posted.empty()) queue.test(*queue.posted.front());
-    for (auto& merge : queue.held) merge.release()->queue = nullptr;
+    while (!owner.waiting.empty()) owner.post(*owner.waiting.front());
+    while (!owner.posted.empty()) owner.test(*owner.posted.front());
+    for (auto& merge : owner.held) merge.release()->owner = nullptr;
     lock.unlock();
 }
 
-void Exchange::attach(std::shared_ptr<Ledger> ledger) {
-    queue_->ledger = std::move(ledger);
+void Exchange::attach(std::shared_ptr<LaunchQueue> launches) {
+    state_->launches = std::move(launches);
 }
 
 const Channel& Exchange::channel() const {
-    return *queue_->channel;
+    return *state_->channel;
 }
 
-Ticket Exchange::merge(const Recipe& recipe, FunctionRef<Ticket()> work) {
-    Queue& queue = *queue_;
+FutureHandle Exchange::merge(const ErasedOp& erased, FunctionRef<FutureHandle()> work) {
+    State& owner = *state_;
     // A rank on which the outer call failed early could not know of the inner one, and would fall out of step.
-    if (queue.is_launching) {
-        throw InvalidArgument{recipe.call,
+    if (owner.is_launching) {
+        throw InvalidArgument{erased.call,
                               "a global reduction cannot start within another; combine them with All, or make this one "
                               "on reducer.local()"};
     }
-    Merge& merge = queue.take();
-    Ticket ticket{&merge};
-    merge.message.prepare(recipe);
-    merge.results.resize(recipe.result_bytes);
-    if (queue.sums.size() < recipe.record.sums) queue.sums.resize(recipe.record.sums);
+    Collective& merge = owner.take();
+    FutureHandle handle{&merge};
+    merge.message.prepare(erased);
+    merge.results.resize(erased.result_bytes);
+    if (owner.sums.size() < erased.record.sums) owner.sums.resize(erased.record.sums);
 
     std::exception_ptr failure;
-    queue.is_launching = true;
+    owner.is_launching = true;
     try {
         merge.local = work();
-        merge.serial = merge.local.claim().serial;
+        merge.serial = merge.local.state().serial;
     } catch (...) {
         merge.error = failure = std::current_exception();
     }
-    queue.is_launching = false;
+    owner.is_launching = false;
     merge.settled = false;
-    queue.waiting.splice(queue.waiting.end(), queue.held, merge.entry);
+    owner.waiting.splice(owner.waiting.end(), owner.held, merge.entry);
     if (failure) {
         // A caller who has no future will not poll.
         flush();
         std::rethrow_exception(failure);
     }
-    queue.post_within({});
-    return ticket;
+    owner.post_within({});
+    return handle;
 }
 
 void Exchange::agree(const char* call, const std::exception_ptr& failure) {
-    Channel& channel = *queue_->channel;
-    Recipe status_alone{};
+    Channel& channel = *state_->channel;
+    ErasedOp status_alone{};
     status_alone.call = call;
     status_alone.fold = Fold::add_integers;
     Message message;
@@ -218,7 +218,7 @@ void Exchange::agree(const char* call, const std::exception_ptr& failure) {
 }
 
 void Exchange::flush() {
-    queue_->post_within(std::chrono::duration<double>::max());
+    state_->post_within(std::chrono::duration<double>::max());
 }
 
 }  // namespace sumac::detail

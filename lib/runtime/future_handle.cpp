@@ -15,7 +15,7 @@ constexpr int looks_between_polls = 16;
 
 }  // namespace
 
-bool Claim::wait(std::chrono::duration<double> limit) {
+bool SharedState::wait(std::chrono::duration<double> limit) {
     if (settled) return true;
     const ProfiledCall profiled{"wait"};
     const Clock::time_point start = Clock::now();
@@ -28,46 +28,46 @@ bool Claim::wait(std::chrono::duration<double> limit) {
     return true;
 }
 
-void Ticket::Drop::operator()(Claim* claim) const noexcept {
-    claim->lock->drop(*claim);
+void FutureHandle::Drop::operator()(SharedState* state) const noexcept {
+    state->lock->drop(*state);
 }
 
-Claim& Ticket::claim() const {
-    if (!claim_) throw InvalidArgument{"Future", "the future is empty or was moved from"};
-    return *claim_;
+SharedState& FutureHandle::state() const {
+    if (!state_) throw InvalidArgument{"Future", "the future is empty or was moved from"};
+    return *state_;
 }
 
-bool Ticket::ready() const {
+bool FutureHandle::ready() const {
     return wait_for({});
 }
 
-bool Ticket::wait_for(std::chrono::duration<double> limit) const {
-    if (claim().settled) return true;
-    const auto hold = claim_->lock->hold("Future");
-    return allocating("Future", [&] { return limit.count() == 0 ? claim_->poll(Clock::now()) : claim_->wait(limit); });
+bool FutureHandle::wait_for(std::chrono::duration<double> limit) const {
+    if (state().settled) return true;
+    const auto hold = state_->lock->hold("Future");
+    return allocating("Future", [&] { return limit.count() == 0 ? state_->poll(Clock::now()) : state_->wait(limit); });
 }
 
-std::span<const std::byte> Ticket::own_results() const {
-    claim().wait();
-    if (!claim_->error) return claim_->results;
-    claim_->error_read = true;
-    std::rethrow_exception(claim_->error);
+std::span<const std::byte> FutureHandle::own_results() const {
+    state().wait();
+    if (!state_->error) return state_->results;
+    state_->error_read = true;
+    std::rethrow_exception(state_->error);
 }
 
-std::span<const std::byte> Ticket::results() const {
+std::span<const std::byte> FutureHandle::results() const {
     std::unique_lock<ReducerLock> hold;
-    if (!claim().settled) {
-        hold = claim_->lock->hold("Future");
-    } else if (claim_->unread) {
+    if (!state().settled) {
+        hold = state_->lock->hold("Future");
+    } else if (state_->unread) {
         // A result that has come is there for any thread.
-        hold = claim_->lock->try_hold_briefly();
+        hold = state_->lock->try_hold_briefly();
     }
     return allocating("Future", [&] {
-        claim_->wait();
-        if (claim_->error) claim_->error_read = true;
-        if (hold && claim_->unread) {
-            claim_->unread->gather(claim_->serial);
-            if (!claim_->error) claim_->unread->throw_first();
+        state_->wait();
+        if (state_->error) state_->error_read = true;
+        if (hold && state_->unread) {
+            state_->unread->gather(state_->serial);
+            if (!state_->error) state_->unread->throw_first();
         }
         return own_results();
     });

@@ -20,21 +20,21 @@ namespace sumac::detail {
 
 /// The graph itself clears the counters, partials and rows, so each replay starts as the first did, even after one
 /// that failed. No other launch shares them.
-class Recording {
+class GraphStorage {
 public:
-    explicit Recording(Device& device)
+    explicit GraphStorage(Device& device)
         : device_{&device},
-          stores_{{&device, Memory::device, true}},
-          lasting_{&device, Memory::device},
+          storage_{{&device, Memory::device, true}},
+          persistent_{&device, Memory::device},
           mapped_{&device, Memory::mapped} {}
 
     /// Starts on a new graph, ahead of the first launch in it. Any earlier graph must be gone.
     void open(std::uint64_t capture) {
-        stores_.scratch.clear();
+        storage_.scratch.clear();
         logged_calls_.clear();
-        stores_.last_tag = uncommon_tag;
-        for (Arena* arena : {&stores_.memory, &lasting_, &mapped_}) arena->rewind();
-        replays_ = lasting_copy(Word{});
+        storage_.last_tag = uncommon_tag;
+        for (Arena* arena : {&storage_.memory, &persistent_, &mapped_}) arena->rewind();
+        replays_ = persistent_copy(Word{});
         announced_ = static_cast<Word*>(mapped_.take(storage_alignment));
         *announced_ = 0;
         const auto token = std::make_shared<char>();
@@ -48,17 +48,17 @@ public:
     [[nodiscard]] bool has_graph() const { return !graph_.expired(); }
 
     /// Device memory that no replay clears.
-    void* lasting(std::size_t bytes) { return lasting_.take(rounded_size(bytes)); }
+    void* persistent(std::size_t bytes) { return persistent_.take(rounded_size(bytes)); }
 
-    ExactRoute route_for(const Demand& demand, std::size_t earlier_routes, UnreadErrors& unread) {
-        RowStore rows;
-        ExactRoute route = stores_.route_for(demand, earlier_routes, rows);
-        const FaultLog log = demand.has_effects ? unread.open_log(mapped_.take(storage_alignment)) : FaultLog{};
-        route.mailbox = lasting_copy(CapturedLaunch{.log = log, .replays = replays_});
-        route.captured = true;
-        route.fences = demand.destination == nullptr;
-        if (demand.has_effects) logged_calls_.push_back({demand, log.faults, route.mailbox});
-        return route;
+    ExactLaunchParams params_for(const LaunchRequest& request, std::size_t enclosing_launches, UnreadErrors& unread) {
+        SuperaccumulatorStore rows;
+        ExactLaunchParams params = storage_.params_for(request, enclosing_launches, rows);
+        const FaultLog log = request.has_side_effects ? unread.open_log(mapped_.take(storage_alignment)) : FaultLog{};
+        params.mailbox = persistent_copy(CapturedLaunch{.log = log, .replays = replays_});
+        params.captured = true;
+        params.fences = request.destination == nullptr;
+        if (request.has_side_effects) logged_calls_.push_back({request, log.faults, params.mailbox});
+        return params;
     }
 
     [[nodiscard]] const std::vector<LoggedCall>& logged_calls() const { return logged_calls_; }
@@ -66,22 +66,24 @@ public:
     /// Empties the log of a launch whose error the caller is about to get.
     void clear_log(const void* place) const {
         const auto call = std::ranges::find(logged_calls_, place, &LoggedCall::place);
-        if (call != logged_calls_.end()) Inbox{call->faults, 0, 0, 0}.wipe();
+        if (call != logged_calls_.end()) MailboxReader{call->faults, 0, 0, 0}.wipe();
     }
 
     /// Makes mailboxes for a launch, and tells it of them through its route's `place`.
-    Subscription subscribe(void* place, const Demand& demand) {
-        const auto count = static_cast<std::size_t>(demand.count);
-        const std::size_t bytes = rounded_size(entry_offset(demand.mailed_bytes(), count) * sizeof(Word));
-        const Subscription wish{replays_, static_cast<Word*>(mapped_.take(kept_replays * bytes)), bytes / sizeof(Word)};
+    Subscription subscribe(void* place, const LaunchRequest& request) {
+        const auto count = static_cast<std::size_t>(request.count);
+        const std::size_t bytes = rounded_size(entry_offset(request.host_bytes(), count) * sizeof(Word));
+        const Subscription subscription{replays_, static_cast<Word*>(mapped_.take(kept_replays * bytes)),
+                                        bytes / sizeof(Word)};
         for (Word replay = 0; replay < kept_replays; ++replay) {
-            Inbox{wish.of(replay).words, 0, count, demand.mailed_bytes()}.wipe();
+            MailboxReader{subscription.of(replay).words, 0, count, request.host_bytes()}.wipe();
         }
         // A launch that is already running must never find half of it.
-        for (const Subscription step : {Subscription{nullptr, wish.mailboxes, wish.words}, wish}) {
+        for (const Subscription step :
+             {Subscription{nullptr, subscription.mailboxes, subscription.words}, subscription}) {
             device_->write_now(place, std::as_bytes(std::span{&step, 1}));
         }
-        return wish;
+        return subscription;
     }
 
     /// The replays that have begun. It counts every one whose writes this thread has read.
@@ -95,15 +97,15 @@ public:
 
 private:
     template <class T>
-    T* lasting_copy(const T& value) {
-        void* const memory = lasting(sizeof(T));
+    T* persistent_copy(const T& value) {
+        void* const memory = persistent(sizeof(T));
         device_->write_now(memory, std::as_bytes(std::span{&value, 1}));
         return static_cast<T*>(memory);
     }
 
     Device* device_;
-    Stores stores_;
-    Arena lasting_;
+    LaunchStorage storage_;
+    Arena persistent_;
     Arena mapped_;
     std::optional<std::uint64_t> capture_;
     std::weak_ptr<void> graph_;

@@ -13,172 +13,174 @@ namespace {
 
 constexpr std::int64_t most_partials = INT32_MAX;
 
-void require_shape(const Demand& demand) {
-    if (demand.blocks < 1 || demand.count < 1 || demand.blocks > most_partials / demand.count) {
-        throw InvalidArgument{demand.call,
-                              text("blocks is ", demand.blocks, " and count is ", demand.count,
+void require_shape(const LaunchRequest& request) {
+    if (request.blocks < 1 || request.count < 1 || request.blocks > most_partials / request.count) {
+        throw InvalidArgument{request.call,
+                              text("blocks is ", request.blocks, " and count is ", request.count,
                                    "; each must be at least 1, and their product at most ", most_partials)};
     }
 }
 
 /// The slot of a captured call is never in flight. It only says where the replays' results will be.
-Slot& take_captured_slot(Ledger::Books& books, const Demand& demand, void* place) {
+Slot& take_captured_slot(LaunchQueue::SlotPool& slots, const LaunchRequest& request, void* place) {
     const auto refusal = std::make_exception_ptr(
-        InvalidArgument{demand.call, "the call was captured in a graph; read its results through Graph or Replays"});
-    Slot& slot = books.take_slot(0);
-    slot.demand = demand;
+        InvalidArgument{request.call, "the call was captured in a graph; read its results through Graph or Replays"});
+    Slot& slot = slots.take_slot(0);
+    slot.request = request;
     slot.error = refusal;
-    slot.captured = {.recording = books.recordings.back(), .place = place};
+    slot.captured = {.graph = slots.graphs.back(), .place = place};
     return slot;
 }
 
 }  // namespace
 
-Ledger::Ledger() : books_{new Books{.stores = {{nullptr, Memory::device}}}} {}
+LaunchQueue::LaunchQueue() : slots_{new SlotPool{.storage = {{nullptr, Memory::device}}}} {}
 
-Ledger::Ledger(Device& device, Completion completion, std::uint32_t last_tag)
-    : books_{new Books{.device = &device, .completion = completion, .stores = {{&device, Memory::device}, last_tag}}} {}
+LaunchQueue::LaunchQueue(Device& device, Completion completion, std::uint32_t last_tag)
+    : slots_{new SlotPool{
+          .device = &device, .completion = completion, .storage = {{&device, Memory::device}, last_tag}}} {}
 
-Ledger::~Ledger() {
-    Books& books = *books_;
-    books.lock->wait_and_lock();
-    while (!books.in_flight.empty()) {
-        Slot& slot = *books.in_flight.front();
+LaunchQueue::~LaunchQueue() {
+    SlotPool& slots = *slots_;
+    slots.lock->wait_and_lock();
+    while (!slots.in_flight.empty()) {
+        Slot& slot = *slots.in_flight.front();
         try {
             if (!slot.poll(Clock::now())) std::this_thread::yield();
         } catch (...) {
-            books.settle(slot, std::current_exception());
+            slots.settle(slot, std::current_exception());
         }
     }
-    if (books.unread) {
-        books.unread->gather(0);
-        books.unread->detach();
+    if (slots.unread) {
+        slots.unread->gather(0);
+        slots.unread->detach();
     }
     const auto detach = [&](Slot* slot) {
-        if (slot->event != nullptr) books.device->destroy_event(slot->event);
-        slot->books = nullptr;
+        if (slot->event != nullptr) slots.device->destroy_event(slot->event);
+        slot->slots = nullptr;
         slot->captured = {};
         if (!slot->held) delete slot;
     };
-    for (Slot* slot : books.held) detach(slot);
-    for (const auto& stock : books.idle) {
+    for (Slot* slot : slots.held) detach(slot);
+    for (const auto& stock : slots.idle) {
         for (Slot* slot : stock) detach(slot);
     }
-    if (books.fault_probe != nullptr) books.device->destroy_event(books.fault_probe);
-    books.lock->close();
-    books.lock->unlock();
+    if (slots.fault_probe != nullptr) slots.device->destroy_event(slots.fault_probe);
+    slots.lock->close();
+    slots.lock->unlock();
 }
 
-Ledger::Use::Use(Ledger& ledger, const char* call) : lock_{*ledger.books_->lock} {
-    if (const Device* const device = ledger.books_->device; device != nullptr && !device->is_usable())
+LaunchQueue::Use::Use(LaunchQueue& queue, const char* call) : lock_{*queue.slots_->lock} {
+    if (const Device* const device = queue.slots_->device; device != nullptr && !device->is_usable())
         device->refuse(call);
     lock_.hold(call).release();
 }
 
-Ledger::Use::~Use() {
+LaunchQueue::Use::~Use() {
     lock_.unlock();
 }
 
-const std::shared_ptr<ReducerLock>& Ledger::lock() const {
-    return books_->lock;
+const std::shared_ptr<ReducerLock>& LaunchQueue::lock() const {
+    return slots_->lock;
 }
 
-const std::shared_ptr<UnreadErrors>& Ledger::unread_errors() const {
-    return books_->unread;
+const std::shared_ptr<UnreadErrors>& LaunchQueue::unread_errors() const {
+    return slots_->unread;
 }
 
-void Ledger::expect_host_visible_writes() const {
-    books_->unfenced_writes = true;
+void LaunchQueue::expect_host_visible_writes() const {
+    slots_->unfenced_writes = true;
 }
 
-FaultLog Ledger::window_log(const char* call, Complaint complaint) {
-    Books& books = *books_;
-    if (!books.window_log) {
-        Word* const faults = books.unread->open_log(books.mapped_memory.take(storage_alignment)).faults;
-        books.window_log = {{.call = call, .complaint = complaint}, faults, nullptr};
+FaultLog LaunchQueue::window_log(const char* call, InputError input_error) {
+    SlotPool& slots = *slots_;
+    if (!slots.window_log) {
+        Word* const faults = slots.unread->open_log(slots.mapped_memory.take(storage_alignment)).faults;
+        slots.window_log = {{.call = call, .input_error = input_error}, faults, nullptr};
     }
-    return {books.window_log->faults, books.unread->alarm()};
+    return {slots.window_log->faults, slots.unread->any_fault()};
 }
 
-void Ledger::settle_all() {
-    books_->ended = books_->launched;
-    while (!books_->in_flight.empty() && books_->in_flight.front()->look()) {
+void LaunchQueue::settle_all() {
+    slots_->ended = slots_->launched;
+    while (!slots_->in_flight.empty() && slots_->in_flight.front()->look()) {
     }
-    books_->unread->gather(0);
-    books_->unread->throw_first();
+    slots_->unread->gather(0);
+    slots_->unread->throw_first();
 }
 
-Ticket Ledger::finished(std::span<const std::byte> results) {
-    Slot& slot = books_->take_slot(0);
-    Ticket ticket{&slot};
+FutureHandle LaunchQueue::finished(std::span<const std::byte> results) {
+    Slot& slot = slots_->take_slot(0);
+    FutureHandle handle{&slot};
     slot.results.assign(results.begin(), results.end());
-    return ticket;
+    return handle;
 }
 
-Ticket Ledger::nothing(const char* call) {
-    Recording* const recording = books_->recording(call);
-    if (recording == nullptr) return finished({});
-    return Ticket{&take_captured_slot(*books_, {.call = call, .count = 0}, recording->lasting(sizeof(Subscription)))};
+FutureHandle LaunchQueue::nothing(const char* call) {
+    GraphStorage* const graph = slots_->graph(call);
+    if (graph == nullptr) return finished({});
+    return FutureHandle{
+        &take_captured_slot(*slots_, {.call = call, .count = 0}, graph->persistent(sizeof(Subscription)))};
 }
 
-std::byte* Ledger::workspace(std::size_t bytes) {
-    books_->workspace.fit(bytes, books_->stores.memory);
-    return static_cast<std::byte*>(books_->workspace.memory);
+std::byte* LaunchQueue::workspace(std::size_t bytes) {
+    slots_->workspace.fit(bytes, slots_->storage.memory);
+    return static_cast<std::byte*>(slots_->workspace.memory);
 }
 
-std::byte* Ledger::graph_workspace(const char* call, std::size_t bytes) {
-    Recording* const recording = books_->recording(call);
-    return recording == nullptr ? nullptr : static_cast<std::byte*>(recording->lasting(bytes));
+std::byte* LaunchQueue::graph_workspace(const char* call, std::size_t bytes) {
+    GraphStorage* const graph = slots_->graph(call);
+    return graph == nullptr ? nullptr : static_cast<std::byte*>(graph->persistent(bytes));
 }
 
-Ticket Ledger::launch(const Demand& demand, FunctionRef<void(const ExactRoute&)> start) {
-    require_shape(demand);
-    Books& books = *books_;
-    const auto start_on = [&](const ExactRoute& route) {
+FutureHandle LaunchQueue::launch(const LaunchRequest& request, FunctionRef<void(const ExactLaunchParams&)> start) {
+    require_shape(request);
+    SlotPool& slots = *slots_;
+    const auto start_on = [&](const ExactLaunchParams& params) {
         std::exception_ptr failure;
-        ++books.open_routes;
+        ++slots.open_launches;
         try {
-            start(route);
+            start(params);
         } catch (...) {
             failure = std::current_exception();
         }
-        --books.open_routes;
+        --slots.open_launches;
         return failure;
     };
 
-    if (Recording* const recording = books.recording(demand.call)) [[unlikely]] {
-        const ExactRoute route = recording->route_for(demand, books.open_routes, *books.unread);
-        Ticket ticket{&take_captured_slot(books, demand, route.mailbox)};
-        if (const auto failure = start_on(route)) std::rethrow_exception(failure);
-        return ticket;
+    if (GraphStorage* const graph = slots.graph(request.call)) [[unlikely]] {
+        const ExactLaunchParams params = graph->params_for(request, slots.open_launches, *slots.unread);
+        FutureHandle handle{&take_captured_slot(slots, request, params.mailbox)};
+        if (const auto failure = start_on(params)) std::rethrow_exception(failure);
+        return handle;
     }
 
-    const std::size_t words = entry_offset(demand.mailed_bytes(), demand.count) + (demand.is_flagged() ? 1 : 0);
-    Slot& slot = books.take_slot(words * sizeof(Word));
-    Ticket ticket{&slot};
-    books.equip(slot, demand);
-    ExactRoute route = books.stores.route_for(demand, books.open_routes, slot.rows);
-    route.mailbox = slot.mailbox;
-    route.completion = books.completion;
+    const std::size_t words = entry_offset(request.host_bytes(), request.count) + (request.is_flagged() ? 1 : 0);
+    Slot& slot = slots.take_slot(words * sizeof(Word));
+    FutureHandle handle{&slot};
+    slots.prepare(slot, request);
+    ExactLaunchParams params = slots.storage.params_for(request, slots.open_launches, slot.rows);
+    params.mailbox = slot.mailbox;
+    params.completion = slots.completion;
     // An event, or the flag of a result that stays on the device, releases the writes anyway.
-    route.fences = books.completion == Completion::atomic && demand.destination == nullptr &&
-                   (demand.fences || books.unfenced_writes);
-    slot.inbox = Inbox{slot.mailbox, route.tag, route.count, demand.mailed_bytes(), demand.is_flagged()};
-    slot.inbox.wipe();
+    params.fences = slots.completion == Completion::atomic && request.destination == nullptr &&
+                    (request.fences || slots.unfenced_writes);
+    slot.reader = MailboxReader{slot.mailbox, params.tag, params.count, request.host_bytes(), request.is_flagged()};
+    slot.reader.wipe();
 
-    if (const std::exception_ptr failure = start_on(route)) {
+    if (const std::exception_ptr failure = start_on(params)) {
         slot.error_read = true;
-        if (demand.always_delivers) {
-            books.stores.scratch.front().wide_rows.spoil();
+        if (request.always_delivers) {
+            slots.storage.scratch.front().wide_sums.mark_dirty();
         } else {
             // The caller may have launched a kernel before throwing.
-            books.enqueue(slot);
+            slots.enqueue(slot);
         }
         std::rethrow_exception(failure);
     }
-    books.unfenced_writes = false;
-    books.enqueue(slot);
-    return ticket;
+    slots.unfenced_writes = false;
+    slots.enqueue(slot);
+    return handle;
 }
 
 }  // namespace sumac::detail

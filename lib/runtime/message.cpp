@@ -44,29 +44,29 @@ void unpack_sum(const Word* words, ExactSum& sum) {
 }  // namespace
 
 std::size_t Message::sum_word(std::size_t record, std::size_t sum) const {
-    return status_words + (((record * recipe_.record.sums) + sum) * words_in_sum);
+    return status_words + (((record * op_.record.sums) + sum) * words_in_sum);
 }
 
 std::size_t Message::rest_byte(std::size_t record) const {
-    return (sum_word(recipe_.records) * sizeof(Word)) + (record * recipe_.record.rest_bytes);
+    return (sum_word(op_.records) * sizeof(Word)) + (record * op_.record.rest_bytes);
 }
 
-void Message::prepare(const Recipe& recipe) {
-    recipe_ = recipe;
-    const std::size_t bytes = rest_byte(recipe.records);
+void Message::prepare(const ErasedOp& erased) {
+    op_ = erased;
+    const std::size_t bytes = rest_byte(erased.records);
     if (bytes > most_bytes) {
-        throw InvalidArgument{recipe.call, text("the ranks would exchange ", bytes, " bytes; the limit is 2^30")};
+        throw InvalidArgument{erased.call, text("the ranks would exchange ", bytes, " bytes; the limit is 2^30")};
     }
-    closure_.assign(recipe.closure.begin(), recipe.closure.end());
+    closure_.assign(erased.closure.begin(), erased.closure.end());
     words_.assign((bytes + sizeof(Word) - 1) / sizeof(Word), 0);
 }
 
 void Message::pack(std::span<const std::byte> records) {
-    const RecordShape shape = recipe_.record;
+    const RecordShape shape = op_.record;
     auto* const bytes = reinterpret_cast<std::byte*>(words_.data());
-    for (std::int64_t index = 0; index < recipe_.records; ++index) {
-        if (index < recipe_.first || records.empty()) {
-            recipe_.identity(closure_.data(), bytes + rest_byte(index));
+    for (std::int64_t index = 0; index < op_.records; ++index) {
+        if (index < op_.first || records.empty()) {
+            op_.identity(closure_.data(), bytes + rest_byte(index));
             continue;
         }
         for (std::size_t s = 0; s < shape.sums; ++s) {
@@ -79,8 +79,8 @@ void Message::pack(std::span<const std::byte> records) {
 
 void Message::pack_failure(int rank) {
     const auto word = [&](int number) {
-        return recipe_.fold == Fold::add_doubles ? std::bit_cast<Word>(static_cast<double>(number))
-                                                 : static_cast<Word>(number);
+        return op_.fold == Fold::add_doubles ? std::bit_cast<Word>(static_cast<double>(number))
+                                             : static_cast<Word>(number);
     };
     words_[0] = word(1);
     words_[1] = word(rank);
@@ -94,13 +94,13 @@ void Message::join(const std::byte* from, std::byte* into) const {
     }
     // The rests of a rank that has failed are no values of the operation.
     if (from_bytes<Word>(into) != 0) return;
-    for (std::int64_t index = 0; index < recipe_.records; ++index) {
-        recipe_.join(closure_.data(), from + rest_byte(index), into + rest_byte(index));
+    for (std::int64_t index = 0; index < op_.records; ++index) {
+        op_.join(closure_.data(), from + rest_byte(index), into + rest_byte(index));
     }
 }
 
 Allreduce Message::allreduce() {
-    return {words_, recipe_.fold,
+    return {words_, op_.fold,
             [](const void* message, const std::byte* from, std::byte* into) noexcept {
                 static_cast<const Message*>(message)->join(from, into);
             },
@@ -109,16 +109,16 @@ Allreduce Message::allreduce() {
 
 void Message::unpack(std::byte* results, ExactLanes* sums) const {
     const auto number = [&](Word word) {
-        return recipe_.fold == Fold::add_doubles ? static_cast<Word>(std::bit_cast<double>(word)) : word;
+        return op_.fold == Fold::add_doubles ? static_cast<Word>(std::bit_cast<double>(word)) : word;
     };
     if (const Word failures = number(words_[0]); failures != 0) {
-        throw RankError{recipe_.call, failures == 1 ? text("the call failed on rank ", number(words_[1]))
-                                                    : text("the call failed on ", failures, " other ranks")};
+        throw RankError{op_.call, failures == 1 ? text("the call failed on rank ", number(words_[1]))
+                                                : text("the call failed on ", failures, " other ranks")};
     }
     const auto* const bytes = reinterpret_cast<const std::byte*>(words_.data());
-    for (std::int64_t index = 0; index < recipe_.records; ++index) {
-        for (std::size_t s = 0; s < recipe_.record.sums; ++s) unpack_sum(&words_[sum_word(index, s)], sums[s].total());
-        recipe_.finish(recipe_.call, closure_.data(), bytes + rest_byte(index), sums, index, results);
+    for (std::int64_t index = 0; index < op_.records; ++index) {
+        for (std::size_t s = 0; s < op_.record.sums; ++s) unpack_sum(&words_[sum_word(index, s)], sums[s].total());
+        op_.finish(op_.call, closure_.data(), bytes + rest_byte(index), sums, index, results);
     }
 }
 

@@ -18,7 +18,7 @@ namespace sumac::detail {
 class Message {
 public:
     /// Makes room for a call. Throws `InvalidArgument` if it is too long.
-    void prepare(const Recipe& recipe);
+    void prepare(const ErasedOp& erased);
 
     /// Fills it from this rank's records.
     void pack(std::span<const std::byte> records);
@@ -37,7 +37,7 @@ private:
     [[nodiscard]] std::size_t rest_byte(std::size_t record) const;
     void join(const std::byte* from, std::byte* into) const;
 
-    Recipe recipe_{};
+    ErasedOp op_{};
     std::vector<std::byte> closure_;
     std::vector<std::uint64_t> words_;
 };

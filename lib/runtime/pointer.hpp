@@ -6,7 +6,7 @@
 
 namespace sumac::detail {
 
-struct Whereabouts {
+struct PointerAttributes {
     enum class Kind : std::uint8_t { pageable, shared, device };  // shared: pinned or managed
 
     Kind kind = Kind::pageable;
@@ -15,6 +15,6 @@ struct Whereabouts {
 };
 
 /// Never starts CUDA: until something else has, or where there is no driver, all memory is pageable.
-Whereabouts locate(const void* address);
+PointerAttributes locate(const void* address);
 
 }  // namespace sumac::detail

@@ -68,13 +68,13 @@ void ReducerLock::wait_and_lock() noexcept {
     }
 }
 
-void ReducerLock::drop(Claim& claim) noexcept {
+void ReducerLock::drop(SharedState& state) noexcept {
     void* first = dropped_.load(std::memory_order_acquire);
     while (first != this) {
-        claim.next_dropped = static_cast<Claim*>(first);
-        if (dropped_.compare_exchange_weak(first, &claim, std::memory_order_acq_rel, std::memory_order_acquire)) return;
+        state.next_dropped = static_cast<SharedState*>(first);
+        if (dropped_.compare_exchange_weak(first, &state, std::memory_order_acq_rel, std::memory_order_acquire)) return;
     }
-    claim.drop();
+    state.drop();
 }
 
 void ReducerLock::close() noexcept {
@@ -90,8 +90,8 @@ void ReducerLock::take_dropped() noexcept {
 }
 
 void ReducerLock::replace_dropped(void* next) noexcept {
-    auto* claim = static_cast<Claim*>(dropped_.exchange(next, std::memory_order_acq_rel));
-    while (claim != nullptr) std::exchange(claim, claim->next_dropped)->drop();
+    auto* state = static_cast<SharedState*>(dropped_.exchange(next, std::memory_order_acq_rel));
+    while (state != nullptr) std::exchange(state, state->next_dropped)->drop();
 }
 
 }  // namespace sumac::detail

@@ -8,7 +8,7 @@
 
 namespace sumac::detail {
 
-struct Claim;
+struct SharedState;
 
 /// The reducer and its claims share it, since a future may outlive the reducer.
 class ReducerLock {
@@ -27,7 +27,7 @@ public:
     void wait_and_lock() noexcept;
 
     /// Any thread may call it at any time. The claim waits in a list for the lock's next holder.
-    void drop(Claim& claim) noexcept;
+    void drop(SharedState& state) noexcept;
 
     /// Takes back the claims in that list, as taking the lock does. The caller holds the lock.
     void take_dropped() noexcept;

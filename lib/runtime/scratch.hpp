@@ -16,7 +16,7 @@
 namespace sumac::detail {
 
 /// Storage that is replaced by a larger piece when it is outgrown.
-struct Piece {
+struct GrowingBuffer {
     void* memory = nullptr;
     std::size_t bytes = 0;
 
@@ -32,91 +32,92 @@ struct Piece {
 /// The rows of exact sums, which a launch that ends well leaves zero. A caller's kernel may fail and leave them spoilt,
 /// so a scalar launch has its slot's, which are not lent again before the host knows. A wide launch always leaves its
 /// rows zero, so successive ones share theirs.
-class RowStore {
+class SuperaccumulatorStore {
 public:
-    void lend(ExactRoute& route, std::size_t rows, Arena& arena) {
+    void assign(ExactLaunchParams& params, std::size_t rows, Arena& arena) {
         if (rows == 0) return;
-        if (rows_.fit(rows * limb_count * sizeof(Limb), arena)) spoilt_ = true;
-        if (spoilt_) arena.clear(rows_.memory, rows_.bytes);
-        spoilt_ = false;
-        route.rows = static_cast<Limb*>(rows_.memory);
+        if (rows_.fit(rows * limb_count * sizeof(Limb), arena)) dirty_ = true;
+        if (dirty_) arena.clear(rows_.memory, rows_.bytes);
+        dirty_ = false;
+        params.rows = static_cast<Limb*>(rows_.memory);
     }
 
-    void spoil() { spoilt_ = true; }
+    void mark_dirty() { dirty_ = true; }
 
 private:
-    Piece rows_;
-    bool spoilt_ = false;
+    GrowingBuffer rows_;
+    bool dirty_ = false;
 };
 
 /// What a launch of that shape borrows.
-inline Storage storage_for(const Demand& demand) {
-    if (demand.storage) return *demand.storage;
-    const auto count = static_cast<std::size_t>(demand.count);
-    const std::size_t blocks = demand.blocks * count;
-    Storage storage;
-    if (demand.blocks > 1) storage = {.counters = count, .partial_bytes = blocks * demand.partial_bytes};
-    if (demand.exact_sums == 0) return storage;
-    storage.rows = count * demand.exact_sums;
-    if (!travels_tagged(demand.stage_bytes)) storage.stage_bytes = count * demand.stage_bytes;
-    if (demand.columns == 0) storage.far_column_bytes = blocks * column_bytes(demand.exact_sums, 1);
+inline ScratchSizes scratch_for(const LaunchRequest& request) {
+    if (request.storage) return *request.storage;
+    const auto count = static_cast<std::size_t>(request.count);
+    const std::size_t blocks = request.blocks * count;
+    ScratchSizes storage;
+    if (request.blocks > 1) storage = {.counters = count, .partial_bytes = blocks * request.partial_bytes};
+    if (request.exact_sums == 0) return storage;
+    storage.rows = count * request.exact_sums;
+    if (!fits_tagged_words(request.stage_bytes)) storage.stage_bytes = count * request.stage_bytes;
+    if (request.columns == 0) storage.global_column_bytes = blocks * column_bytes(request.exact_sums, 1);
     return storage;
 }
 
 class Scratch {
 public:
-    /// Makes room for all of `storage` but its rows, and tells `route` where it is.
-    void lend(ExactRoute& route, const Storage& storage, Arena& arena) {
+    /// Makes room for all of `storage` but its rows, and tells `params` where it is.
+    void assign(ExactLaunchParams& params, const ScratchSizes& storage, Arena& arena) {
         partials_.fit(storage.partial_bytes, arena);
         stages_.fit(storage.stage_bytes, arena);
-        columns_.fit(storage.far_column_bytes, arena);
+        columns_.fit(storage.global_column_bytes, arena);
         if (counters_.fit(storage.counters * sizeof(Word), arena)) highest_tag_ = UINT32_MAX;
         if (storage.counters != 0) {
             // A counter must hold a lower tag than the launch's, which fails in new memory and when tags wrap around.
-            if (route.tag <= highest_tag_) arena.clear(counters_.memory, counters_.bytes);
-            highest_tag_ = route.tag;
+            if (params.tag <= highest_tag_) arena.clear(counters_.memory, counters_.bytes);
+            highest_tag_ = params.tag;
         }
-        route.partials = partials_.memory;
-        route.counters = static_cast<Word*>(counters_.memory);
-        route.stages = static_cast<std::byte*>(stages_.memory);
-        route.far_columns = static_cast<std::uint32_t*>(columns_.memory);
+        params.partials = partials_.memory;
+        params.counters = static_cast<Word*>(counters_.memory);
+        params.stages = static_cast<std::byte*>(stages_.memory);
+        params.global_columns = static_cast<std::uint32_t*>(columns_.memory);
     }
 
-    RowStore wide_rows;
+    SuperaccumulatorStore wide_sums;
 
 private:
-    Piece partials_;
-    Piece counters_;
-    Piece stages_;
-    Piece columns_;
+    GrowingBuffer partials_;
+    GrowingBuffer counters_;
+    GrowingBuffer stages_;
+    GrowingBuffer columns_;
     std::uint32_t highest_tag_ = 0;
 };
 
 /// The tags and device memory of launches that run one after another.
-struct Stores {
+struct LaunchStorage {
     Arena memory;
     std::uint32_t last_tag = 0;
     std::vector<Scratch> scratch{};  // that of Sumac's kernels, then one for each route of a caller's kernel
 
-    /// All of a route but its way to the host. The kernel already has `earlier_routes`.
-    ExactRoute route_for(const Demand& demand, std::size_t earlier_routes, RowStore& own_rows) {
+    /// All of a route but its way to the host. The kernel already has `enclosing_launches`.
+    ExactLaunchParams params_for(const LaunchRequest& request, std::size_t enclosing_launches,
+                                 SuperaccumulatorStore& own_sums) {
         last_tag = last_tag == UINT32_MAX ? 1 : last_tag + 1;
-        ExactRoute route{};
-        route.destination = demand.destination;
-        route.tag = last_tag;
-        route.blocks = static_cast<std::uint32_t>(demand.blocks);
-        route.count = static_cast<std::uint32_t>(demand.count);
-        route.unfinished = demand.unfinished;
-        route.columns = demand.columns;
-        route.shared_behind = demand.shared_behind;
+        ExactLaunchParams params{};
+        params.destination = request.destination;
+        params.tag = last_tag;
+        params.blocks = static_cast<std::uint32_t>(request.blocks);
+        params.count = static_cast<std::uint32_t>(request.count);
+        params.writes_records = request.writes_records;
+        params.columns = request.columns;
+        params.shared_behind = request.shared_behind;
         // A caller's kernel on the wrong stream could otherwise keep one of Sumac's from delivering.
-        const std::size_t index = demand.always_delivers ? 0 : 1 + earlier_routes;
+        const std::size_t index = request.always_delivers ? 0 : 1 + enclosing_launches;
         if (index >= scratch.size()) scratch.resize(index + 1);
         Scratch& shared = scratch[index];
-        const Storage storage = storage_for(demand);
-        shared.lend(route, storage, memory);
-        (demand.storage ? shared.wide_rows : own_rows).lend(route, storage.rows, memory);
-        return route;
+        const ScratchSizes storage = scratch_for(request);
+        shared.assign(params, storage, memory);
+        (request.storage ? shared.wide_sums : own_sums).assign(params, storage.rows, memory);
+        return params;
     }
 };
 

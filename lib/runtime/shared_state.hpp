@@ -17,7 +17,7 @@ class UnreadErrors;
 using Clock = std::chrono::steady_clock;
 
 /// Its owner reuses it once it has settled and its ticket is gone. A ticket that outlives the owner owns it.
-struct Claim {
+struct SharedState {
     bool held = false;
     std::atomic<bool> settled = false;  // once it is, the ticket may read it without the lock
     std::atomic<bool> error_read = false;
@@ -26,12 +26,12 @@ struct Claim {
     std::exception_ptr error;
     std::shared_ptr<ReducerLock> lock;
     std::shared_ptr<UnreadErrors> unread;  // null with no device
-    Claim* next_dropped = nullptr;
+    SharedState* next_dropped = nullptr;
 
-    Claim() = default;
-    Claim(const Claim&) = delete;
-    Claim& operator=(const Claim&) = delete;
-    virtual ~Claim() = default;
+    SharedState() = default;
+    SharedState(const SharedState&) = delete;
+    SharedState& operator=(const SharedState&) = delete;
+    virtual ~SharedState() = default;
 
     /// These need the lock. This one settles it if the results are there, and returns whether it is settled.
     virtual bool look() = 0;

@@ -10,53 +10,53 @@
 namespace sumac::detail {
 namespace {
 
-constexpr std::chrono::microseconds patience{50};
+constexpr std::chrono::microseconds query_interval{50};
 
 }  // namespace
 
 bool Slot::look() {
-    return settled || books->advance(*this, false);
+    return settled || slots->advance(*this, false);
 }
 
 bool Slot::poll(Clock::time_point now) {
-    if (!settled && !books->device->is_usable()) [[unlikely]] {
+    if (!settled && !slots->device->is_usable()) [[unlikely]] {
         try {
-            books->device->refuse(demand.call);
+            slots->device->refuse(request.call);
         } catch (...) {
-            books->settle(*this, std::current_exception());
+            slots->settle(*this, std::current_exception());
         }
     }
     if (look()) return true;
-    if (ask_at == Clock::time_point{}) ask_at = now + patience;
+    if (ask_at == Clock::time_point{}) ask_at = now + query_interval;
     if (now < ask_at) return false;
-    ask_at = now + patience;
-    return books->advance(*this, true);
+    ask_at = now + query_interval;
+    return slots->advance(*this, true);
 }
 
 void Slot::drop() noexcept {
     held = false;
-    if (books == nullptr) {
+    if (slots == nullptr) {
         delete this;
     } else if (settled) {
-        books->shelve(*this, books->held);
+        slots->release(*this, slots->held);
     }
 }
 
 std::exception_ptr Slot::find_error() {
-    fault = inbox.fault();
+    fault = reader.fault();
     const std::int64_t replay = captured.replay;
     const auto refusal = [&](const auto&... cause) {
-        return std::make_exception_ptr(InvalidArgument{demand.call, text("replay ", replay, cause...)});
+        return std::make_exception_ptr(InvalidArgument{request.call, text("replay ", replay, cause...)});
     };
     // Asked last, so that it vouches for all that has been read of the mailbox.
-    if (replay != 0 && captured.recording->has_overtaken(replay)) {
+    if (replay != 0 && captured.graph->has_overtaken(replay)) {
         return refusal(" was not read in time; only the results of the last ", kept_replays, " are kept");
     }
     if (!fault) return nullptr;
-    if (replay != 0 && captured.recording->begun() < replay) {
+    if (replay != 0 && captured.graph->begun() < replay) {
         return refusal(" has not been launched on the reducer's stream");
     }
-    return diagnose(demand, *fault);
+    return diagnose(request, *fault);
 }
 
 }  // namespace sumac::detail

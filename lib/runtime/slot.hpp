@@ -18,23 +18,23 @@
 
 namespace sumac::detail {
 
-struct Slot final : Claim {
-    Ledger::Books* books = nullptr;    // null once the ledger is gone, and the ticket owns the slot
-    std::list<Slot*>::iterator entry;  // its node, which moves between the ledger's lists without allocating
+struct Slot final : SharedState {
+    LaunchQueue::SlotPool* slots = nullptr;  // null once the ledger is gone, and the ticket owns the slot
+    std::list<Slot*>::iterator entry;        // its node, which moves between the ledger's lists without allocating
     Word* mailbox = nullptr;
     std::size_t size_class = 0;
     Device::Event event = nullptr;
-    RowStore rows;
+    SuperaccumulatorStore rows;
 
-    Demand demand{};
-    Inbox inbox;
+    LaunchRequest request{};
+    MailboxReader reader;
     std::optional<FaultReport> fault;  // behind `error`, unless that is CUDA's
     Clock::time_point ask_at{};        // when a wait next asks the device; zero before the first wait
     bool has_event = false;            // `event` stands behind its kernel
 
     /// For a captured call, and for the wait on one of its replays.
     struct Captured {
-        std::shared_ptr<Recording> recording;
+        std::shared_ptr<GraphStorage> graph;
         void* place = nullptr;  // of its `CapturedLaunch`, in device memory
         Subscription subscription{};
         std::int64_t replay = 0;  // the one that is awaited, from 1

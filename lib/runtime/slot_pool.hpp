@@ -21,15 +21,15 @@
 
 namespace sumac::detail {
 
-struct Ledger::Books {
+struct LaunchQueue::SlotPool {
     Device* device = nullptr;
     Completion completion = Completion::atomic;
 
-    Stores stores;
+    LaunchStorage storage;
     Arena mapped_memory{device, Memory::mapped};
-    std::vector<std::shared_ptr<Recording>> recordings{};  // the newest last
-    std::size_t open_routes = 0;
-    Piece workspace{};
+    std::vector<std::shared_ptr<GraphStorage>> graphs{};  // the newest last
+    std::size_t open_launches = 0;
+    GrowingBuffer workspace{};
     bool unfenced_writes = false;  // the host may read something that was written since the last launch that fenced
 
     std::shared_ptr<ReducerLock> lock = std::make_shared<ReducerLock>();
@@ -48,26 +48,26 @@ struct Ledger::Books {
     std::uint64_t ended = 0;
 
     /// The recording of the capture under way, or null.
-    Recording* recording(const char* call) {
+    GraphStorage* graph(const char* call) {
         const auto capture = device != nullptr ? device->capture(call) : std::nullopt;
         if (!capture) [[likely]]
             return nullptr;
-        if (recordings.empty() || !recordings.back()->is_of(*capture)) {
+        if (graphs.empty() || !graphs.back()->is_of(*capture)) {
             // A replay whose future was dropped holds its recording until someone looks.
             for (auto next = in_flight.begin(); next != in_flight.end();) {
                 if (Slot* const slot = *next++; slot->captured.replay != 0) slot->look();
             }
             const auto unused = std::ranges::find_if(
-                recordings, [](const auto& each) { return each.use_count() == 1 && !each->has_graph(); });
-            if (unused == recordings.end()) {
-                recordings.push_back(std::make_shared<Recording>(*device));
+                graphs, [](const auto& each) { return each.use_count() == 1 && !each->has_graph(); });
+            if (unused == graphs.end()) {
+                graphs.push_back(std::make_shared<GraphStorage>(*device));
             } else {
-                std::swap(*unused, recordings.back());
+                std::swap(*unused, graphs.back());
                 unread->gather(0);
             }
-            recordings.back()->open(*capture);
+            graphs.back()->open(*capture);
         }
-        return recordings.back().get();
+        return graphs.back().get();
     }
 
     Slot& take_slot(std::size_t mailbox_bytes) {
@@ -78,7 +78,7 @@ struct Ledger::Books {
         }
         if (stock.empty()) {
             auto slot = std::make_unique<Slot>();
-            slot->books = this;
+            slot->slots = this;
             slot->size_class = size_class;
             slot->lock = lock;
             slot->unread = unread;
@@ -98,13 +98,13 @@ struct Ledger::Books {
         return slot;
     }
 
-    /// Makes all that the wait for `demand` needs, but its inbox.
-    void equip(Slot& slot, const Demand& demand) {
+    /// Makes all that the wait for `request` needs, but its inbox.
+    void prepare(Slot& slot, const LaunchRequest& request) {
         if (fault_probe == nullptr) fault_probe = device->create_event();
-        slot.has_event = completion == Completion::event || !demand.always_delivers;
+        slot.has_event = completion == Completion::event || !request.always_delivers;
         if (slot.has_event && slot.event == nullptr) slot.event = device->create_event();
-        slot.results.resize(demand.count * demand.mailed_bytes());
-        slot.demand = demand;
+        slot.results.resize(request.count * request.host_bytes());
+        slot.request = request;
     }
 
     /// Follows a kernel that has been queued.
@@ -139,24 +139,24 @@ struct Ledger::Books {
         return nullptr;
     }
 
-    void shelve(Slot& slot, std::list<Slot*>& from) noexcept {
+    void release(Slot& slot, std::list<Slot*>& from) noexcept {
         if (!slot.held) {
             // A replay's faults are in its log.
-            if (slot.fault && slot.demand.has_effects && !slot.error_read && !slot.captured.recording) {
-                unread->keep(slot.demand, *slot.fault);
+            if (slot.fault && slot.request.has_side_effects && !slot.error_read && !slot.captured.graph) {
+                unread->keep(slot.request, *slot.fault);
             }
             slot.fault.reset();
-            if (slot.captured.recording) slot.captured = {};
+            if (slot.captured.graph) slot.captured = {};
         }
         std::list<Slot*>& to = slot.held ? held : idle[slot.size_class];
         to.splice(to.begin(), from, slot.entry);
     }
 
     void settle(Slot& slot, std::exception_ptr error) noexcept {
-        if (error) slot.rows.spoil();
+        if (error) slot.rows.mark_dirty();
         slot.error = std::move(error);
         slot.settled.store(true, std::memory_order_release);
-        shelve(slot, in_flight);
+        release(slot, in_flight);
     }
 
     [[nodiscard]] bool has_ended(const Slot& slot, bool ask) const {
@@ -171,12 +171,12 @@ struct Ledger::Books {
         try {
             over = has_ended(slot, ask);
         } catch (const CudaError&) {
-            const bool arrived = completion == Completion::atomic && slot.inbox.collect(slot.results.data());
+            const bool arrived = completion == Completion::atomic && slot.reader.collect(slot.results.data());
             settle(slot, arrived ? slot.find_error() : std::current_exception());
             return true;
         }
         if (!over && completion == Completion::event) return false;
-        const bool complete = slot.inbox.collect(slot.results.data());
+        const bool complete = slot.reader.collect(slot.results.data());
         // A launch that lacks a result stays until it has ended, because its blocks may still write to the mailbox.
         if (!complete && !over) return false;
         std::exception_ptr error = slot.find_error();

@@ -11,37 +11,37 @@
 namespace sumac::detail {
 
 FaultLog UnreadErrors::open_log(void* faults) {
-    if (alarm_ == nullptr) alarm_ = new (books_->mapped_memory.take(storage_alignment)) Word{};
+    if (any_fault_ == nullptr) any_fault_ = new (slots_->mapped_memory.take(storage_alignment)) Word{};
     std::fill_n(static_cast<Word*>(faults), fault_words, 0);
-    return {static_cast<Word*>(faults), alarm_};
+    return {static_cast<Word*>(faults), any_fault_};
 }
 
-void UnreadErrors::keep(const Demand& demand, FaultReport report) noexcept {
-    if (!first_) first_ = {demand, report};
+void UnreadErrors::keep(const LaunchRequest& request, FaultReport report) noexcept {
+    if (!first_) first_ = {request, report};
 }
 
 void UnreadErrors::gather(std::uint64_t serial) {
-    if (books_ == nullptr) return;
-    books_->lock->take_dropped();
-    std::list<Slot*>& in_flight = books_->in_flight;
+    if (slots_ == nullptr) return;
+    slots_->lock->take_dropped();
+    std::list<Slot*>& in_flight = slots_->in_flight;
     const bool has_earlier = !in_flight.empty() && in_flight.front()->serial < serial;
-    if ((!has_earlier && alarm_ == nullptr) || !books_->device->is_usable()) return;
+    if ((!has_earlier && any_fault_ == nullptr) || !slots_->device->is_usable()) return;
 
     for (auto next = in_flight.begin(); next != in_flight.end() && (*next)->serial < serial;) {
         // Settling takes the slot out of the list, and keeps its error if it was dropped.
         Slot& slot = **next++;
-        if (!slot.look() && !slot.held && slot.demand.has_effects) slot.wait();
+        if (!slot.look() && !slot.held && slot.request.has_side_effects) slot.wait();
     }
 
-    if (alarm_ == nullptr) return;
-    const MappedWord alarm{*alarm_};
-    if (!std::exchange(read_again_, false) && alarm.load(cuda::memory_order_acquire) == 0) return;
+    if (any_fault_ == nullptr) return;
+    const MappedWord any_fault{*any_fault_};
+    if (!std::exchange(read_again_, false) && any_fault.load(cuda::memory_order_acquire) == 0) return;
     // A kernel writes its fault and then the alarm, so a fault that the reading below misses raises it again.
-    alarm.store(0, cuda::memory_order_relaxed);
+    any_fault.store(0, cuda::memory_order_relaxed);
     cuda::atomic_thread_fence(cuda::memory_order_seq_cst, cuda::thread_scope_system);
-    if (books_->window_log) read_log(*books_->window_log);
-    for (const auto& recording : books_->recordings) {
-        for (const LoggedCall& call : recording->logged_calls()) read_log(call);
+    if (slots_->window_log) read_log(*slots_->window_log);
+    for (const auto& graph : slots_->graphs) {
+        for (const LoggedCall& call : graph->logged_calls()) read_log(call);
     }
 }
 
@@ -50,20 +50,21 @@ void UnreadErrors::read_log(const LoggedCall& call) noexcept {
         const MappedWord entry{call.faults[kind]};
         const Word word = entry.load(cuda::memory_order_relaxed);
         if (word == 0) continue;
-        const Slot* const reader = books_->held_replay(call.place, static_cast<std::uint32_t>(word >> 32U));
+        const Slot* const reader = slots_->held_replay(call.place, static_cast<std::uint32_t>(word >> 32U));
         if (reader != nullptr && !reader->error_read) {
             read_again_ = true;
             continue;
         }
         entry.store(0, cuda::memory_order_relaxed);
-        if (reader == nullptr) keep(call.demand, {static_cast<Fault>(kind), static_cast<std::uint32_t>(word)});
+        if (reader == nullptr) keep(call.request, {static_cast<Fault>(kind), static_cast<std::uint32_t>(word)});
     }
 }
 
 void UnreadErrors::throw_first() {
     if (!first_) return;
-    const std::exception_ptr error = diagnose(
-        first_->demand, first_->report, text(" (in an earlier ", first_->demand.call, " with no future to report it)"));
+    const std::exception_ptr error =
+        diagnose(first_->request, first_->report,
+                 text(" (in an earlier ", first_->request.call, " with no future to report it)"));
     first_.reset();
     std::rethrow_exception(error);
 }

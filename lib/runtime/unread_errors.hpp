@@ -12,7 +12,7 @@ namespace sumac::detail {
 
 /// A launch with a `FaultLog`.
 struct LoggedCall {
-    Demand demand;
+    LaunchRequest request;
     Word* faults;
     const void* place;  // of its `CapturedLaunch`, or null
 };
@@ -20,14 +20,14 @@ struct LoggedCall {
 /// It keeps the first such error, for the next `get` or `synchronize`. All its members need the reducer's lock.
 class UnreadErrors {
 public:
-    explicit UnreadErrors(Ledger::Books& books) : books_{&books} {}
+    explicit UnreadErrors(LaunchQueue::SlotPool& slots) : slots_{&slots} {}
 
     /// Makes a log for a launch. `faults` is mapped memory for it.
     FaultLog open_log(void* faults);
 
-    [[nodiscard]] Word* alarm() const { return alarm_; }
+    [[nodiscard]] Word* any_fault() const { return any_fault_; }
 
-    void keep(const Demand& demand, FaultReport report) noexcept;
+    void keep(const LaunchRequest& request, FaultReport report) noexcept;
 
     /// Looks for errors in the logs, and in the dropped launches ahead of number `serial`, whose result has come.
     void gather(std::uint64_t serial);
@@ -36,18 +36,18 @@ public:
     void throw_first();
 
     /// The ledger is gone. Futures that outlive it can still throw what has been gathered.
-    void detach() noexcept { books_ = nullptr; }
+    void detach() noexcept { slots_ = nullptr; }
 
 private:
     struct Unread {
-        Demand demand;
+        LaunchRequest request;
         FaultReport report;
     };
 
     void read_log(const LoggedCall& call) noexcept;
 
-    Ledger::Books* books_;
-    Word* alarm_ = nullptr;
+    LaunchQueue::SlotPool* slots_;
+    Word* any_fault_ = nullptr;
     bool read_again_ = false;  // a log holds a fault that the future of its replay may yet throw
     std::optional<Unread> first_;
 };

@@ -13,8 +13,8 @@ using namespace sumac;
 
 TEST(ClusterWalk, ItMeetsTheSameSitesPastABadLabelHoweverItIsCut) {
     std::vector<int> labels{1, 7, 1, 1, -1, 1};
-    detail::Notes notes{detail::no_index, 0, 0};
-    const detail::LabelWalk walk{detail::Box{{6, 1, 1, 1, 1}}, {labels.data(), {}}, 1, nullptr, &notes};
+    detail::ClusterStatus status{detail::no_index, 0, 0};
+    const detail::LabelWalk walk{detail::Box{{6, 1, 1, 1, 1}}, {labels.data(), {}}, 1, nullptr, &status};
     for (const std::uint32_t cut : {0, 2, 5}) {
         std::vector<std::uint32_t> met;
         const auto visit = [&](std::uint32_t /*cluster*/, const detail::Place& place) { met.push_back(place[0]); };
@@ -22,7 +22,7 @@ TEST(ClusterWalk, ItMeetsTheSameSitesPastABadLabelHoweverItIsCut) {
         walk(0, cut, visit);
         std::ranges::sort(met);
         EXPECT_EQ(met, (std::vector<std::uint32_t>{0, 2, 3, 5}));
-        EXPECT_EQ(notes.bad_site, 1);
+        EXPECT_EQ(status.bad_site, 1);
     }
 }
 
@@ -30,13 +30,13 @@ struct CountedWindings {
     detail::Windings trees;
     std::int64_t* loads;
 
-    [[nodiscard]] detail::Kin parent(detail::Node child) const {
+    [[nodiscard]] detail::Parent parent(detail::Node child) const {
         ++*loads;
         return trees.parent(child);
     }
 
-    detail::Kin operator()(detail::Node child, detail::Kin kin) const { return trees(child, kin); }
-    void shorten(detail::Node child, detail::Kin kin) const { trees.shorten(child, kin); }
+    detail::Parent operator()(detail::Node child, detail::Parent candidate) const { return trees(child, candidate); }
+    void shorten(detail::Node child, detail::Parent candidate) const { trees.shorten(child, candidate); }
 };
 
 TEST(Windings, TheRungsOfALadderTakeAFewStepsEachAndKeepTheirTurns) {
@@ -44,7 +44,7 @@ TEST(Windings, TheRungsOfALadderTakeAFewStepsEachAndKeepTheirTurns) {
     constexpr std::uint32_t nodes = 20'000;
     std::vector<std::uint64_t> entries(nodes);
     for (detail::Node node = 0; node < nodes; ++node) {
-        entries[node] = detail::Windings::packed(node < 2 ? detail::Kin{node} : detail::Kin{node - 2, 1});
+        entries[node] = detail::Windings::packed(node < 2 ? detail::Parent{node} : detail::Parent{node - 2, 1});
     }
     std::int64_t loads = 0;
     const CountedWindings trees{{entries.data()}, &loads};

@@ -49,41 +49,42 @@ struct Units {
 
 class Records : public testing::TestWithParam<Completion> {
 public:
-    Records() { exchange.attach({std::shared_ptr<void>{}, &ledger}); }
+    Records() { exchange.attach({std::shared_ptr<void>{}, &queue}); }
 
     template <class Kernel>
-    Future<Results> merged(std::int64_t count, const Demand& needs, unsigned threads, unsigned blocks, Kernel kernel) {
+    Future<Results> merged(std::int64_t count, const LaunchRequest& needs, unsigned threads, unsigned blocks,
+                           Kernel kernel) {
         const auto work = [&] {
-            return ledger.launch(needs, [&](const ExactRoute& route) {
-                device.launch(blocks, threads, [=](const ThreadBlock& block) { kernel(block, route); });
+            return queue.launch(needs, [&](const ExactLaunchParams& params) {
+                device.launch(blocks, threads, [=](const ThreadBlock& block) { kernel(block, params); });
             });
         };
-        return Future<Results>{exchange.merge(Merger<Op, InOrder>{op, {count}}.recipe("test"), work)};
+        return Future<Results>{exchange.merge(OpEraser<Op, InOrder>{op, {count}}.erased("test"), work)};
     }
 
     /// Each block but an `absent` one gives 64 (r + 1) to the sum of result r, and each of its 2 threads 1 to the
     /// count.
     Future<Results> scalar(unsigned blocks, int count, unsigned absent = ~0U) {
-        return merged(count, demand<Op>("test", blocks, count, nullptr, true), 2, blocks,
-                      [=](const ThreadBlock& block, const ExactRoute& route) {
+        return merged(count, request_for<Op>("test", blocks, count, nullptr, true), 2, blocks,
+                      [=](const ThreadBlock& block, const ExactLaunchParams& params) {
                           for (int r = 0; r < count && block.place() != absent; ++r)
-                              finish_block(block, op, route, {{}, {1}}, r, Units{r + 1});
+                              finish_block(block, op, params, {{}, {1}}, r, Units{r + 1});
                       });
     }
 
     /// The same for two results, by the wide step.
     Future<Results> wide(unsigned blocks) {
-        using Exit = Outlet<ResultOf<Op>>;
-        const Storage storage{blocks, sizeof(RestValue<Op>) * blocks * 2, 2};
-        const Demand needs = Exit::demand("test", 2, nullptr, storage, record_of<Op>().bytes());
-        return merged(2, needs, 4, blocks, [=](const ThreadBlock& block, const ExactRoute& route) {
-            const Exit outlet{route, 2, 1};
-            const Meeting meeting{0, blocks, static_cast<unsigned>(block.place()), 2, 2};
+        using Exit = ResultWriter<ResultOf<Op>>;
+        const ScratchSizes storage{blocks, sizeof(RestValue<Op>) * blocks * 2, 2};
+        const LaunchRequest needs = Exit::request_for("test", 2, nullptr, storage, record_of<Op>().bytes());
+        return merged(2, needs, 4, blocks, [=](const ThreadBlock& block, const ExactLaunchParams& params) {
+            const Exit writer{params, 2, 1};
+            const ReductionTree tree{0, blocks, static_cast<unsigned>(block.place()), 2, 2};
             const auto limb = [](unsigned e, unsigned k) { return Units{e + 1}.total(k); };
             if (finish_wide<2>(
-                    block, op, route, meeting, 2, {{}, {2}}, Rows{route.rows}, limb, [](const auto&) { FAIL(); },
-                    [&] { return outlet.records(record_of<Op>(), 0); })) {
-                outlet.close(block);
+                    block, op, params, tree, 2, {{}, {2}}, GridSuperaccumulator{params.rows}, limb,
+                    [](const auto&) { FAIL(); }, [&] { return writer.records(record_of<Op>(), 0); })) {
+                writer.close(block);
             }
         });
     }
@@ -96,7 +97,7 @@ public:
 
     std::vector<std::size_t> posted;
     ThreadDevice device;
-    Ledger ledger{device, GetParam()};
+    LaunchQueue queue{device, GetParam()};
     Exchange exchange{std::make_unique<Twin>(posted)};
 };
 
@@ -111,13 +112,13 @@ TEST_P(Records, BothStepsLeaveOutTheInitialValueAndLeaveTheirRowsClear) {
 }
 
 TEST_P(Records, AWideLaunchFlagsItsRecordsHoweverFewTheirBytes) {
-    using Exit = Outlet<char>;
+    using Exit = ResultWriter<char>;
     for (const int count : {1, 4, 5, 256, 257}) {
         const Future<std::vector<char>> records{
-            ledger.launch(Exit::demand("test", count, nullptr, {}, 1), [&](const ExactRoute& route) {
-                device.launch(1, 1, [count, outlet = Exit{route, count, 1}](const ThreadBlock& block) {
-                    std::fill_n(outlet.records({0, 1}, 0), count, std::byte{7});
-                    outlet.close(block);
+            queue.launch(Exit::request_for("test", count, nullptr, {}, 1), [&](const ExactLaunchParams& params) {
+                device.launch(1, 1, [count, writer = Exit{params, count, 1}](const ThreadBlock& block) {
+                    std::fill_n(writer.records({0, 1}, 0), count, std::byte{7});
+                    writer.close(block);
                 });
             })};
         EXPECT_EQ(records.get(), std::vector<char>(count, 7));
@@ -140,15 +141,15 @@ TEST_P(Records, CollectivesWaitForTheirKernelsAndGoInLaunchOrder) {
 
 TEST_P(Records, TheErrorOfAPartThatWroteToMemoryIsThrownOnce) {
     const auto failing = [&] {
-        Demand needs = demand<Op>("test", 1, 1, nullptr, true);
-        needs.has_effects = true;
-        return merged(1, needs, 1, 1, [](const ThreadBlock& /*block*/, const ExactRoute& /*route*/) {});
+        LaunchRequest needs = request_for<Op>("test", 1, 1, nullptr, true);
+        needs.has_side_effects = true;
+        return merged(1, needs, 1, 1, [](const ThreadBlock& /*block*/, const ExactLaunchParams& /*params*/) {});
     };
     const auto synchronize = [&] {
-        const Ledger::Use use{ledger, "test"};
+        const LaunchQueue::Use use{queue, "test"};
         exchange.flush();
         device.drain();
-        ledger.settle_all();
+        queue.settle_all();
     };
     failing();
     EXPECT_TRUE(throws<KernelError>("with no future to report it", synchronize));

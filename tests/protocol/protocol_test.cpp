@@ -22,25 +22,25 @@ using Totals = std::vector<std::int64_t>;
 class Protocol : public testing::TestWithParam<Completion> {
 public:
     void TearDown() override {
-        ledger.reset();
+        queue.reset();
         EXPECT_EQ(device.live, 0);
     }
 
-    /// Launches `kernel(block, route)` on `grid` blocks of `threads` threads.
+    /// Launches `kernel(block, params)` on `grid` blocks of `threads` threads.
     template <class Op, class Kernel>
-    Ticket launch(unsigned blocks, unsigned count, unsigned grid, unsigned threads, Kernel kernel,
-                  void* into = nullptr) {
-        const Ledger::Use use{*ledger, "test"};
-        return ledger->launch(demand<Op>("test", blocks, count, into), [&](const Route& route) {
-            device.launch(grid, threads, [=](const ThreadBlock& block) { kernel(block, route); });
+    FutureHandle launch(unsigned blocks, unsigned count, unsigned grid, unsigned threads, Kernel kernel,
+                        void* into = nullptr) {
+        const LaunchQueue::Use use{*queue, "test"};
+        return queue->launch(request_for<Op>("test", blocks, count, into), [&](const LaunchParams& params) {
+            device.launch(grid, threads, [=](const ThreadBlock& block) { kernel(block, params); });
         });
     }
 
     /// Block b gives b + `seed`, so the result is `expected(seed, blocks)`.
     Future<std::int64_t> good(std::int64_t seed, unsigned blocks = 4) {
         return Future<std::int64_t>{
-            launch<Total>(blocks, 1, blocks, 1, [=](const ThreadBlock& block, const Route& route) {
-                finish_block(block, Total{}, route, block.place() + seed, 0);
+            launch<Total>(blocks, 1, blocks, 1, [=](const ThreadBlock& block, const LaunchParams& params) {
+                finish_block(block, Total{}, params, block.place() + seed, 0);
             })};
     }
 
@@ -49,24 +49,24 @@ public:
     }
 
     Future<std::int64_t> unfinished() {
-        return Future<std::int64_t>{launch<Total>(4, 1, 4, 1, [](const ThreadBlock& block, const Route& route) {
-            if (block.place() != 2) finish_block(block, Total{}, route, 1000, 0);
+        return Future<std::int64_t>{launch<Total>(4, 1, 4, 1, [](const ThreadBlock& block, const LaunchParams& params) {
+            if (block.place() != 2) finish_block(block, Total{}, params, 1000, 0);
         })};
     }
 
     /// Index k gets k + 1 from each thread that feeds it.
-    Ticket by_groups(unsigned blocks, unsigned count, unsigned groups, unsigned threads, void* into = nullptr) {
-        const auto kernel = [=](const ThreadBlock& block, const Route& route) {
+    FutureHandle by_groups(unsigned blocks, unsigned count, unsigned groups, unsigned threads, void* into = nullptr) {
+        const auto kernel = [=](const ThreadBlock& block, const LaunchParams& params) {
             const std::int64_t share = count / groups;
             const auto first = static_cast<std::int64_t>(block.place() / blocks) * share;
             for (std::int64_t index = first; index < first + share; ++index)
-                finish_block(block, Total{}, route, index + 1, index);
+                finish_block(block, Total{}, params, index + 1, index);
         };
         return launch<Total>(blocks, count, blocks * groups, threads, kernel, into);
     }
 
     ThreadDevice device;
-    std::unique_ptr<Ledger> ledger = std::make_unique<Ledger>(device, GetParam());
+    std::unique_ptr<LaunchQueue> queue = std::make_unique<LaunchQueue>(device, GetParam());
 };
 
 INSTANTIATE_TEST_SUITE_P(Modes, Protocol, testing::Values(Completion::atomic, Completion::event),
@@ -119,8 +119,8 @@ TEST_P(Protocol, DroppedLaunchesGiveTheirSlotsBackEvenIfTheyFailed) {
 
 template <std::size_t Size>
 void expect_every_byte(Protocol& test) {
-    const auto kernel = [](const ThreadBlock& block, const Route& route) {
-        finish_block(block, AddBytes<Size>{}, route, ScrambledBytes<Size>{}(static_cast<std::int64_t>(block.place())),
+    const auto kernel = [](const ThreadBlock& block, const LaunchParams& params) {
+        finish_block(block, AddBytes<Size>{}, params, ScrambledBytes<Size>{}(static_cast<std::int64_t>(block.place())),
                      0);
     };
     for (const unsigned blocks : {1, 5, 2}) {
@@ -141,23 +141,23 @@ TEST_P(Protocol, EveryByteArrivesInBothFormsOfEntry) {
 
 TEST_P(Protocol, AnOldPayloadIsNeverTakenForATaggedWord) {
     // A wide result leaves words with the next launch's tag all over the mailbox that the next launch then gets.
-    ledger = std::make_unique<Ledger>(device, GetParam(), 0);
+    queue = std::make_unique<LaunchQueue>(device, GetParam(), 0);
     Bytes<400> forged{};
     for (std::size_t i = 4; i < sizeof(forged); i += 8) forged.byte[i] = 2;
-    const auto forge = [=](const ThreadBlock& block, const Route& route) {
-        finish_block(block, AddBytes<400>{}, route, forged, 0);
+    const auto forge = [=](const ThreadBlock& block, const LaunchParams& params) {
+        finish_block(block, AddBytes<400>{}, params, forged, 0);
     };
     EXPECT_TRUE(Future<Bytes<400>>{launch<AddBytes<400>>(1, 1, 1, 1, forge)}.get() == forged);
 
     const auto value = ScrambledBytes<160>{}(0);
-    const auto kernel = [=](const ThreadBlock& block, const Route& route) {
+    const auto kernel = [=](const ThreadBlock& block, const LaunchParams& params) {
         // Only the first word is new when the host looks.
         std::uint32_t first = 0;
         std::memcpy(&first, &value, sizeof(first));
-        const Postbox box = postbox_of(route);
-        box.post(box.words[fault_words], first, cuda::memory_order_relaxed);
+        const MailboxWriter mailbox = mailbox_of(params);
+        mailbox.post(mailbox.words[fault_words], first, cuda::memory_order_relaxed);
         std::this_thread::sleep_for(std::chrono::milliseconds{20});
-        finish_block(block, AddBytes<160>{}, route, value, 0);
+        finish_block(block, AddBytes<160>{}, params, value, 0);
     };
     EXPECT_TRUE(Future<Bytes<160>>{launch<AddBytes<160>>(1, 1, 1, 1, kernel)}.get() == value);
 }
@@ -170,11 +170,12 @@ TEST_P(Protocol, ResultsThatStayBehindAreThereOnceTheFutureIsReady) {
 
 TEST_P(Protocol, TwoRoutesOfOneKernelShareNoStorage) {
     Future<std::int64_t> inner;
-    const Future<std::int64_t> outer{ledger->launch(demand<Total>("test", 6, 1), [&](const Route& first) {
-        inner = Future<std::int64_t>{launch<Total>(6, 1, 6, 2, [=](const ThreadBlock& block, const Route& second) {
-            finish_block(block, Total{}, first, 1, 0);
-            finish_block(block, Total{}, second, 100, 0);
-        })};
+    const Future<std::int64_t> outer{queue->launch(request_for<Total>("test", 6, 1), [&](const LaunchParams& first) {
+        inner =
+            Future<std::int64_t>{launch<Total>(6, 1, 6, 2, [=](const ThreadBlock& block, const LaunchParams& second) {
+                finish_block(block, Total{}, first, 1, 0);
+                finish_block(block, Total{}, second, 100, 0);
+            })};
     })};
     EXPECT_EQ(outer.get(), 12);
     EXPECT_EQ(inner.get(), 1200);
@@ -192,7 +193,7 @@ TEST_P(Protocol, AnUnfinishedCountReachesNoOtherLaunch) {
 }
 
 TEST_P(Protocol, TagsWrapAroundEvenPastAnUnfinishedCount) {
-    ledger = std::make_unique<Ledger>(device, GetParam(), UINT32_MAX - 2);
+    queue = std::make_unique<LaunchQueue>(device, GetParam(), UINT32_MAX - 2);
     EXPECT_EQ(good(1).get(), expected(1));
     unfinished();
     for (int i = 0; i < 3; ++i) EXPECT_EQ(good(i).get(), expected(i));
@@ -200,8 +201,8 @@ TEST_P(Protocol, TagsWrapAroundEvenPastAnUnfinishedCount) {
 
 TEST_P(Protocol, EachBreachOfContractIsNamed) {
     const auto run = [&](unsigned grid, auto index_of) {
-        Future<Totals>{launch<Total>(3, 3, grid, 2, [=](const ThreadBlock& block, const Route& route) {
-            finish_block(block, Total{}, route, 1, index_of(static_cast<std::int64_t>(block.place())));
+        Future<Totals>{launch<Total>(3, 3, grid, 2, [=](const ThreadBlock& block, const LaunchParams& params) {
+            finish_block(block, Total{}, params, 1, index_of(static_cast<std::int64_t>(block.place())));
         })}.get();
     };
     for (const unsigned grid : {2, 4, 6, 12}) {
@@ -216,24 +217,26 @@ TEST_P(Protocol, EachBreachOfContractIsNamed) {
 
 TEST_P(Protocol, ABlockThatFeedsAnIndexTwiceGetsNoOldPartial) {
     EXPECT_EQ(good(1000).get(), expected(1000));
-    const Future<std::int64_t> twice{launch<Total>(4, 1, 4, 1, [](const ThreadBlock& block, const Route& route) {
-        for (int feed = 0; feed < 2 && block.place() < 2; ++feed) finish_block(block, Total{}, route, 1, 0);
-    })};
+    const Future<std::int64_t> twice{
+        launch<Total>(4, 1, 4, 1, [](const ThreadBlock& block, const LaunchParams& params) {
+            for (int feed = 0; feed < 2 && block.place() < 2; ++feed) finish_block(block, Total{}, params, 1, 0);
+        })};
     EXPECT_TRUE(throws<KernelError>("a partial that is not its own", [&] { twice.get(); }));
     EXPECT_EQ(good(5).get(), expected(5));
 }
 
 TEST_P(Protocol, AKernelOnAnotherStreamCannotSlipATermIntoALaterLaunch) {
-    Route stray{};
-    ledger->launch(demand<Total>("test", 4, 1), [&](const Route& route) { stray = route; });
+    LaunchParams stray{};
+    queue->launch(request_for<Total>("test", 4, 1), [&](const LaunchParams& params) { stray = params; });
     // One thread plays this launch's first block, then a late block of the stray kernel, then this launch's second.
-    const Future<std::int64_t> victim{launch<Total>(2, 1, 2, 1, [=](const ThreadBlock& block, const Route& route) {
-        if (block.place() != 0) return;
-        finish_block(block, Total{}, route, 1, 0);
-        ThreadBlock::Shared shared{1};
-        finish_block(ThreadBlock{shared, 0, 0, 4}, Total{}, stray, 1000, 0);
-        finish_block(ThreadBlock{shared, 0, 1, 2}, Total{}, route, 2, 0);
-    })};
+    const Future<std::int64_t> victim{
+        launch<Total>(2, 1, 2, 1, [=](const ThreadBlock& block, const LaunchParams& params) {
+            if (block.place() != 0) return;
+            finish_block(block, Total{}, params, 1, 0);
+            ThreadBlock::Shared shared{1};
+            finish_block(ThreadBlock{shared, 0, 0, 4}, Total{}, stray, 1000, 0);
+            finish_block(ThreadBlock{shared, 0, 1, 2}, Total{}, params, 2, 0);
+        })};
     EXPECT_THROW(victim.get(), KernelError);
     EXPECT_EQ(good(5).get(), expected(5));
 }
@@ -248,10 +251,10 @@ TEST_P(Protocol, AnotherThreadMayDropFuturesWhileTheLedgerWorksAndEnds) {
         }
     }};
     for (int i = 0; i < 50; ++i) {
-        const Ledger::Use use{*ledger, "test"};
+        const LaunchQueue::Use use{*queue, "test"};
         ASSERT_EQ(good(i).get(), expected(i));
     }
-    ledger.reset();
+    queue.reset();
 }
 
 TEST_P(Protocol, OfTwoThreadsAtOnceOneIsRefused) {
@@ -259,7 +262,7 @@ TEST_P(Protocol, OfTwoThreadsAtOnceOneIsRefused) {
     const auto work = [&](std::int64_t seed) {
         while (sums < 200) {
             try {
-                const Ledger::Use use{*ledger, "test"};
+                const LaunchQueue::Use use{*queue, "test"};
                 ASSERT_EQ(good(seed).get(), expected(seed));
                 ++sums;
             } catch (const InvalidArgument&) {
@@ -272,10 +275,11 @@ TEST_P(Protocol, OfTwoThreadsAtOnceOneIsRefused) {
 }
 
 TEST_P(Protocol, ALaunchThatAlwaysDeliversNeedsNoEventAndStillSeesAFault) {
-    Demand needs = demand<Total>("test", 1, 1);
+    LaunchRequest needs = request_for<Total>("test", 1, 1);
     needs.always_delivers = true;
     device.fault();
-    const Future<std::int64_t> never{ledger->launch(needs, [&](const Route& /*route*/) { device.launch(1, 1, {}); })};
+    const Future<std::int64_t> never{
+        queue->launch(needs, [&](const LaunchParams& /*params*/) { device.launch(1, 1, {}); })};
     EXPECT_TRUE(throws<CudaError>("faulted", [&] { never.get(); }));
 }
 
@@ -286,7 +290,7 @@ TEST_P(Protocol, ADeviceFaultFailsWhatWasStillToCome) {
     const auto first = good(2);
     const auto second = good(3);
     EXPECT_TRUE(throws<CudaError>("faulted", [&] { second.get(); }));
-    ledger.reset();
+    queue.reset();
     EXPECT_TRUE(throws<CudaError>("faulted", [&] { first.get(); }));
     EXPECT_EQ(before.get(), expected(1));
 }
@@ -297,7 +301,7 @@ TEST_P(Protocol, ALedgerWhoseDeviceIsGoneReadsNoMailbox) {
     const auto unread = good(2);
     device.drain();
     device.gone = true;
-    ledger.reset();
+    queue.reset();
     EXPECT_TRUE(throws<CudaError>("was reset", [&] { unread.get(); }));
     EXPECT_EQ(read.get(), expected(1));
 }
@@ -306,7 +310,7 @@ TEST_P(Protocol, FuturesOutliveTheirLedger) {
     const auto failed = unfinished();
     good(0);
     const auto total = good(7);
-    ledger.reset();
+    queue.reset();
     EXPECT_TRUE(total.ready());
     EXPECT_EQ(total.get(), expected(7));
     EXPECT_TRUE(throws<KernelError>("ended without result", [&] { failed.get(); }));
@@ -315,7 +319,7 @@ TEST_P(Protocol, FuturesOutliveTheirLedger) {
 TEST_P(Protocol, RunningOutOfMemoryAnywhereLeavesTheLedgerUsable) {
     const auto wide = [&] { return Future<Totals>{by_groups(2, 9000, 1, 1)}.get().back(); };
     for (int place = 0; place < 5; ++place) {
-        ledger = std::make_unique<Ledger>(device, GetParam());
+        queue = std::make_unique<LaunchQueue>(device, GetParam());
         device.failing = device.acquired + place;
         EXPECT_TRUE(throws<OutOfMemory>("memory ran out", wide)) << place;
         EXPECT_EQ(good(1).get(), expected(1));

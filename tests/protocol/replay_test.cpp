@@ -22,7 +22,7 @@ using Totals = std::vector<std::int64_t>;
 class Replay : public testing::TestWithParam<Completion> {
 public:
     void TearDown() override {
-        ledger.reset();
+        queue.reset();
         EXPECT_EQ(device.live, 0);
     }
 
@@ -32,12 +32,12 @@ public:
 
     /// Four blocks give `term(clock)` to each of `count` reductions, but one never does when the clock is `broken`.
     template <class Op, class Term>
-    Ticket launch(unsigned count, Term term, std::int64_t broken = -1) {
-        const Ledger::Use use{*ledger, "test"};
-        return ledger->launch(demand<Op>("test", 4, count), [&](const Route& route) {
+    FutureHandle launch(unsigned count, Term term, std::int64_t broken = -1) {
+        const LaunchQueue::Use use{*queue, "test"};
+        return queue->launch(request_for<Op>("test", 4, count), [&](const LaunchParams& params) {
             device.launch(4, 1, [=, this](const ThreadBlock& block) {
                 for (unsigned k = 0; k < count && (clock != broken || block.place() != 2); ++k) {
-                    finish_block(block, Op{}, route, term(clock), k);
+                    finish_block(block, Op{}, params, term(clock), k);
                 }
             });
         });
@@ -49,7 +49,7 @@ public:
 
     ThreadDevice device;
     std::int64_t clock = 0;
-    std::unique_ptr<Ledger> ledger = std::make_unique<Ledger>(device, GetParam());
+    std::unique_ptr<LaunchQueue> queue = std::make_unique<LaunchQueue>(device, GetParam());
 };
 
 INSTANTIATE_TEST_SUITE_P(, Replay, testing::Values(Completion::atomic, Completion::event));
@@ -98,7 +98,7 @@ TEST_P(Replay, TheLatestResultIsAlwaysWhole) {
     }
     EXPECT_TRUE(throws<InvalidArgument>("replay 196 was not read in time", [&] { replays.of(196).get(); }));
     EXPECT_TRUE(throws<InvalidArgument>("replay 201 has not been launched", [&] { replays.of(201).get(); }));
-    ledger.reset();
+    queue.reset();
     EXPECT_TRUE(throws<InvalidArgument>("the reducer is gone", [&] { replays.of(200).get(); }));
 }
 
@@ -109,14 +109,14 @@ TEST_P(Replay, StorageIsReusedOnceItsGraphIsGoneAndNotBefore) {
         Replays replays{totals()};
         return std::pair{std::move(replays), device.end_capture()};
     };
-    const auto [kept, lasting] = capture();
+    const auto [kept, persistent] = capture();
     int allocated = 0;
     for (std::int64_t round = 1; round <= 30; ++round) {
         if (round == 3) allocated = device.allocations;
         const auto [replays, graph] = capture();
         device.replay(graph);
         EXPECT_EQ(replays.of(1).get(), Totals(3, 4 * ((2 * round) - 1)));
-        device.replay(lasting);
+        device.replay(persistent);
         EXPECT_EQ(kept.of(round).get(), Totals(3, 8 * round));
         device.drain();
     }
@@ -125,13 +125,13 @@ TEST_P(Replay, StorageIsReusedOnceItsGraphIsGoneAndNotBefore) {
 
 TEST_P(Replay, DroppedFuturesHoldNoStorageAndASmallGraphClearsLittle) {
     // Leaves idle slots, so that nothing else has a reason to look at the dropped futures.
-    std::vector<Ticket> burst(50);
-    for (Ticket& ticket : burst) ticket = ledger->finished({});
+    std::vector<FutureHandle> burst(50);
+    for (FutureHandle& handle : burst) handle = queue->finished({});
     burst.clear();
     const auto replay_once = [&](std::size_t partial_bytes) {
         device.begin_capture();
         const Replays replays{totals()};
-        ledger->launch({"test", 2, 1, partial_bytes, 8, nullptr, 0}, [](const Route& /*route*/) {});
+        queue->launch({"test", 2, 1, partial_bytes, 8, nullptr, 0}, [](const LaunchParams& /*params*/) {});
         const auto graph = device.end_capture();
         device.replay(graph);
         static_cast<void>(replays.of(1));
@@ -147,7 +147,7 @@ TEST_P(Replay, DroppedFuturesHoldNoStorageAndASmallGraphClearsLittle) {
 
 TEST_P(Replay, ACaptureThatRanOutOfMemoryCanGoOn) {
     for (int failing = 0; failing < 3; ++failing) {
-        ledger = std::make_unique<Ledger>(device, GetParam());
+        queue = std::make_unique<LaunchQueue>(device, GetParam());
         device.failing = device.acquired + failing;
         device.begin_capture();
         tick();
@@ -163,10 +163,10 @@ TEST_P(Replay, AFaultThatNobodySubscribesToIsThrownOnceByTheNextGet) {
     std::int64_t kept = 0;
     device.begin_capture();
     tick();
-    ledger->launch(demand<Sum<int>>("logged", 2, 1, &kept), [&](const Route& route) {
+    queue->launch(request_for<Sum<int>>("logged", 2, 1, &kept), [&](const LaunchParams& params) {
         device.launch(2, 1, [=, this](const ThreadBlock& block) {
             const std::uint64_t term = clock % 5 == 3 ? INT64_MAX : clock;
-            finish_block(block, Sum<int>{}, route, SignedTotal{term}, 0);
+            finish_block(block, Sum<int>{}, params, SignedTotal{term}, 0);
         });
     });
     const Replays replays{totals()};

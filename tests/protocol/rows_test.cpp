@@ -26,19 +26,21 @@ struct Units {
 class ExactRows : public testing::TestWithParam<Completion> {
 public:
     template <class Op, class Kernel>
-    Ticket launch(unsigned blocks, unsigned count, unsigned threads, Kernel kernel, void* into = nullptr) {
-        const Ledger::Use use{ledger, "test"};
-        return ledger.launch(demand<Op>("test", blocks, count, into), [&](const ExactRoute& route) {
-            device.launch(blocks, threads, [=](const ThreadBlock& block) { kernel(block, route); });
+    FutureHandle launch(unsigned blocks, unsigned count, unsigned threads, Kernel kernel, void* into = nullptr) {
+        const LaunchQueue::Use use{queue, "test"};
+        return queue.launch(request_for<Op>("test", blocks, count, into), [&](const ExactLaunchParams& params) {
+            device.launch(blocks, threads, [=](const ThreadBlock& block) { kernel(block, params); });
         });
     }
 
     /// Each of `blocks` blocks feeds `units`, `feeds(block)` times.
     template <class Feeds>
     Future<double> fed(unsigned blocks, Limb units, Feeds feeds) {
-        return Future<double>{launch<Exact>(blocks, 1, 2, [=](const ThreadBlock& block, const ExactRoute& route) {
-            for (int i = 0; i < feeds(block.place()); ++i) finish_block(block, Exact{}, route, {}, 0, Units{units});
-        })};
+        return Future<double>{
+            launch<Exact>(blocks, 1, 2, [=](const ThreadBlock& block, const ExactLaunchParams& params) {
+                for (int i = 0; i < feeds(block.place()); ++i)
+                    finish_block(block, Exact{}, params, {}, 0, Units{units});
+            })};
     }
 
     Future<double> good(unsigned blocks, Limb units) {
@@ -46,7 +48,7 @@ public:
     }
 
     ThreadDevice device;
-    Ledger ledger{device, GetParam()};
+    LaunchQueue queue{device, GetParam()};
 };
 
 INSTANTIATE_TEST_SUITE_P(Modes, ExactRows, testing::Values(Completion::atomic, Completion::event),
@@ -67,9 +69,9 @@ TEST_P(ExactRows, NarrowAndWideResultsArriveBesideOtherOperations) {
         const All op{Array<Exact, 3>{}, Sum<unsigned>{}, WithInitial{last, 0.5}};
         using Op = std::remove_const_t<decltype(op)>;
         using Results = std::vector<ResultOf<Op>>;
-        const auto kernel = [=](const ThreadBlock& block, const ExactRoute& route) {
+        const auto kernel = [=](const ThreadBlock& block, const ExactLaunchParams& params) {
             for (int index = 0; index < 2; ++index)
-                finish_block(block, op, route, {{}, 1, {}}, index, Units{index + 1});
+                finish_block(block, op, params, {{}, 1, {}}, index, Units{index + 1});
         };
         for (const unsigned blocks : {1, 7}) {
             Results kept(2);
@@ -100,16 +102,16 @@ TEST_P(ExactRows, AnUnfinishedRowReachesNoOtherLaunch) {
 
 TEST(LateRows, ABlockThatComesAgainAfterTheSlotIsFreeTakesItsTermsAway) {
     ThreadDevice device;
-    Ledger ledger{device, Completion::atomic};
+    LaunchQueue queue{device, Completion::atomic};
     std::atomic<bool> freed = false;
     const auto launch = [&](Limb units, bool again) {
-        const Ledger::Use use{ledger, "test"};
-        return Future<double>{ledger.launch(demand<Exact>("test", 2, 1), [&](const ExactRoute& route) {
+        const LaunchQueue::Use use{queue, "test"};
+        return Future<double>{queue.launch(request_for<Exact>("test", 2, 1), [&](const ExactLaunchParams& params) {
             device.launch(2, 2, [=, &freed](const ThreadBlock& block) {
-                finish_block(block, Exact{}, route, {}, 0, Units{units});
+                finish_block(block, Exact{}, params, {}, 0, Units{units});
                 if (!again || block.place() != 1) return;
                 freed.wait(false);
-                finish_block(block, Exact{}, route, {}, 0, Units{units});
+                finish_block(block, Exact{}, params, {}, 0, Units{units});
             });
         })};
     };

@@ -26,35 +26,35 @@ struct Shape {
 
 class WideStep : public testing::TestWithParam<Completion> {
 public:
-    /// Calls `finish(block, outlet, meeting, run)` in each block, and closes the outlet where that returns true.
+    /// Calls `finish(block, writer, tree, run)` in each block, and closes the outlet where that returns true.
     template <class Op, class Finish>
     Future<std::vector<ResultOf<Op>>> launch(Shape shape, Finish finish, ResultOf<Op>* into = nullptr) {
-        using Exit = Outlet<ResultOf<Op>>;
-        const std::size_t seats = std::size_t{shape.runs} * shape.blocks;
+        using Exit = ResultWriter<ResultOf<Op>>;
+        const std::size_t partials = std::size_t{shape.runs} * shape.blocks;
         const std::int64_t results = std::int64_t{shape.runs} * shape.width;
-        const Storage storage{seats, seats * shape.width * sizeof(RestValue<Op>), results * Split<Op>::sums};
+        const ScratchSizes storage{partials, partials * shape.width * sizeof(RestValue<Op>), results * Split<Op>::sums};
         return Future<std::vector<ResultOf<Op>>>{
-            ledger.launch(Exit::demand("test", results, into, storage), [&](const ExactRoute& route) {
-                device.launch(seats, shape.threads,
-                              [=, outlet = Exit{route, results, shape.runs}](const ThreadBlock& block) {
+            queue.launch(Exit::request_for("test", results, into, storage), [&](const ExactLaunchParams& params) {
+                device.launch(partials, shape.threads,
+                              [=, writer = Exit{params, results, shape.runs}](const ThreadBlock& block) {
                                   const auto run = static_cast<unsigned>(block.place() % shape.runs);
-                                  const Meeting meeting{run * shape.blocks, shape.blocks,
-                                                        static_cast<unsigned>(block.place() / shape.runs), shape.group,
-                                                        shape.width};
-                                  if (finish(block, outlet, meeting, run)) outlet.close(block);
+                                  const ReductionTree tree{run * shape.blocks, shape.blocks,
+                                                           static_cast<unsigned>(block.place() / shape.runs),
+                                                           shape.group, shape.width};
+                                  if (finish(block, writer, tree, run)) writer.close(block);
                               });
             })};
     }
 
     /// The block at position p brings 2^p × (r + 1) to result r, so a block that is lost or taken twice shows.
     Future<std::vector<std::uint64_t>> count(Shape shape, std::uint64_t* into = nullptr) {
-        const auto finish = [shape](const ThreadBlock& block, const auto& outlet, const Meeting& meeting,
+        const auto finish = [shape](const ThreadBlock& block, const auto& writer, const ReductionTree& tree,
                                     unsigned run) {
             const std::uint64_t first = std::uint64_t{run} * shape.width;
             return join_wide(
-                block, Count{}, outlet.route, meeting, shape.width,
-                [&](unsigned e) { return (first + e + 1) << meeting.position; },
-                [&](unsigned e, std::uint64_t total) { outlet(first + e, Count::finish(total)); });
+                block, Count{}, writer.params, tree, shape.width,
+                [&](unsigned e) { return (first + e + 1) << tree.position; },
+                [&](unsigned e, std::uint64_t total) { writer(first + e, Count::finish(total)); });
         };
         return launch<Count>(shape, finish, into);
     }
@@ -66,7 +66,7 @@ public:
     }
 
     ThreadDevice device;
-    Ledger ledger{device, GetParam()};
+    LaunchQueue queue{device, GetParam()};
 };
 
 INSTANTIATE_TEST_SUITE_P(Modes, WideStep, testing::Values(Completion::atomic, Completion::event),
@@ -95,13 +95,15 @@ TEST_P(WideStep, ExactSumsMeetInRowsThatAreLeftClear) {
     const All op{WithInitial{Sum<double, Accuracy::exact>{}, 0.5}, Count{}};
     using Op = std::remove_const_t<decltype(op)>;
     for (const unsigned blocks : {1, 7, 2, 1, 7}) {
-        const auto finish = [op](const ThreadBlock& block, const auto& outlet, const Meeting& meeting, unsigned run) {
+        const auto finish = [op](const ThreadBlock& block, const auto& writer, const ReductionTree& tree,
+                                 unsigned run) {
             const unsigned result = (run * 2) + block.thread();
             // Limb 63 counts 2^6.
             const auto limb = [run](unsigned e, unsigned k) -> Limb { return k == 63 ? (run * 2) + e + 1 : 0; };
             return finish_wide<2>(
-                block, op, outlet.route, meeting, 2, {{}, 1}, Rows{outlet.route.rows}.skip(std::size_t{run} * 2), limb,
-                [&](const ResultOf<Op>& total) { outlet(result, total); }, [] { return nullptr; });
+                block, op, writer.params, tree, 2, {{}, 1},
+                GridSuperaccumulator{writer.params.rows}.skip(std::size_t{run} * 2), limb,
+                [&](const ResultOf<Op>& total) { writer(result, total); }, [] { return nullptr; });
         };
         const auto totals = launch<Op>({3, blocks, 2, 2, 4}, finish).get();
         for (unsigned r = 0; r < 6; ++r) EXPECT_EQ(totals[r], (ResultOf<Op>{0.5 + (64.0 * blocks * (r + 1)), blocks}));
@@ -109,15 +111,16 @@ TEST_P(WideStep, ExactSumsMeetInRowsThatAreLeftClear) {
 }
 
 TEST_P(WideStep, LaunchesShareTheirRowsHoweverManyFuturesAreKept) {
-    std::vector<Ticket> kept;
+    std::vector<FutureHandle> kept;
     kept.reserve(3);
     std::vector<Limb*> rows;
     for (int i = 0; i < 3; ++i) {
-        kept.push_back(
-            ledger.launch(Outlet<double>::demand("test", 1, nullptr, {.rows = 100}), [&](const ExactRoute& route) {
-                rows.push_back(route.rows);
-                device.launch(1, 1,
-                              [outlet = Outlet<double>{route, 1, 1}](const ThreadBlock& /*block*/) { outlet(0, 1); });
+        kept.push_back(queue.launch(
+            ResultWriter<double>::request_for("test", 1, nullptr, {.rows = 100}), [&](const ExactLaunchParams& params) {
+                rows.push_back(params.rows);
+                device.launch(1, 1, [writer = ResultWriter<double>{params, 1, 1}](const ThreadBlock& /*block*/) {
+                    writer(0, 1);
+                });
             }));
     }
     EXPECT_EQ(rows, std::vector(3, rows[0]));
@@ -125,7 +128,7 @@ TEST_P(WideStep, LaunchesShareTheirRowsHoweverManyFuturesAreKept) {
 
 TEST(KeyedRows, ALimbThatIsNearlyFullIsCarried) {
     std::vector<Limb> limbs(limb_count);
-    const Rows row{limbs.data()};
+    const GridSuperaccumulator row{limbs.data()};
     // As if 2^26 terms had come, each with 2^35 units of limb 63, which counts 2^6.
     row(63, Limb{1} << 61);
     row.add_carrying(63, Limb{1} << 35);

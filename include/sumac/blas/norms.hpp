@@ -24,16 +24,17 @@ namespace detail {
 
 template <Backend B, class T>
 struct CompiledNorms {
-    static Ticket norm(Reducer<B>& reducer, const Operand& x, const Request& request);
-    static Ticket norm1(Reducer<B>& reducer, const Operand& x, const Request& request);
-    static Ticket weighted_norm_squared(Reducer<B>& reducer, const Operand& x, const Operand& weights,
-                                        const Operand* mask, const Request& request);
-    static Ticket max_abs(Reducer<B>& reducer, const Operand& x, const Request& request);
-    static Ticket argmax_abs(Reducer<B>& reducer, const Operand& x, std::optional<Offset> offset,
-                             const Request& request);
-    static Ticket max_deviation(Reducer<B>& reducer, const Operand& x, const Operand& y, const Request& request);
-    static Ticket min(Reducer<B>& reducer, const Operand& x, const Request& request);
-    static Ticket max(Reducer<B>& reducer, const Operand& x, const Request& request);
+    static FutureHandle norm(Reducer<B>& reducer, const VectorView& x, const Request& request);
+    static FutureHandle norm1(Reducer<B>& reducer, const VectorView& x, const Request& request);
+    static FutureHandle weighted_norm_squared(Reducer<B>& reducer, const VectorView& x, const VectorView& weights,
+                                              const VectorView* mask, const Request& request);
+    static FutureHandle max_abs(Reducer<B>& reducer, const VectorView& x, const Request& request);
+    static FutureHandle argmax_abs(Reducer<B>& reducer, const VectorView& x, std::optional<Offset> offset,
+                                   const Request& request);
+    static FutureHandle max_deviation(Reducer<B>& reducer, const VectorView& x, const VectorView& y,
+                                      const Request& request);
+    static FutureHandle min(Reducer<B>& reducer, const VectorView& x, const Request& request);
+    static FutureHandle max(Reducer<B>& reducer, const VectorView& x, const Request& request);
 };
 
 template <Backend B, class X>
@@ -43,7 +44,7 @@ using NormsOf = CompiledNorms<B, Stored<ElementOf<X>>>;
 template <class Result, auto Compiled, Backend B, class X, class... Options>
 auto call_on(Reducer<B>& reducer, const X& x, Options... options) {
     return call_rounded<Result>(
-        reducer, [&](const Request& request) { return Compiled(reducer, operand("x", x), request); }, options...);
+        reducer, [&](const Request& request) { return Compiled(reducer, view_of("x", x), request); }, options...);
 }
 
 }  // namespace detail
@@ -64,8 +65,8 @@ auto norm1(Reducer<B>& reducer, const X& x, Options... options) {
 template <Backend B, Vector X, WeightsFor<X> W, CallOption... Options>
 auto weighted_norm_squared(Reducer<B>& reducer, const X& x, const W& weights, Options... options) {
     const auto compiled = [&](const detail::Request& request) {
-        return detail::NormsOf<B, X>::weighted_norm_squared(reducer, detail::operand("x", x),
-                                                            detail::operand("weights", weights), nullptr, request);
+        return detail::NormsOf<B, X>::weighted_norm_squared(reducer, detail::view_of("x", x),
+                                                            detail::view_of("weights", weights), nullptr, request);
     };
     return detail::call_rounded<double>(reducer, compiled, options...);
 }
@@ -73,10 +74,10 @@ auto weighted_norm_squared(Reducer<B>& reducer, const X& x, const W& weights, Op
 /// The same over the i where mask[i] > 0. The others may hold anything, even NaN.
 template <Backend B, Vector X, WeightsFor<X> W, WeightsFor<X> Mask, CallOption... Options>
 auto weighted_norm_squared(Reducer<B>& reducer, const X& x, const W& weights, const Mask& mask, Options... options) {
-    const detail::Operand chosen = detail::operand("mask", mask);
+    const detail::VectorView chosen = detail::view_of("mask", mask);
     const auto compiled = [&](const detail::Request& request) {
-        return detail::NormsOf<B, X>::weighted_norm_squared(reducer, detail::operand("x", x),
-                                                            detail::operand("weights", weights), &chosen, request);
+        return detail::NormsOf<B, X>::weighted_norm_squared(reducer, detail::view_of("x", x),
+                                                            detail::view_of("weights", weights), &chosen, request);
     };
     return detail::call_rounded<double>(reducer, compiled, options...);
 }
@@ -92,7 +93,7 @@ auto max_abs(Reducer<B>& reducer, const X& x, Options... options) {
 template <Backend B, Vector X, CallOption... Options>
 auto argmax_abs(Reducer<B>& reducer, const X& x, std::optional<Offset> offset, Options... options) {
     const auto compiled = [&](const detail::Request& request) {
-        return detail::NormsOf<B, X>::argmax_abs(reducer, detail::operand("x", x), offset, request);
+        return detail::NormsOf<B, X>::argmax_abs(reducer, detail::view_of("x", x), offset, request);
     };
     return detail::call_rounded<Indexed<double>>(reducer, compiled, options...);
 }
@@ -106,7 +107,7 @@ auto argmax_abs(Reducer<B>& reducer, const X& x, Options... options) {
 template <Backend B, Vector X, VectorLike<X> Y, CallOption... Options>
 auto max_deviation(Reducer<B>& reducer, const X& x, const Y& y, Options... options) {
     const auto compiled = [&](const detail::Request& request) {
-        return detail::NormsOf<B, X>::max_deviation(reducer, detail::operand("x", x), detail::operand("y", y), request);
+        return detail::NormsOf<B, X>::max_deviation(reducer, detail::view_of("x", x), detail::view_of("y", y), request);
     };
     return detail::call_rounded<double>(reducer, compiled, options...);
 }

@@ -21,20 +21,20 @@ enum class DotKind : std::uint8_t { conjugated, unconjugated, real_part };
 
 template <Backend B, class T>
 struct CompiledSums {
-    static Ticket sum(Reducer<B>& reducer, const Operand& x, const Request& request);
+    static FutureHandle sum(Reducer<B>& reducer, const VectorView& x, const Request& request);
 
-    static Ticket dot(Reducer<B>& reducer, const char* call, DotKind kind, const Operand& x, const Operand& y,
-                      const Request& request)
+    static FutureHandle dot(Reducer<B>& reducer, const char* call, DotKind kind, const VectorView& x,
+                            const VectorView& y, const Request& request)
         requires Scalar<T>;
 
-    static Ticket norm_squared(Reducer<B>& reducer, const Operand& x, const Request& request)
+    static FutureHandle norm_squared(Reducer<B>& reducer, const VectorView& x, const Request& request)
         requires Scalar<T>;
 };
 
 template <class Result, Backend B, class X, class Y, class... Options>
 auto call_dot(Reducer<B>& reducer, const char* call, DotKind kind, const X& x, const Y& y, Options... options) {
     const auto compiled = [&](const Request& request) {
-        return CompiledSums<B, Stored<ElementOf<X>>>::dot(reducer, call, kind, operand("x", x), operand("y", y),
+        return CompiledSums<B, Stored<ElementOf<X>>>::dot(reducer, call, kind, view_of("x", x), view_of("y", y),
                                                           request);
     };
     return call_compiled<Result>(reducer, compiled, options...);
@@ -48,7 +48,7 @@ template <Backend B, Range X, CallOption... Options>
     requires Summand<ElementOf<X>>
 auto sum(Reducer<B>& reducer, const X& x, Options... options) {
     const auto compiled = [&](const detail::Request& request) {
-        return detail::CompiledSums<B, detail::Stored<ElementOf<X>>>::sum(reducer, detail::operand("x", x), request);
+        return detail::CompiledSums<B, detail::Stored<ElementOf<X>>>::sum(reducer, detail::view_of("x", x), request);
     };
     return detail::call_compiled<Wide<ElementOf<X>>>(reducer, compiled, options...);
 }
@@ -76,7 +76,7 @@ auto real_dot(Reducer<B>& reducer, const X& x, const Y& y, Options... options) {
 template <Backend B, Vector X, CallOption... Options>
 auto norm_squared(Reducer<B>& reducer, const X& x, Options... options) {
     const auto compiled = [&](const detail::Request& request) {
-        return detail::CompiledSums<B, detail::Stored<ElementOf<X>>>::norm_squared(reducer, detail::operand("x", x),
+        return detail::CompiledSums<B, detail::Stored<ElementOf<X>>>::norm_squared(reducer, detail::view_of("x", x),
                                                                                    request);
     };
     return detail::call_compiled<double>(reducer, compiled, options...);

@@ -47,9 +47,9 @@ struct SliceTable {
 
 /// This rank's part of a call whose destination has room for `all_results`.
 template <class T, Accuracy A, class Context>
-Ticket sum_slices(Context& context, const char* call, const Operand& origin, std::span<const Axis> axes,
-                  std::int64_t axis, std::int64_t all_results, const Destination& destination) {
-    const Operand field = spanning_dense(call, origin, axes);
+FutureHandle sum_slices(Context& context, const char* call, const VectorView& origin, std::span<const Axis> axes,
+                        std::int64_t axis, std::int64_t all_results, const Destination& destination) {
+    const VectorView field = spanning_dense(call, origin, axes);
     std::int64_t slices = axes[axis].extent;
     const std::int64_t sites = field.size == 0 ? 0 : field.size / (slices * axes.back().extent);
     require_within(call, "the number of sites in a slice", sites, 0, std::int64_t{1} << 32);
@@ -71,8 +71,8 @@ Ticket sum_slices(Context& context, const char* call, const Operand& origin, std
 }
 
 template <Backend B, class T>
-Ticket CompiledSlices<B, T>::slice_sums(Reducer<B>& reducer, const Operand& origin, std::span<const Axis> axes,
-                                        std::int64_t axis, Slab slab, const Request& request) {
+FutureHandle CompiledSlices<B, T>::slice_sums(Reducer<B>& reducer, const VectorView& origin, std::span<const Axis> axes,
+                                              std::int64_t axis, Slab slab, const Request& request) {
     const char* const call = "slice_sums";
     const std::int64_t slices = axes[axis].extent;
     const std::int64_t components = axes.back().extent;
@@ -98,10 +98,10 @@ Ticket CompiledSlices<B, T>::slice_sums(Reducer<B>& reducer, const Operand& orig
 
 /// Checks the arrays of a call with `count` results, and returns its destination as an array of doubles.
 template <class T, class Context>
-Destination require_arrays(const Context& context, const char* call, const Operand& values, const Indices& indices,
+Destination require_arrays(const Context& context, const char* call, const VectorView& values, const Indices& indices,
                            std::int64_t count, const Destination& destination) {
     const Destination parts = destination.in_parts<T>(context, call, count);
-    for (const Operand& array : {values, indices.array}) {
+    for (const VectorView& array : {values, indices.array}) {
         context.require_accessible(call, array);
         parts.require_apart_from(call, array);
     }
@@ -109,15 +109,15 @@ Destination require_arrays(const Context& context, const char* call, const Opera
 }
 
 template <Backend B, class T>
-Ticket CompiledSlices<B, T>::segmented_sums(Reducer<B>& reducer, const Operand& values, const Indices& offsets,
-                                            const Request& request) {
+FutureHandle CompiledSlices<B, T>::segmented_sums(Reducer<B>& reducer, const VectorView& values, const Indices& offsets,
+                                                  const Request& request) {
     using Problem = Segments<RealOf<T>>;
     require_within(Problem::call, "the number of offsets", offsets.array.size, 1, (most_results / parts_in<T>)+1);
     const Problem segments{reals<T>(values), values.size, parts_in<T>, IndexReader{offsets}, offsets.array.size - 1};
     const auto here = [&](const Destination& to) {
         const Destination parts =
             require_arrays<T>(reducer.context(), Problem::call, values, offsets, segments.count, to);
-        if (segments.count == 0) return reducer.context().ledger().nothing(Problem::call);
+        if (segments.count == 0) return reducer.context().queue().nothing(Problem::call);
         return sum_segments(reducer.context(), segments, request.accuracy, parts);
     };
     return with_accuracy(request.accuracy, [&](auto accuracy) {
@@ -127,15 +127,15 @@ Ticket CompiledSlices<B, T>::segmented_sums(Reducer<B>& reducer, const Operand& 
 }
 
 template <Backend B, class T>
-Ticket CompiledSlices<B, T>::keyed_sums(Reducer<B>& reducer, const Operand& values, const Indices& keys,
-                                        std::int64_t count, const Request& request) {
+FutureHandle CompiledSlices<B, T>::keyed_sums(Reducer<B>& reducer, const VectorView& values, const Indices& keys,
+                                              std::int64_t count, const Request& request) {
     using Problem = Keyed<RealOf<T>>;
     require_within(Problem::call, "count", count, 0, Problem::most_sums / parts_in<T>);
     const auto here = [&](const Destination& to) {
         require_same_size(Problem::call, values, keys.array);
         const Destination parts = require_arrays<T>(reducer.context(), Problem::call, values, keys, count, to);
         if (count == 0 && values.size != 0) throw InvalidArgument{Problem::call, bad_key(0, count)};
-        if (count == 0) return reducer.context().ledger().nothing(Problem::call);
+        if (count == 0) return reducer.context().queue().nothing(Problem::call);
         return sum_by_key(reducer.context(),
                           Problem{reals<T>(values), values.size, parts_in<T>, IndexReader{keys}, count}, parts);
     };

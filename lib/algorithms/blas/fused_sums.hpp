@@ -100,8 +100,8 @@ struct Mean {
 };
 
 template <Backend B, class T>
-Ticket CompiledGauges<B, T>::dot_with_norms(Reducer<B>& reducer, const Operand& x, const Operand& y,
-                                            const Request& request) {
+FutureHandle CompiledGauges<B, T>::dot_with_norms(Reducer<B>& reducer, const VectorView& x, const VectorView& y,
+                                                  const Request& request) {
     static_assert(sizeof(DotWithNorms<Wide<T>>) == sizeof(ResultOf<decltype(WithTwoNorms{}(Sum<T>{}))>));
     const auto check = [&] { require_vectors(reducer, "dot_with_norms", {x, y}); };
     return reduce_sums<T>(reducer, "dot_with_norms", check, x.size, WithTwoNorms{},
@@ -109,8 +109,8 @@ Ticket CompiledGauges<B, T>::dot_with_norms(Reducer<B>& reducer, const Operand& 
 }
 
 template <Backend B, class T>
-Ticket CompiledGauges<B, T>::cg_sums(Reducer<B>& reducer, bool four, const Operand& r, const Operand& ap,
-                                     const Operand& p, const Request& request) {
+FutureHandle CompiledGauges<B, T>::cg_sums(Reducer<B>& reducer, bool four, const VectorView& r, const VectorView& ap,
+                                           const VectorView& p, const Request& request) {
     const char* const call = four ? "cg_four_sums" : "cg_three_sums";
     const auto check = [&] { require_vectors(reducer, call, {r, ap, p}); };
     const auto run = [&]<std::size_t Count>(CgTerms<Count> terms) {
@@ -121,8 +121,8 @@ Ticket CompiledGauges<B, T>::cg_sums(Reducer<B>& reducer, bool four, const Opera
 }
 
 template <Backend B, class T>
-Ticket CompiledGauges<B, T>::heavy_quark_residual(Reducer<B>& reducer, const Operand& x, const Operand& r,
-                                                  std::int64_t site_size, const Request& request) {
+FutureHandle CompiledGauges<B, T>::heavy_quark_residual(Reducer<B>& reducer, const VectorView& x, const VectorView& r,
+                                                        std::int64_t site_size, const Request& request) {
     const char* const call = "heavy_quark_residual";
     require_within(call, "site_size", site_size, 1, 1024);
     const auto check = [&] {

@@ -40,7 +40,7 @@ struct AxpyThenDot {
 };
 
 template <class T>
-struct AwaitingAxpyThenDot {
+struct AxpyThenDotWithFactor {
     Factor a;
     bool z_is_y;
 
@@ -60,33 +60,34 @@ struct CgStep {
 };
 
 template <Backend B, class T>
-Ticket CompiledSteps<B, T>::axpby_norm_squared(Reducer<B>& reducer, const char* call, const Factor& a, const Operand& x,
-                                               const Factor& b, const Operand& y, const Operand& out,
-                                               const Request& request) {
+FutureHandle CompiledSteps<B, T>::axpby_norm_squared(Reducer<B>& reducer, const char* call, const Factor& a,
+                                                     const VectorView& x, const Factor& b, const VectorView& y,
+                                                     const VectorView& out, const Request& request) {
     const auto check = [&] { require_update(reducer, call, {a, b}, {x, y}, {out}); };
     return with_parts_unless<T>(
         a.may_be_complex() || b.may_be_complex(), x, [&]<class U>(std::type_identity<U>, std::int64_t n) {
-            const Awaiting<AxpbyThenSquare, U, 2> step{{a, b}};
+            const WithFactors<AxpbyThenSquare, U, 2> step{{a, b}};
             return reduce_sums(reducer, call, check, n, OneSum{},
                                elementwise<1>(step, elements<U>(x), elements<U>(y), elements<U>(out)), request);
         });
 }
 
 template <Backend B, class T>
-Ticket CompiledSteps<B, T>::axpy_dot(Reducer<B>& reducer, const Factor& a, const Operand& x, const Operand& y,
-                                     const Operand& z, const Request& request) {
+FutureHandle CompiledSteps<B, T>::axpy_dot(Reducer<B>& reducer, const Factor& a, const VectorView& x,
+                                           const VectorView& y, const VectorView& z, const Request& request) {
     const auto check = [&] { require_update(reducer, "axpy_dot", {a}, {x, z}, {y}); };
-    const AwaitingAxpyThenDot<T> step{a, z.data == y.data};
+    const AxpyThenDotWithFactor<T> step{a, z.data == y.data};
     return reduce_sums<T>(reducer, "axpy_dot", check, x.size, OneSum{},
                           elementwise<1>(step, elements<T>(x), elements<T>(y), elements<T>(z), elements<T>(y)),
                           request);
 }
 
 template <Backend B, class T>
-Ticket CompiledSteps<B, T>::cg_step(Reducer<B>& reducer, const Factor& alpha, const Operand& p, const Operand& ap,
-                                    const Operand& x, const Operand& r, const Request& request) {
+FutureHandle CompiledSteps<B, T>::cg_step(Reducer<B>& reducer, const Factor& alpha, const VectorView& p,
+                                          const VectorView& ap, const VectorView& x, const VectorView& r,
+                                          const Request& request) {
     const auto check = [&] { require_update(reducer, "cg_step", {alpha}, {p, ap}, {x, r}); };
-    const auto step = elementwise<2>(Awaiting<CgStep, RealOf<T>>{{alpha}}, reals<T>(p), reals<T>(ap), reals<T>(x),
+    const auto step = elementwise<2>(WithFactors<CgStep, RealOf<T>>{{alpha}}, reals<T>(p), reals<T>(ap), reals<T>(x),
                                      reals<T>(r), reals<T>(x), reals<T>(r));
     return reduce_sums(reducer, "cg_step", check, count_reals<T>(p), SumsOf<2>{}, step, request);
 }

@@ -135,7 +135,7 @@ struct Widened {
 };
 
 template <Backend B, class T>
-Ticket CompiledNorms<B, T>::norm(Reducer<B>& reducer, const Operand& x, const Request& request) {
+FutureHandle CompiledNorms<B, T>::norm(Reducer<B>& reducer, const VectorView& x, const Request& request) {
     const auto check = [&] { require_vectors(reducer, "norm", {x}); };
     using Sums = std::conditional_t<std::same_as<RealOf<T>, float>, OneSum, SumsOf<3>>;
     const auto op_from = [](auto sum) { return WithEpilogue{Sums{}(sum), Root{}}; };
@@ -144,16 +144,17 @@ Ticket CompiledNorms<B, T>::norm(Reducer<B>& reducer, const Operand& x, const Re
 }
 
 template <Backend B, class T>
-Ticket CompiledNorms<B, T>::norm1(Reducer<B>& reducer, const Operand& x, const Request& request) {
+FutureHandle CompiledNorms<B, T>::norm1(Reducer<B>& reducer, const VectorView& x, const Request& request) {
     const auto check = [&] { require_vectors(reducer, "norm1", {x}); };
     return reduce_sums(reducer, "norm1", check, x.size, OneSum{}, elementwise(Magnitude{}, elements<T>(x)), request);
 }
 
 template <Backend B, class T>
-Ticket CompiledNorms<B, T>::weighted_norm_squared(Reducer<B>& reducer, const Operand& x, const Operand& weights,
-                                                  const Operand* mask, const Request& request) {
+FutureHandle CompiledNorms<B, T>::weighted_norm_squared(Reducer<B>& reducer, const VectorView& x,
+                                                        const VectorView& weights, const VectorView* mask,
+                                                        const Request& request) {
     const char* const call = "weighted_norm_squared";
-    const Operand& chosen = mask != nullptr ? *mask : weights;
+    const VectorView& chosen = mask != nullptr ? *mask : weights;
     const auto check = [&] { require_vectors(reducer, call, {x, weights, chosen}); };
     const WeightedSquare<RealOf<T>> terms{reals<T>(x), reals<T>(weights), reals<T>(chosen), mask != nullptr,
                                           Complex<T>};
@@ -161,15 +162,15 @@ Ticket CompiledNorms<B, T>::weighted_norm_squared(Reducer<B>& reducer, const Ope
 }
 
 template <Backend B, class T>
-Ticket CompiledNorms<B, T>::max_abs(Reducer<B>& reducer, const Operand& x, const Request& request) {
+FutureHandle CompiledNorms<B, T>::max_abs(Reducer<B>& reducer, const VectorView& x, const Request& request) {
     const auto check = [&] { require_vectors(reducer, "max_abs", {x}); };
     return reduce_checked(reducer, "max_abs", check, x.size, WithEpilogue{Max<std::uint64_t>{}, FromBits{}},
                           elementwise(MagnitudeBits{}, elements<T>(x)), request.destination);
 }
 
 template <Backend B, class T>
-Ticket CompiledNorms<B, T>::argmax_abs(Reducer<B>& reducer, const Operand& x, std::optional<Offset> offset,
-                                       const Request& request) {
+FutureHandle CompiledNorms<B, T>::argmax_abs(Reducer<B>& reducer, const VectorView& x, std::optional<Offset> offset,
+                                             const Request& request) {
     const std::int64_t first = offset ? offset->first : 0;
     const auto check = [&] {
         if (!offset && reducer.ranks() > 1) {
@@ -184,22 +185,22 @@ Ticket CompiledNorms<B, T>::argmax_abs(Reducer<B>& reducer, const Operand& x, st
 }
 
 template <Backend B, class T>
-Ticket CompiledNorms<B, T>::max_deviation(Reducer<B>& reducer, const Operand& x, const Operand& y,
-                                          const Request& request) {
+FutureHandle CompiledNorms<B, T>::max_deviation(Reducer<B>& reducer, const VectorView& x, const VectorView& y,
+                                                const Request& request) {
     const auto check = [&] { require_vectors(reducer, "max_deviation", {x, y}); };
     return reduce_checked(reducer, "max_deviation", check, x.size, WithEpilogue{Max<std::uint64_t>{}, FromBits{}},
                           elementwise(MagnitudeBits{}, elements<T>(x), elements<T>(y)), request.destination);
 }
 
 template <Backend B, class T>
-Ticket CompiledNorms<B, T>::min(Reducer<B>& reducer, const Operand& x, const Request& request) {
+FutureHandle CompiledNorms<B, T>::min(Reducer<B>& reducer, const VectorView& x, const Request& request) {
     const auto check = [&] { require_vectors(reducer, "min", {x}); };
     return reduce_checked(reducer, "min", check, count_reals<T>(x), WithEpilogue{Min<RealOf<T>>{}, Widened{}},
                           elementwise(Itself{}, reals<T>(x)), request.destination);
 }
 
 template <Backend B, class T>
-Ticket CompiledNorms<B, T>::max(Reducer<B>& reducer, const Operand& x, const Request& request) {
+FutureHandle CompiledNorms<B, T>::max(Reducer<B>& reducer, const VectorView& x, const Request& request) {
     const auto check = [&] { require_vectors(reducer, "max", {x}); };
     return reduce_checked(reducer, "max", check, count_reals<T>(x), WithEpilogue{Max<RealOf<T>>{}, Widened{}},
                           elementwise(Itself{}, reals<T>(x)), request.destination);

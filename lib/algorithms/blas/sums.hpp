@@ -38,8 +38,8 @@ struct Times {
 
 /// Sums the terms of `functor` as values of type `T`, rounded or not.
 template <class T, Backend B, class Check, class Functor>
-Ticket sum_terms(Reducer<B>& reducer, const char* call, const Check& check, std::int64_t n, const Functor& functor,
-                 const Request& request) {
+FutureHandle sum_terms(Reducer<B>& reducer, const char* call, const Check& check, std::int64_t n,
+                       const Functor& functor, const Request& request) {
     const auto run = [&](auto op) { return reduce_checked(reducer, call, check, n, op, functor, request.destination); };
     if constexpr (Integer<T>) {
         if constexpr (std::same_as<T, std::int32_t>) {
@@ -59,14 +59,14 @@ Ticket sum_terms(Reducer<B>& reducer, const char* call, const Check& check, std:
 }
 
 template <Backend B, class T>
-Ticket CompiledSums<B, T>::sum(Reducer<B>& reducer, const Operand& x, const Request& request) {
+FutureHandle CompiledSums<B, T>::sum(Reducer<B>& reducer, const VectorView& x, const Request& request) {
     const auto check = [&] { require_vectors(reducer, "sum", {x}); };
     return sum_terms<T>(reducer, "sum", check, x.size, elementwise(Itself{}, elements<T>(x)), request);
 }
 
 template <Backend B, class T>
-Ticket CompiledSums<B, T>::dot(Reducer<B>& reducer, const char* call, DotKind kind, const Operand& x, const Operand& y,
-                               const Request& request)
+FutureHandle CompiledSums<B, T>::dot(Reducer<B>& reducer, const char* call, DotKind kind, const VectorView& x,
+                                     const VectorView& y, const Request& request)
     requires Scalar<T>
 {
     const auto check = [&] { require_vectors(reducer, call, {x, y}); };
@@ -82,7 +82,7 @@ Ticket CompiledSums<B, T>::dot(Reducer<B>& reducer, const char* call, DotKind ki
 }
 
 template <Backend B, class T>
-Ticket CompiledSums<B, T>::norm_squared(Reducer<B>& reducer, const Operand& x, const Request& request)
+FutureHandle CompiledSums<B, T>::norm_squared(Reducer<B>& reducer, const VectorView& x, const Request& request)
     requires Scalar<T>
 {
     const auto check = [&] { require_vectors(reducer, "norm_squared", {x}); };

@@ -70,44 +70,44 @@ struct CgDirection {
 };
 
 template <Backend B, class T>
-void CompiledUpdates<B, T>::fill(Reducer<B>& reducer, const Operand& x, const Factor& value) {
+void CompiledUpdates<B, T>::fill(Reducer<B>& reducer, const VectorView& x, const Factor& value) {
     const auto check = [&] { require_update(reducer, "fill", {value}, {}, {x}); };
     detail::update(reducer, "fill", check, count_reals<T>(x), Fill<T>{const_cast<RealOf<T>*>(reals<T>(x)), value});
 }
 
 template <Backend B, class T>
-void CompiledUpdates<B, T>::copy(Reducer<B>& reducer, const Operand& x, const Operand& y) {
+void CompiledUpdates<B, T>::copy(Reducer<B>& reducer, const VectorView& x, const VectorView& y) {
     const auto check = [&] { require_vectors(reducer, "copy", {x}, {y}); };
     detail::update(reducer, "copy", check, count_reals<T>(x), elementwise<1>(Copy{}, reals<T>(x), reals<T>(y)));
 }
 
 template <Backend B, class T>
-void CompiledUpdates<B, T>::scale(Reducer<B>& reducer, const Factor& a, const Operand& x) {
+void CompiledUpdates<B, T>::scale(Reducer<B>& reducer, const Factor& a, const VectorView& x) {
     const auto check = [&] { require_update(reducer, "scale", {a}, {}, {x}); };
     with_parts_unless<T>(a.may_be_complex(), x, [&]<class U>(std::type_identity<U>, std::int64_t n) {
         detail::update(reducer, "scale", check, n,
-                       elementwise<1>(Awaiting<Scale, U>{{a}}, elements<U>(x), elements<U>(x)));
+                       elementwise<1>(WithFactors<Scale, U>{{a}}, elements<U>(x), elements<U>(x)));
     });
 }
 
 template <Backend B, class T>
-void CompiledUpdates<B, T>::axpby(Reducer<B>& reducer, const char* call, const Factor& a, const Operand& x,
-                                  const Factor& b, const Operand& y) {
+void CompiledUpdates<B, T>::axpby(Reducer<B>& reducer, const char* call, const Factor& a, const VectorView& x,
+                                  const Factor& b, const VectorView& y) {
     const auto check = [&] { require_update(reducer, call, {a, b}, {x}, {y}); };
     with_parts_unless<T>(
         a.may_be_complex() || b.may_be_complex(), x, [&]<class U>(std::type_identity<U>, std::int64_t n) {
             detail::update(
                 reducer, call, check, n,
-                elementwise<1>(Awaiting<Axpby, U, 2>{{a, b}}, elements<U>(x), elements<U>(y), elements<U>(y)));
+                elementwise<1>(WithFactors<Axpby, U, 2>{{a, b}}, elements<U>(x), elements<U>(y), elements<U>(y)));
         });
 }
 
 template <Backend B, class T>
-void CompiledUpdates<B, T>::cg_direction(Reducer<B>& reducer, const Factor& alpha, const Factor& beta, const Operand& r,
-                                         const Operand& p, const Operand& x) {
+void CompiledUpdates<B, T>::cg_direction(Reducer<B>& reducer, const Factor& alpha, const Factor& beta,
+                                         const VectorView& r, const VectorView& p, const VectorView& x) {
     const auto check = [&] { require_update(reducer, "cg_direction", {alpha, beta}, {r}, {p, x}); };
     detail::update(reducer, "cg_direction", check, count_reals<T>(r),
-                   elementwise<2>(Awaiting<CgDirection, RealOf<T>, 2>{{alpha, beta}}, reals<T>(r), reals<T>(p),
+                   elementwise<2>(WithFactors<CgDirection, RealOf<T>, 2>{{alpha, beta}}, reals<T>(r), reals<T>(p),
                                   reals<T>(x), reals<T>(p), reals<T>(x)));
 }
 

@@ -20,7 +20,7 @@ namespace sumac::detail {
 template <class T>
 struct BlockUpdate {
     Addresses vectors;
-    Passed<T, 64> a;
+    InlineArray<T, 64> a;
     int xs;
     int ys;
     std::int64_t first;  // the launch takes the elements from here up to `end`
@@ -120,13 +120,13 @@ void update_block(Reducer<B>& reducer, std::span<const Parts<double>> a, const F
         const std::int64_t spare = (resident != nullptr ? pairs : 0) + (holds ? strip * ys.count() : 0);
         copy = reducer.context().workspace(call, both, spare * sizeof(T));
     }
-    T* const far_factors = copy != nullptr ? reinterpret_cast<T*>(copy + address_bytes) : nullptr;
-    if (holds) update.held = far_factors + pairs;
+    T* const stored_factors = copy != nullptr ? reinterpret_cast<T*>(copy + address_bytes) : nullptr;
+    if (holds) update.held = stored_factors + pairs;
     update.vectors.take(addresses, copy);
-    update.a.take(factors, far_factors);
+    update.a.take(factors, stored_factors);
     if (resident != nullptr) {
-        for_each_index(reducer.context(), call, pairs, RoundFactors<U>{*resident, far_factors});
-        update.a.far = far_factors;
+        for_each_index(reducer.context(), call, pairs, RoundFactors<U>{*resident, stored_factors});
+        update.a.in_memory = stored_factors;
     }
     update.xs = static_cast<int>(xs.count());
     update.ys = static_cast<int>(ys.count());
@@ -162,7 +162,7 @@ template <Backend B, class T>
 void CompiledBlockAxpy<B, T>::run(Reducer<B>& reducer, const Factor& first, std::int64_t size, const List& xs,
                                   const List& ys) {
     const char* const call = "block_axpy";
-    const Operand a{"a", first.numerator, size, first.numerator_parts * sizeof(double), alignof(double)};
+    const VectorView a{"a", first.numerator, size, first.numerator_parts * sizeof(double), alignof(double)};
     require_coefficients(size, std::nullopt, xs, ys);
     run_call(reducer.context(), call, [&] {
         reducer.context().require_readable(call, a);

@@ -34,13 +34,13 @@ struct DotPairs {
     }
 
     /// Delivers the real or imaginary part of dot (i, j), and of its mirror image if it has one.
-    template <int PartsInEach, class Outlet>
-    SUMAC_HOST_DEVICE void deliver(const Outlet& outlet, int i, int j, int part, double sum) const {
+    template <int PartsInEach, class ResultWriter>
+    SUMAC_HOST_DEVICE void deliver(const ResultWriter& writer, int i, int j, int part, double sum) const {
         if (hermitian && i > j) return;
         if (hermitian && i == j && part == 1) sum = 0;
         SUMAC_ROLLED
         for (int place = (i * ys) + j;; sum = part == 1 ? -sum : sum) {
-            outlet((place * PartsInEach) + part, canonical(sum));
+            writer((place * PartsInEach) + part, canonical(sum));
             if (!hermitian || place == (j * ys) + i) return;
             place = (j * ys) + i;
         }
@@ -64,10 +64,10 @@ struct DotLayout {
 
     [[nodiscard]] std::int64_t results() const { return pairs.all() * parts; }
 
-    void deliver(const HostOutlet<double>& outlet, std::int64_t record, double sum) const {
+    void deliver(const HostWriter<double>& writer, std::int64_t record, double sum) const {
         const auto [i, j] = pairs.pair(static_cast<int>(record / parts));
-        parts == 1 ? pairs.deliver<1>(outlet, i, j, 0, sum)
-                   : pairs.deliver<2>(outlet, i, j, static_cast<int>(record % 2), sum);
+        parts == 1 ? pairs.deliver<1>(writer, i, j, 0, sum)
+                   : pairs.deliver<2>(writer, i, j, static_cast<int>(record % 2), sum);
     }
 };
 
@@ -93,9 +93,9 @@ struct DotTable {
             }
         }
 
-        template <class Outlet>
-        SUMAC_HOST_DEVICE void deliver(const Outlet& outlet, std::int64_t /*index*/, double sum) const {
-            problem.deliver<parts_in<T>>(outlet, i, j, part, sum);
+        template <class ResultWriter>
+        SUMAC_HOST_DEVICE void deliver(const ResultWriter& writer, std::int64_t /*index*/, double sum) const {
+            problem.deliver<parts_in<T>>(writer, i, j, part, sum);
         }
     };
 
@@ -115,10 +115,11 @@ struct DotTable {
 
 /// The call in `double_precision`, on the GPU. Its results are doubles.
 template <class T>
-Ticket multiply_tiles(CudaContext& context, const char* call, const DotProblem& problem, const Destination& parts);
+FutureHandle multiply_tiles(CudaContext& context, const char* call, const DotProblem& problem,
+                            const Destination& parts);
 
 template <Accuracy A, class Context, class T>
-Ticket run_dots(Context& context, const char* call, const DotTable<T>& table, const Destination& parts) {
+FutureHandle run_dots(Context& context, const char* call, const DotTable<T>& table, const Destination& parts) {
     if constexpr (std::same_as<Context, CudaContext> && A == Accuracy::double_precision) {
         return multiply_tiles<T>(context, call, table.problem, parts);
     } else {
@@ -127,8 +128,8 @@ Ticket run_dots(Context& context, const char* call, const DotTable<T>& table, co
 }
 
 template <Backend B, class T>
-Ticket CompiledBlockDot<B, T>::run(Reducer<B>& reducer, const char* call, const List& xs, const List* ys,
-                                   const Request& request) {
+FutureHandle CompiledBlockDot<B, T>::run(Reducer<B>& reducer, const char* call, const List& xs, const List* ys,
+                                         const Request& request) {
     auto& context = reducer.context();
     const List& right = ys != nullptr ? *ys : xs;
     require_pairs(call, xs, right);
@@ -142,7 +143,7 @@ Ticket CompiledBlockDot<B, T>::run(Reducer<B>& reducer, const char* call, const 
             const Destination parts = to.in_parts<T>(context, call, pairs.all());
             require_lists(context, call, xs, others, parts);
             const DotTable<T> table{{pairs, n, pass_addresses(context, call, xs, others)}};
-            return pairs.all() == 0 ? context.ledger().nothing(call) : run_dots<chosen>(context, call, table, parts);
+            return pairs.all() == 0 ? context.queue().nothing(call) : run_dots<chosen>(context, call, table, parts);
         };
         return over_ranks(reducer, call, Sum<double, chosen>{}, request.destination, here,
                           DotLayout{pairs, parts_in<T>});

@@ -18,12 +18,12 @@ std::string name_of(const List& list, std::int64_t index) {
 /// A vector under its own name, which costs too much to make before a refusal is sure.
 struct Named {
     std::string name;
-    Operand vector;
+    VectorView vector;
 
     Named(const List& list, std::int64_t index) : name{name_of(list, index)}, vector{list.vectors[index]} {}
 
-    [[nodiscard]] Operand operand() const {
-        Operand named = vector;
+    [[nodiscard]] VectorView view_of() const {
+        VectorView named = vector;
         named.name = name.c_str();
         return named;
     }
@@ -43,7 +43,7 @@ std::vector<Entry> by_address(const List& inputs, const List& outputs) {
     entries.reserve(inputs.count() + outputs.count());
     for (const bool is_output : {false, true}) {
         std::int64_t index = 0;
-        for (const Operand& vector : (is_output ? outputs : inputs).vectors) {
+        for (const VectorView& vector : (is_output ? outputs : inputs).vectors) {
             entries.push_back({reinterpret_cast<std::uintptr_t>(vector.data), is_output, index++});
         }
     }
@@ -59,7 +59,7 @@ void require_list_length(const char* call, const char* name, std::int64_t count)
     }
 }
 
-List erase_columns(const char* call, const Operand& origin, Axis rows, Axis columns) {
+List erase_columns(const char* call, const VectorView& origin, Axis rows, Axis columns) {
     if (rows.extent > 1 && columns.extent > 0 && rows.stride != 1) {
         throw InvalidArgument{
             call, text("the columns of ", origin.name,
@@ -76,7 +76,7 @@ List erase_columns(const char* call, const Operand& origin, Axis rows, Axis colu
     return list;
 }
 
-List erase_vector(const char* call, const Operand& vector) {
+List erase_vector(const char* call, const VectorView& vector) {
     if (vector.order != Order::flat) {
         throw InvalidArgument{call, text(vector.name,
                                          " is a matrix, and would count as one vector; pass its columns "
@@ -108,7 +108,7 @@ std::int64_t require_one_size(const char* call, const List& xs, const List& ys) 
     for (const List* list : {&xs, &ys}) {
         for (std::int64_t i = 0; i < list->count(); ++i) {
             if (list->vectors[i].size != size)
-                require_same_size(call, Named{first, 0}.operand(), Named{*list, i}.operand());
+                require_same_size(call, Named{first, 0}.view_of(), Named{*list, i}.view_of());
         }
     }
     return size;
@@ -128,11 +128,11 @@ bool require_outputs_apart(const char* call, const List& xs, const List& ys) {
         const bool repeats = i != 0 && entries[i - 1].address == entry.address;
         if (i != 0 && !repeats) lower = &entries[i - 1];
         if (entry.is_output && repeats && entries[i - 1].is_output) {
-            require_apart(call, named(entries[i - 1]).operand(), named(entry).operand());
+            require_apart(call, named(entries[i - 1]).view_of(), named(entry).view_of());
         }
         const Entry* const neighbour = entry.is_output ? lower : output;
         if (neighbour != nullptr && entry.address - neighbour->address < bytes) {
-            require_same_or_apart(call, named(entry).operand(), named(*neighbour).operand());
+            require_same_or_apart(call, named(entry).view_of(), named(*neighbour).view_of());
         }
         shared = shared || (entry.is_output && repeats);
         if (entry.is_output) output = &entry;
@@ -140,13 +140,13 @@ bool require_outputs_apart(const char* call, const List& xs, const List& ys) {
     return shared;
 }
 
-void check_each(const List& list, const void* closure, void (*check)(const void*, const Operand&)) {
+void check_each(const List& list, const void* closure, void (*check)(const void*, const VectorView&)) {
     if (list.whole) check(closure, *list.whole);
     for (std::int64_t i = 0; i < list.count() && !list.whole; ++i) {
         try {
             check(closure, list.vectors[i]);
         } catch (const InvalidArgument&) {
-            check(closure, Named{list, i}.operand());
+            check(closure, Named{list, i}.view_of());
             throw;
         }
     }
@@ -156,7 +156,7 @@ std::vector<const void*> addresses_of(const List& xs, const List& ys) {
     std::vector<const void*> addresses;
     addresses.reserve(xs.count() + ys.count());
     for (const List* list : {&xs, &ys}) {
-        for (const Operand& vector : list->vectors) addresses.push_back(vector.data);
+        for (const VectorView& vector : list->vectors) addresses.push_back(vector.data);
     }
     return addresses;
 }

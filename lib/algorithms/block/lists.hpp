@@ -22,8 +22,8 @@ std::int64_t require_one_size(const char* call, const List& xs, const List& ys);
 /// Returns whether any is the same as an x. The vectors have one size.
 bool require_outputs_apart(const char* call, const List& xs, const List& ys);
 
-/// Calls `check(operand)` for the memory of each vector. A refusal names the vector.
-void check_each(const List& list, const void* closure, void (*check)(const void*, const Operand&));
+/// Calls `check(view_of)` for the memory of each vector. A refusal names the vector.
+void check_each(const List& list, const void* closure, void (*check)(const void*, const VectorView&));
 
 /// Throws `InvalidArgument` unless the back end can reach the vectors, and `destination` is apart from them.
 template <class Context>
@@ -32,7 +32,7 @@ void require_lists(const Context& context, const char* call, const List& xs, con
     // Asking the driver takes time, so one answer serves the following vectors in the same allocation.
     std::uintptr_t begin = 0;
     std::uintptr_t end = 0;
-    const auto check = [&](const Operand& vector) {
+    const auto check = [&](const VectorView& vector) {
         require_addressable(call, vector);
         const auto address = reinterpret_cast<std::uintptr_t>(vector.data);
         if (address < begin || address >= end || vector.size * vector.element_bytes > end - address) {
@@ -41,7 +41,7 @@ void require_lists(const Context& context, const char* call, const List& xs, con
         }
         destination.require_apart_from(call, vector);
     };
-    const auto erased = [](const void* closure, const Operand& vector) {
+    const auto erased = [](const void* closure, const VectorView& vector) {
         (*static_cast<decltype(&check)>(closure))(vector);
     };
     check_each(xs, &check, erased);
@@ -53,33 +53,33 @@ std::vector<const void*> addresses_of(const List& xs, const List& ys);
 
 /// Values of the host's for one launch. Up to `Capacity` travel as its arguments, which saves a copy.
 template <class T, std::size_t Capacity>
-struct Passed {
-    const T* far = nullptr;
-    T near[Capacity] = {};
+struct InlineArray {
+    const T* in_memory = nullptr;
+    T inlined[Capacity] = {};
 
     [[nodiscard]] static bool fits(std::span<const T> values) { return values.size() <= Capacity; }
 
     /// Takes `values` if they fit, and otherwise their `copy` in the back end's memory.
     void take(std::span<const T> values, const void* copy) {
         if (fits(values)) {
-            std::ranges::copy(values, near);
+            std::ranges::copy(values, inlined);
         } else {
-            far = static_cast<const T*>(copy);
+            in_memory = static_cast<const T*>(copy);
         }
     }
 
     /// The functor or kernel argument that holds it must be a `__grid_constant__`.
-    [[nodiscard]] SUMAC_HOST_DEVICE const T* data() const { return far != nullptr ? far : near; }
+    [[nodiscard]] SUMAC_HOST_DEVICE const T* data() const { return in_memory != nullptr ? in_memory : inlined; }
 };
 
-using Addresses = Passed<const void*, 72>;
+using Addresses = InlineArray<const void*, 72>;
 
 template <class Context>
 Addresses pass_addresses(Context& context, const char* call, const List& xs, const List& ys) {
     Addresses addresses;
-    if (xs.count() + ys.count() <= std::ssize(addresses.near)) {
-        std::ranges::transform(ys.vectors, std::ranges::transform(xs.vectors, addresses.near, &Operand::data).out,
-                               &Operand::data);
+    if (xs.count() + ys.count() <= std::ssize(addresses.inlined)) {
+        std::ranges::transform(ys.vectors, std::ranges::transform(xs.vectors, addresses.inlined, &VectorView::data).out,
+                               &VectorView::data);
     } else {
         const std::vector<const void*> all = addresses_of(xs, ys);
         addresses.take(all, context.workspace(call, std::as_bytes(std::span{all})));

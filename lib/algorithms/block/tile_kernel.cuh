@@ -71,7 +71,7 @@ class Panel {
         TilePlan::warps * tile_sums <= TilePlan::most_sums ? TilePlan::warps : TilePlan::most_tiles;
 
 public:
-    using Shelves = double[room * tile_sums];
+    using WarpSums = double[room * tile_sums];
 
     __device__ explicit Panel(const TilePlan& plan)
         : plan_{plan},
@@ -87,7 +87,7 @@ public:
 
     /// Each warp sweeps its tile, and leaves its sums on the shelf of its way. It is a barrier.
     template <Real T>
-    __device__ void sweep(const DotProblem& problem, Shelves& shelves) const {
+    __device__ void sweep(const DotProblem& problem, WarpSums& warp_sums) const {
         const int warp = static_cast<int>(threadIdx.x / 32);
         const int way = warp >> tile_shift();
         const int top = ((warp - (way << tile_shift())) >> plan_.columns.shift) * Tile::rows;
@@ -100,30 +100,30 @@ public:
         }
         // If there are too few shelves, the second half of the ways add their sums to those of the first.
         for (int round = 0; round < TilePlan::warps / room; ++round) {
-            if ((way >= shelf_count()) == (round == 1)) {
-                shelve(tile, top, left, &shelves[(way - (round * shelf_count())) * count()], round == 1);
+            if ((way >= copy_count()) == (round == 1)) {
+                store(tile, top, left, &warp_sums[(way - (round * copy_count())) * count()], round == 1);
             }
             __syncthreads();
         }
     }
 
     /// The block's share of sum `e`.
-    [[nodiscard]] __device__ double sum(const Shelves& shelves, int e) const {
-        double total = shelves[e];
+    [[nodiscard]] __device__ double sum(const WarpSums& warp_sums, int e) const {
+        double total = warp_sums[e];
 #pragma unroll
-        for (int shelf = 1; shelf < room; ++shelf) total += shelf < shelf_count() ? shelves[(shelf * count()) + e] : 0;
+        for (int copy = 1; copy < room; ++copy) total += copy < copy_count() ? warp_sums[(copy * count()) + e] : 0;
         return rows_are_ys() && e % Parts == 1 ? -total : total;
     }
 
-    __device__ void deliver(const DotProblem& problem, const Outlet<double>& outlet, int e, double total) const {
+    __device__ void deliver(const DotProblem& problem, const ResultWriter<double>& writer, int e, double total) const {
         const auto [i, j] = Divider::of(rows_are_ys() ? rows_ : columns_).divide(e / Parts);
         const int x = i + (rows_are_ys() ? left_ : top_);
         const int y = j + (rows_are_ys() ? top_ : left_);
         // A plain sum is its own record, so only a triangle's go elsewhere than the results.
-        if (problem.hermitian && outlet.route.unfinished) [[unlikely]] {
-            if (x <= y) outlet(((DotPairs::before_column(y) + x) * Parts) + (e % Parts), total);
+        if (problem.hermitian && writer.params.writes_records) [[unlikely]] {
+            if (x <= y) writer(((DotPairs::before_column(y) + x) * Parts) + (e % Parts), total);
         } else {
-            problem.deliver<Parts>(outlet, x, y, e % Parts, total);
+            problem.deliver<Parts>(writer, x, y, e % Parts, total);
         }
     }
 
@@ -131,14 +131,14 @@ private:
     [[nodiscard]] __device__ bool rows_are_ys() const { return plan_.rows.first != 0; }
     [[nodiscard]] __device__ int tile_shift() const { return plan_.rows.shift + plan_.columns.shift; }
     [[nodiscard]] __device__ int ways() const { return TilePlan::warps >> tile_shift(); }
-    [[nodiscard]] __device__ int shelf_count() const { return room >> tile_shift(); }
+    [[nodiscard]] __device__ int copy_count() const { return room >> tile_shift(); }
 
-    __device__ void shelve(const Tile& tile, int top, int left, double* shelf, bool adding) const {
+    __device__ void store(const Tile& tile, int top, int left, double* copy, bool adding) const {
         tile.each(static_cast<int>(threadIdx.x % 32), [&](int down, int across, int part, double sum) {
             const int row = top + down;
             const int column = left + across;
             const int e = ((rows_are_ys() ? (column * rows_) + row : (row * columns_) + column) * Parts) + part;
-            if (row < rows_ && column < columns_) shelf[e] = adding ? shelf[e] + sum : sum;
+            if (row < rows_ && column < columns_) copy[e] = adding ? copy[e] + sum : sum;
         });
     }
 
@@ -151,34 +151,33 @@ private:
 
 template <class T, class Tile>
 __global__ void __launch_bounds__(TilePlan::threads, Tile::resident)
-    tile_kernel(const __grid_constant__ Outlet<double> outlet, const TilePlan plan,
+    tile_kernel(const __grid_constant__ ResultWriter<double> writer, const TilePlan plan,
                 const __grid_constant__ DotProblem problem) {
     using Step = BundleOf<T, Tile>;
-    __shared__ typename Panel<parts_in<T>, Tile>::Shelves shelves;
-    wait_for_earlier_work();
+    __shared__ typename Panel<parts_in<T>, Tile>::WarpSums warp_sums;
+    wait_for_dependencies();
     const Panel<parts_in<T>, Tile> panel{plan};
     if (problem.hermitian && panel.is_below_diagonal()) return;
-    panel.template sweep<RealOf<T>>(problem, shelves);
+    panel.template sweep<RealOf<T>>(problem, warp_sums);
 
     const int bundles = ((panel.count() - 1) / Step::size) + 1;
     const auto mine = [&](int bundle) {
         typename Step::Value value;
         for (int k = 0; k < Step::size; ++k)
-            value.sums[k] = panel.sum(shelves, ::min(bundle + (k * bundles), panel.count() - 1));
+            value.sums[k] = panel.sum(warp_sums, ::min(bundle + (k * bundles), panel.count() - 1));
         return value;
     };
     const auto deliver = [&](int bundle, const typename Step::Value& value) {
 #pragma unroll
         for (int k = 0; k < Step::size; ++k) {
             if (const int e = bundle + (k * bundles); e < panel.count())
-                panel.deliver(problem, outlet, e, value.sums[k]);
+                panel.deliver(problem, writer, e, value.sums[k]);
         }
     };
     const CudaBlock<TilePlan::threads> block;
-    const Meeting meeting{((blockIdx.y * gridDim.x) + blockIdx.x) * gridDim.z, gridDim.z, blockIdx.z, plan.group,
-                          plan.pitch};
-    if (join_wide<Step::flight_bytes>(block, Step{}, outlet.route, meeting, bundles, mine, deliver))
-        outlet.close(block);
+    const ReductionTree tree{((blockIdx.y * gridDim.x) + blockIdx.x) * gridDim.z, gridDim.z, blockIdx.z, plan.group,
+                             plan.pitch};
+    if (join_wide<Step::flight_bytes>(block, Step{}, writer.params, tree, bundles, mine, deliver)) writer.close(block);
 }
 
 }  // namespace sumac::detail

@@ -22,9 +22,9 @@ struct Side {
 
 /// `all.data()[index]`. Two kinds of load keep the usual one in the constant cache, which answers sooner.
 __device__ inline const void* address_at(const Addresses& all, int index) {
-    if (all.far == nullptr) [[likely]]
-        return all.near[index];
-    return detail::bit_cast<const void*>(__ldcg(reinterpret_cast<const unsigned long long*>(all.far) + index));
+    if (all.in_memory == nullptr) [[likely]]
+        return all.inlined[index];
+    return detail::bit_cast<const void*>(__ldcg(reinterpret_cast<const unsigned long long*>(all.in_memory) + index));
 }
 
 /// Loads 16 bytes, in pieces of the given alignment, for a warp that reads short runs of many arrays. The L2 cache

@@ -37,8 +37,8 @@ TilePlan with_full_panels(TilePlan plan) {
 }
 
 template <class T, class Tile>
-Ticket launch_tiles(CudaContext& context, const char* call, DotProblem problem, TilePlan plan,
-                    const Destination& destination) {
+FutureHandle launch_tiles(CudaContext& context, const char* call, DotProblem problem, TilePlan plan,
+                          const Destination& destination) {
     using Step = BundleOf<T, Tile>;
     constexpr int parts = parts_in<T>;
     const int height = std::min(Tile::rows << plan.rows.shift, plan.rows.count);
@@ -63,18 +63,18 @@ Ticket launch_tiles(CudaContext& context, const char* call, DotProblem problem, 
     plan.group = group_for<ValueOf<Step>, Step::flight_bytes>(blocks, plan.pitch, TilePlan::threads);
 
     const std::int64_t results = (destination.takes_records ? problem.count() : problem.all()) * parts;
-    const std::size_t seats = blocks > 1 ? std::size_t{grid.x} * grid.y * grid.z : 0;
-    const Storage storage{.counters = seats, .partial_bytes = seats * plan.pitch * sizeof(ValueOf<Step>)};
-    const Demand needs = Outlet<double>::demand(call, results, destination.address(context, call, results), storage,
-                                                destination.record_bytes<Sum<double>>());
-    return context.launch(needs, [&](const ExactRoute& route) {
-        Outlet<double> outlet{route, results, writers};
-        void* arguments[] = {&outlet, &plan, &problem};
+    const std::size_t partials = blocks > 1 ? std::size_t{grid.x} * grid.y * grid.z : 0;
+    const ScratchSizes storage{.counters = partials, .partial_bytes = partials * plan.pitch * sizeof(ValueOf<Step>)};
+    const LaunchRequest needs = ResultWriter<double>::request_for(
+        call, results, destination.address(context, call, results), storage, destination.record_bytes<Sum<double>>());
+    return context.launch(needs, [&](const ExactLaunchParams& params) {
+        ResultWriter<double> writer{params, results, writers};
+        void* arguments[] = {&writer, &plan, &problem};
         context.start(call,
                       {.function = reinterpret_cast<const void*>(&tile_kernel<T, Tile>),
                        .blocks = grid.x,
                        .threads = TilePlan::threads,
-                       .waits_itself = true,
+                       .dependent_launch = true,
                        .rows = grid.y,
                        .layers = grid.z},
                       arguments);
@@ -84,7 +84,8 @@ Ticket launch_tiles(CudaContext& context, const char* call, DotProblem problem, 
 }  // namespace
 
 template <class T>
-Ticket multiply_tiles(CudaContext& context, const char* call, const DotProblem& problem, const Destination& parts) {
+FutureHandle multiply_tiles(CudaContext& context, const char* call, const DotProblem& problem,
+                            const Destination& parts) {
     constexpr int each = parts_in<T>;
     using Thin = RegisterTile<each, 8, 1>;
     using Square = RegisterTile<each, 4, 4>;
@@ -107,9 +108,11 @@ Ticket multiply_tiles(CudaContext& context, const char* call, const DotProblem& 
     return plan.columns.count <= 16 ? launch(Small{}) : launch(Large{});
 }
 
-template Ticket multiply_tiles<float>(CudaContext&, const char*, const DotProblem&, const Destination&);
-template Ticket multiply_tiles<double>(CudaContext&, const char*, const DotProblem&, const Destination&);
-template Ticket multiply_tiles<std::complex<float>>(CudaContext&, const char*, const DotProblem&, const Destination&);
-template Ticket multiply_tiles<std::complex<double>>(CudaContext&, const char*, const DotProblem&, const Destination&);
+template FutureHandle multiply_tiles<float>(CudaContext&, const char*, const DotProblem&, const Destination&);
+template FutureHandle multiply_tiles<double>(CudaContext&, const char*, const DotProblem&, const Destination&);
+template FutureHandle multiply_tiles<std::complex<float>>(CudaContext&, const char*, const DotProblem&,
+                                                          const Destination&);
+template FutureHandle multiply_tiles<std::complex<double>>(CudaContext&, const char*, const DotProblem&,
+                                                           const Destination&);
 
 }  // namespace sumac::detail

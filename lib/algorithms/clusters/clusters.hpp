@@ -42,7 +42,7 @@ public:
           call_{labeled.call},
           rank_{labeled.labels.rank - (labeled.is_batch ? 1 : 0)},
           labels_{call_, labeled.labels, rank_} {
-        const Operand& counts = labeled.counts;
+        const VectorView& counts = labeled.counts;
         if (counts.size != labels_.extents[batch_axis]) {
             throw InvalidArgument{
                 call_, text("there are ", counts.size, " counts for ", labels_.extents[batch_axis], " lattices")};
@@ -62,12 +62,12 @@ public:
         require_input(labels_, destination);
     }
 
-    Ticket shapes() {
+    FutureHandle shapes() {
         if (rank_ == 2) return shapes_of_rank<2>();
         return rank_ == 3 ? shapes_of_rank<3>() : shapes_of_rank<4>();
     }
 
-    Ticket sums(const Field& field, const Destination& destination) {
+    FutureHandle sums(const Field& field, const Destination& destination) {
         const Lattices values{call_, field.grid, rank_};
         require_input(values, destination);
         if (field.kind >= Field::Kind::signed_integer)
@@ -75,15 +75,15 @@ public:
         const std::uint32_t parts = field.kind == Field::Kind::complex ? 2 : 1;
         const std::uint32_t sums = count_ * parts;
         const std::int64_t cells = std::min<std::int64_t>(walk_.sites.size, std::int64_t{count_} * limb_count) * parts;
-        ShapeTally<0>* sizes = nullptr;
+        ShapeSums<0>* sizes = nullptr;
         Cells store{};
-        take_workspace([&](Carver& carver) {
-            sizes = carver.take<ShapeTally<0>>(count_);
-            store = {carver.take<Limb>(cells), carver.take<std::uint32_t>(sums), sizes, parts};
+        take_workspace([&](WorkspaceLayout& workspace) {
+            sizes = workspace.take<ShapeSums<0>>(count_);
+            store = {workspace.take<Limb>(cells), workspace.take<std::uint32_t>(sums), sizes, parts};
         });
         gather_shapes(sizes);
-        Engine::for_each_stretch(context_, call_, sums, AllotCells{store, walk_.notes});
-        for_each_index(context_, call_, cells, ClearCells{store.cells, walk_.notes});
+        Engine::for_each_stretch(context_, call_, sums, AllotCells{store, walk_.status});
+        for_each_index(context_, call_, cells, ClearCells{store.cells, walk_.status});
         for (std::uint32_t part = 0; part < parts; ++part) {
             const auto real_bytes = static_cast<std::uint32_t>(values.span.element_bytes / parts);
             Engine::for_each_stretch(context_, call_, walk_.sites.size,
@@ -102,46 +102,46 @@ private:
 
     template <class Carve>
     void take_workspace(const Carve& carve) {
-        const auto carve_all = [&](Carver carver) {
+        const auto carve_all = [&](WorkspaceLayout workspace) {
             walk_.count = count_;
-            walk_.firsts = carver.take<std::uint32_t>(firsts_.size());
-            walk_.notes = carver.take<Notes>(1);
-            carve(carver);
-            return carver.bytes();
+            walk_.firsts = workspace.take<std::uint32_t>(firsts_.size());
+            walk_.status = workspace.take<ClusterStatus>(1);
+            carve(workspace);
+            return workspace.bytes();
         };
         const auto contents = std::as_bytes(std::span{firsts_});
-        carve_all(Carver{context_.workspace(call_, contents, carve_all(Carver{}) - contents.size())});
+        carve_all(WorkspaceLayout{context_.workspace(call_, contents, carve_all(WorkspaceLayout{}) - contents.size())});
     }
 
     template <int Rank>
-    void gather_shapes(ShapeTally<Rank>* tallies) {
-        for_each_index(context_, call_, std::int64_t{count_} + 1, ClearTallies<ShapeTally<Rank>>{tallies, walk_.notes});
-        Engine::for_each_stretch(context_, call_, walk_.sites.size, GatherShapes<Rank>{walk_, tallies});
+    void gather_shapes(ShapeSums<Rank>* totals) {
+        for_each_index(context_, call_, std::int64_t{count_} + 1, ClearTotals<ShapeSums<Rank>>{totals, walk_.status});
+        Engine::for_each_stretch(context_, call_, walk_.sites.size, GatherShapes<Rank>{walk_, totals});
     }
 
     template <int Rank>
-    Ticket shapes_of_rank() {
-        ShapeTally<Rank>* tallies = nullptr;
-        take_workspace([&](Carver& carver) { tallies = carver.take<ShapeTally<Rank>>(count_); });
-        gather_shapes(tallies);
-        return deliver(count_, FinishShape<Rank>{tallies});
+    FutureHandle shapes_of_rank() {
+        ShapeSums<Rank>* totals = nullptr;
+        take_workspace([&](WorkspaceLayout& workspace) { totals = workspace.take<ShapeSums<Rank>>(count_); });
+        gather_shapes(totals);
+        return deliver(count_, FinishShape<Rank>{totals});
     }
 
-    Ticket integer_sums(const Lattices& values, bool is_signed) {
-        IntegerTally* tallies = nullptr;
-        take_workspace([&](Carver& carver) { tallies = carver.take<IntegerTally>(count_); });
-        for_each_index(context_, call_, std::int64_t{count_} + 1, ClearTallies<IntegerTally>{tallies, walk_.notes});
-        const GatherIntegers gather{walk_, values.pitches, values.span.element_bytes, is_signed, tallies};
+    FutureHandle integer_sums(const Lattices& values, bool is_signed) {
+        IntegerSum* totals = nullptr;
+        take_workspace([&](WorkspaceLayout& workspace) { totals = workspace.take<IntegerSum>(count_); });
+        for_each_index(context_, call_, std::int64_t{count_} + 1, ClearTotals<IntegerSum>{totals, walk_.status});
+        const GatherIntegers gather{walk_, values.pitches, values.span.element_bytes, is_signed, totals};
         Engine::for_each_stretch(context_, call_, walk_.sites.size, gather);
         if (gather.can_overflow())
-            for_each_index(context_, call_, std::int64_t{count_}, FindOverflow{tallies, walk_.notes});
-        return deliver(count_, FinishInteger{tallies});
+            for_each_index(context_, call_, std::int64_t{count_}, FindOverflow{totals, walk_.status});
+        return deliver(count_, FinishInteger{totals});
     }
 
     template <class Finish>
-    Ticket deliver(std::int64_t results, const Finish& finish) {
-        const Complaint complaint{bad_label, firsts_.empty() ? std::int64_t{count_} : -1};
-        return Engine::deliver(context_, call_, results, finish, walk_.notes, complaint, address_);
+    FutureHandle deliver(std::int64_t results, const Finish& finish) {
+        const InputError input_error{bad_label, firsts_.empty() ? std::int64_t{count_} : -1};
+        return Engine::deliver(context_, call_, results, finish, walk_.status, input_error, address_);
     }
 
     typename Reducer<B>::Context& context_;
@@ -155,14 +155,14 @@ private:
 };
 
 template <Backend B>
-Ticket CompiledClusters<B>::shapes(Reducer<B>& reducer, const Labeled& labeled, const Destination& destination) {
+FutureHandle CompiledClusters<B>::shapes(Reducer<B>& reducer, const Labeled& labeled, const Destination& destination) {
     return run_call(reducer.context(), labeled.call,
                     [&] { return ClusterCall{reducer, labeled, destination}.shapes(); });
 }
 
 template <Backend B>
-Ticket CompiledClusters<B>::sums(Reducer<B>& reducer, const Labeled& labeled, const Field& field,
-                                 const Destination& destination) {
+FutureHandle CompiledClusters<B>::sums(Reducer<B>& reducer, const Labeled& labeled, const Field& field,
+                                       const Destination& destination) {
     require_same_shape(labeled.call, labeled.labels, field.grid);
     return run_call(reducer.context(), labeled.call,
                     [&] { return ClusterCall{reducer, labeled, destination}.sums(field, destination); });

@@ -16,16 +16,17 @@ struct ClusterEngine<Cpu> {
     }
 
     template <class Finish>
-    static Ticket deliver(CpuContext& context, const char* call, std::int64_t count, const Finish& finish,
-                          const Notes* notes, Complaint complaint, void* address) {
+    static FutureHandle deliver(CpuContext& context, const char* call, std::int64_t count, const Finish& finish,
+                                const ClusterStatus* status, InputError input_error, void* address) {
         using Result = decltype(finish(0));
-        if (notes->bad_site != no_index) throw InvalidArgument{call, complaint.words(notes->bad_site, complaint.bound)};
-        if (notes->overflowed != 0) throw OverflowError{call, overflow_cause};
+        if (status->bad_site != no_index)
+            throw InvalidArgument{call, input_error.words(status->bad_site, input_error.bound)};
+        if (status->overflowed != 0) throw OverflowError{call, overflow_cause};
         const Destination destination =
             address == nullptr ? Destination{} : Destination{Into{static_cast<Result*>(address), count}};
-        return deliver_on_host<Result>(context, call, count, destination, [&](const HostOutlet<Result>& outlet) {
+        return deliver_on_host<Result>(context, call, count, destination, [&](const HostWriter<Result>& writer) {
             for_each_stretch(context, call, count, [&](std::int64_t begin, std::int64_t end) {
-                for (std::int64_t i = begin; i < end; ++i) outlet(i, finish(i));
+                for (std::int64_t i = begin; i < end; ++i) writer(i, finish(i));
             });
         });
     }

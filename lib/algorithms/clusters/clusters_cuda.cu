@@ -33,21 +33,21 @@ constexpr std::int64_t words_in_result = sizeof(std::invoke_result_t<Finish, std
 /// A thread sends one word of a result, so that a warp's words cross the bus together.
 template <class Finish>
 __global__ void __launch_bounds__(threads)
-    deliver_kernel(const __grid_constant__ Outlet<Word> outlet, const std::int64_t words, const Finish finish,
-                   const Notes* const notes) {
+    deliver_kernel(const __grid_constant__ ResultWriter<Word> writer, const std::int64_t words, const Finish finish,
+                   const ClusterStatus* const status) {
     constexpr std::int64_t each = words_in_result<Finish>;
     const std::int64_t first = (std::int64_t{blockIdx.x} * threads) + threadIdx.x;
-    const bool has_bad_site = notes->bad_site != no_index;
-    if (!has_bad_site && notes->overflowed == 0) {
+    const bool has_bad_site = status->bad_site != no_index;
+    if (!has_bad_site && status->overflowed == 0) {
         for (std::int64_t i = first; i < words; i += std::int64_t{gridDim.x} * threads) {
-            outlet(i, detail::bit_cast<cuda::std::array<Word, each>>(finish(i / each))[i % each]);
+            writer(i, detail::bit_cast<cuda::std::array<Word, each>>(finish(i / each))[i % each]);
         }
     } else if (first == 0) {
-        report(outlet.route, has_bad_site ? Fault::bad_input : Fault::overflow, notes->bad_site);
+        report(writer.params, has_bad_site ? Fault::bad_input : Fault::overflow, status->bad_site);
         // With no flag, the host waits for every word.
-        for (std::int64_t i = 0; i < words && outlet.is_flagless(); ++i) outlet(i, 0);
+        for (std::int64_t i = 0; i < words && writer.is_flagless(); ++i) writer(i, 0);
     }
-    outlet.close(CudaBlock<threads>{});
+    writer.close(CudaBlock<threads>{});
 }
 
 }  // namespace
@@ -68,20 +68,20 @@ struct ClusterEngine<Cuda> {
     }
 
     template <class Finish>
-    static Ticket deliver(CudaContext& context, const char* call, std::int64_t count, const Finish& finish,
-                          Notes* notes, Complaint complaint, void* address) {
+    static FutureHandle deliver(CudaContext& context, const char* call, std::int64_t count, const Finish& finish,
+                                ClusterStatus* status, InputError input_error, void* address) {
         const std::int64_t words = count * words_in_result<Finish>;
         const std::int64_t blocks =
             std::min<std::int64_t>((words / threads) + 1, 4 * std::int64_t{context.multiprocessors()});
         // With no results there may still be a fault. An unused destination gives the launch a flag to raise.
-        Demand demand = Outlet<Word>::demand(call, words, words == 0 ? notes : address, {});
-        demand.complaint = complaint;
-        return context.launch(demand, [&](const ExactRoute& route) {
+        LaunchRequest request = ResultWriter<Word>::request_for(call, words, words == 0 ? status : address, {});
+        request.input_error = input_error;
+        return context.launch(request, [&](const ExactLaunchParams& params) {
             start_own(context, call,
                       {.function = reinterpret_cast<const void*>(&deliver_kernel<Finish>),
                        .blocks = blocks,
                        .threads = threads},
-                      Outlet<Word>{route, words, blocks}, words, finish, notes);
+                      ResultWriter<Word>{params, words, blocks}, words, finish, status);
         });
     }
 };

@@ -10,7 +10,7 @@
 namespace sumac::detail {
 
 /// Both members add modulo 2^64 with no carry between them, so that each takes one atomic.
-struct IntegerTally {
+struct IntegerSum {
     std::uint64_t total;
     std::uint64_t upper_halves;  // of the terms, if they are signed and have 64 bits
 
@@ -27,23 +27,23 @@ struct GatherIntegers {
     Pitches field;
     std::size_t bytes;
     bool is_signed;
-    IntegerTally* tallies;
+    IntegerSum* totals;
 
     [[nodiscard]] SUMAC_HOST_DEVICE bool can_overflow() const { return is_signed && bytes == sizeof(std::int64_t); }
 
     SUMAC_HOST_DEVICE void operator()(std::uint32_t begin, std::uint32_t end) const {
-        const auto flush = [&](std::uint32_t cluster, const IntegerTally& held) {
-            IntegerTally& shared = tallies[cluster];
+        const auto flush = [&](std::uint32_t cluster, const IntegerSum& held) {
+            IntegerSum& shared = totals[cluster];
             DeviceAtomic<std::uint64_t>{shared.total}.fetch_add(held.total, cuda::memory_order_relaxed);
             if (!can_overflow() || held.upper_halves == 0) return;
             DeviceAtomic<std::uint64_t>{shared.upper_halves}.fetch_add(held.upper_halves, cuda::memory_order_relaxed);
         };
-        Holder<IntegerTally, decltype(flush)> held{flush};
+        ClusterCache<IntegerSum, decltype(flush)> held{flush};
         walk(begin, end, [&](std::uint32_t cluster, const Place& place) {
             const std::uint64_t term = value(place);
-            held.update(cluster, [&](IntegerTally& tally) {
-                tally.total += term;
-                tally.upper_halves += static_cast<std::uint64_t>(static_cast<std::int64_t>(term) >> 32U);
+            held.update(cluster, [&](IntegerSum& total) {
+                total.total += term;
+                total.upper_halves += static_cast<std::uint64_t>(static_cast<std::int64_t>(term) >> 32U);
             });
         });
         held.finish();
@@ -64,19 +64,19 @@ private:
 };
 
 struct FindOverflow {
-    const IntegerTally* tallies;
-    Notes* notes;
+    const IntegerSum* totals;
+    ClusterStatus* status;
 
     SUMAC_HOST_DEVICE void operator()(std::int64_t cluster) const {
-        if (tallies[cluster].fits_signed()) return;
-        DeviceAtomic<std::uint32_t>{notes->overflowed}.store(1, cuda::memory_order_relaxed);
+        if (totals[cluster].fits_signed()) return;
+        DeviceAtomic<std::uint32_t>{status->overflowed}.store(1, cuda::memory_order_relaxed);
     }
 };
 
 struct FinishInteger {
-    const IntegerTally* tallies;
+    const IntegerSum* totals;
 
-    SUMAC_HOST_DEVICE std::uint64_t operator()(std::int64_t cluster) const { return tallies[cluster].total; }
+    SUMAC_HOST_DEVICE std::uint64_t operator()(std::int64_t cluster) const { return totals[cluster].total; }
 };
 
 }  // namespace sumac::detail

@@ -16,7 +16,7 @@ namespace sumac::detail {
 
 /// It starts as zeros. With a `Rank` of 0 it is just a size.
 template <int Rank>
-struct ShapeTally {
+struct ShapeSums {
     struct Along {
         std::uint32_t begin_inverted;
         std::uint32_t end;
@@ -36,7 +36,7 @@ struct ShapeTally {
         }
     }
 
-    SUMAC_HOST_DEVICE void merge_into(ShapeTally& shared) const {
+    SUMAC_HOST_DEVICE void merge_into(ShapeSums& shared) const {
         constexpr auto relaxed = cuda::memory_order_relaxed;
         DeviceAtomic<std::uint32_t>{shared.size}.fetch_add(size, relaxed);
         for (int axis = 0; axis != Rank; ++axis) {
@@ -50,15 +50,15 @@ struct ShapeTally {
 template <int Rank>
 struct GatherShapes {
     LabelWalk walk;
-    ShapeTally<Rank>* tallies;
+    ShapeSums<Rank>* totals;
 
     SUMAC_HOST_DEVICE void operator()(std::uint32_t begin, std::uint32_t end) const {
-        const auto flush = [&](std::uint32_t cluster, const ShapeTally<Rank>& tally) {
-            tally.merge_into(tallies[cluster]);
+        const auto flush = [&](std::uint32_t cluster, const ShapeSums<Rank>& total) {
+            total.merge_into(totals[cluster]);
         };
-        Holder<ShapeTally<Rank>, decltype(flush)> held{flush};
+        ClusterCache<ShapeSums<Rank>, decltype(flush)> held{flush};
         walk(begin, end, [&](std::uint32_t cluster, const Place& place) {
-            held.update(cluster, [&](ShapeTally<Rank>& tally) { tally.add(place); });
+            held.update(cluster, [&](ShapeSums<Rank>& total) { total.add(place); });
         });
         held.finish();
     }
@@ -66,16 +66,16 @@ struct GatherShapes {
 
 template <int Rank>
 struct FinishShape {
-    const ShapeTally<Rank>* tallies;
+    const ShapeSums<Rank>* totals;
 
     SUMAC_HOST_DEVICE ClusterShape<Rank> operator()(std::int64_t cluster) const {
-        const ShapeTally<Rank>& tally = tallies[cluster];
-        ClusterShape<Rank> shape{tally.size, {}, {}, {}};
+        const ShapeSums<Rank>& total = totals[cluster];
+        ClusterShape<Rank> shape{total.size, {}, {}, {}};
         for (int k = 0; k < Rank; ++k) {
-            const auto& along = tally.axes[Rank - 1 - k];
-            shape.begin[k] = tally.size == 0 ? 0 : static_cast<std::int32_t>(~along.begin_inverted);
+            const auto& along = total.axes[Rank - 1 - k];
+            shape.begin[k] = total.size == 0 ? 0 : static_cast<std::int32_t>(~along.begin_inverted);
             shape.end[k] = static_cast<std::int32_t>(along.end);
-            shape.centroid[k] = one_nan(static_cast<double>(along.sum) / tally.size);
+            shape.centroid[k] = one_nan(static_cast<double>(along.sum) / total.size);
         }
         return shape;
     }

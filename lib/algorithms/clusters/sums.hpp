@@ -51,7 +51,7 @@ struct ShortSum {
 struct Cells {
     Limb* cells;
     std::uint32_t* places;  // each sum's limbs, or the cell for its next value
-    const ShapeTally<0>* sizes;
+    const ShapeSums<0>* sizes;
     std::uint32_t parts;
 
     [[nodiscard]] SUMAC_HOST_DEVICE std::uint32_t needed_by(std::uint32_t sum) const {
@@ -59,19 +59,21 @@ struct Cells {
         return size < limb_count ? size : limb_count;
     }
 
-    [[nodiscard]] SUMAC_HOST_DEVICE Rows limbs_of(std::uint32_t sum) const { return Rows{cells + places[sum]}; }
+    [[nodiscard]] SUMAC_HOST_DEVICE GridSuperaccumulator limbs_of(std::uint32_t sum) const {
+        return GridSuperaccumulator{cells + places[sum]};
+    }
 };
 
 /// Gives a stretch of the sums their cells.
 struct AllotCells {
     Cells store;
-    Notes* notes;
+    ClusterStatus* status;
 
     SUMAC_HOST_DEVICE void operator()(std::uint32_t begin, std::uint32_t end) const {
         std::uint32_t needed = 0;
         for (std::uint32_t sum = begin; sum < end; ++sum) needed += store.needed_by(sum);
         std::uint32_t place =
-            DeviceAtomic<std::uint32_t>{notes->cells_taken}.fetch_add(needed, cuda::memory_order_relaxed);
+            DeviceAtomic<std::uint32_t>{status->cells_taken}.fetch_add(needed, cuda::memory_order_relaxed);
         for (std::uint32_t sum = begin; sum < end; ++sum) {
             store.places[sum] = place;
             place += store.needed_by(sum);
@@ -81,10 +83,10 @@ struct AllotCells {
 
 struct ClearCells {
     Limb* cells;
-    const Notes* notes;
+    const ClusterStatus* status;
 
     SUMAC_HOST_DEVICE void operator()(std::int64_t i) const {
-        if (i < notes->cells_taken) cells[i] = 0;
+        if (i < status->cells_taken) cells[i] = 0;
     }
 };
 
@@ -98,7 +100,7 @@ struct GatherValues {
             spill(sum, held.high);
             spill(sum, held.low);
         };
-        Holder<ShortSum, decltype(flush)> held{flush};
+        ClusterCache<ShortSum, decltype(flush)> held{flush};
         walk(begin, end, [&](std::uint32_t cluster, const Place& place) {
             const std::uint32_t sum = (cluster * store.parts) + field.part;
             const double value = field(place);
@@ -115,7 +117,8 @@ struct GatherValues {
 
 private:
     SUMAC_HOST_DEVICE void spill(std::uint32_t sum, double x) const {
-        if (x != 0) Spreader{[rows = store.limbs_of(sum)](int k, Limb amount) { rows.add_carrying(k, amount); }}.add(x);
+        if (x != 0)
+            LimbSplitter{[rows = store.limbs_of(sum)](int k, Limb amount) { rows.add_carrying(k, amount); }}.add(x);
     }
 };
 

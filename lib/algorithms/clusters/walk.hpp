@@ -15,23 +15,23 @@ namespace sumac::detail {
 inline constexpr std::uint32_t no_index = UINT32_MAX;
 
 /// What the stages of one call share.
-struct Notes {
+struct ClusterStatus {
     std::uint32_t bad_site;  // the first whose label is out of range, or `no_index`
     std::uint32_t cells_taken;
     std::uint32_t overflowed;  // whether a signed total does not fit
 };
 
 /// It has one index more than there are clusters, for the notes.
-template <class Tally>
-struct ClearTallies {
-    Tally* tallies;
-    Notes* notes;
+template <class Total>
+struct ClearTotals {
+    Total* totals;
+    ClusterStatus* status;
 
     SUMAC_HOST_DEVICE void operator()(std::int64_t i) const {
         if (i == 0) {
-            *notes = {no_index, 0, 0};
+            *status = {no_index, 0, 0};
         } else {
-            tallies[i - 1] = {};
+            totals[i - 1] = {};
         }
     }
 };
@@ -42,7 +42,7 @@ struct LabelWalk {
     Pitches labels;
     std::uint32_t count;
     const std::uint32_t* firsts;  // the first cluster of each lattice, and then `count`; null for a lone lattice
-    Notes* notes;
+    ClusterStatus* status;
 
     /// Calls `visit(cluster, place)` for the sites from `begin` up to `end` that are not background.
     template <class Visit>
@@ -57,7 +57,7 @@ struct LabelWalk {
                 if (label > most) [[unlikely]] {
                     // It goes on, so that every walk meets the same sites however the stretches are cut.
                     if (!cuda::std::exchange(reported, true))
-                        DeviceAtomic<std::uint32_t>{notes->bad_site}.fetch_min(begin, cuda::memory_order_relaxed);
+                        DeviceAtomic<std::uint32_t>{status->bad_site}.fetch_min(begin, cuda::memory_order_relaxed);
                     continue;
                 }
                 if (label != 0) visit(first + label - 1, place);
@@ -66,18 +66,18 @@ struct LabelWalk {
     }
 };
 
-/// All threads would queue at the shared tally of a giant cluster. So each keeps to itself the `Tally` of the cluster
-/// that it met last, and that of the one that it meets most. `flush(cluster, tally)` passes one on.
-template <class Tally, class Flush>
-class Holder {
+/// All threads would queue at the shared tally of a giant cluster. So each keeps to itself the `Total` of the cluster
+/// that it met last, and that of the one that it meets most. `flush(cluster, total)` passes one on.
+template <class Total, class Flush>
+class ClusterCache {
 public:
-    SUMAC_HOST_DEVICE explicit Holder(const Flush& flush) : flush_{flush} {}
+    SUMAC_HOST_DEVICE explicit ClusterCache(const Flush& flush) : flush_{flush} {}
 
     [[nodiscard]] SUMAC_HOST_DEVICE bool holds(std::uint32_t cluster) const {
         return cluster == recent_.cluster || cluster == common_.cluster;
     }
 
-    /// Calls `add(tally)` on that of `cluster`.
+    /// Calls `add(total)` on that of `cluster`.
     template <class Add>
     SUMAC_HOST_DEVICE void update(std::uint32_t cluster, const Add& add) {
         if (cluster == common_.cluster) return common_.update(add);
@@ -100,18 +100,18 @@ private:
     struct Held {
         std::uint32_t cluster = no_index;
         std::uint32_t votes = 0;
-        Tally tally{};
+        Total total{};
 
         template <class Add>
         SUMAC_HOST_DEVICE void update(const Add& add) {
             constexpr std::uint32_t most_votes = 256;
             if (votes < most_votes) ++votes;
-            add(tally);
+            add(total);
         }
     };
 
     SUMAC_HOST_DEVICE void release(const Held& held) const {
-        if (held.cluster != no_index) flush_(held.cluster, held.tally);
+        if (held.cluster != no_index) flush_(held.cluster, held.total);
     }
 
     const Flush& flush_;

@@ -86,9 +86,9 @@ struct Member {
 };
 
 template <Backend B, class Op>
-Ticket sum_pixels(Reducer<B>& reducer, const char* call, const Operand& origin, Axis rows, Axis columns, const Op& op,
-                  const Destination& destination) {
-    const Operand image = spanning_runs(call, origin, "rows", rows, columns);
+FutureHandle sum_pixels(Reducer<B>& reducer, const char* call, const VectorView& origin, Axis rows, Axis columns,
+                        const Op& op, const Destination& destination) {
+    const VectorView image = spanning_runs(call, origin, "rows", rows, columns);
     require_within(call, "the height", rows.extent, 0, INT32_MAX);
     require_within(call, "the width", columns.extent, 0, INT32_MAX);
     require_within(call, "the number of pixels", rows.extent * columns.extent, 0, std::int64_t{1} << 36);
@@ -103,8 +103,8 @@ Ticket sum_pixels(Reducer<B>& reducer, const char* call, const Operand& origin, 
 }
 
 template <Backend B>
-Ticket CompiledImageSums<B>::run(Reducer<B>& reducer, const char* call, const Operand& origin, Axis rows, Axis columns,
-                                 std::optional<int> only, const Request& request) {
+FutureHandle CompiledImageSums<B>::run(Reducer<B>& reducer, const char* call, const VectorView& origin, Axis rows,
+                                       Axis columns, std::optional<int> only, const Request& request) {
     const auto run = [&](const auto& op) {
         return over_ranks(reducer, call, op, request.destination, [&](const Destination& to) {
             return sum_pixels(reducer, call, origin, rows, columns, op, to);

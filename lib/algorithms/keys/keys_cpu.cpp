@@ -9,7 +9,7 @@
 namespace sumac::detail {
 
 template <Real T>
-Ticket sum_by_key(CpuContext& context, const Keyed<T>& keyed, const Destination& destination) {
+FutureHandle sum_by_key(CpuContext& context, const Keyed<T>& keyed, const Destination& destination) {
     const std::int64_t sums = keyed.count * keyed.parts;
     // Past the first, the runs' sums take no more memory than the values do.
     const std::int64_t affordable = keyed.n * sizeof(T) / (keyed.count * sizeof(ExactSum));
@@ -26,14 +26,14 @@ Ticket sum_by_key(CpuContext& context, const Keyed<T>& keyed, const Destination&
                 mine[(key * keyed.parts) + part].add(keyed.values[(i * keyed.parts) + part]);
         }
     });
-    const auto fill = [&](const HostOutlet<double>& outlet) {
+    const auto fill = [&](const HostWriter<double>& writer) {
         context.run(sums, [&](CpuContext::Share share) {
             for (std::int64_t s = share.begin; s < share.end; ++s) {
                 for (std::int64_t run = 1; run < runs; ++run) totals[s].merge(totals[(run * sums) + s]);
                 if (destination.takes_records) {
-                    HostOutlet<ExactSum>{outlet.results}(s, totals[s]);
+                    HostWriter<ExactSum>{writer.results}(s, totals[s]);
                 } else {
-                    outlet(s, totals[s].rounded());
+                    writer(s, totals[s].rounded());
                 }
             }
         });
@@ -41,7 +41,7 @@ Ticket sum_by_key(CpuContext& context, const Keyed<T>& keyed, const Destination&
     return deliver_on_host<double>(context, keyed.call, sums, destination, fill, destination.record_bytes<KeyedSum>());
 }
 
-template Ticket sum_by_key(CpuContext&, const Keyed<float>&, const Destination&);
-template Ticket sum_by_key(CpuContext&, const Keyed<double>&, const Destination&);
+template FutureHandle sum_by_key(CpuContext&, const Keyed<float>&, const Destination&);
+template FutureHandle sum_by_key(CpuContext&, const Keyed<double>&, const Destination&);
 
 }  // namespace sumac::detail

@@ -25,27 +25,27 @@ constexpr int depth = 4;
 using Block = CudaBlock<threads>;
 
 /// Rounds and delivers share `share` of `shares` of the rows, and leaves those zero.
-__device__ void harvest(const Outlet<double>& outlet, std::uint32_t sums, unsigned share, unsigned shares) {
+__device__ void harvest(const ResultWriter<double>& writer, std::uint32_t sums, unsigned share, unsigned shares) {
     __shared__ double rounded[batch];
     for (std::uint32_t first = share * batch; first < sums; first += shares * batch) {
-        const Rows rows = Rows{outlet.route.rows}.skip(first);
+        const GridSuperaccumulator rows = GridSuperaccumulator{writer.params.rows}.skip(first);
         const std::uint32_t count = ::min(sums - first, batch);
-        if (outlet.route.unfinished) [[unlikely]] {
-            rows.empty_into(Block{}, record_of<KeyedSum>(), count, outlet.records(record_of<KeyedSum>(), first));
+        if (writer.params.writes_records) [[unlikely]] {
+            rows.empty_into(Block{}, record_of<KeyedSum>(), count, writer.records(record_of<KeyedSum>(), first));
             continue;
         }
         round_rows(Block{}, rows, count, rounded);
         const double mine = threadIdx.x < count ? rounded[threadIdx.x] : 0;
         wipe_rows(Block{}, rows, count);
-        if (threadIdx.x < count) outlet(first + threadIdx.x, mine);
+        if (threadIdx.x < count) writer(first + threadIdx.x, mine);
     }
-    outlet.close(Block{});
+    writer.close(Block{});
 }
 
 __global__ void __launch_bounds__(threads)
-    harvest_kernel(const __grid_constant__ Outlet<double> outlet, const std::uint32_t sums) {
-    wait_for_earlier_work();
-    harvest(outlet, sums, blockIdx.x, gridDim.x);
+    harvest_kernel(const __grid_constant__ ResultWriter<double> writer, const std::uint32_t sums) {
+    wait_for_dependencies();
+    harvest(writer, sums, blockIdx.x, gridDim.x);
 }
 
 /// An entry holds the two digits of the amounts for one limb of one sum, since only 32-bit atomics are fast here.
@@ -64,7 +64,7 @@ struct LimbCache {
     }
 
     /// `copy` is the sum's number, or one of several that it has to itself.
-    __device__ void add(Rows rows, std::uint32_t sum, std::uint32_t copy, int k, Limb amount) {
+    __device__ void add(GridSuperaccumulator rows, std::uint32_t sum, std::uint32_t copy, int k, Limb amount) {
         // Up to `pairs` sums never collide at one limb. Each block pairs off the rest differently.
         const std::uint32_t scatter = (k * 0x9e37'79b9U >> 16U) + (copy / pairs * ((2 * blockIdx.x) + 1));
         const std::uint32_t entry = ((copy + scatter) % pairs) + (k / 2 % 2 * pairs);
@@ -81,7 +81,7 @@ struct LimbCache {
             flush(rows, entry, limb);
     }
 
-    __device__ void flush(Rows rows, unsigned entry, std::uint32_t limb) {
+    __device__ void flush(GridSuperaccumulator rows, unsigned entry, std::uint32_t limb) {
         for (int i = 0; i < 2; ++i) {
             if (const int digit = atomicExch(&digits[i][entry], 0); digit != 0) {
                 rows.skip(limb / limb_count).add_carrying(static_cast<int>(limb % limb_count) + i, digit);
@@ -92,12 +92,12 @@ struct LimbCache {
 
 template <class T>
 __global__ void __launch_bounds__(threads)
-    key_kernel(const __grid_constant__ Outlet<double> outlet, const Keyed<T> keyed) {
+    key_kernel(const __grid_constant__ ResultWriter<double> writer, const Keyed<T> keyed) {
     __shared__ LimbCache cache;
     cache.clear();
     __syncthreads();
 
-    const Rows rows{outlet.route.rows};
+    const GridSuperaccumulator rows{writer.params.rows};
     const auto sums = static_cast<std::uint32_t>(keyed.count * keyed.parts);
     // With few sums, the lanes of a warp keep out of each other's way.
     const std::uint32_t copies = ::max(::min(LimbCache::pairs / 4 / sums, 32U), 1U);
@@ -126,55 +126,58 @@ __global__ void __launch_bounds__(threads)
             if (keys[step] < 0 || keys[step] >= keyed.count) {
                 bad = ::min(bad, i >> shift);
             } else {
-                Spreader{[&](int k, Limb amount) { cache.add(rows, sum, (sum * copies) + my_copy, k, amount); }}.add(
-                    widen(values[step]));
+                LimbSplitter{[&](int k, Limb amount) {
+                    cache.add(rows, sum, (sum * copies) + my_copy, k, amount);
+                }}.add(widen(values[step]));
             }
         }
     }
     if (Block::count(bad != INT64_MAX) != 0) [[unlikely]] {
         Block::reduce(Min<std::int64_t>{}, bad, threads);
-        if (threadIdx.x == 0) report(outlet.route, Fault::bad_input, reported_place(bad));
+        if (threadIdx.x == 0) report(writer.params, Fault::bad_input, reported_place(bad));
     }
 
     for (unsigned entry = threadIdx.x; entry < LimbCache::entries; entry += threads) {
         cache.flush(rows, entry, cache.owners[entry]);
     }
-    if (sums <= batch && comes_last(Block{}, outlet.route.counters[outlet_counters], outlet.route.tag, gridDim.x)) {
-        harvest(outlet, sums, 0, 1);
+    if (sums <= batch &&
+        is_last_block(Block{}, writer.params.counters[writer_counters], writer.params.tag, gridDim.x)) {
+        harvest(writer, sums, 0, 1);
     }
 }
 
 }  // namespace
 
 template <Real T>
-Ticket sum_by_key(CudaContext& context, const Keyed<T>& keyed, const Destination& destination) {
+FutureHandle sum_by_key(CudaContext& context, const Keyed<T>& keyed, const Destination& destination) {
     auto sums = static_cast<std::uint32_t>(keyed.count * keyed.parts);
     const std::int64_t blocks = std::min<std::int64_t>((keyed.n * keyed.parts / (std::int64_t{depth} * threads)) + 1,
                                                        context.multiprocessors());
     const std::int64_t writers =
         std::clamp<std::int64_t>((sums + batch - 1) / batch, 1, std::int64_t{2} * context.multiprocessors());
-    Demand demand = Outlet<double>::demand(keyed.call, sums, destination.address(context, keyed.call, sums),
-                                           {.counters = 1, .rows = sums}, destination.record_bytes<KeyedSum>());
-    demand.complaint = {bad_key, keyed.count};
-    demand.fences = true;  // The host must not see the sums without another block's report of a bad key.
-    return context.launch(demand, [&](const ExactRoute& route) {
-        Outlet<double> outlet{route, sums, writers};
-        void* deposit[] = {&outlet, const_cast<Keyed<T>*>(&keyed)};
+    LaunchRequest request =
+        ResultWriter<double>::request_for(keyed.call, sums, destination.address(context, keyed.call, sums),
+                                          {.counters = 1, .rows = sums}, destination.record_bytes<KeyedSum>());
+    request.input_error = {bad_key, keyed.count};
+    request.fences = true;  // The host must not see the sums without another block's report of a bad key.
+    return context.launch(request, [&](const ExactLaunchParams& params) {
+        ResultWriter<double> writer{params, sums, writers};
+        void* deposit[] = {&writer, const_cast<Keyed<T>*>(&keyed)};
         context.start(keyed.call,
                       {.function = reinterpret_cast<const void*>(&key_kernel<T>), .blocks = blocks, .threads = threads},
                       deposit);
         if (sums <= batch) return;
-        void* round[] = {&outlet, &sums};
+        void* round[] = {&writer, &sums};
         context.start(keyed.call,
                       {.function = reinterpret_cast<const void*>(&harvest_kernel),
                        .blocks = writers,
                        .threads = threads,
-                       .waits_itself = true},
+                       .dependent_launch = true},
                       round);
     });
 }
 
-template Ticket sum_by_key(CudaContext&, const Keyed<float>&, const Destination&);
-template Ticket sum_by_key(CudaContext&, const Keyed<double>&, const Destination&);
+template FutureHandle sum_by_key(CudaContext&, const Keyed<float>&, const Destination&);
+template FutureHandle sum_by_key(CudaContext&, const Keyed<double>&, const Destination&);
 
 }  // namespace sumac::detail

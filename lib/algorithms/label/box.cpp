@@ -15,7 +15,7 @@ Box::Box(const Place& given) : extents{given} {
     }
 }
 
-Lattices::Lattices(const char* call, const GridOperand& grid, std::size_t rank)
+Lattices::Lattices(const char* call, const ArrayView& grid, std::size_t rank)
     : span{grid.origin}, extents{1, 1, 1, 1, 1}, pitches{const_cast<void*>(grid.origin.data), {}} {
     const std::int64_t sites = require_sites(call, grid, INT32_MAX, INT32_MAX);
     for (std::size_t k = 0; k < grid.rank; ++k) {

@@ -66,18 +66,18 @@ struct Pitches {
 
 /// A caller's grid, once it is checked.
 struct Lattices {
-    Operand span;
+    VectorView span;
     Place extents;  // in sites
     Pitches pitches;
 
     /// A lattice has the last `rank` axes of `grid`. Throws `InvalidArgument` unless it is within the limits.
-    Lattices(const char* call, const GridOperand& grid, std::size_t rank);
+    Lattices(const char* call, const ArrayView& grid, std::size_t rank);
 };
 
 /// Lays arrays out in one workspace: first from null, to learn their bytes, and then in the memory itself.
-class Carver {
+class WorkspaceLayout {
 public:
-    explicit Carver(std::byte* memory = nullptr) : memory_{memory} {}
+    explicit WorkspaceLayout(std::byte* memory = nullptr) : memory_{memory} {}
 
     /// Null if `count` is 0.
     template <class T>

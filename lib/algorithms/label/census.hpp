@@ -59,7 +59,7 @@ struct CensusOp {
 };
 
 /// Where the labels go, and how they are numbered.
-struct Canvas {
+struct LabelOutput {
     Pitches labels;
     bool consecutive;
 

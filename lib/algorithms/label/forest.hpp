@@ -38,37 +38,38 @@ struct alignas(8) Traits {
 };
 
 /// A node, and how many turns round a periodic axis lie between it and whatever refers to it, modulo 2^32.
-struct Kin {
+struct Parent {
     Node node;
     std::uint32_t turns = 0;
 };
 
 /// A union that has yet to be made.
-struct Tie {
+struct Edge {
     Node from;
-    Kin to;
+    Parent to;
 };
 
-/// One step of Rem's union. `lower(node, kin)` makes `kin` the node's parent if it is less than the one that it had,
-/// and returns that one, atomically. Nothing else reads or writes the forest, so any number of threads may take steps.
-/// Returns whether the union is made. If it closed a loop, `tie.to.turns` then has the loop's turns, and otherwise 0.
+/// One step of Rem's union. `lower(node, candidate)` makes `candidate` the node's parent if it is less than the one
+/// that it had, and returns that one, atomically. Nothing else reads or writes the forest, so any number of threads may
+/// take steps. Returns whether the union is made. If it closed a loop, `edge.to.turns` then has the loop's turns, and
+/// otherwise 0.
 template <class Lower>
-SUMAC_HOST_DEVICE bool tighten(Tie& tie, const Lower& lower) {
-    if (tie.from < tie.to.node) tie = {tie.to.node, {tie.from, 0 - tie.to.turns}};
-    if (tie.from == tie.to.node) return true;
-    const Kin old = lower(tie.from, tie.to);
+SUMAC_HOST_DEVICE bool union_step(Edge& edge, const Lower& lower) {
+    if (edge.from < edge.to.node) edge = {edge.to.node, {edge.from, 0 - edge.to.turns}};
+    if (edge.from == edge.to.node) return true;
+    const Parent old = lower(edge.from, edge.to);
     // The node has kept only one of its two parents, so those must now be tied. Both are less than it.
-    const bool was_root = old.node == tie.from;
-    tie = {old.node, {tie.to.node, was_root ? 0 : tie.to.turns - old.turns}};
-    return was_root || tie.from == tie.to.node;
+    const bool was_root = old.node == edge.from;
+    edge = {old.node, {edge.to.node, was_root ? 0 : edge.to.turns - old.turns}};
+    return was_root || edge.from == edge.to.node;
 }
 
 /// All the steps. Returns the turns of the loop that it closed, if any.
 template <class Lower>
-SUMAC_HOST_DEVICE std::uint32_t unite(Tie tie, const Lower& lower) {
-    while (!tighten(tie, lower)) {
+SUMAC_HOST_DEVICE std::uint32_t unite(Edge edge, const Lower& lower) {
+    while (!union_step(edge, lower)) {
     }
-    return tie.to.turns;
+    return edge.to.turns;
 }
 
 /// One end of a tie, on its way up a tree.
@@ -79,7 +80,7 @@ struct Climber {
 
     /// The node that it came from gets its grandparent as its parent, which halves the path for others.
     template <class Trees>
-    SUMAC_HOST_DEVICE void rise(const Trees& trees, Kin above) {
+    SUMAC_HOST_DEVICE void rise(const Trees& trees, Parent above) {
         if (below != node && above.node != node) trees.shorten(below, {above.node, turns + above.turns});
         *this = {above.node, node, above.turns};
     }
@@ -89,20 +90,20 @@ struct Climber {
 /// interleave, so each starts from the roots. `trees` is a `lower`, `trees.shorten` the same for a node that is no
 /// root, and `trees.parent(node)` an atomic load.
 template <class Trees>
-SUMAC_HOST_DEVICE std::uint32_t unite_deep(Tie tie, const Trees& trees) {
+SUMAC_HOST_DEVICE std::uint32_t unite_deep(Edge edge, const Trees& trees) {
     do {
-        Climber from{tie.from};
-        Climber to{tie.to.node};
+        Climber from{edge.from};
+        Climber to{edge.to.node};
         while (from.node != to.node) {
-            const Kin above_from = trees.parent(from.node);
-            const Kin above_to = trees.parent(to.node);
+            const Parent above_from = trees.parent(from.node);
+            const Parent above_to = trees.parent(to.node);
             if (above_from.node == from.node && above_to.node == to.node) break;
             from.rise(trees, above_from);
             to.rise(trees, above_to);
-            tie = {from.node, {to.node, tie.to.turns - above_from.turns + above_to.turns}};
+            edge = {from.node, {to.node, edge.to.turns - above_from.turns + above_to.turns}};
         }
-    } while (!tighten(tie, trees));
-    return tie.to.turns;
+    } while (!union_step(edge, trees));
+    return edge.to.turns;
 }
 
 /// Roots are ranked in two levels, of which this is the lower.
@@ -128,25 +129,25 @@ struct Forest {
     [[nodiscard]] SUMAC_HOST_DEVICE Mask bit_of(Node run) const { return 1U << (run & ((1U << slot_bits) - 1)); }
 
     /// While other threads may change it.
-    [[nodiscard]] SUMAC_HOST_DEVICE Kin parent(Node child) const {
+    [[nodiscard]] SUMAC_HOST_DEVICE Parent parent(Node child) const {
         return {DeviceAtomic<Node>{parents[child]}.load(cuda::memory_order_relaxed)};
     }
 
-    /// The `lower` of `tighten`. It also strikes a root that gets a parent from `roots`.
-    SUMAC_HOST_DEVICE Kin operator()(Node child, Kin kin) const {
-        const Node old = DeviceAtomic<Node>{parents[child]}.fetch_min(kin.node, cuda::memory_order_relaxed);
+    /// The `lower` of `union_step`. It also strikes a root that gets a parent from `roots`.
+    SUMAC_HOST_DEVICE Parent operator()(Node child, Parent candidate) const {
+        const Node old = DeviceAtomic<Node>{parents[child]}.fetch_min(candidate.node, cuda::memory_order_relaxed);
         if (old == child) {
             DeviceAtomic<Mask>{roots[child >> slot_bits].runs}.fetch_and(~bit_of(child), cuda::memory_order_relaxed);
         }
         return {old};
     }
 
-    SUMAC_HOST_DEVICE void shorten(Node child, Kin kin) const {
-        DeviceAtomic<Node>{parents[child]}.fetch_min(kin.node, cuda::memory_order_relaxed);
+    SUMAC_HOST_DEVICE void shorten(Node child, Parent candidate) const {
+        DeviceAtomic<Node>{parents[child]}.fetch_min(candidate.node, cuda::memory_order_relaxed);
     }
 
     /// The tie for a link across a seam. It starts one step up, so that only the tiles' roots are ever changed.
-    [[nodiscard]] SUMAC_HOST_DEVICE Tie tie_above(Node a, Node b) const { return {parent(a).node, parent(b)}; }
+    [[nodiscard]] SUMAC_HOST_DEVICE Edge edge_above(Node a, Node b) const { return {parent(a).node, parent(b)}; }
 
     SUMAC_HOST_DEVICE void add_traits(Node root, Traits more) const {
         if (more.size != 0)

@@ -29,19 +29,19 @@ inline std::uint32_t chunks_of(const Layout& layout) {
     return (layout.words.size + chunk_words - 1) / chunk_words;
 }
 
-inline Forest carve_forest(Carver& carver, const Layout& layout, const Labeling& labeling) {
+inline Forest allocate_forest(WorkspaceLayout& workspace, const Layout& layout, const Labeling& labeling) {
     const std::size_t words = layout.words.size;
     const std::size_t nodes = words << layout.slot_bits;
     const bool wraps = labeling.percolation && ~layout.open % low_face(batch_axis) != 0;
-    return {.runs = carver.take<Runs>(words),
-            .planes = carver.take<Mask>(words * layout.planes()),
-            .parents = carver.take<Node>(nodes),
-            .tile_roots = carver.take<Mask>(words),
-            .roots = carver.take<Roots>(words),
-            .chunk_bases = carver.take<std::uint32_t>(chunks_of(layout)),
-            .counter = carver.take<Word>(1),
-            .traits = carver.take<Traits>(labeling.sizes || labeling.percolation ? nodes : 0),
-            .windings = carver.take<std::uint64_t>(wraps ? nodes : 0),
+    return {.runs = workspace.take<Runs>(words),
+            .planes = workspace.take<Mask>(words * layout.planes()),
+            .parents = workspace.take<Node>(nodes),
+            .tile_roots = workspace.take<Mask>(words),
+            .roots = workspace.take<Roots>(words),
+            .chunk_bases = workspace.take<std::uint32_t>(chunks_of(layout)),
+            .counter = workspace.take<Word>(1),
+            .traits = workspace.take<Traits>(labeling.sizes || labeling.percolation ? nodes : 0),
+            .windings = workspace.take<std::uint64_t>(wraps ? nodes : 0),
             .slot_bits = layout.slot_bits};
 }
 
@@ -56,7 +56,7 @@ void pack_sites(const Engine& engine, const Lattices& sites) {
 }
 
 template <class Engine>
-void grow_forest(const Engine& engine, const Lattices& sites) {
+void build_forest(const Engine& engine, const Lattices& sites) {
     if (engine.layout.join == Join::nonzero) {
         pack_sites<PackNonzero>(engine, sites);
     } else {
@@ -65,7 +65,7 @@ void grow_forest(const Engine& engine, const Lattices& sites) {
     engine.label_tiles();
     if (engine.forest.traits != nullptr) {
         engine.for_each_word(ClearTraits{});
-        engine.for_each_word(WeighRuns{});
+        engine.for_each_word(MeasureRuns{});
     }
     for (int axis = 0; axis < batch_axis; ++axis) {
         if (engine.forest.windings == nullptr || !is_periodic(engine.layout, axis)) continue;
@@ -77,32 +77,32 @@ void grow_forest(const Engine& engine, const Lattices& sites) {
 }
 
 template <class Engine, class Context>
-Ticket run_labeling(Context& context, const Labeling& labeling, const Destination& destination) {
+FutureHandle run_labeling(Context& context, const Labeling& labeling, const Destination& destination) {
     const char* const call = labeling.call;
     const std::size_t rank = labeling.periodic.size();
     require_same_shape(call, labeling.sites, labeling.labels);
     const Lattices sites{call, labeling.sites, rank};
     const Lattices labels{call, labeling.labels, rank};
     const Layout layout{labeling, sites.extents, Engine::tile_bits, Engine::row_bits(rank)};
-    for (const Operand& array : {sites.span, labels.span}) context.require_accessible(call, array);
+    for (const VectorView& array : {sites.span, labels.span}) context.require_accessible(call, array);
     require_apart(call, labels.span, sites.span);
     destination.address(context, call, layout.lattices());
-    for (const Operand& array : {sites.span, labels.span}) destination.require_apart_from(call, array);
-    if (layout.lattices() == 0) return context.ledger().nothing(call);
+    for (const VectorView& array : {sites.span, labels.span}) destination.require_apart_from(call, array);
+    if (layout.lattices() == 0) return context.queue().nothing(call);
 
-    Carver carver;
-    carve_forest(carver, layout, labeling);
-    carver = Carver{context.workspace(call, {}, carver.bytes())};
-    const Engine engine{context, call, layout, carve_forest(carver, layout, labeling)};
+    WorkspaceLayout workspace;
+    allocate_forest(workspace, layout, labeling);
+    workspace = WorkspaceLayout{context.workspace(call, {}, workspace.bytes())};
+    const Engine engine{context, call, layout, allocate_forest(workspace, layout, labeling)};
     // Sparse labels are nodes, which can outnumber the sites. Consecutive ones keep every promise of sparse ones.
     const bool consecutive = labeling.numbering == Numbering::consecutive ||
                              std::uint64_t{layout.lattice_words()} << layout.slot_bits > INT32_MAX;
     if (layout.words.size != 0) {
-        grow_forest(engine, sites);
+        build_forest(engine, sites);
         if (consecutive) engine.rank_roots();
     }
-    return engine.paint({labels.pitches, consecutive}, {layout.rank, labeling.sizes, labeling.percolation},
-                        destination);
+    return engine.write_labels({labels.pitches, consecutive}, {layout.rank, labeling.sizes, labeling.percolation},
+                               destination);
 }
 
 }  // namespace sumac::detail

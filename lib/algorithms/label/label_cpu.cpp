@@ -11,17 +11,17 @@ namespace sumac::detail {
 namespace {
 
 /// The table with a column for each lattice, whose terms paint its words.
-struct Paint {
+struct WriteLabels {
     const Layout& layout;
     const Forest& forest;
-    Canvas canvas;
+    LabelOutput output;
 
     struct Column : TableColumn {
-        const Paint& paint;
+        const WriteLabels& write_labels;
         std::uint32_t first_word;
         std::uint32_t origin;
 
-        CensusOp::Value operator()(std::int64_t i) const { return paint.word(first_word + i, origin); }
+        CensusOp::Value operator()(std::int64_t i) const { return write_labels.word(first_word + i, origin); }
     };
 
     [[nodiscard]] Column column(std::int64_t lattice, int /*k*/) const {
@@ -29,7 +29,7 @@ struct Paint {
         return {{layout.lattice_words()},
                 *this,
                 first_word,
-                layout.words.size == 0 ? 0 : canvas.origin(forest, first_word)};
+                layout.words.size == 0 ? 0 : output.origin(forest, first_word)};
     }
 
     [[nodiscard]] CensusOp::Value word(std::uint32_t index, std::uint32_t origin) const {
@@ -41,10 +41,10 @@ struct Paint {
         const Node* parent = forest.parents + forest.node(index);
         for (Mask left = runs.starts; left != 0; left &= left - 1) {
             std::fill_n(labels.begin() + lowest_one(left), word_sites,
-                        canvas.number(forest, forest.parents[*parent++]) - origin);
+                        output.number(forest, forest.parents[*parent++]) - origin);
         }
         for (std::uint32_t i = 0; i < word_sites; ++i) labels[i] &= 0 - (runs.set >> i & 1U);
-        auto* const row = canvas.labels.row<std::uint32_t>(place) + (std::size_t{place[0]} * word_sites);
+        auto* const row = output.labels.row<std::uint32_t>(place) + (std::size_t{place[0]} * word_sites);
         if (const std::uint32_t sites = layout.sites_at(place); sites == word_sites) {
             std::copy_n(labels.begin(), word_sites, row);
         } else {
@@ -80,7 +80,7 @@ struct CpuEngine {
         for_each_word([](const Layout& shape, const Forest& trees, std::uint32_t word) {
             for_each_link<Reach::seams>(
                 shape, trees, shape.spot_of(word),
-                [&](Node mine, Node theirs, Faces /*crossed*/) { unite_deep(trees.tie_above(mine, theirs), trees); });
+                [&](Node mine, Node theirs, Faces /*crossed*/) { unite_deep(trees.edge_above(mine, theirs), trees); });
         });
     }
 
@@ -99,8 +99,9 @@ struct CpuEngine {
             roots += std::exchange(base, roots);
     }
 
-    [[nodiscard]] Ticket paint(const Canvas& canvas, const CensusOp& op, const Destination& destination) const {
-        const Paint table{layout, forest, canvas};
+    [[nodiscard]] FutureHandle write_labels(const LabelOutput& output, const CensusOp& op,
+                                            const Destination& destination) const {
+        const WriteLabels table{layout, forest, output};
         // Unlike a table, a lone reduction allocates nothing.
         if (layout.lattices() == 1)
             return reduce_indices(context, call, layout.words.size, op, table.column(0, 0), destination);
@@ -139,8 +140,8 @@ private:
         for (Node four = 0; four < 1U << forest.slot_bits; four += 4) {
             for (Node k = 0; k < 4; ++k) parents[first + four + k] = first + four + k;
         }
-        const auto lower = [&](Node child, Kin kin) {
-            return Kin{std::exchange(parents[child], std::min(parents[child], kin.node))};
+        const auto lower = [&](Node child, Parent candidate) {
+            return Parent{std::exchange(parents[child], std::min(parents[child], candidate.node))};
         };
         for_each_link<Reach::tile>(layout, forest, spot, [&](Node mine, Node theirs, Faces /*crossed*/) {
             // From the parents, one step ends most unions, and it is taken with no branch to mispredict.
@@ -170,7 +171,7 @@ private:
 }  // namespace
 
 template <>
-Ticket CompiledLabel<Cpu>::run(Reducer<Cpu>& reducer, const Labeling& labeling, const Destination& destination) {
+FutureHandle CompiledLabel<Cpu>::run(Reducer<Cpu>& reducer, const Labeling& labeling, const Destination& destination) {
     return run_call(reducer.context(), labeling.call,
                     [&] { return run_labeling<CpuEngine>(reducer.context(), labeling, destination); });
 }

@@ -17,7 +17,7 @@ template <class Stage>
 __global__ void __launch_bounds__(word_threads)
     word_kernel(const __grid_constant__ Layout layout, const __grid_constant__ Forest forest,
                 const __grid_constant__ Stage stage) {
-    wait_for_earlier_work();
+    wait_for_dependencies();
     const std::uint32_t word = (blockIdx.x * word_threads) + threadIdx.x;
     if (word < layout.words.size) stage(layout, forest, word);
 }
@@ -50,20 +50,23 @@ struct CudaEngine {
         start_own(context, call, early(&rank_kernel, chunks_of(layout), rank_threads), layout.words.size, forest);
     }
 
-    [[nodiscard]] Ticket paint(const Canvas& canvas, const CensusOp& op, const Destination& destination) const {
+    [[nodiscard]] FutureHandle write_labels(const LabelOutput& output, const CensusOp& op,
+                                            const Destination& destination) const {
         const std::int64_t lattices = layout.lattices();
-        const std::int64_t warps = std::max((layout.lattice_words() + Brush::lanes - 1) / Brush::lanes, 1U);
-        const auto threads = static_cast<unsigned>(std::min<std::int64_t>(warps * Brush::lanes, Brush::threads));
+        const std::int64_t warps = std::max((layout.lattice_words() + LabelWriter::lanes - 1) / LabelWriter::lanes, 1U);
+        const auto threads =
+            static_cast<unsigned>(std::min<std::int64_t>(warps * LabelWriter::lanes, LabelWriter::threads));
         // Each block adds to the last-block step, so a large lattice has only as many as the GPU holds.
-        const std::int64_t resident = std::int64_t{Brush::resident} * context.multiprocessors();
+        const std::int64_t resident = std::int64_t{LabelWriter::resident} * context.multiprocessors();
         const std::int64_t blocks =
-            std::min((((warps * Brush::lanes) - 1) / threads) + 1, ((resident - 1) / lattices) + 1);
-        const Kernel kernel = early(&paint_kernel, blocks * lattices, threads,
-                                    std::size_t{threads} * Brush::labels_held(forest) * sizeof(Node));
-        Demand needs = demand<CensusOp>(call, blocks, lattices, destination.address(context, call, lattices));
+            std::min((((warps * LabelWriter::lanes) - 1) / threads) + 1, ((resident - 1) / lattices) + 1);
+        const Kernel kernel = early(&write_labels_kernel, blocks * lattices, threads,
+                                    std::size_t{threads} * LabelWriter::labels_held(forest) * sizeof(Node));
+        LaunchRequest needs =
+            request_for<CensusOp>(call, blocks, lattices, destination.address(context, call, lattices));
         needs.fences = blocks == 1;  // as in `launch_own`
-        return context.launch(needs, [&](const Route& route) {
-            start_own(context, call, kernel, ReduceArg{op, route, context.backend().stream}, layout, forest, canvas);
+        return context.launch(needs, [&](const LaunchParams& params) {
+            start_own(context, call, kernel, ReduceArg{op, params, context.backend().stream}, layout, forest, output);
         });
     }
 
@@ -77,7 +80,8 @@ private:
 }  // namespace
 
 template <>
-Ticket CompiledLabel<Cuda>::run(Reducer<Cuda>& reducer, const Labeling& labeling, const Destination& destination) {
+FutureHandle CompiledLabel<Cuda>::run(Reducer<Cuda>& reducer, const Labeling& labeling,
+                                      const Destination& destination) {
     return run_call(reducer.context(), labeling.call,
                     [&] { return run_labeling<CudaEngine>(reducer.context(), labeling, destination); });
 }

@@ -21,7 +21,7 @@ __global__ void __launch_bounds__(rank_threads)
     using Scan = cub::BlockScan<std::uint32_t, rank_threads, cub::BLOCK_SCAN_WARP_SCANS>;
     constexpr std::uint32_t each = chunk_words / rank_threads;
     __shared__ Scan::TempStorage scan;
-    wait_for_earlier_work();
+    wait_for_dependencies();
     const std::uint32_t first = (blockIdx.x * chunk_words) + (threadIdx.x * each);
     Mask roots[each];
     std::uint32_t total = 0;
@@ -36,7 +36,7 @@ __global__ void __launch_bounds__(rank_threads)
         before += ones_in(roots[k]);
     }
     if (threadIdx.x == 0) forest.chunk_bases[blockIdx.x] = total;
-    if (!comes_last(CudaBlock<rank_threads>{}, *forest.counter, 1, gridDim.x)) return;
+    if (!is_last_block(CudaBlock<rank_threads>{}, *forest.counter, 1, gridDim.x)) return;
 
     const std::uint32_t share = (gridDim.x + rank_threads - 1) / rank_threads;
     const std::uint32_t end = ::min((threadIdx.x + 1) * share, gridDim.x);

@@ -42,7 +42,9 @@ struct TileForest {
     Node* parents;
     std::uint32_t size;
 
-    __device__ Kin operator()(Node child, Kin kin) const { return {atomicMin(&parents[child], kin.node)}; }
+    __device__ Parent operator()(Node child, Parent candidate) const {
+        return {atomicMin(&parents[child], candidate.node)};
+    }
 
     /// Points each run at its root. A round finds those before it flat, so its walks are short. It is a barrier.
     __device__ void flatten() const {
@@ -91,7 +93,7 @@ SUMAC_HOST_DEVICE inline std::uint32_t tile_room(const Forest& forest) {
     return (1U << forest.slot_bits) + 4;
 }
 
-__global__ void __launch_bounds__(tile_threads, that_fit(2048 / tile_threads, tile_threads))
+__global__ void __launch_bounds__(tile_threads, resident_blocks(2048 / tile_threads, tile_threads))
     tile_kernel(const __grid_constant__ Layout layout, const __grid_constant__ Forest forest) {
     using Scan = cub::BlockScan<std::uint32_t, tile_threads, cub::BLOCK_SCAN_WARP_SCANS>;
     __shared__ Scan::TempStorage scan;
@@ -101,7 +103,7 @@ __global__ void __launch_bounds__(tile_threads, that_fit(2048 / tile_threads, ti
     Place place = layout.tiles.place_of(blockIdx.x);
     const bool inside = layout.enter_tile(place, threadIdx.x);
     const Spot spot = layout.spot_at(place);
-    wait_for_earlier_work();
+    wait_for_dependencies();
     if (blockIdx.x == 0 && threadIdx.x == 0) *forest.counter = 0;
 
     const std::uint32_t count = inside ? ones_in(forest.runs[spot.word].starts) : 0;
@@ -120,8 +122,8 @@ __global__ void __launch_bounds__(tile_threads, that_fit(2048 / tile_threads, ti
         Links<Reach::tile>{layout, forest, spot}.for_each_contact([&](const Contact& contact) {
             const Node their_first = firsts[threadIdx.x + contact.tile_words];
             contact.for_each_pair([&](std::uint32_t run, std::uint32_t their_run) {
-                Tie tie{first + run, {their_first + their_run}};
-                if (!tighten(tie, tile) && !backlog.take(make_ushort2(tie.from, tie.to.node))) unite(tie, tile);
+                Edge edge{first + run, {their_first + their_run}};
+                if (!union_step(edge, tile) && !backlog.take(make_ushort2(edge.from, edge.to.node))) unite(edge, tile);
             });
         });
     }
@@ -139,7 +141,7 @@ __global__ void __launch_bounds__(tile_threads, that_fit(2048 / tile_threads, ti
     tile.store(forest, spot.word, first, count, inside);
 }
 
-__global__ void __launch_bounds__(tile_threads, that_fit(2048 / tile_threads, tile_threads))
+__global__ void __launch_bounds__(tile_threads, resident_blocks(2048 / tile_threads, tile_threads))
     seam_kernel(const __grid_constant__ Layout layout, const __grid_constant__ Forest forest) {
     constexpr unsigned capacity = 4 * tile_threads;
     __shared__ uint2 pairs[capacity];
@@ -151,10 +153,10 @@ __global__ void __launch_bounds__(tile_threads, that_fit(2048 / tile_threads, ti
     Place place = layout.tiles.place_of(blockIdx.x);
     const bool inside = layout.enter_tile(place, threadIdx.x);
     const Spot spot = layout.spot_at(place);
-    wait_for_earlier_work();
+    wait_for_dependencies();
     if (inside) {
         for_each_link<Reach::seams>(layout, forest, spot, [&](Node mine, Node theirs, Faces /*crossed*/) {
-            if (!backlog.take({mine, theirs})) unite_deep(forest.tie_above(mine, theirs), forest);
+            if (!backlog.take({mine, theirs})) unite_deep(forest.edge_above(mine, theirs), forest);
         });
     }
     __syncthreads();
@@ -162,10 +164,10 @@ __global__ void __launch_bounds__(tile_threads, that_fit(2048 / tile_threads, ti
     constexpr unsigned warp_size = CudaBlock<>::warp_size;
     const unsigned lane = threadIdx.x % warp_size;
     for (unsigned i = threadIdx.x; i - lane < backlog.size(); i += tile_threads) {
-        const Tie tie = i < backlog.size() ? forest.tie_above(backlog.pairs[i].x, backlog.pairs[i].y) : Tie{};
+        const Edge edge = i < backlog.size() ? forest.edge_above(backlog.pairs[i].x, backlog.pairs[i].y) : Edge{};
         // Most links of a seam are between the same few trees, so one lane acts for all that agree.
-        const Mask alike = __match_any_sync(~0U, (std::uint64_t{tie.from} << 32U) | tie.to.node);
-        if (lowest_one(alike) == lane) unite_deep(tie, forest);
+        const Mask alike = __match_any_sync(~0U, (std::uint64_t{edge.from} << 32U) | edge.to.node);
+        if (lowest_one(alike) == lane) unite_deep(edge, forest);
     }
 }
 

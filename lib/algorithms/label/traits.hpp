@@ -20,7 +20,7 @@ struct ClearTraits {
     }
 };
 
-struct WeighRuns {
+struct MeasureRuns {
     SUMAC_HOST_DEVICE void operator()(const Layout& layout, const Forest& forest, std::uint32_t word) const {
         const Runs runs = forest.runs[word];
         const Spot spot = layout.spot_of(word);
@@ -51,21 +51,24 @@ struct WeighRuns {
 struct Windings {
     std::uint64_t* entries;
 
-    SUMAC_HOST_DEVICE static std::uint64_t packed(Kin kin) { return (std::uint64_t{kin.node} << 32U) | kin.turns; }
+    SUMAC_HOST_DEVICE static std::uint64_t packed(Parent candidate) {
+        return (std::uint64_t{candidate.node} << 32U) | candidate.turns;
+    }
 
-    SUMAC_HOST_DEVICE static Kin unpacked(std::uint64_t entry) {
+    SUMAC_HOST_DEVICE static Parent unpacked(std::uint64_t entry) {
         return {static_cast<Node>(entry >> 32U), static_cast<std::uint32_t>(entry)};
     }
 
-    [[nodiscard]] SUMAC_HOST_DEVICE Kin parent(Node child) const {
+    [[nodiscard]] SUMAC_HOST_DEVICE Parent parent(Node child) const {
         return unpacked(DeviceAtomic<std::uint64_t>{entries[child]}.load(cuda::memory_order_relaxed));
     }
 
-    SUMAC_HOST_DEVICE Kin operator()(Node child, Kin kin) const {
-        return unpacked(DeviceAtomic<std::uint64_t>{entries[child]}.fetch_min(packed(kin), cuda::memory_order_relaxed));
+    SUMAC_HOST_DEVICE Parent operator()(Node child, Parent candidate) const {
+        return unpacked(
+            DeviceAtomic<std::uint64_t>{entries[child]}.fetch_min(packed(candidate), cuda::memory_order_relaxed));
     }
 
-    SUMAC_HOST_DEVICE void shorten(Node child, Kin kin) const { (*this)(child, kin); }
+    SUMAC_HOST_DEVICE void shorten(Node child, Parent candidate) const { (*this)(child, candidate); }
 };
 
 struct ClearWindings {
@@ -83,10 +86,10 @@ struct FindWraps {
 
     SUMAC_HOST_DEVICE void operator()(const Layout& layout, const Forest& forest, std::uint32_t word) const {
         for_each_link<Reach::seams>(layout, forest, layout.spot_of(word), [&](Node mine, Node theirs, Faces crossed) {
-            const Tie tie{forest.parents[mine],
-                          {forest.parents[theirs], static_cast<std::uint32_t>(heading(crossed, axis))}};
-            if (unite_deep(tie, Windings{forest.windings}) != 0)
-                forest.add_traits(tie.from, {0, 1U << (Traits::first_wrap + axis)});
+            const Edge edge{forest.parents[mine],
+                            {forest.parents[theirs], static_cast<std::uint32_t>(heading(crossed, axis))}};
+            if (unite_deep(edge, Windings{forest.windings}) != 0)
+                forest.add_traits(edge.from, {0, 1U << (Traits::first_wrap + axis)});
         });
     }
 };

@@ -60,17 +60,17 @@ struct Keyed {
 
 /// Their destinations are arrays of doubles.
 template <Real T>
-Ticket sum_segments(CpuContext& context, const Segments<T>& segments, Accuracy accuracy,
-                    const Destination& destination);
+FutureHandle sum_segments(CpuContext& context, const Segments<T>& segments, Accuracy accuracy,
+                          const Destination& destination);
 
 template <Real T>
-Ticket sum_segments(CudaContext& context, const Segments<T>& segments, Accuracy accuracy,
-                    const Destination& destination);
+FutureHandle sum_segments(CudaContext& context, const Segments<T>& segments, Accuracy accuracy,
+                          const Destination& destination);
 
 template <Real T>
-Ticket sum_by_key(CpuContext& context, const Keyed<T>& keyed, const Destination& destination);
+FutureHandle sum_by_key(CpuContext& context, const Keyed<T>& keyed, const Destination& destination);
 
 template <Real T>
-Ticket sum_by_key(CudaContext& context, const Keyed<T>& keyed, const Destination& destination);
+FutureHandle sum_by_key(CudaContext& context, const Keyed<T>& keyed, const Destination& destination);
 
 }  // namespace sumac::detail

@@ -6,8 +6,8 @@
 namespace sumac::detail {
 
 template <Real T>
-Ticket sum_segments(CpuContext& context, const Segments<T>& segments, Accuracy accuracy,
-                    const Destination& destination) {
+FutureHandle sum_segments(CpuContext& context, const Segments<T>& segments, Accuracy accuracy,
+                          const Destination& destination) {
     for (std::int64_t place = 0; place <= segments.count; ++place) {
         if (!segments.is_sound(place))
             throw InvalidArgument{segments.call, bad_offset(reported_place(place), segments.n)};
@@ -21,7 +21,7 @@ Ticket sum_segments(CpuContext& context, const Segments<T>& segments, Accuracy a
     });
 }
 
-template Ticket sum_segments(CpuContext&, const Segments<float>&, Accuracy, const Destination&);
-template Ticket sum_segments(CpuContext&, const Segments<double>&, Accuracy, const Destination&);
+template FutureHandle sum_segments(CpuContext&, const Segments<float>&, Accuracy, const Destination&);
+template FutureHandle sum_segments(CpuContext&, const Segments<double>&, Accuracy, const Destination&);
 
 }  // namespace sumac::detail

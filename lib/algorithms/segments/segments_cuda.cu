@@ -16,11 +16,11 @@ namespace {
 
 using Block = CudaBlock<WideTile::threads>;
 
-constexpr std::int64_t toll = 64;
+constexpr std::int64_t segment_overhead = 64;
 constexpr std::int64_t least_piece = 2048;
 constexpr std::int64_t tile_terms = 16384;  // columns × the longest, beyond which a tile of one column is no slower
 constexpr unsigned lone_rows = 32;          // each block has these for itself, and two for a meeting that it starts
-constexpr std::uint32_t meeting_group = 64;
+constexpr std::uint32_t tree_fan_in = 64;
 constexpr unsigned unsound = ~0U;
 
 /// Its offsets are forced into range, so that bad ones, which are reported, do no harm first.
@@ -34,7 +34,7 @@ struct Segment {
     __device__ Segment(const Segments<T>& segments, std::int64_t index)
         : begin{::min(::max(segments.offsets[index], std::int64_t{0}), segments.n)},
           end{::min(::max(segments.offsets[index + 1], begin), segments.n)},
-          start{begin + (index * toll)},
+          start{begin + (index * segment_overhead)},
           last{start + ::max(end - begin - 1, std::int64_t{0})} {}
 };
 
@@ -71,21 +71,21 @@ __device__ unsigned count_together(const Segments<T>& segments, std::int64_t fir
 
 template <class Op, class T>
 __global__ void __launch_bounds__(WideTile::threads, WideTile::resident)
-    segment_kernel(const __grid_constant__ Outlet<double> outlet, const Segments<T> segments,
+    segment_kernel(const __grid_constant__ ResultWriter<double> writer, const Segments<T> segments,
                    const std::int64_t piece) {
     // Two counters follow those of the seats: one for all the blocks, and one that bad offsets mark.
-    const ExactRoute& route = outlet.route;
-    Word* const spare = route.counters + outlet_counters + (std::size_t{2} * gridDim.x);
+    const ExactLaunchParams& params = writer.params;
+    Word* const spare = params.counters + writer_counters + (std::size_t{2} * gridDim.x);
     for (std::int64_t place = (std::int64_t{blockIdx.x} * WideTile::threads) + threadIdx.x; place <= segments.count;
          place += std::int64_t{gridDim.x} * WideTile::threads) {
         if (segments.is_sound(place)) continue;
-        raise_to(spare[1], tagged(route.tag, 0));
-        report(route, Fault::bad_input, reported_place(place));
+        raise_to(spare[1], tagged(params.tag, 0));
+        report(params, Fault::bad_input, reported_place(place));
         break;
     }
 
     // With no flag to hold them back, results wait here until every block has read its offsets.
-    auto* const stage = reinterpret_cast<double*>(route.stages);
+    auto* const stage = reinterpret_cast<double*>(params.stages);
     const std::int64_t low = blockIdx.x * piece;
     const std::int64_t high = low + piece;
     const auto parts = static_cast<unsigned>(segments.parts);
@@ -95,59 +95,61 @@ __global__ void __launch_bounds__(WideTile::threads, WideTile::resident)
         const unsigned columns = ::max(together, 1U) * parts;
         const std::int64_t index = (first * parts) + (threadIdx.x % columns);
         const Segment segment{segments, index / parts};
-        Meeting meeting{0, 1, 0, meeting_group, parts};
+        ReductionTree tree{0, 1, 0, tree_fan_in, parts};
         std::size_t first_row = std::size_t{blockIdx.x} * (lone_rows + 2);
         if (together == 0) {
             if (segment.start >= high || segment.last < low) break;
             const auto opener = static_cast<std::uint32_t>(segment.start / piece);
             // A piece is in at most two meetings, so seats from twice its number on are this one's alone.
-            meeting = {2 * opener, static_cast<std::uint32_t>(segment.last / piece) - opener + 1, blockIdx.x - opener,
-                       meeting_group, parts};
+            tree = {2 * opener, static_cast<std::uint32_t>(segment.last / piece) - opener + 1, blockIdx.x - opener,
+                    tree_fan_in, parts};
             first_row = (std::size_t{opener} * (lone_rows + 2)) + lone_rows;
         }
         const auto column = segments.between(segment.begin + ::max(low - segment.start, std::int64_t{0}),
                                              ::min(segment.end, segment.begin + (high - segment.start)),
                                              static_cast<int>(index % parts));
         const auto deliver = [&](double sum) {
-            if (outlet.is_flagless()) {
+            if (writer.is_flagless()) {
                 stage[index] = sum;
             } else {
-                outlet(index, sum);
+                writer(index, sum);
             }
         };
-        WideTile::reduce(Op{}, route, meeting, Rows{route.rows}.skip(first_row * Split<Op>::sums), columns, column, 0,
-                         1, deliver, [&] { return outlet.records(record_of<Op>(), first * parts); });
+        WideTile::reduce(Op{}, params, tree, GridSuperaccumulator{params.rows}.skip(first_row * Split<Op>::sums),
+                         columns, column, 0, 1, deliver,
+                         [&] { return writer.records(record_of<Op>(), first * parts); });
         first += columns / parts;
     }
 
-    if (!comes_last(Block{}, spare[0], route.tag, gridDim.x)) return;
+    if (!is_last_block(Block{}, spare[0], params.tag, gridDim.x)) return;
     // Bad offsets can leave meetings unfinished.
-    const bool is_bad = spare[1] == tagged(route.tag, 0);
-    if (is_bad) wipe_rows(Block{}, Rows{route.rows}, gridDim.x * (lone_rows + 2) * Split<Op>::sums);
+    const bool is_bad = spare[1] == tagged(params.tag, 0);
+    if (is_bad) wipe_rows(Block{}, GridSuperaccumulator{params.rows}, gridDim.x * (lone_rows + 2) * Split<Op>::sums);
     // The host waits for the results even then, and must not see them without the report.
     if (is_bad) cuda::atomic_thread_fence(cuda::memory_order_release, cuda::thread_scope_system);
-    if (outlet.is_flagless() && threadIdx.x < segments.count * parts) outlet(threadIdx.x, stage[threadIdx.x]);
-    outlet.close(Block{});
+    if (writer.is_flagless() && threadIdx.x < segments.count * parts) writer(threadIdx.x, stage[threadIdx.x]);
+    writer.close(Block{});
 }
 
 template <class Op, class T>
-Ticket launch_segments(CudaContext& context, Segments<T> segments, const Destination& destination) {
-    const std::int64_t line = segments.n + (segments.count * toll);
+FutureHandle launch_segments(CudaContext& context, Segments<T> segments, const Destination& destination) {
+    const std::int64_t line = segments.n + (segments.count * segment_overhead);
     const std::int64_t resident = std::int64_t{context.multiprocessors()} * WideTile::resident;
     std::int64_t piece = std::max(((line - 1) / resident) + 1, least_piece);
     const std::int64_t blocks = ((line - 1) / piece) + 1;
     const std::int64_t results = segments.count * segments.parts;
-    const std::size_t seats = 2 * blocks;
-    Demand demand = Outlet<double>::demand(segments.call, results, destination.address(context, segments.call, results),
-                                           {.counters = seats + 2,
-                                            .partial_bytes = seats * segments.parts * sizeof(RestValue<Op>),
-                                            .rows = blocks * (lone_rows + 2) * Split<Op>::sums,
-                                            .stage_bytes = most_bytes_apart},
-                                           destination.record_bytes<Op>());
-    demand.complaint = {bad_offset, segments.n};
-    return context.launch(demand, [&](const ExactRoute& route) {
-        Outlet<double> outlet{route, results, 1};
-        void* arguments[] = {&outlet, &segments, &piece};
+    const std::size_t partials = 2 * blocks;
+    LaunchRequest request =
+        ResultWriter<double>::request_for(segments.call, results, destination.address(context, segments.call, results),
+                                          {.counters = partials + 2,
+                                           .partial_bytes = partials * segments.parts * sizeof(RestValue<Op>),
+                                           .rows = blocks * (lone_rows + 2) * Split<Op>::sums,
+                                           .stage_bytes = most_bytes_apart},
+                                          destination.record_bytes<Op>());
+    request.input_error = {bad_offset, segments.n};
+    return context.launch(request, [&](const ExactLaunchParams& params) {
+        ResultWriter<double> writer{params, results, 1};
+        void* arguments[] = {&writer, &segments, &piece};
         context.start(segments.call,
                       {.function = reinterpret_cast<const void*>(&segment_kernel<Op, T>),
                        .blocks = blocks,
@@ -160,14 +162,14 @@ Ticket launch_segments(CudaContext& context, Segments<T> segments, const Destina
 }  // namespace
 
 template <Real T>
-Ticket sum_segments(CudaContext& context, const Segments<T>& segments, Accuracy accuracy,
-                    const Destination& destination) {
+FutureHandle sum_segments(CudaContext& context, const Segments<T>& segments, Accuracy accuracy,
+                          const Destination& destination) {
     return with_accuracy(accuracy, [&](auto chosen) {
         return launch_segments<Sum<double, decltype(chosen)::value>>(context, segments, destination);
     });
 }
 
-template Ticket sum_segments(CudaContext&, const Segments<float>&, Accuracy, const Destination&);
-template Ticket sum_segments(CudaContext&, const Segments<double>&, Accuracy, const Destination&);
+template FutureHandle sum_segments(CudaContext&, const Segments<float>&, Accuracy, const Destination&);
+template FutureHandle sum_segments(CudaContext&, const Segments<double>&, Accuracy, const Destination&);
 
 }  // namespace sumac::detail

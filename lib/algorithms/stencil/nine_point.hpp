@@ -35,8 +35,8 @@ struct AsNinePointSums {
 };
 
 template <Backend B, class T>
-void CompiledNinePoint<B, T>::sweep(Reducer<B>& reducer, const NinePoint<T>& weights, const GridOperand& in,
-                                    const GridOperand& out, const Boundaries<2>& boundaries) {
+void CompiledNinePoint<B, T>::sweep(Reducer<B>& reducer, const NinePoint<T>& weights, const ArrayView& in,
+                                    const ArrayView& out, const Boundaries<2>& boundaries) {
     const char* const call = "nine_point";
     run_call(reducer.context(), call, [&] {
         const Stencil<T, T, 2, 1, NinePoint<T>> swept{
@@ -46,9 +46,9 @@ void CompiledNinePoint<B, T>::sweep(Reducer<B>& reducer, const NinePoint<T>& wei
 }
 
 template <Backend B, class T>
-Ticket CompiledNinePoint<B, T>::reduce(Reducer<B>& reducer, const NinePoint<T>& weights, const GridOperand& in,
-                                       const GridOperand& out, const Boundaries<2>& boundaries,
-                                       const Request& request) {
+FutureHandle CompiledNinePoint<B, T>::reduce(Reducer<B>& reducer, const NinePoint<T>& weights, const ArrayView& in,
+                                             const ArrayView& out, const Boundaries<2>& boundaries,
+                                             const Request& request) {
     const char* const call = "nine_point_sums";
     return with_accuracy(request.accuracy, [&](auto accuracy) {
         const Sum<double, decltype(accuracy)::value> sum;

@@ -51,13 +51,13 @@ Types only(sumac_type type) {
     return {type_bits(type), facts.name};
 }
 
-detail::Operand to_operand(const char* name, const sumac_vector& vector, Types allowed) {
+detail::VectorView to_operand(const char* name, const sumac_vector& vector, Types allowed) {
     const TypeFacts& facts = facts_of(name, vector.type, allowed);
     return {name, vector.data, vector.size, facts.bytes, facts.bytes / facts.parts};
 }
 
-detail::GridOperand CheckedGrid::operand() const {
-    detail::GridOperand erased{origin, rank, {}};
+detail::ArrayView CheckedGrid::view_of() const {
+    detail::ArrayView erased{origin, rank, {}};
     std::copy_n(room.begin(), std::min(rank, erased.room.size()), erased.room.begin());
     return erased;
 }

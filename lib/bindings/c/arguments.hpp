@@ -53,18 +53,18 @@ const TypeFacts& facts_of(const char* name, sumac_type type, Types allowed = any
 /// The set of one type.
 Types only(sumac_type type);
 
-detail::Operand to_operand(const char* name, const sumac_vector& vector, Types allowed);
+detail::VectorView to_operand(const char* name, const sumac_vector& vector, Types allowed);
 
 /// A grid with its default strides filled in.
 struct CheckedGrid {
-    detail::Operand origin;
+    detail::VectorView origin;
     std::size_t rank;
     std::array<detail::Axis, SUMAC_MOST_AXES> room;
 
     [[nodiscard]] std::span<const detail::Axis> axes() const { return std::span{room}.first(rank); }
 
     /// For a grid of at most five axes.
-    [[nodiscard]] detail::GridOperand operand() const;
+    [[nodiscard]] detail::ArrayView view_of() const;
 };
 
 CheckedGrid to_grid(const char* name, const sumac_grid* grid, Types allowed, int least_axes, int most_axes);

@@ -38,7 +38,7 @@ sumac_status start_weighted(const Reduction& reduction, sumac_vector x, sumac_ve
                             const sumac_vector* mask) {
     return reduction.start("x", x.type, [&]<class B, class T>(Call<B, T> call) {
         const Types real = only(std::same_as<RealOf<T>, float> ? SUMAC_FLOAT : SUMAC_DOUBLE);
-        const Operand chosen = mask != nullptr ? to_operand("mask", *mask, real) : Operand{};
+        const VectorView chosen = mask != nullptr ? to_operand("mask", *mask, real) : VectorView{};
         return CompiledNorms<B, T>::weighted_norm_squared(call.reducer, call.vector("x", x),
                                                           to_operand("weights", weights, real),
                                                           mask != nullptr ? &chosen : nullptr, call.request());
@@ -65,7 +65,7 @@ sumac_status run_axpby(const char* name, sumac_reducer* reducer, sumac_coefficie
 sumac_status start_axpby(const Reduction& reduction, sumac_coefficient a, sumac_vector x, sumac_coefficient b,
                          sumac_vector y, const sumac_vector* out = nullptr) {
     return reduction.start("x", x.type, [&]<class B, class T>(Call<B, T> call) {
-        const Operand written = out != nullptr ? call.vector("out", *out) : call.vector("y", y);
+        const VectorView written = out != nullptr ? call.vector("out", *out) : call.vector("y", y);
         return CompiledSteps<B, T>::axpby_norm_squared(call.reducer, reduction.name, call.factor("a", a),
                                                        call.vector("x", x), call.factor("b", b), call.vector("y", y),
                                                        written, call.request());

@@ -21,7 +21,7 @@ struct Call {
     const sumac_call_options& options;
     sumac_type type = 0;
 
-    [[nodiscard]] detail::Operand vector(const char* name, const sumac_vector& given) const {
+    [[nodiscard]] detail::VectorView vector(const char* name, const sumac_vector& given) const {
         return to_operand(name, given, only(type));
     }
 
@@ -104,7 +104,7 @@ struct Reduction {
             required("future", future) = nullptr;
             // Nothing may fail once the work has begun, so the handle comes first.
             std::unique_ptr<sumac_future> handle = new_future(required("reducer", reducer));
-            handle->ticket = on_backend(reducer, chosen, body);
+            handle->handle = on_backend(reducer, chosen, body);
             handle->call = name;
             *future = handle.release();
         });

@@ -15,8 +15,8 @@ using namespace sumac::c;
 namespace {
 
 /// The caller's side of a copy.
-detail::Operand values_for(const sumac_buffer* buffer, const sumac_vector& values) {
-    const detail::Operand checked = to_operand("values", values, only(required("buffer", buffer).type));
+detail::VectorView values_for(const sumac_buffer* buffer, const sumac_vector& values) {
+    const detail::VectorView checked = to_operand("values", values, only(required("buffer", buffer).type));
     detail::require_addressable("", checked);
     return checked;
 }
@@ -43,7 +43,7 @@ std::unique_ptr<sumac_reducer> sumac::c::new_reducer(const sumac_reducer_options
 std::unique_ptr<sumac_future> sumac::c::new_future(sumac_reducer& reducer) {
     const std::scoped_lock lock{reducer.spares->mutex};
     auto& spares = reducer.spares->futures;
-    if (spares.empty()) return std::make_unique<sumac_future>(detail::Ticket{}, nullptr, reducer.spares);
+    if (spares.empty()) return std::make_unique<sumac_future>(detail::FutureHandle{}, nullptr, reducer.spares);
     std::unique_ptr<sumac_future> future = std::move(spares.back());
     spares.pop_back();
     return future;
@@ -104,7 +104,7 @@ sumac_status sumac_reducer_local(sumac_reducer* reducer, sumac_reducer** local) 
 sumac_status sumac_future_ready(sumac_future* future, int32_t* ready) {
     return guarded(__func__, [&] {
         required("ready", ready) = 0;
-        *ready = required("future", future).ticket.ready() ? 1 : 0;
+        *ready = required("future", future).handle.ready() ? 1 : 0;
     });
 }
 
@@ -112,7 +112,7 @@ sumac_status sumac_future_wait_for(sumac_future* future, double seconds, int32_t
     return guarded(__func__, [&] {
         required("ready", ready) = 0;
         if (std::isnan(seconds)) refuse("seconds is NaN");
-        *ready = required("future", future).ticket.wait_for(std::chrono::duration<double>{seconds}) ? 1 : 0;
+        *ready = required("future", future).handle.wait_for(std::chrono::duration<double>{seconds}) ? 1 : 0;
     });
 }
 
@@ -124,7 +124,7 @@ sumac_status sumac_future_get(sumac_future* future, void* results, int64_t bytes
     if (checked != SUMAC_SUCCESS) return checked;
 
     std::span<const std::byte> found;
-    const sumac_status waited = guarded(future->call, [&] { found = future->ticket.results(); });
+    const sumac_status waited = guarded(future->call, [&] { found = future->handle.results(); });
     if (waited != SUMAC_SUCCESS || results == nullptr) return waited;
 
     return guarded(__func__, [&] {
@@ -138,7 +138,7 @@ sumac_status sumac_future_free(sumac_future* future) {
     return guarded(__func__, [&] {
         if (future == nullptr) return;
         std::unique_ptr<sumac_future> handle{future};
-        handle->ticket = {};
+        handle->handle = {};
         if (const auto spares = handle->spares.lock()) {
             const std::scoped_lock lock{spares->mutex};
             try {
@@ -172,14 +172,14 @@ sumac_status sumac_buffer_vector(sumac_buffer* buffer, sumac_vector* vector) {
 
 sumac_status sumac_buffer_copy_from(sumac_buffer* buffer, sumac_vector values, int64_t offset) {
     return guarded(__func__, [&] {
-        const detail::Operand from = values_for(buffer, values);
+        const detail::VectorView from = values_for(buffer, values);
         buffer->allocation.write(from.data, from.size, offset);
     });
 }
 
 sumac_status sumac_buffer_copy_to(const sumac_buffer* buffer, sumac_vector values, int64_t offset) {
     return guarded(__func__, [&] {
-        const detail::Operand to = values_for(buffer, values);
+        const detail::VectorView to = values_for(buffer, values);
         buffer->allocation.read(values.data, to.size, offset);
     });
 }

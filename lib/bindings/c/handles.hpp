@@ -18,7 +18,7 @@ struct sumac_future {
         std::vector<std::unique_ptr<sumac_future>> futures;
     };
 
-    sumac::detail::Ticket ticket;
+    sumac::detail::FutureHandle handle;
     const char* call = nullptr;
     std::weak_ptr<Spares> spares;  // freed futures go back here, so that a warm call allocates nothing
 };

@@ -26,14 +26,14 @@ namespace {
 /// The checked arguments of a stencil.
 struct Sweep {
     sumac_nine_point_stencil stencil;
-    GridOperand in;
-    GridOperand out;
+    ArrayView in;
+    ArrayView out;
     Boundaries<2> boundaries;
 
     Sweep(const sumac_nine_point_stencil* given, const sumac_grid* from, const sumac_grid* to)
         : stencil{or_defaults(&required("stencil", given))},
-          in{to_grid("in", from, real_types, 2, 2).operand()},
-          out{to_grid("out", to, only(from->type), 2, 2).operand()},
+          in{to_grid("in", from, real_types, 2, 2).view_of()},
+          out{to_grid("out", to, only(from->type), 2, 2).view_of()},
           boundaries{to_enum("boundaries[0]", stencil.boundaries[0], Boundary::periodic),
                      to_enum("boundaries[1]", stencil.boundaries[1], Boundary::periodic)} {}
 
@@ -43,14 +43,14 @@ struct Sweep {
     }
 };
 
-GridOperand to_lattices(const char* name, const sumac_grid* grid, Types allowed, bool is_batch) {
-    return to_grid(name, grid, allowed, is_batch ? 3 : 2, is_batch ? 5 : 4).operand();
+ArrayView to_lattices(const char* name, const sumac_grid* grid, Types allowed, bool is_batch) {
+    return to_grid(name, grid, allowed, is_batch ? 3 : 2, is_batch ? 5 : 4).view_of();
 }
 
 sumac_status start_label(const Reduction& reduction, bool is_batch, const sumac_grid* sites, const sumac_grid* labels,
                          const sumac_label_options& how) {
     return reduction.start([&]<class B>(Call<B> call) {
-        const GridOperand from = to_lattices("sites", sites, integer_types, is_batch);
+        const ArrayView from = to_lattices("sites", sites, integer_types, is_batch);
         std::array<bool, 4> periodic{};
         for (std::size_t k = 0; k < periodic.size(); ++k) periodic[k] = how.periodic[k] != 0;
         const Labeling labeling{reduction.name,
@@ -67,8 +67,8 @@ sumac_status start_label(const Reduction& reduction, bool is_batch, const sumac_
 }
 
 Labeled to_labeled(const char* call, bool is_batch, const sumac_grid* labels, const std::int64_t* counts) {
-    const GridOperand grid = to_lattices("labels", labels, word_types, is_batch);
-    return {call, grid, is_batch, operand("counts", counts, is_batch ? grid.axes()[0].extent : 1)};
+    const ArrayView grid = to_lattices("labels", labels, word_types, is_batch);
+    return {call, grid, is_batch, view_of("counts", counts, is_batch ? grid.axes()[0].extent : 1)};
 }
 
 sumac_status start_shapes(const Reduction& reduction, bool is_batch, const sumac_grid* labels,

@@ -34,7 +34,7 @@ struct Lists {
 private:
     void fill(List& list, const char* count_name, const sumac_vector* vectors, std::int64_t count) {
         require_within("", count_name, count, 0, longest_list);
-        CpuContext::require_accessible("", operand(list.name, vectors, count));
+        CpuContext::require_accessible("", view_of(list.name, vectors, count));
         list.vectors.reserve(count);
         for (std::int64_t i = 0; i < count; ++i) {
             const Types allowed = type == 0 ? scalar_types : only(type);
@@ -47,7 +47,7 @@ private:
 };
 
 std::vector<Parts<double>> host_coefficients(const sumac_vector& a, const Lists& lists) {
-    const Operand matrix = to_operand("a", a, contains(real_types, lists.type) ? only(SUMAC_DOUBLE) : double_types);
+    const VectorView matrix = to_operand("a", a, contains(real_types, lists.type) ? only(SUMAC_DOUBLE) : double_types);
     require_coefficients(matrix.size, std::nullopt, lists.xs, lists.ys);
     CpuContext::require_accessible("", matrix);
     const auto* const parts = static_cast<const double*>(a.data);

@@ -59,7 +59,7 @@ public:
 
     /// The elements of an argument. After a failure they have a negative size. A reduction refuses that, and so fails
     /// on the other ranks too, which would otherwise wait for this one.
-    [[nodiscard]] Run<double> operator[](N_Vector vector) const {
+    [[nodiscard]] PointerRange<double> operator[](N_Vector vector) const {
         return {failed_ ? nullptr : content_of(vector).data, length()};
     }
 

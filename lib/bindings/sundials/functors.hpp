@@ -62,7 +62,7 @@ struct UnaryTerm {
 template <int Width>
 struct CombineRun {
     Addresses vectors;
-    Passed<double, 64> factors;
+    InlineArray<double, 64> factors;
     std::int64_t n;
     std::int64_t rows;
     int terms;
@@ -196,13 +196,13 @@ std::vector<double> Kernels<B>::weighted_squares(Reducer<B>& reducer, const char
         const TableShape shape{.width = std::ssize(pairs) / 2, .n = n, .side_by_side = 4};
         return reduce_table(reducer.context(), call, shape, sum, FunctorTable<WeightedSquares>{terms, n}, to);
     };
-    const auto ticket = [&](auto accuracy) {
+    const auto handle = [&](auto accuracy) {
         const Sum<double, decltype(accuracy)::value> sum;
         return over_ranks(
             reducer, call, sum, {}, [&](const Destination& to) { return here(sum, to); },
             InOrder{std::ssize(pairs) / 2});
     };
-    return Future<std::vector<double>>{with_accuracy(reducer.options().accuracy, ticket)}.get();
+    return Future<std::vector<double>>{with_accuracy(reducer.options().accuracy, handle)}.get();
 }
 
 }  // namespace sumac::detail::nvector

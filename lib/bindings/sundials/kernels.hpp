@@ -34,12 +34,12 @@ struct Combinations {
     std::vector<const void*> vectors{};  // for each row, its terms' and then its own
     std::vector<double> factors{};
 
-    void add(double factor, Run<double> x) {
+    void add(double factor, PointerRange<double> x) {
         factors.push_back(factor);
         vectors.push_back(x.data());
     }
 
-    void end_row(Run<double> z) { vectors.push_back(z.data()); }
+    void end_row(PointerRange<double> z) { vectors.push_back(z.data()); }
 };
 
 /// Each is one launch, over checked vectors of `n` elements.

@@ -177,7 +177,7 @@ template <Over Ranks>
 int dot_products(int count, N_Vector x, N_Vector* y, double* dots) noexcept {
     const Argument others{"Y", y, count};
     const auto body = [&](auto& reducer, const Call& call) {
-        std::vector<Run<double>> list;
+        std::vector<PointerRange<double>> list;
         list.reserve(count);
         for (int j = 0; j < count; ++j) list.push_back(call[others.at(0, j)]);
         return sumac::block_dot(reducer, list, call[x]).get();
@@ -201,9 +201,9 @@ int sum_over_ranks(int count, N_Vector x, double* sums) noexcept {
         });
         totals.pop_back();
         const auto element = [&](int k) {
-            return call.failed() ? Run<double>{nullptr, -1} : Run{staged.data() + k, 1};
+            return call.failed() ? PointerRange<double>{nullptr, -1} : PointerRange{staged.data() + k, 1};
         };
-        std::vector<Run<double>> list(count, element(0));
+        std::vector<PointerRange<double>> list(count, element(0));
         for (int k = 0; k < count; ++k) list[k] = element(k);
         const auto dots = sumac::block_dot(reducer, list, element(count)).get();
         std::ranges::copy(dots, totals.begin());

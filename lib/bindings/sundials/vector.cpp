@@ -57,7 +57,7 @@ double* locate(const char* call, const Content& content, std::span<const double>
         throw InvalidArgument{call,
                               text(host.size(), " elements from offset ", offset, " do not fit a vector of ", length)};
     }
-    CpuContext::require_accessible(call, operand("the host's array", host));
+    CpuContext::require_accessible(call, view_of("the host's array", host));
     return content.data + offset;
 }
 
@@ -128,7 +128,7 @@ void set_array_pointer(double* memory, N_Vector vector) noexcept {
     content.data = nullptr;
     if (memory == nullptr) return;
     keep_failure(vector, [&] {
-        const Operand array = operand("the array", memory, content.family->local_length);
+        const VectorView array = view_of("the array", memory, content.family->local_length);
         std::visit([&](auto* reducer) { reducer->context().require_accessible("N_VSetArrayPointer", array); },
                    content.family->live_reducer("N_VSetArrayPointer"));
         content.data = memory;
@@ -161,13 +161,13 @@ int buffer_size(N_Vector x, sunindextype* bytes) noexcept {
 
 int pack(N_Vector x, void* buffer) noexcept {
     return perform("N_VBufPack", {{"x", x}}, [&](auto& /*reducer*/, const Call& call) {
-        read(call.name(), content_of(x), Run{static_cast<double*>(buffer), call.length()}, 0);
+        read(call.name(), content_of(x), PointerRange{static_cast<double*>(buffer), call.length()}, 0);
     });
 }
 
 int unpack(N_Vector x, void* buffer) noexcept {
     return perform("N_VBufUnpack", {{"x", x}}, [&](auto& /*reducer*/, const Call& call) {
-        write(call.name(), content_of(x), Run{static_cast<const double*>(buffer), call.length()}, 0);
+        write(call.name(), content_of(x), PointerRange{static_cast<const double*>(buffer), call.length()}, 0);
     });
 }
 
@@ -200,10 +200,10 @@ void set_utilities(N_Vector_Ops operations, bool on_gpu) noexcept {
     set_later_operations(operations);
 }
 
-/// The first of a family, which `equip(content)` gives its memory. If that fails on one rank, it throws on all.
+/// The first of a family, which `prepare(content)` gives its memory. If that fails on one rank, it throws on all.
 template <Backend B, class Equip>
 sundials::OwnedVector found_family(const char* call, Reducer<B>& reducer, std::int64_t length, SUNContext context,
-                                   const Equip& equip) {
+                                   const Equip& prepare) {
     sundials::OwnedVector vector;
     Buffer<std::int64_t> mine;
     std::exception_ptr failure;
@@ -216,7 +216,7 @@ sundials::OwnedVector found_family(const char* call, Reducer<B>& reducer, std::i
         set_updates(&operations);
         set_reductions(&operations);
         vector = assemble(std::make_shared<Family>(Family{&reducer, reducer.watch(), length}), &operations, context);
-        equip(content_of(vector.get()));
+        prepare(content_of(vector.get()));
         if (reducer.ranks() > 1) mine = Buffer<std::int64_t>{reducer.backend(), std::span{&length, 1}};
     } catch (...) {
         failure = std::current_exception();
@@ -256,7 +256,7 @@ template <Backend B>
 OwnedVector wrap(Reducer<B>& reducer, std::span<double> memory, SUNContext context) {
     const char* const call = "sundials::wrap";
     return nvector::found_family(call, reducer, std::ssize(memory), context, [&](nvector::Content& content) {
-        reducer.context().require_accessible(call, detail::operand("the memory", memory));
+        reducer.context().require_accessible(call, detail::view_of("the memory", memory));
         content.data = memory.data();
     });
 }

@@ -35,8 +35,8 @@ struct DomainAxis {
 
 /// Fills in `axes`, and the sizes of the grids' origins. Throws `InvalidArgument` unless the grids have one shape
 /// within the limits, are stored row after row, and lie apart.
-void describe_domain(const char* call, GridOperand& in, GridOperand& out, std::span<const Boundary> boundaries,
-                     int radius, std::span<DomainAxis> axes);
+void describe_domain(const char* call, ArrayView& in, ArrayView& out, std::span<const Boundary> boundaries, int radius,
+                     std::span<DomainAxis> axes);
 
 template <class T, class U, int Rank>
 struct Domain {
@@ -53,7 +53,7 @@ struct Domain {
 };
 
 template <class T, class U, int Rank, class Context>
-Domain<T, U, Rank> checked_domain(const Context& context, const char* call, GridOperand in, GridOperand out,
+Domain<T, U, Rank> checked_domain(const Context& context, const char* call, ArrayView in, ArrayView out,
                                   std::span<const Boundary> boundaries, int radius) {
     Domain<T, U, Rank> domain{
         static_cast<const T*>(in.origin.data), static_cast<U*>(const_cast<void*>(out.origin.data)), {}};

@@ -24,7 +24,7 @@ public:
     CpuContext(Cpu backend, Completion completion);
 
     [[nodiscard]] Cpu backend() const { return backend_; }
-    Ledger& ledger() { return ledger_; }
+    LaunchQueue& queue() { return queue_; }
     static std::monostate make_current() { return {}; }
     static void synchronize() {}
     static void load_kernels(const char* /*call*/) {}
@@ -35,8 +35,8 @@ public:
     }
 
     /// Throws `InvalidArgument` unless the host can address `array`. Returns its bytes.
-    static std::size_t require_accessible(const char* call, const Operand& array);
-    static void require_readable(const char* call, const Operand& array) { require_accessible(call, array); }
+    static std::size_t require_accessible(const char* call, const VectorView& array);
+    static void require_readable(const char* call, const VectorView& array) { require_accessible(call, array); }
 
     /// The indices from `begin` up to `end`, which one thread takes. No other share of the call has its `thread`.
     struct Share {
@@ -77,7 +77,7 @@ private:
     }
 
     Cpu backend_;
-    Ledger ledger_;
+    LaunchQueue queue_;
     std::vector<std::byte> partials_;
     std::vector<std::byte> workspace_;
     std::vector<ExactLanes> exact_sums_;

@@ -59,8 +59,8 @@ void for_each_index(CpuContext& context, const char* /*call*/, std::int64_t n, c
 }
 
 template <class Op, class Functor>
-Ticket reduce_indices(CpuContext& context, const char* call, std::int64_t n, const Op& op, const Functor& functor,
-                      const Destination& destination) {
+FutureHandle reduce_indices(CpuContext& context, const char* call, std::int64_t n, const Op& op, const Functor& functor,
+                            const Destination& destination) {
     using Value = RestValue<Op>;
     constexpr std::size_t sums = Split<Op>::sums;
     void* const address = destination.address(context, call, 1);
@@ -96,7 +96,7 @@ Ticket reduce_indices(CpuContext& context, const char* call, std::int64_t n, con
         }
     });
     const std::size_t bytes = destination.takes_records ? record_of<Op>().bytes() : sizeof(ResultOf<Op>);
-    return context.ledger().finished(std::span{result, address != nullptr ? 0 : bytes});
+    return context.queue().finished(std::span{result, address != nullptr ? 0 : bytes});
 }
 
 }  // namespace sumac::detail

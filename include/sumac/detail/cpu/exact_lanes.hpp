@@ -86,7 +86,7 @@ private:
     bool absorb_row(int row);
 
     template <bool Products>
-    bool absorb_in_band(const double* left, const double* right, int count);
+    bool absorb_in_window(const double* left, const double* right, int count);
 
     void fold_cells();
 
@@ -99,7 +99,7 @@ private:
     Instructions instructions_ = Instructions::baseline;
     ExactSum total_;
     AnchoredRun run_;
-    Band band_;
+    ExponentWindow window_;
     alignas(64) Cell cells_[places][copies] = {};
 };
 

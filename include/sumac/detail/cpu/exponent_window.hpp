@@ -9,7 +9,7 @@ namespace sumac::detail {
 
 /// Its terms are zero, or lie in a band below 2^top. Each is cut at fixed places into two slices of 52 bits, and so is
 /// a product's error. The slices add up as integers.
-class Band {
+class ExponentWindow {
 public:
     static constexpr int slices = 4;
 
@@ -19,7 +19,7 @@ public:
     bool take(const double* left, const double* right, int count, ExactSum& total);
 
     /// Whether it is worth a try on `count` more terms. A band that has had to move often rests for a while.
-    bool is_awake_for(int count) {
+    bool is_worth_trying(int count) {
         if (terms_to_skip_ <= 0) return true;
         terms_to_skip_ -= count;
         return false;

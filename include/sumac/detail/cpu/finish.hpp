@@ -16,7 +16,7 @@ namespace sumac::detail {
 
 /// Writes results to the caller's array, or to the bytes of a future.
 template <class Result>
-struct HostOutlet {
+struct HostWriter {
     std::byte* results;
 
     SUMAC_HOST_DEVICE void operator()(std::int64_t index, const Result& result) const {
@@ -51,7 +51,7 @@ void finish_to(const char* call, void* address, const Op& op, RestValue<Op>& tot
         Split<Op>::finish_rest(op, total, stage);
         GatherSums fill{sums, Split<Op>::sums, threads};
         Split<Op>::each_sum(stage, fill);
-        const ResultOf<Op>& result = Conclusion<Op>::of(op, stage, 0);
+        const ResultOf<Op>& result = EpilogueTraits<Op>::of(op, stage, 0);
         std::memcpy(address, &result, sizeof(result));
     } else {
         const ResultOf<Op> result = detail::finish(op, total);

@@ -30,7 +30,7 @@ struct StencilSites {
     }
 
     /// How many sites along the row, from `site` on, have their whole window within the grid.
-    [[nodiscard]] int inland_from(const Site<Swept::rank>& site) const {
+    [[nodiscard]] int interior_from(const Site<Swept::rank>& site) const {
         const auto room = [&](int k) { return stencil.axes[k].extent - Swept::radius - site[k]; };
         for (int k = 0; k <= last; ++k) {
             if (site[k] < Swept::radius || room(k) <= 0) return 0;
@@ -57,7 +57,7 @@ template <class Swept, class Take>
 void run_round(const StencilSites<Swept>& sites, std::int64_t begin, const Take& take) {
     for (int done = 0; done < lane_count;) {
         const Site<Swept::rank> first = sites.site_of(begin + done);
-        const int length = std::min(sites.inland_from(first), lane_count - done);
+        const int length = std::min(sites.interior_from(first), lane_count - done);
         if (length == 0) {
             take(done, sites(begin + done));
             ++done;
@@ -78,8 +78,8 @@ void run_round(const StencilSites<Swept>& sites, std::int64_t begin, const Take&
 }
 
 template <class Op, class Swept>
-Ticket reduce_stencil(CpuContext& context, const char* call, const Op& op, const Swept& stencil,
-                      const Destination& destination) {
+FutureHandle reduce_stencil(CpuContext& context, const char* call, const Op& op, const Swept& stencil,
+                            const Destination& destination) {
     return reduce_indices(context, call, stencil.sites(), op, StencilSites<Swept>{stencil}, destination);
 }
 

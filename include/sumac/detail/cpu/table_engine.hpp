@@ -18,22 +18,22 @@
 
 namespace sumac::detail {
 
-/// Runs `fill(outlet)`, which delivers `count` results, or records of `record_bytes`, and returns their ticket.
+/// Runs `fill(writer)`, which delivers `count` results, or records of `record_bytes`, and returns their ticket.
 template <class Result, class Fill>
-Ticket deliver_on_host(CpuContext& context, const char* call, std::int64_t count, const Destination& destination,
-                       const Fill& fill, std::size_t record_bytes = 0) {
+FutureHandle deliver_on_host(CpuContext& context, const char* call, std::int64_t count, const Destination& destination,
+                             const Fill& fill, std::size_t record_bytes = 0) {
     auto* const address = static_cast<std::byte*>(destination.address(context, call, count));
     std::vector<std::byte> results(address != nullptr ? 0
                                                       : count * (record_bytes != 0 ? record_bytes : sizeof(Result)));
-    if (count != 0) fill(HostOutlet<Result>{address != nullptr ? address : results.data()});
-    return context.ledger().finished(results);
+    if (count != 0) fill(HostWriter<Result>{address != nullptr ? address : results.data()});
+    return context.queue().finished(results);
 }
 
 /// A piece of work is one chunk of each column of a tile. Changing these constants changes the bits of inexact sums.
 template <class Op, class Table>
 class TableWork {
     using Value = RestValue<Op>;
-    using Exit = HostOutlet<ResultOf<Op>>;
+    using Exit = HostWriter<ResultOf<Op>>;
     static constexpr std::int64_t sums = Split<Op>::sums;
     static constexpr std::int64_t most_columns = sums == 0 ? 1024 : 8;
     static constexpr std::int64_t enough_pieces = 256;
@@ -43,8 +43,8 @@ class TableWork {
 
 public:
     TableWork(CpuContext& context, const char* call, const TableShape& shape, const Op& op, const Table& table,
-              Exit outlet, bool records)
-        : context_{context}, call_{call}, shape_{shape}, op_{op}, table_{table}, outlet_{outlet}, records_{records} {}
+              Exit writer, bool records)
+        : context_{context}, call_{call}, shape_{shape}, op_{op}, table_{table}, writer_{writer}, records_{records} {}
 
     void run() {
         const std::int64_t pieces = tiles_ * chunks_;
@@ -135,12 +135,12 @@ private:
     void finish(std::int64_t tile, std::int64_t c, Value& total, ExactLanes* exact) const {
         const std::int64_t index = (tile / tiles_in_group_ * shape_.width) + (tile % tiles_in_group_ * columns_) + c;
         if (records_) {
-            record_to(outlet_.results + (index * record_of<Op>().bytes()), record_of<Op>(), &total, exact, 1);
+            record_to(writer_.results + (index * record_of<Op>().bytes()), record_of<Op>(), &total, exact, 1);
             return;
         }
         std::byte result[sizeof(ResultOf<Op>)];
         finish_to(call_, result, op_, total, exact, 1);
-        column(tile, c).deliver(outlet_, index, from_bytes<ResultOf<Op>>(result));
+        column(tile, c).deliver(writer_, index, from_bytes<ResultOf<Op>>(result));
     }
 
     CpuContext& context_;
@@ -148,7 +148,7 @@ private:
     const TableShape& shape_;
     const Op& op_;
     const Table& table_;
-    Exit outlet_;
+    Exit writer_;
     bool records_;
     Instructions instructions_ = widest_instructions();
     std::int64_t columns_ = std::min(shape_.width, std::int64_t{most_columns});
@@ -159,10 +159,10 @@ private:
 };
 
 template <class Op, class Table>
-Ticket reduce_table(CpuContext& context, const char* call, const TableShape& shape, const Op& op, const Table& table,
-                    const Destination& destination) {
-    const auto fill = [&](const auto& outlet) {
-        TableWork<Op, Table>{context, call, shape, op, table, outlet, destination.takes_records}.run();
+FutureHandle reduce_table(CpuContext& context, const char* call, const TableShape& shape, const Op& op,
+                          const Table& table, const Destination& destination) {
+    const auto fill = [&](const auto& writer) {
+        TableWork<Op, Table>{context, call, shape, op, table, writer, destination.takes_records}.run();
     };
     return deliver_on_host<ResultOf<Op>>(context, call, shape.delivered(destination.takes_records), destination, fill,
                                          destination.record_bytes<Op>());

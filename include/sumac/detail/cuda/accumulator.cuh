@@ -36,12 +36,12 @@ __device__ inline std::uint32_t dynamic_shared_bytes() {
 
 /// A block's hold on its columns. It cannot be copied, since a copy would not be a separate sum.
 template <std::size_t Sums>
-class Tally {
+class ThreadSuperaccumulator {
     using Block = CudaBlock<>;
 
 public:
     /// In a caller's kernel. It is a barrier.
-    __device__ explicit Tally(const ExactRoute& route) : columns{locate(route)} {
+    __device__ explicit ThreadSuperaccumulator(const ExactLaunchParams& params) : columns{locate(params)} {
         __syncthreads();
         columns.clear(Sums, Block::thread(), Block::threads());
         // Any first value will do.
@@ -52,47 +52,48 @@ public:
 
     /// In one of Sumac's kernels, which has no other use for shared memory. It is a barrier.
     template <unsigned Threads>
-    __device__ Tally(const ExactRoute& route, CudaBlock<Threads> /*block*/, std::uint32_t count,
-                     unsigned column = threadIdx.x)
-        : columns{count != 0 ? Columns{dynamic_shared_memory(), count, true, column}
-                             : far(route, blockIdx.x, threadIdx.x)} {
+    __device__ ThreadSuperaccumulator(const ExactLaunchParams& params, CudaBlock<Threads> /*block*/,
+                                      std::uint32_t count, unsigned column = threadIdx.x)
+        : columns{count != 0 ? BlockSuperaccumulator{dynamic_shared_memory(), count, true, column}
+                             : in_global_memory(params, blockIdx.x, threadIdx.x)} {
         columns.clear(Sums, threadIdx.x, Threads);
         __syncthreads();
     }
 
-    Tally(Tally&&) = default;
-    Tally& operator=(Tally&&) = default;
-    Tally(const Tally&) = delete;
-    Tally& operator=(const Tally&) = delete;
-    ~Tally() = default;
+    ThreadSuperaccumulator(ThreadSuperaccumulator&&) = default;
+    ThreadSuperaccumulator& operator=(ThreadSuperaccumulator&&) = default;
+    ThreadSuperaccumulator(const ThreadSuperaccumulator&) = delete;
+    ThreadSuperaccumulator& operator=(const ThreadSuperaccumulator&) = delete;
+    ~ThreadSuperaccumulator() = default;
 
     /// Whether the columns of a caller's kernel hold this tally's terms. If they do not, it reports why.
-    [[nodiscard]] __device__ bool is_sound(const ExactRoute& route) const {
-        const bool lacks_room = columns.count() == 0 && route.columns != 0;
+    [[nodiscard]] __device__ bool is_sound(const ExactLaunchParams& params) const {
+        const bool lacks_room = columns.count() == 0 && params.columns != 0;
         if (!lacks_room && (columns.count() == 0 || serial_ == columns.word_after(Sums))) [[likely]]
             return true;
         if (Block::thread() == 0) {
-            report(route, lacks_room ? Fault::short_shared_memory : Fault::stale_accumulator, dynamic_shared_bytes());
+            report(params, lacks_room ? Fault::short_shared_memory : Fault::stale_accumulator, dynamic_shared_bytes());
         }
         return false;
     }
 
-    Columns columns;
+    BlockSuperaccumulator columns;
 
 private:
-    __device__ static Columns far(const ExactRoute& route, std::uint64_t place, unsigned thread) {
-        return {route.far_columns + (place * (column_bytes(Sums, 1) / sizeof(std::uint32_t))), 1, false, thread};
+    __device__ static BlockSuperaccumulator in_global_memory(const ExactLaunchParams& params, std::uint64_t place,
+                                                             unsigned thread) {
+        return {params.global_columns + (place * (column_bytes(Sums, 1) / sizeof(std::uint32_t))), 1, false, thread};
     }
 
-    __device__ static Columns locate(const ExactRoute& route) {
-        if (route.columns == 0) {
-            if (Block::places() <= std::uint64_t{route.blocks} * route.count) {
-                return far(route, Block::place(), Block::thread());
+    __device__ static BlockSuperaccumulator locate(const ExactLaunchParams& params) {
+        if (params.columns == 0) {
+            if (Block::places() <= std::uint64_t{params.blocks} * params.count) {
+                return in_global_memory(params, Block::place(), Block::thread());
             }
-        } else if (const std::size_t needed = route.shared_behind + shared_column_bytes(Sums, route.columns);
+        } else if (const std::size_t needed = params.shared_behind + shared_column_bytes(Sums, params.columns);
                    needed <= dynamic_shared_bytes()) [[likely]] {
             const std::uint32_t packs_before = (dynamic_shared_bytes() - static_cast<std::uint32_t>(needed) + 15) / 16;
-            return {dynamic_shared_memory() + (std::size_t{packs_before} * 4), route.columns, true, Block::thread()};
+            return {dynamic_shared_memory() + (std::size_t{packs_before} * 4), params.columns, true, Block::thread()};
         }
         // With too many blocks or too little memory, every limb is this one word until `reduce` reports the fault.
         __shared__ std::uint32_t nowhere;
@@ -131,9 +132,9 @@ public:
         };
         if constexpr (exact) {
             // Whole sums see to their own omens.
-            tally_.columns.add([&](const auto& into) { merge(value_, into); }, [](const auto& /*into*/) {});
+            sums_.columns.add([&](const auto& into) { merge(value_, into); }, [](const auto& /*into*/) {});
         } else {
-            merge(value_, tally_);
+            merge(value_, sums_);
         }
     }
 
@@ -143,7 +144,8 @@ private:
     friend struct detail::WideTile;
 
     static constexpr bool exact = detail::HasExactSums<Op>;
-    using Tally = std::conditional_t<exact, detail::Tally<detail::Split<Op>::sums>, detail::NoSums>;
+    using ThreadSuperaccumulator =
+        std::conditional_t<exact, detail::ThreadSuperaccumulator<detail::Split<Op>::sums>, detail::NoSums>;
 
     /// Taking n terms at once counts as n threads against a column's limit of 1024.
     template <class... Terms>
@@ -151,28 +153,28 @@ private:
         const auto feed = [&](detail::RestValue<Op>& value, const auto& into) {
             (detail::Split<Op>::add(op_, value, into, terms), ...);
         };
-        tally_.columns.add([&](const auto& into) { feed(value_, into); },
-                           [&](const auto& into) {
-                               detail::RestValue<Op> discarded = value_;
-                               feed(discarded, into);
-                           });
+        sums_.columns.add([&](const auto& into) { feed(value_, into); },
+                          [&](const auto& into) {
+                              detail::RestValue<Op> discarded = value_;
+                              feed(discarded, into);
+                          });
     }
 
     template <class... Place>
     __device__ explicit Accumulator(const Op& op, const Place&... place)
-        : op_{op}, value_{detail::Split<Op>::rest(op).identity()}, tally_{place...} {}
+        : op_{op}, value_{detail::Split<Op>::rest(op).identity()}, sums_{place...} {}
 
     [[nodiscard]] __device__ auto sink() const {
         if constexpr (exact) {
-            return tally_.columns;
+            return sums_.columns;
         } else {
-            return tally_;
+            return sums_;
         }
     }
 
     Op op_;
     detail::RestValue<Op> value_;
-    Tally tally_;
+    ThreadSuperaccumulator sums_;
 };
 
 }  // namespace sumac

@@ -113,11 +113,11 @@ struct WarpJoin<WithInitial<Op, Term>> {
 };
 
 inline constexpr unsigned most_warps = 32;
-inline constexpr std::size_t tray_words = 16;
+inline constexpr std::size_t warp_partial_words = 16;
 
 /// One tray serves every operation in a kernel, so its shared memory does not grow with their number or size.
-__device__ inline std::uint32_t& tray(std::size_t word, unsigned warp) {
-    alignas(16) __shared__ std::uint32_t words[tray_words][most_warps];
+__device__ inline std::uint32_t& warp_partial(std::size_t word, unsigned warp) {
+    alignas(16) __shared__ std::uint32_t words[warp_partial_words][most_warps];
     return words[word][warp];
 }
 
@@ -158,9 +158,9 @@ struct CudaBlock {
         if constexpr (Threads != 0 && sizeof(value) <= sizeof(double)) {
             // One thread joins a few small values sooner than shuffles do.
             const Words<ValueOf<Op>> words{warp < warps ? value : op.identity()};
-            for (std::size_t i = 0; i < words.count && lane == 0; ++i) tray(i, warp) = words.word[i];
+            for (std::size_t i = 0; i < words.count && lane == 0; ++i) warp_partial(i, warp) = words.word[i];
             __syncthreads();
-            if (thread() == 0) value = join_tray<0, Threads / warp_size>(op);
+            if (thread() == 0) value = join_warp_partials<0, Threads / warp_size>(op);
         } else {
             gather(value, lane, warp, warps);
             if (warp == 0) WarpJoin<Op>::apply(op, value, lane, warps);
@@ -216,9 +216,9 @@ private:
     template <unsigned MostPlaces, class Value>
     __device__ static void hand_over(Words<Value>& words, unsigned from, unsigned to, unsigned places) {
         constexpr unsigned count = Words<Value>::count;
-        constexpr unsigned at_once = tray_words * most_warps / MostPlaces;
+        constexpr unsigned at_once = warp_partial_words * most_warps / MostPlaces;
         const auto cell = [](unsigned i, unsigned place) -> std::uint32_t& {
-            return tray(((i * MostPlaces) + place) / most_warps, ((i * MostPlaces) + place) % most_warps);
+            return warp_partial(((i * MostPlaces) + place) / most_warps, ((i * MostPlaces) + place) % most_warps);
         };
         [[maybe_unused]] constexpr unsigned unrolled = count <= 32 ? count : 1;
 #pragma unroll unrolled
@@ -236,13 +236,14 @@ private:
     }
 
     template <unsigned First, unsigned Count, class Op>
-    __device__ static ValueOf<Op> join_tray(const Op& op) {
+    __device__ static ValueOf<Op> join_warp_partials(const Op& op) {
         if constexpr (Count > 1) {
-            return op.join(join_tray<First, Count / 2>(op), join_tray<First + (Count / 2), Count - (Count / 2)>(op));
+            return op.join(join_warp_partials<First, Count / 2>(op),
+                           join_warp_partials<First + (Count / 2), Count - (Count / 2)>(op));
         } else {
             ValueOf<Op> value = op.identity();
             Words<ValueOf<Op>> words{value};
-            for (std::size_t i = 0; i < words.count; ++i) words.word[i] = tray(i, First);
+            for (std::size_t i = 0; i < words.count; ++i) words.word[i] = warp_partial(i, First);
             words.copy_to(value);
             return value;
         }
@@ -252,15 +253,16 @@ private:
     template <class Value>
     __device__ static void gather(Value& value, unsigned lane, unsigned warp, unsigned warps) {
         Words<Value> words{value};
-        for (std::size_t first = 0; first < words.count; first += tray_words) {
-            const std::size_t length = words.count - first < tray_words ? words.count - first : tray_words;
+        for (std::size_t first = 0; first < words.count; first += warp_partial_words) {
+            const std::size_t length =
+                words.count - first < warp_partial_words ? words.count - first : warp_partial_words;
             if (first != 0) __syncthreads();
             if (lane == 0) {
-                for (std::size_t i = 0; i < length; ++i) tray(i, warp) = words.word[first + i];
+                for (std::size_t i = 0; i < length; ++i) warp_partial(i, warp) = words.word[first + i];
             }
             __syncthreads();
             if (warp == 0 && lane < warps) {
-                for (std::size_t i = 0; i < length; ++i) words.word[first + i] = tray(i, lane);
+                for (std::size_t i = 0; i < length; ++i) words.word[first + i] = warp_partial(i, lane);
             }
         }
         words.copy_to(value);

@@ -11,50 +11,53 @@
 namespace sumac::detail {
 
 /// The sink of a thread's columns in shared memory.
-struct NearSink {
-    Column<true> column;
-    Omens* omens;
+struct SharedMemorySink {
+    LimbColumn<true> column;
+    CarryFlags* flags;
 
-    [[nodiscard]] __device__ NearSink skip(std::size_t sums) const { return {column.skip(sums), omens}; }
-    __device__ void add(double x) const { column.add(x, *omens); }
-    __device__ void add_product(double a, double b) const { column.add_product(a, b, *omens); }
-    __device__ void add(const ExactSum& terms) const { Column<true>::add(column, terms); }
+    [[nodiscard]] __device__ SharedMemorySink skip(std::size_t sums) const { return {column.skip(sums), flags}; }
+    __device__ void add(double x) const { column.add(x, *flags); }
+    __device__ void add_product(double a, double b) const { column.add_product(a, b, *flags); }
+    __device__ void add(const ExactSum& terms) const { LimbColumn<true>::add(column, terms); }
 };
 
 /// The sink that sees the same terms again after bad omens.
-struct SettlingSink {
-    Column<true> column;
+struct CarrySink {
+    LimbColumn<true> column;
 
-    [[nodiscard]] __device__ SettlingSink skip(std::size_t sums) const { return {column.skip(sums)}; }
-    __device__ void add(double x) const { Column<true>::settle(column, x); }
+    [[nodiscard]] __device__ CarrySink skip(std::size_t sums) const { return {column.skip(sums)}; }
+    __device__ void add(double x) const { LimbColumn<true>::resolve(column, x); }
     __device__ void add_product(double a, double b) const { add(fused(a, b, 0.0)); }
     __device__ static void add(const ExactSum& /*terms*/) {}
 };
 
 /// The sink in device memory. Its work stays out of line, since every caller's kernel has it and few use it.
-struct FarSink {
-    Column<false> column;
+struct GlobalMemorySink {
+    LimbColumn<false> column;
 
-    [[nodiscard]] __device__ FarSink skip(std::size_t sums) const { return {column.skip(sums)}; }
+    [[nodiscard]] __device__ GlobalMemorySink skip(std::size_t sums) const { return {column.skip(sums)}; }
     __device__ void add(double x) const { multiply(column, x, 1); }
     __device__ void add_product(double a, double b) const { multiply(column, a, b); }
-    __device__ void add(const ExactSum& terms) const { Column<false>::add(column, terms); }
+    __device__ void add(const ExactSum& terms) const { LimbColumn<false>::add(column, terms); }
 
-    __device__ __noinline__ static void multiply(Column<false> far, double a, double b) {
+    __device__ __noinline__ static void multiply(LimbColumn<false> in_global_memory, double a, double b) {
         keep_together([&] {
-            Omens omens;
-            far.add_product(a, b, omens);
-            omens.heed([&] { Column<false>::settle(far, fused(a, b, 0.0)); });
+            CarryFlags flags;
+            in_global_memory.add_product(a, b, flags);
+            flags.if_any([&] { LimbColumn<false>::resolve(in_global_memory, fused(a, b, 0.0)); });
         });
     }
 };
 
 /// One thread's view of the columns.
-class Columns {
+class BlockSuperaccumulator {
 public:
-    /// `words` is aligned to 16 bytes, and has `count` columns for each sum, in shared memory if `near`.
-    __device__ Columns(std::uint32_t* words, std::uint32_t count, bool near, unsigned thread)
-        : words_{words}, count_{count}, mine_{count == 0 ? 0 : thread & (count - 1)}, near_{near} {}
+    /// `words` is aligned to 16 bytes, and has `count` columns for each sum, in shared memory if `in_shared_memory`.
+    __device__ BlockSuperaccumulator(std::uint32_t* words, std::uint32_t count, bool in_shared_memory, unsigned thread)
+        : words_{words},
+          count_{count},
+          mine_{count == 0 ? 0 : thread & (count - 1)},
+          in_shared_memory_{in_shared_memory} {}
 
     [[nodiscard]] __device__ std::uint32_t count() const { return count_; }
 
@@ -106,19 +109,19 @@ public:
     /// With no branch between them, all the atomics of the terms are in flight at once.
     template <class Feed, class Again>
     __device__ void add(const Feed& feed, const Again& again) const {
-        if (!near_) [[unlikely]]
-            return feed(FarSink{{words_ + mine_, count_}});
-        const Column<true> column{words_ + mine_, count_};
-        Omens omens;
-        feed(NearSink{column, &omens});
-        omens.heed([&] { again(SettlingSink{column}); });
+        if (!in_shared_memory_) [[unlikely]]
+            return feed(GlobalMemorySink{{words_ + mine_, count_}});
+        const LimbColumn<true> column{words_ + mine_, count_};
+        CarryFlags flags;
+        feed(SharedMemorySink{column, &flags});
+        flags.if_any([&] { again(CarrySink{column}); });
     }
 
 private:
     std::uint32_t* words_;
     std::uint32_t count_;
     std::uint32_t mine_;
-    bool near_;
+    bool in_shared_memory_;
 };
 
 }  // namespace sumac::detail

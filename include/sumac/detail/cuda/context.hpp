@@ -21,13 +21,13 @@ struct Kernel {
     unsigned threads;
     std::size_t shared_bytes = 0;
     /// From sm_90 on, it waits for the stream's earlier work before it touches memory, so the launch need not.
-    bool waits_itself = false;
+    bool dependent_launch = false;
     unsigned rows = 1;  // of `blocks` blocks, in the y of the grid
     unsigned layers = 1;
 };
 
 class Stream;
-struct Whereabouts;
+struct PointerAttributes;
 
 /// But for `make_current` and the accessors, its members are for use within `run_call`.
 class CudaContext {
@@ -39,19 +39,19 @@ public:
 
     /// Its stream is never null, which would mean another stream in code built with `--default-stream per-thread`.
     [[nodiscard]] Cuda backend() const { return backend_; }
-    [[nodiscard]] const Origin& origin() const { return origin_; }
-    [[nodiscard]] Origin::Scope make_current() const { return Origin::Scope{origin_}; }
+    [[nodiscard]] const DriverContext& driver_context() const { return driver_context_; }
+    [[nodiscard]] DriverContext::Scope make_current() const { return DriverContext::Scope{driver_context_}; }
     [[nodiscard]] int multiprocessors() const { return multiprocessors_; }
-    Ledger& ledger() { return ledger_; }
+    LaunchQueue& queue() { return queue_; }
     void synchronize();
     void load_kernels(const char* call) const;
 
     /// Throws `InvalidArgument` unless the GPU can address `array`. Returns the bytes from its start that it can.
     /// If the host can address it too, the next result also covers the writes to it.
-    std::size_t require_accessible(const char* call, const Operand& array) const;  // NOLINT(modernize-use-nodiscard)
+    std::size_t require_accessible(const char* call, const VectorView& array) const;  // NOLINT(modernize-use-nodiscard)
 
     /// The same for an array that the call does not write.
-    void require_readable(const char* call, const Operand& array) const;
+    void require_readable(const char* call, const VectorView& array) const;
 
     /// False too if CUDA cannot say, which leaves the error to the launch.
     [[nodiscard]] bool is_captured() const;
@@ -62,10 +62,10 @@ public:
     /// Throws `InvalidArgument` if the stream is being captured.
     void require_no_capture(const char* call) const;
 
-    /// `Ledger::launch` for one of Sumac's own kernels.
-    Ticket launch(Demand demand, FunctionRef<void(const ExactRoute&)> start) {
-        demand.always_delivers = true;
-        return ledger_.launch(demand, start);
+    /// `LaunchQueue::launch` for one of Sumac's own kernels.
+    FutureHandle launch(LaunchRequest request, FunctionRef<void(const ExactLaunchParams&)> start) {
+        request.always_delivers = true;
+        return queue_.launch(request, start);
     }
 
     /// Queues one of Sumac's own kernels.
@@ -81,15 +81,15 @@ public:
     std::byte* workspace(const char* call, std::span<const std::byte> contents, std::size_t spare = 0);
 
 private:
-    [[nodiscard]] Whereabouts locate_checked(const char* call, const Operand& array) const;
+    [[nodiscard]] PointerAttributes locate_checked(const char* call, const VectorView& array) const;
 
-    Origin origin_;
+    DriverContext driver_context_;
     Cuda backend_;
     int multiprocessors_ = 0;
     int reads_pageable_memory_ = 0;
     std::unordered_map<const void*, int> architectures_;
     std::unique_ptr<Stream> stream_;
-    Ledger ledger_;
+    LaunchQueue queue_;
 };
 
 }  // namespace sumac::detail

@@ -9,14 +9,14 @@ namespace sumac::detail {
 
 /// A context goes with all that it holds when the device is reset, when CUDA shuts down at exit, and in a forked
 /// child. Its addresses and handles may then belong to others.
-class Origin {
+class DriverContext {
 public:
     /// Of nothing.
-    Origin() = default;
+    DriverContext() = default;
 
     /// The context of the stream. For a default stream it is the current one, if that is on the right GPU, and else
     /// the GPU's primary context. Throws `InvalidArgument` for a GPU that does not exist, or is not the stream's.
-    Origin(const char* call, Cuda backend);
+    DriverContext(const char* call, Cuda backend);
 
     [[nodiscard]] bool is_known() const noexcept { return context_ != nullptr; }
     [[nodiscard]] int device() const noexcept { return device_; }
@@ -35,7 +35,7 @@ public:
     /// Makes the context current for a scope.
     class Scope {
     public:
-        explicit Scope(const Origin& origin) noexcept;
+        explicit Scope(const DriverContext& driver_context) noexcept;
         Scope(const Scope&) = delete;
         Scope& operator=(const Scope&) = delete;
         ~Scope();

@@ -14,15 +14,15 @@
 namespace sumac::detail {
 
 template <class Op>
-inline constexpr Burden burden_of{sizeof(RestValue<Op>), HasExactSums<Op>};
+inline constexpr ReductionCost cost_of{sizeof(RestValue<Op>), HasExactSums<Op>};
 
 template <class Op, class Functor>
-using SweepOf = Sweep<Functor, burden_of<Op>.is_light()>;
+using SweepOf = Sweep<Functor, cost_of<Op>.is_light()>;
 
 template <class Op, class Functor>
 __global__ void __launch_bounds__(SweepOf<Op, Functor>::threads,
-                                  that_fit(SweepOf<Op, Functor>::least_resident(burden_of<Op>),
-                                           SweepOf<Op, Functor>::threads))
+                                  resident_blocks(SweepOf<Op, Functor>::least_resident(cost_of<Op>),
+                                                  SweepOf<Op, Functor>::threads))
     reduce_kernel(const ReduceArg<Op> arg, const std::int64_t n, const Functor functor) {
     using Walk = SweepOf<Op, Functor>;
     // Threads that share a column can each add only so much unchecked. Columns in device memory check every piece.
@@ -80,25 +80,26 @@ void start_own(CudaContext& context, const char* call, const Kernel& kernel, con
 /// What a kernel does beside reducing.
 struct Effects {
     bool writes = false;
-    Complaint complaint{};  // if it checks its input
+    InputError input_error{};  // if it checks its input
 };
 
 /// The same for one that reduces once, and takes its `ReduceArg` ahead of `arguments`.
 template <class Op, class... Arguments>
-Ticket launch_own(CudaContext& context, const char* call, const Op& op, const Destination& destination, Kernel kernel,
-                  Effects effects, const Arguments&... arguments) {
-    Demand needs = demand<Op>(call, kernel.blocks, 1, destination.address(context, call, 1), destination.takes_records);
+FutureHandle launch_own(CudaContext& context, const char* call, const Op& op, const Destination& destination,
+                        Kernel kernel, Effects effects, const Arguments&... arguments) {
+    LaunchRequest needs =
+        request_for<Op>(call, kernel.blocks, 1, destination.address(context, call, 1), destination.takes_records);
     needs.columns = own_columns<Op>;
-    needs.complaint = effects.complaint;
-    needs.has_effects = needs.has_effects || effects.writes;
+    needs.input_error = effects.input_error;
+    needs.has_side_effects = needs.has_side_effects || effects.writes;
     // An epilogue may write anywhere. Several blocks release their writes to the device as they count in, and a lone
     // one would not.
-    needs.fences = Conclusion<Op>::touches_memory || (effects.writes && kernel.blocks == 1);
+    needs.fences = EpilogueTraits<Op>::touches_memory || (effects.writes && kernel.blocks == 1);
     kernel.shared_bytes = shared_column_bytes(needs.exact_sums, needs.columns);
     // Columns in device memory are cleared before the wait, while an earlier launch may still be using them.
-    if (HasExactSums<Op> && own_columns<Op> == 0) kernel.waits_itself = false;
-    return context.launch(needs, [&](const RouteOf<Op>& route) {
-        ReduceArg<Op> arg{op, route, context.backend().stream};
+    if (HasExactSums<Op> && own_columns<Op> == 0) kernel.dependent_launch = false;
+    return context.launch(needs, [&](const LaunchParamsOf<Op>& params) {
+        ReduceArg<Op> arg{op, params, context.backend().stream};
         void* addresses[] = {&arg, const_cast<Arguments*>(&arguments)...};
         context.start(call, kernel, addresses);
     });
@@ -112,19 +113,19 @@ void for_each_index(CudaContext& context, const char* call, std::int64_t n, cons
               {.function = reinterpret_cast<const void*>(&for_each_kernel<Swept>),
                .blocks = Sweep<Swept>::grid(n, context.multiprocessors(), {}),
                .threads = Sweep<Swept>::threads,
-               .waits_itself = Sweep<Swept>::waits_itself},
+               .dependent_launch = Sweep<Swept>::dependent_launch},
               n, Swept{functor});
 }
 
 template <class Op, class Functor>
-Ticket reduce_indices(CudaContext& context, const char* call, std::int64_t n, const Op& op, const Functor& functor,
-                      const Destination& destination) {
+FutureHandle reduce_indices(CudaContext& context, const char* call, std::int64_t n, const Op& op,
+                            const Functor& functor, const Destination& destination) {
     using Walk = SweepOf<Op, Functor>;
     return launch_own(context, call, op, destination,
                       {.function = reinterpret_cast<const void*>(&reduce_kernel<Op, Functor>),
-                       .blocks = Walk::grid(n, context.multiprocessors(), burden_of<Op>),
+                       .blocks = Walk::grid(n, context.multiprocessors(), cost_of<Op>),
                        .threads = Walk::threads,
-                       .waits_itself = Walk::waits_itself},
+                       .dependent_launch = Walk::dependent_launch},
                       {.writes = has_outputs<Functor>}, n, functor);
 }
 

@@ -8,12 +8,12 @@ struct CUstream_st;
 namespace sumac::detail {
 
 /// It lasts for one `launch`. Launches nest on the calling thread's stack, whatever their reducers.
-class LaunchWatch {
+class LaunchCheck {
 public:
-    LaunchWatch(const char* call, CUstream_st* stream);
-    LaunchWatch(const LaunchWatch&) = delete;
-    LaunchWatch& operator=(const LaunchWatch&) = delete;
-    ~LaunchWatch();
+    LaunchCheck(const char* call, CUstream_st* stream);
+    LaunchCheck(const LaunchCheck&) = delete;
+    LaunchCheck& operator=(const LaunchCheck&) = delete;
+    ~LaunchCheck();
 
     /// Throws `CudaError` if a launch has failed since construction, and `KernelError` if nothing has shown that the
     /// kernel is on the right stream.
@@ -29,27 +29,27 @@ public:
 private:
     const char* call_;
     CUstream_st* stream_;
-    LaunchWatch* outer_;
+    LaunchCheck* outer_;
     int earlier_error_;  // that an earlier call left with the thread
     bool stream_used_ = false;
 };
 
 /// The stream of an arg. A launch copies its arguments after it has named its stream, so the copy can compare the two.
-class WatchedStream {
+class CheckedStream {
 public:
-    explicit WatchedStream(CUstream_st* stream) : stream_{stream} {}
+    explicit CheckedStream(CUstream_st* stream) : stream_{stream} {}
 
-    SUMAC_HOST_DEVICE WatchedStream(const WatchedStream& other) : stream_{other.stream_} {
+    SUMAC_HOST_DEVICE CheckedStream(const CheckedStream& other) : stream_{other.stream_} {
 #ifndef __CUDA_ARCH__
-        LaunchWatch::require_stream(stream_, null_is_per_thread);
+        LaunchCheck::require_stream(stream_, null_is_per_thread);
 #endif
     }
 
-    WatchedStream& operator=(const WatchedStream&) = default;
-    ~WatchedStream() = default;
+    CheckedStream& operator=(const CheckedStream&) = default;
+    ~CheckedStream() = default;
 
     [[nodiscard]] CUstream_st* get() const {
-        LaunchWatch::note_used(stream_);
+        LaunchCheck::note_used(stream_);
         return stream_;
     }
 

@@ -19,7 +19,7 @@ namespace sumac::detail {
 inline constexpr std::uint32_t limb_bias = 1U << 29U;
 
 /// What a thread has seen while adding.
-struct Omens {
+struct CarryFlags {
     std::uint32_t bits = 0;  // the bitwise or of the limbs as they were, and of the terms' signs of trouble
 
     __device__ void note(const Halves& term) {
@@ -27,14 +27,14 @@ struct Omens {
         bits |= static_cast<std::uint32_t>(term.low >> 32U);
     }
 
-    [[nodiscard]] __device__ bool are_bad() const { return bits >= 2 * limb_bias; }
+    [[nodiscard]] __device__ bool any() const { return bits >= 2 * limb_bias; }
 
-    /// Calls `settle` in all the lanes that are here together, if any has bad omens. Their limbs drift alike, and
+    /// Calls `resolve` in all the lanes that are here together, if any has bad omens. Their limbs drift alike, and
     /// a lane that branched alone would stay apart from its warp for the rest of the kernel.
     template <class Settle>
-    __device__ void heed(const Settle& settle) const {
-        if (__any_sync(__activemask(), static_cast<int>(are_bad())) != 0) [[unlikely]]
-            settle();
+    __device__ void if_any(const Settle& resolve) const {
+        if (__any_sync(__activemask(), static_cast<int>(any())) != 0) [[unlikely]]
+            resolve();
     }
 };
 
@@ -47,13 +47,13 @@ __device__ void keep_together(const Body& body) {
     __syncwarp(together);
 }
 
-/// A column in shared memory if `Near`, and otherwise in device memory.
-template <bool Near>
-class Column {
+/// A column in shared memory if `InSharedMemory`, and otherwise in device memory.
+template <bool InSharedMemory>
+class LimbColumn {
 public:
     /// Its limbs lie `pitch` words apart, from `first` on.
-    __device__ Column(std::uint32_t* first, std::uint32_t pitch) : pitch_{pitch * 4} {
-        if constexpr (Near) {
+    __device__ LimbColumn(std::uint32_t* first, std::uint32_t pitch) : pitch_{pitch * 4} {
+        if constexpr (InSharedMemory) {
             first_ = static_cast<std::uint32_t>(__cvta_generic_to_shared(first));
         } else {
             first_ = __cvta_generic_to_global(first);
@@ -61,39 +61,39 @@ public:
     }
 
     /// The same column of a later sum.
-    [[nodiscard]] __device__ Column skip(std::size_t sums) const { return from(sums * limb_count); }
+    [[nodiscard]] __device__ LimbColumn skip(std::size_t sums) const { return from(sums * limb_count); }
 
-    __device__ void add(double x, Omens& omens) const {
-        const Column at = from(place_of(x));
-        const Halves term = cut_of(x).term();
-        omens.bits |= at.deposit(first_limb, term.low) | at.deposit(first_limb + 2, term.high);
-        omens.note(term);
+    __device__ void add(double x, CarryFlags& flags) const {
+        const LimbColumn at = from(place_of(x));
+        const Halves term = split_of(x).term();
+        flags.bits |= at.deposit(first_limb, term.low) | at.deposit(first_limb + 2, term.high);
+        flags.note(term);
     }
 
     /// The error's top digit shares the product's lowest limb. Any of its digits below `first_limb` are zero.
-    __device__ void add_product(double a, double b, Omens& omens) const {
-        const Cut cut = cut_of(fused(a, b, 0.0));
-        const Column at = from(place_of(cut.x));
+    __device__ void add_product(double a, double b, CarryFlags& flags) const {
+        const FloatSplit cut = split_of(fused(a, b, 0.0));
+        const LimbColumn at = from(place_of(cut.x));
         const Halves term = cut.term();
         const Halves error = cut.error(a, b);
-        omens.bits |= at.deposit(first_limb - error_limbs, error.low) |
+        flags.bits |= at.deposit(first_limb - error_limbs, error.low) |
                       atomicAdd(at.limb(first_limb - 1), low_digit(error.high)) |
                       at.deposit(first_limb, term.low, high_digit(error.high)) | at.deposit(first_limb + 2, term.high);
-        omens.note(term);
+        flags.note(term);
     }
 
     /// It sees to its own omens.
-    __device__ __noinline__ static void add(Column column, const ExactSum& terms) {
+    __device__ __noinline__ static void add(LimbColumn column, const ExactSum& terms) {
         const auto add_digit = [&](int k, Limb digit) {
             if (digit == 0) return;
             if (k < first_limb) return column.flag(k);
-            if (Omens{atomicAdd(column.limb(k), static_cast<std::uint32_t>(digit))}.are_bad()) column.carry(k, k + 1);
+            if (CarryFlags{atomicAdd(column.limb(k), static_cast<std::uint32_t>(digit))}.any()) column.carry(k, k + 1);
         };
         keep_together([&] { balance([&](int k) { return limbs_of(terms)[k]; }, add_digit); });
     }
 
     /// After bad omens, for each value or rounded product `x` that was added: flags it, or carries its limbs.
-    __device__ __noinline__ static void settle(Column column, double x) {
+    __device__ __noinline__ static void resolve(LimbColumn column, double x) {
         keep_together([&] {
             const int k = first_limb + static_cast<int>(place_of(x));
             if (is_finite(x)) return column.carry(::max(k - error_limbs, first_limb), k + 4);
@@ -104,7 +104,7 @@ public:
     }
 
 private:
-    using Address = std::conditional_t<Near, std::uint32_t, std::size_t>;
+    using Address = std::conditional_t<InSharedMemory, std::uint32_t, std::size_t>;
 
     static constexpr int error_limbs = error_bits / digit_bits;
     static_assert(Halves::spacing == 2 * digit_bits && error_bits % digit_bits == 0 && error_limbs <= first_limb);
@@ -114,7 +114,7 @@ private:
         return __umulhi((static_cast<std::uint32_t>(__double2hiint(x)) >> 1U) & (0x7ffU << 19U), 455);
     }
 
-    __device__ static Cut cut_of(double x) {
+    __device__ static FloatSplit split_of(double x) {
         return {x, __hiloint2double((2045 << 20) - (static_cast<int>(place_of(x)) * (digit_bits << 20)), 0)};
     }
 
@@ -126,8 +126,8 @@ private:
         return static_cast<std::uint32_t>(half >> unsigned{digit_bits});
     }
 
-    [[nodiscard]] __device__ Column from(std::uint32_t k) const {
-        Column later = *this;
+    [[nodiscard]] __device__ LimbColumn from(std::uint32_t k) const {
+        LimbColumn later = *this;
         later.first_ += k * pitch_;
         return later;
     }
@@ -135,8 +135,8 @@ private:
     /// An atomic through an address of unknown kind is many times slower.
     [[nodiscard]] __device__ std::uint32_t* limb(std::uint32_t k) const {
         const Address address = from(k).first_;
-        return static_cast<std::uint32_t*>(Near ? __cvta_shared_to_generic(address)
-                                                : __cvta_global_to_generic(address));
+        return static_cast<std::uint32_t*>(InSharedMemory ? __cvta_shared_to_generic(address)
+                                                          : __cvta_global_to_generic(address));
     }
 
     /// Adds a half to two limbs, and `extra` to the lower. Returns the bitwise or of both as they were.

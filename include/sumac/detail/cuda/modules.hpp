@@ -14,8 +14,8 @@ public:
     KernelModule& operator=(const KernelModule&) = delete;
     ~KernelModule();
 
-    /// Loads every kernel of every module into `origin`, which is current.
-    static void load_all(const char* call, const Origin& origin);
+    /// Loads every kernel of every module into `driver_context`, which is current.
+    static void load_all(const char* call, const DriverContext& driver_context);
 
 private:
     void (*kernel_)();

@@ -9,8 +9,8 @@
 
 namespace sumac::detail {
 
-/// A kernel that `waits_itself` calls this before it touches device memory.
-__device__ inline void wait_for_earlier_work() {
+/// A kernel that `dependent_launch` calls this before it touches device memory.
+__device__ inline void wait_for_dependencies() {
 #if __CUDA_ARCH__ >= 900
     asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif

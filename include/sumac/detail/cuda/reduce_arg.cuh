@@ -27,8 +27,8 @@ class ReduceArg {
     static constexpr bool exact = detail::HasExactSums<Op>;
 
 public:
-    ReduceArg(const Op& op, const detail::RouteOf<Op>& route, cudaStream_t stream)
-        : route_{route}, stream_{stream}, op_{op} {}
+    ReduceArg(const Op& op, const detail::LaunchParamsOf<Op>& params, cudaStream_t stream)
+        : params_{params}, stream_{stream}, op_{op} {}
 
     /// The stream on which the kernel must be launched.
     [[nodiscard]] cudaStream_t stream() const { return stream_.get(); }
@@ -37,21 +37,21 @@ public:
     /// Only exact sums take any, and their `launch` throws if its `start` never asks.
     [[nodiscard]] std::size_t shared_bytes() const {
         if constexpr (exact) {
-            if (route_.columns != 0) detail::SharedClaim::note_asked(route_.shared_behind);
-            return detail::shared_column_bytes(detail::Split<Op>::sums, route_.columns);
+            if (params_.columns != 0) detail::SharedReservation::note_asked(params_.shared_behind);
+            return detail::shared_column_bytes(detail::Split<Op>::sums, params_.columns);
         } else {
             return 0;
         }
     }
 
     /// The blocks that feed each reduction.
-    [[nodiscard]] __host__ __device__ unsigned blocks() const { return route_.blocks; }
+    [[nodiscard]] __host__ __device__ unsigned blocks() const { return params_.blocks; }
 
     /// An empty accumulator for this thread. The whole block calls it.
     /// With exact sums it is a barrier, and this arg's earlier accumulators can no longer be used.
     [[nodiscard]] __device__ Accumulator<Op> accumulator() const {
         if constexpr (exact) {
-            return Accumulator<Op>{op_, route_};
+            return Accumulator<Op>{op_, params_};
         } else {
             return Accumulator<Op>{op_};
         }
@@ -62,9 +62,9 @@ public:
     template <std::integral Index = int>
     __device__ void reduce(const Accumulator<Op>& terms, Index index = 0) const {
         if constexpr (exact) {
-            if (!terms.tally_.is_sound(route_)) return;
+            if (!terms.sums_.is_sound(params_)) return;
         }
-        detail::finish_block(detail::CudaBlock<>{}, op_, route_, terms.value_, static_cast<std::int64_t>(index),
+        detail::finish_block(detail::CudaBlock<>{}, op_, params_, terms.value_, static_cast<std::int64_t>(index),
                              terms.sink());
     }
 
@@ -81,7 +81,7 @@ public:
     template <unsigned Threads>
     [[nodiscard]] __device__ Accumulator<Op> accumulator([[maybe_unused]] detail::CudaBlock<Threads> block) const {
         if constexpr (exact) {
-            return Accumulator<Op>{op_, route_, block, std::uint32_t{detail::own_columns<Op>}};
+            return Accumulator<Op>{op_, params_, block, std::uint32_t{detail::own_columns<Op>}};
         } else {
             return accumulator();
         }
@@ -90,17 +90,17 @@ public:
     template <unsigned Threads>
     __device__ void reduce(const Accumulator<Op>& terms, detail::CudaBlock<Threads> block) const {
         if constexpr (exact) __syncthreads();
-        detail::finish_seated(block, op_, route_, terms.value_, 0, blockIdx.x, terms.sink());
+        detail::reduce_across_blocks(block, op_, params_, terms.value_, 0, blockIdx.x, terms.sink());
     }
 
     /// So is this one, which comes ahead of `reduce`.
     __device__ void report_bad_input(std::uint32_t figure) const {
-        detail::report(route_, detail::Fault::bad_input, figure);
+        detail::report(params_, detail::Fault::bad_input, figure);
     }
 
 private:
-    detail::RouteOf<Op> route_;
-    detail::WatchedStream stream_;
+    detail::LaunchParamsOf<Op> params_;
+    detail::CheckedStream stream_;
     Op op_;
 };
 

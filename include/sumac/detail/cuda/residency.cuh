@@ -5,7 +5,7 @@ namespace sumac::detail {
 
 /// As many of `blocks` blocks of `threads` as one multiprocessor holds. A bound that asks for more is dropped, with a
 /// warning.
-constexpr int that_fit(int blocks, int threads) {
+constexpr int resident_blocks(int blocks, int threads) {
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ < 750 || __CUDA_ARCH__ == 800 || \
     (__CUDA_ARCH__ >= 900 && __CUDA_ARCH__ < 1010) || __CUDA_ARCH__ == 1030
     constexpr int most_threads = 2048;

@@ -20,13 +20,13 @@ namespace detail {
 
 /// One arg's part, for as long as its `launch` lasts. Launches nest on the calling thread's stack, whatever their
 /// reducers, and each takes its bytes from the end of what the outer ones have left.
-class SharedClaim {
+class SharedReservation {
 public:
     /// Throws `InvalidArgument` for a negative limit. With no sums it claims nothing.
-    SharedClaim(const char* call, std::size_t sums, std::optional<SharedBytes> limit);
-    SharedClaim(const SharedClaim&) = delete;
-    SharedClaim& operator=(const SharedClaim&) = delete;
-    ~SharedClaim();
+    SharedReservation(const char* call, std::size_t sums, std::optional<SharedBytes> limit);
+    SharedReservation(const SharedReservation&) = delete;
+    SharedReservation& operator=(const SharedReservation&) = delete;
+    ~SharedReservation();
 
     [[nodiscard]] std::uint32_t columns() const { return columns_; }
 
@@ -44,7 +44,7 @@ public:
     void require_asked(const char* call) const;
 
 private:
-    SharedClaim* outer_;
+    SharedReservation* outer_;
     std::uint32_t behind_;
     std::uint32_t columns_ = 0;
     std::uint32_t bytes_ = 0;

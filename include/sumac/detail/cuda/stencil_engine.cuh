@@ -29,13 +29,14 @@ public:
     static constexpr unsigned threads = 256;
 
     /// Three blocks keep the memory busy. A spill costs far more than that gains, so only a light kernel is held to it.
-    static constexpr int least_resident(Burden burden) {
+    static constexpr int least_resident(ReductionCost cost) {
         const bool light =
-            is_narrow && Swept::touches_only_window && sizeof(typename Swept::In) <= 8 && burden.value_bytes <= 24;
-        return light && !burden.exact ? 3 : 0;
+            is_narrow && Swept::touches_only_window && sizeof(typename Swept::In) <= 8 && cost.value_bytes <= 24;
+        return light && !cost.exact ? 3 : 0;
     }
 
-    Tiling(const Swept& stencil, std::int64_t multiprocessors, Burden burden) : aligned_{Part::is_aligned(stencil)} {
+    Tiling(const Swept& stencil, std::int64_t multiprocessors, ReductionCost cost)
+        : aligned_{Part::is_aligned(stencil)} {
         const auto patches = [&](int k) { return ((stencil.axes[k].extent - 1) / Part::extent(k)) + 1; };
         int bits_left = std::countr_zero(threads);
         for (int k = last; k >= 0; --k) {
@@ -49,9 +50,9 @@ public:
         }
         // Short-lived blocks pass through memory in order, which is fastest, but each adds to the last-block step.
         const std::int64_t most_steps = Swept::rank == 2 ? 5 : 4;
-        const std::int64_t most_blocks = burden.value_bytes == 0 ? INT32_MAX : 1 << 20;
+        const std::int64_t most_blocks = cost.value_bytes == 0 ? INT32_MAX : 1 << 20;
         const std::int64_t steps =
-            burden.value_bytes == 0 ? 1 : std::min((tiles_ / (32 * multiprocessors)) + 1, most_steps);
+            cost.value_bytes == 0 ? 1 : std::min((tiles_ / (32 * multiprocessors)) + 1, most_steps);
         steps_ = static_cast<int>(std::max(steps, (tiles_ / most_blocks) + 1));
     }
 
@@ -114,11 +115,11 @@ __device__ inline bool is_reporter(const BadOffset& bad) {
 }
 
 template <class Op, class Swept, bool Packed>
-__global__ void __launch_bounds__(Tiling<Swept>::threads, Tiling<Swept>::least_resident(burden_of<Op>))
+__global__ void __launch_bounds__(Tiling<Swept>::threads, Tiling<Swept>::least_resident(cost_of<Op>))
     reduce_stencil_kernel(const ReduceArg<Op> arg, const __grid_constant__ Tiling<Swept> tiling,
                           const __grid_constant__ Swept stencil) {
     const CudaBlock<Tiling<Swept>::threads> block;
-    wait_for_earlier_work();
+    wait_for_dependencies();
     auto terms = arg.accumulator(block);
     const BadOffset bad = tiling.template walk<Packed>(stencil, arg.blocks(), terms);
     if (is_reporter(bad)) arg.report_bad_input(bad.figure());
@@ -130,22 +131,22 @@ __global__ void __launch_bounds__(Tiling<Swept>::threads, Tiling<Swept>::least_r
     sweep_stencil_kernel(const __grid_constant__ Tiling<Swept> tiling, const __grid_constant__ Swept stencil,
                          const FaultLog log) {
     const Discard sink;
-    wait_for_earlier_work();
+    wait_for_dependencies();
     const BadOffset bad = tiling.template walk<Packed>(stencil, gridDim.x, sink);
     if (is_reporter(bad)) log.write(1, Fault::bad_input, bad.figure());
 }
 
 template <class Op, class Swept>
-Ticket reduce_stencil(CudaContext& context, const char* call, const Op& op, const Swept& stencil,
-                      const Destination& destination) {
-    const Tiling<Swept> tiling{stencil, context.multiprocessors(), burden_of<Op>};
+FutureHandle reduce_stencil(CudaContext& context, const char* call, const Op& op, const Swept& stencil,
+                            const Destination& destination) {
+    const Tiling<Swept> tiling{stencil, context.multiprocessors(), cost_of<Op>};
     const auto kernel = [](auto packed) { return &reduce_stencil_kernel<Op, Swept, decltype(packed)::value>; };
     return launch_own(context, call, op, destination,
                       {.function = tiling.kernel(kernel),
                        .blocks = tiling.blocks(),
                        .threads = Tiling<Swept>::threads,
-                       .waits_itself = Swept::touches_only_window},
-                      {.writes = true, .complaint = {BadOffset::words}}, tiling, stencil);
+                       .dependent_launch = Swept::touches_only_window},
+                      {.writes = true, .input_error = {BadOffset::words}}, tiling, stencil);
 }
 
 /// Only a caller's functor can be `fallible`.
@@ -158,8 +159,8 @@ void sweep_stencil(CudaContext& context, const char* call, const Swept& stencil,
               {.function = tiling.kernel(kernel),
                .blocks = tiling.blocks(),
                .threads = Tiling<Swept>::threads,
-               .waits_itself = Swept::touches_only_window},
-              tiling, stencil, fallible ? context.ledger().window_log(call, {BadOffset::words}) : FaultLog{});
+               .dependent_launch = Swept::touches_only_window},
+              tiling, stencil, fallible ? context.queue().window_log(call, {BadOffset::words}) : FaultLog{});
 }
 
 }  // namespace sumac::detail

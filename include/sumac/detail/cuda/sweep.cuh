@@ -19,7 +19,7 @@
 namespace sumac::detail {
 
 /// What a reduction asks of each block.
-struct Burden {
+struct ReductionCost {
     std::size_t value_bytes;  // 0 for a loop with no result
     bool exact;
 
@@ -51,17 +51,17 @@ template <class Functor, bool Light = false>
 struct Sweep {
     static constexpr int threads = 256;
     static constexpr int blocks_per_multiprocessor = 8;
-    static constexpr int depth = 4;              // indices in flight in one thread
-    static constexpr bool waits_itself = false;  // the compiler may hoist a functor's read-only loads above a wait
-    static constexpr int together = depth;       // the most terms in one `Batch`
+    static constexpr int depth = 4;                  // indices in flight in one thread
+    static constexpr bool dependent_launch = false;  // the compiler may hoist a functor's read-only loads above a wait
+    static constexpr int together = depth;           // the most terms in one `Batch`
 
     /// The functor may need every register. Unless it is told so, the compiler saves a few by sinking loads below
     /// the atomics of exact sums.
-    static constexpr int least_resident(Burden burden) { return burden.exact ? 1 : 0; }
+    static constexpr int least_resident(ReductionCost cost) { return cost.exact ? 1 : 0; }
 
-    static std::int64_t grid(std::int64_t n, std::int64_t multiprocessors, Burden burden) {
+    static std::int64_t grid(std::int64_t n, std::int64_t multiprocessors, ReductionCost cost) {
         // With exact sums only half as many are sure to be resident.
-        return std::min(((n - 1) / threads) + 1, multiprocessors * blocks_per_multiprocessor / (burden.exact ? 2 : 1));
+        return std::min(((n - 1) / threads) + 1, multiprocessors * blocks_per_multiprocessor / (cost.exact ? 2 : 1));
     }
 
     /// Calls `sink.add(functor(i))` for this thread's indices.
@@ -87,7 +87,7 @@ struct Sweep<Elementwise<Term, T, Inputs, Outputs>, Light> {
     static constexpr int threads = Inputs == 1 || (Light && !many_arrays) ? 256 : 512;
     static constexpr int full_blocks = Inputs == 1 ? 8 : 4;  // on a multiprocessor, to keep the memory busy
     static constexpr int depth = tile / threads;             // packs of each input in flight in one thread
-    static constexpr bool waits_itself = true;
+    static constexpr bool dependent_launch = true;
 
     using Functor = Elementwise<Term, T, Inputs, Outputs>;
     static constexpr int width = sizeof(uint4) / sizeof(T);
@@ -95,21 +95,21 @@ struct Sweep<Elementwise<Term, T, Inputs, Outputs>, Light> {
 
     /// The blocks that must fit one multiprocessor, which sets the compiler's budget of registers. Exact sums get
     /// twice as many: with fewer, it sinks loads below the atomics.
-    static constexpr int least_resident(Burden burden) {
-        if (burden.exact || many_arrays) return 1024 / threads;
+    static constexpr int least_resident(ReductionCost cost) {
+        if (cost.exact || many_arrays) return 1024 / threads;
         return Light ? full_blocks : 0;
     }
 
-    static std::int64_t grid(std::int64_t n, std::int64_t multiprocessors, Burden burden) {
+    static std::int64_t grid(std::int64_t n, std::int64_t multiprocessors, ReductionCost cost) {
         // Each block adds to the last-block step. Only vectors too long for the L2 cache repay a full GPU.
         const std::int64_t tiles = ((n - 1) / (tile * width)) + 1;
-        if (burden.value_bytes == 0) return std::min<std::int64_t>(tiles, INT32_MAX);
+        if (cost.value_bytes == 0) return std::min<std::int64_t>(tiles, INT32_MAX);
         // Long vectors are written a little faster by many short-lived blocks.
-        if (Outputs > 0 && !burden.exact && tiles >= 64 * multiprocessors) return 16 * multiprocessors;
-        if (burden.exact || many_arrays) return std::min(tiles, multiprocessors * least_resident(burden));
+        if (Outputs > 0 && !cost.exact && tiles >= 64 * multiprocessors) return 16 * multiprocessors;
+        if (cost.exact || many_arrays) return std::min(tiles, multiprocessors * least_resident(cost));
         const std::int64_t full = multiprocessors * full_blocks;
         // A larger value takes more registers, so not all of a full grid is resident. Thrice that gives whole waves.
-        if (burden.value_bytes > sizeof(double) && tiles >= 24 * full) return 3 * full;
+        if (cost.value_bytes > sizeof(double) && tiles >= 24 * full) return 3 * full;
         return tiles >= 8 * full ? full : std::min(tiles, full / 2);
     }
 
@@ -117,7 +117,7 @@ struct Sweep<Elementwise<Term, T, Inputs, Outputs>, Light> {
     __device__ static void walk(std::int64_t n, unsigned blocks, const Functor& given, Sink& sink) {
         std::uintptr_t addresses = 0;
         for (const T* array : given.arrays) addresses |= reinterpret_cast<std::uintptr_t>(array);
-        wait_for_earlier_work();
+        wait_for_dependencies();
         const auto& functor = prepared(given);
         const std::int64_t packs = static_cast<std::uint64_t>(n) / width;
         if (addresses % sizeof(uint4) == 0) [[likely]] {

@@ -32,12 +32,13 @@ struct TablePlan {
 
 template <class Op, class Table>
 __global__ void __launch_bounds__(WideTile::threads, sizeof(RestValue<Op>) <= 32 ? WideTile::resident : 1)
-    table_kernel(const __grid_constant__ Outlet<ResultOf<Op>> outlet, const TablePlan plan, const Op op,
+    table_kernel(const __grid_constant__ ResultWriter<ResultOf<Op>> writer, const TablePlan plan, const Op op,
                  const __grid_constant__ Table table) {
     // Neighbouring blocks take the same indices of different tiles, so what those share comes from the L2 cache.
     const std::uint32_t first = blockIdx.x % plan.tiles;
-    const Meeting meeting{first * plan.blocks, plan.blocks, blockIdx.x / plan.tiles, plan.group, plan.columns};
-    const Rows rows = Rows{outlet.route.rows}.skip(std::size_t{first} * plan.columns * Split<Op>::sums);
+    const ReductionTree tree{first * plan.blocks, plan.blocks, blockIdx.x / plan.tiles, plan.group, plan.columns};
+    const GridSuperaccumulator rows =
+        GridSuperaccumulator{writer.params.rows}.skip(std::size_t{first} * plan.columns * Split<Op>::sums);
 #pragma unroll 1
     for (std::uint32_t tile = first; tile < plan.tiles; tile += gridDim.x) {
         const std::uint32_t group = tile / plan.tiles_in_group;
@@ -46,24 +47,24 @@ __global__ void __launch_bounds__(WideTile::threads, sizeof(RestValue<Op>) <= 32
         const std::uint32_t k = skipped + (threadIdx.x % columns);
         const auto column = table.column(group, static_cast<int>(k));
         const auto deliver = [&](const ResultOf<Op>& result) {
-            column.deliver(outlet, (std::int64_t{group} * plan.width) + k, result);
+            column.deliver(writer, (std::int64_t{group} * plan.width) + k, result);
         };
         const auto records = [&] {
-            return outlet.records(record_of<Op>(), (std::int64_t{group} * plan.width) + skipped);
+            return writer.records(record_of<Op>(), (std::int64_t{group} * plan.width) + skipped);
         };
-        if (!WideTile::reduce(op, outlet.route, meeting, rows, columns, column, meeting.position, plan.blocks, deliver,
+        if (!WideTile::reduce(op, writer.params, tree, rows, columns, column, tree.position, plan.blocks, deliver,
                               records))
             return;
     }
-    outlet.close(CudaBlock<WideTile::threads>{});
+    writer.close(CudaBlock<WideTile::threads>{});
 }
 
 template <class Op, class Table>
-Ticket reduce_table(CudaContext& context, const char* call, const TableShape& shape, Op op, Table table,
-                    const Destination& destination) {
-    using Exit = Outlet<ResultOf<Op>>;
+FutureHandle reduce_table(CudaContext& context, const char* call, const TableShape& shape, Op op, Table table,
+                          const Destination& destination) {
+    using Exit = ResultWriter<ResultOf<Op>>;
     void* const address = destination.address(context, call, shape.results);
-    if (shape.results == 0) return context.ledger().nothing(call);
+    if (shape.results == 0) return context.queue().nothing(call);
 
     // Short columns leave threads idle unless there are many side by side.
     const std::int64_t side_by_side = shape.n < WideTile::threads / 2 ? 32 : shape.side_by_side;
@@ -75,20 +76,20 @@ Ticket reduce_table(CudaContext& context, const char* call, const TableShape& sh
         blocks_for_each(tiles, resident, shape.n / (WideTile::threads / columns * WideTile::depth<Op>));
     const std::int64_t writers = blocks > 1 ? tiles : std::min(tiles, resident);
     const std::size_t grid = writers * blocks;
-    const std::size_t seats = blocks > 1 ? grid : 0;
-    const Storage storage{.counters = seats,
-                          .partial_bytes = seats * columns * sizeof(RestValue<Op>),
-                          .rows = writers * columns * Split<Op>::sums,
-                          .far_column_bytes = grid * WideTile::far_column_bytes<Op>};
+    const std::size_t partials = blocks > 1 ? grid : 0;
+    const ScratchSizes storage{.counters = partials,
+                               .partial_bytes = partials * columns * sizeof(RestValue<Op>),
+                               .rows = writers * columns * Split<Op>::sums,
+                               .global_column_bytes = grid * WideTile::global_column_bytes<Op>};
     TablePlan plan{
         static_cast<std::uint32_t>(shape.width),    static_cast<std::uint32_t>(columns),
         static_cast<std::uint32_t>(tiles_in_group), static_cast<std::uint32_t>(tiles),
         static_cast<std::uint32_t>(blocks),         group_for<RestValue<Op>>(blocks, columns, WideTile::threads)};
     const std::int64_t results = shape.delivered(destination.takes_records);
-    const Demand needs = Exit::demand(call, results, address, storage, destination.record_bytes<Op>());
-    return context.launch(needs, [&](const ExactRoute& route) {
-        Exit outlet{route, results, writers};
-        void* arguments[] = {&outlet, &plan, &op, &table};
+    const LaunchRequest needs = Exit::request_for(call, results, address, storage, destination.record_bytes<Op>());
+    return context.launch(needs, [&](const ExactLaunchParams& params) {
+        Exit writer{params, results, writers};
+        void* arguments[] = {&writer, &plan, &op, &table};
         context.start(call,
                       {.function = reinterpret_cast<const void*>(&table_kernel<Op, Table>),
                        .blocks = static_cast<std::int64_t>(grid),

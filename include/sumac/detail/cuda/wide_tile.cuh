@@ -30,18 +30,18 @@ struct WideTile {
     static constexpr std::size_t shared_bytes = shared_column_bytes(Split<Op>::sums, own_columns<Op>);
 
     template <class Op>
-    static constexpr std::size_t far_column_bytes =
+    static constexpr std::size_t global_column_bytes =
         HasExactSums<Op> && own_columns<Op> == 0 ? column_bytes(Split<Op>::sums, 1) : 0;
 
     /// Reduces `columns` columns. Thread t brings number t modulo `columns`, of which the block takes share `share`
     /// of `shares`. The rest is as in `finish_wide`.
     template <class Op, class Column, class Deliver, class Records>
-    __device__ static bool reduce(const Op& op, const ExactRoute& route, const Meeting& meeting, Rows rows,
-                                  unsigned columns, const Column& column, unsigned share, unsigned shares,
-                                  const Deliver& deliver, const Records& records) {
+    __device__ static bool reduce(const Op& op, const ExactLaunchParams& params, const ReductionTree& tree,
+                                  GridSuperaccumulator rows, unsigned columns, const Column& column, unsigned share,
+                                  unsigned shares, const Deliver& deliver, const Records& records) {
         const CudaBlock<threads> block;
         const unsigned height = threads / columns;
-        Accumulator<Op> terms = accumulator(op, route, columns);
+        Accumulator<Op> terms = accumulator(op, params, columns);
         if (const unsigned row = threadIdx.x / columns; row < height) {
             const std::int64_t batch = std::int64_t{depth<Op>} * height;
             std::int64_t i = (share * batch) + row;
@@ -55,7 +55,7 @@ struct WideTile {
         block.reduce_across(Split<Op>::rest(op), terms.value_, columns, height);
         if constexpr (HasExactSums<Op>) __syncthreads();
         const auto limb = [&](auto e, auto k) { return limb_total(terms, e, k, columns); };
-        return finish_wide<most_columns<Op>>(block, op, route, meeting, columns, terms.value_, rows, limb, deliver,
+        return finish_wide<most_columns<Op>>(block, op, params, tree, columns, terms.value_, rows, limb, deliver,
                                              records);
     }
 
@@ -68,11 +68,11 @@ private:
     }
 
     template <class Op>
-    __device__ static Accumulator<Op> accumulator(const Op& op, [[maybe_unused]] const ExactRoute& route,
+    __device__ static Accumulator<Op> accumulator(const Op& op, [[maybe_unused]] const ExactLaunchParams& params,
                                                   [[maybe_unused]] unsigned columns) {
         if constexpr (HasExactSums<Op>) {
             const unsigned mine = threadIdx.x % (most_columns<Op> / columns * columns);
-            return Accumulator<Op>{op, route, CudaBlock<threads>{}, std::uint32_t{own_columns<Op>}, mine};
+            return Accumulator<Op>{op, params, CudaBlock<threads>{}, std::uint32_t{own_columns<Op>}, mine};
         } else {
             return Accumulator<Op>{op};
         }

@@ -27,10 +27,10 @@ struct WithEpilogue : Op {
     Epilogue epilogue;
 
     [[nodiscard]] SUMAC_HOST_DEVICE auto finish(const ValueOf<Op>& value, int index = 0) const {
-        return conclude(detail::finish<Op>(*this, value), index);
+        return apply_epilogue(detail::finish<Op>(*this, value), index);
     }
 
-    [[nodiscard]] SUMAC_HOST_DEVICE auto conclude(const ResultOf<Op>& result, int index) const {
+    [[nodiscard]] SUMAC_HOST_DEVICE auto apply_epilogue(const ResultOf<Op>& result, int index) const {
         if constexpr (std::is_void_v<decltype(call(result, index))>) {
             call(result, index);
             return result;
@@ -70,14 +70,14 @@ template <HasExactSums Op, class Epilogue>
 struct Split<WithEpilogue<Op, Epilogue>> : Split<Op> {};
 
 template <class Op, class Epilogue>
-struct Conclusion<WithEpilogue<Op, Epilogue>> {
+struct EpilogueTraits<WithEpilogue<Op, Epilogue>> {
     using Stage = ResultOf<Op>;
     using Inner = Op;
     static constexpr bool has_epilogue = true;
     static constexpr bool touches_memory = !is_pure<Epilogue>;
 
     SUMAC_HOST_DEVICE static auto of(const WithEpilogue<Op, Epilogue>& op, const Stage& stage, int index) {
-        return op.conclude(stage, index);
+        return op.apply_epilogue(stage, index);
     }
 };
 

@@ -93,13 +93,13 @@ private:
 
     template <class Term>
     SUMAC_HOST_DEVICE void spread(const Term& term) {
-        const detail::Spreader spreader{[this](int k, detail::Limb amount) {
+        const detail::LimbSplitter splitter{[this](int k, detail::Limb amount) {
             limbs_[k] += amount;
             if (limbs_[k] > fullest || limbs_[k] < -fullest) [[unlikely]] {
                 rebalance([this](int each) { return limbs_[each]; });
             }
         }};
-        detail::feed(spreader, term);
+        detail::feed(splitter, term);
     }
 
     template <class Read>

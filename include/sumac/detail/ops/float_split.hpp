@@ -25,7 +25,7 @@ struct Halves {
 inline constexpr int error_bits = 54;
 
 /// Counts in a unit that lies up to 17 bits below the term's last place, or further for a subnormal.
-struct Cut {
+struct FloatSplit {
     double x;
     double scale;  // the power of two that takes the unit to 2^-52, which is the last place of 1.5
 

@@ -62,9 +62,9 @@ SUMAC_HOST_DEVICE inline int leading_zeros(Uint128 x) {
 /// Calls `take(k, amount)` to add each term to limbs, with amounts below 2^36.
 /// It uses integers alone, so no floating-point flag or mode can change a bit.
 template <class Take>
-class Spreader {
+class LimbSplitter {
 public:
-    SUMAC_HOST_DEVICE explicit Spreader(const Take& take) : take_{take} {}
+    SUMAC_HOST_DEVICE explicit LimbSplitter(const Take& take) : take_{take} {}
 
     SUMAC_HOST_DEVICE void add(double x) const {
         const Unpacked term{x};

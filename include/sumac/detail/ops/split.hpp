@@ -73,7 +73,7 @@ struct Split<const Op> : Split<Op> {};
 
 /// The step from the `Stage` that `Split` fills in to the result. Only `WithEpilogue` has one.
 template <class Op>
-struct Conclusion {
+struct EpilogueTraits {
     using Stage = ResultOf<Op>;
     using Inner = Op;  // whose result is the stage
     static constexpr bool has_epilogue = false;
@@ -84,17 +84,17 @@ struct Conclusion {
 };
 
 template <class Op>
-struct Conclusion<const Op> : Conclusion<Op> {};
+struct EpilogueTraits<const Op> : EpilogueTraits<Op> {};
 
 template <class... Ops>
 consteval bool require_no_epilogue() {
-    static_assert(!(Conclusion<Ops>::has_epilogue || ...),
+    static_assert(!(EpilogueTraits<Ops>::has_epilogue || ...),
                   "sumac: WithEpilogue is the whole operation of a call, never part of another");
     return true;
 }
 
 template <class Op>
-using StageOf = typename Conclusion<Op>::Stage;
+using StageOf = typename EpilogueTraits<Op>::Stage;
 
 template <class Op>
 concept HasExactSums = (Split<Op>::sums > 0);

@@ -25,10 +25,10 @@ struct TableShape {
 struct TableColumn {
     std::int64_t n;
 
-    /// Gives `outlet` the result of the column, which is number `index` of the table.
-    template <class Outlet, class Result>
-    SUMAC_HOST_DEVICE static void deliver(const Outlet& outlet, std::int64_t index, const Result& result) {
-        outlet(index, result);
+    /// Gives `writer` the result of the column, which is number `index` of the table.
+    template <class ResultWriter, class Result>
+    SUMAC_HOST_DEVICE static void deliver(const ResultWriter& writer, std::int64_t index, const Result& result) {
+        writer(index, result);
     }
 };
 

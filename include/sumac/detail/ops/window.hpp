@@ -150,11 +150,11 @@ struct Stencil : Domain<Input, Output, Rank> {
         }
     }
 
-    /// The window on the grid itself. It need not look for the edges if it is `inland`.
-    [[nodiscard]] SUMAC_HOST_DEVICE View window_at(const Site<Rank>& site, bool inland, BadOffset& bad) const {
+    /// The window on the grid itself. It need not look for the edges if it is `interior`.
+    [[nodiscard]] SUMAC_HOST_DEVICE View window_at(const Site<Rank>& site, bool interior, BadOffset& bad) const {
         typename View::Strides strides;
         for (int k = 0; k < Rank; ++k) strides[k] = k == Rank - 1 ? 1 : this->axes[k].in_stride;
-        return {input_at(site), strides, site, bad, inland ? nullptr : this->axes};
+        return {input_at(site), strides, site, bad, interior ? nullptr : this->axes};
     }
 
     [[nodiscard]] SUMAC_HOST_DEVICE const In* input_at(const Site<Rank>& site) const {

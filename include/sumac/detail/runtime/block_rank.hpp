@@ -13,10 +13,10 @@
 namespace sumac::detail {
 
 /// The number of groups in a grid of `places` blocks, or 0 if it does not fit the route.
-SUMAC_HOST_DEVICE inline std::uint32_t count_groups(const Route& route, std::uint64_t places) {
-    if (places > std::uint64_t{route.blocks} * route.count) return 0;
-    const std::uint32_t groups = static_cast<std::uint32_t>(places) / route.blocks;
-    return std::uint64_t{groups} * route.blocks == places && route.count % groups == 0 ? groups : 0;
+SUMAC_HOST_DEVICE inline std::uint32_t count_groups(const LaunchParams& params, std::uint64_t places) {
+    if (places > std::uint64_t{params.blocks} * params.count) return 0;
+    const std::uint32_t groups = static_cast<std::uint32_t>(places) / params.blocks;
+    return std::uint64_t{groups} * params.blocks == places && params.count % groups == 0 ? groups : 0;
 }
 
 SUMAC_HOST_DEVICE inline std::uint32_t saturated(std::int64_t figure) {
@@ -26,32 +26,33 @@ SUMAC_HOST_DEVICE inline std::uint32_t saturated(std::int64_t figure) {
 
 /// A barrier. Returns true, and the block's `position`, if all its threads came and may feed reduction `index`.
 template <class Block>
-SUMAC_HOST_DEVICE bool take_seat(const Block& block, const Route& route, std::int64_t index, std::uint32_t& position) {
+SUMAC_HOST_DEVICE bool find_block_rank(const Block& block, const LaunchParams& params, std::int64_t index,
+                                       std::uint32_t& position) {
     const std::uint64_t places = block.places();
-    const bool known_index = static_cast<std::uint64_t>(index) < route.count;
+    const bool known_index = static_cast<std::uint64_t>(index) < params.count;
     // The two usual layouts, one group in all and one for each index, need no division.
-    std::uint32_t group = places == route.blocks ? 0 : static_cast<std::uint32_t>(index);
-    bool fits = places == route.blocks || places == std::uint64_t{route.blocks} * route.count;
+    std::uint32_t group = places == params.blocks ? 0 : static_cast<std::uint32_t>(index);
+    bool fits = places == params.blocks || places == std::uint64_t{params.blocks} * params.count;
     if (!fits) [[unlikely]] {
-        const std::uint32_t groups = count_groups(route, places);
+        const std::uint32_t groups = count_groups(params, places);
         fits = groups != 0;
-        if (fits) group /= route.count / groups;
+        if (fits) group /= params.count / groups;
     }
-    position = static_cast<std::uint32_t>(block.place()) - (group * route.blocks);
-    const bool seated = known_index && fits && position < route.blocks;
+    position = static_cast<std::uint32_t>(block.place()) - (group * params.blocks);
+    const bool is_valid = known_index && fits && position < params.blocks;
 
-    const std::uint32_t present = block.count(seated);
+    const std::uint32_t present = block.count(is_valid);
     if (present == block.threads()) [[likely]]
         return true;
 
     // Each report crosses the bus, so a block that is wrong as a whole leaves it to one thread, if that one came.
     if (present == 0 && block.thread() != 0) return false;
-    if (seated) {
-        report(route, Fault::missing_threads, present);
+    if (is_valid) {
+        report(params, Fault::missing_threads, present);
     } else if (!fits) {
-        report(route, Fault::wrong_grid, saturated(static_cast<std::int64_t>(places)));
+        report(params, Fault::wrong_grid, saturated(static_cast<std::int64_t>(places)));
     } else {
-        report(route, Fault::wrong_index, saturated(index));
+        report(params, Fault::wrong_index, saturated(index));
     }
     return false;
 }

@@ -15,37 +15,38 @@
 namespace sumac::detail {
 
 template <class Context, class Op, class Layout>
-Ticket merge_ranks(Context& context, Exchange& exchange, const char* call, const Op& op, const Destination& destination,
-                   FunctionRef<Ticket(const Destination&)> work, const Layout& layout) {
+FutureHandle merge_ranks(Context& context, Exchange& exchange, const char* call, const Op& op,
+                         const Destination& destination, FunctionRef<FutureHandle(const Destination&)> work,
+                         const Layout& layout) {
     if (context.is_captured()) {
         throw InvalidArgument{call,
                               "a reduction over several ranks cannot be captured in a graph, since its result goes by "
                               "way of the host; a call on reducer.local() can"};
     }
     const auto merge = [&]<class Merged>(const Merged& merged) {
-        const auto start = [&] { return work(destination.unfinished()); };
-        return exchange.merge(Merger<Merged, Layout>{merged, layout}.recipe(call), start);
+        const auto start = [&] { return work(destination.writes_records()); };
+        return exchange.merge(OpEraser<Merged, Layout>{merged, layout}.erased(call), start);
     };
     // Later work on the stream may read what an epilogue writes, or the destination, so those calls wait here.
-    if constexpr (Conclusion<Op>::touches_memory && std::same_as<Context, CudaContext>) {
-        const Ticket stages = merge(static_cast<const typename Conclusion<Op>::Inner&>(op));
-        return conclude_on_device(context, call, op, stages.own_results(), destination.data());
+    if constexpr (EpilogueTraits<Op>::touches_memory && std::same_as<Context, CudaContext>) {
+        const FutureHandle stages = merge(static_cast<const typename EpilogueTraits<Op>::Inner&>(op));
+        return run_epilogue_on_device(context, call, op, stages.own_results(), destination.data());
     } else {
-        Ticket merged = merge(op);
-        if (!Conclusion<Op>::touches_memory && !destination.array) return merged;
+        FutureHandle merged = merge(op);
+        if (!EpilogueTraits<Op>::touches_memory && !destination.array) return merged;
         const auto results = merged.own_results();
         if (!destination.array) return merged;
         context.copy_in(call, destination.data(), results);
-        return context.ledger().finished({});
+        return context.queue().finished({});
     }
 }
 
 /// The ticket of a call with `op`, over all the ranks of `reducer`. `work(destination)` starts this rank's part, and
 /// holds every check that may fail on one rank alone.
 template <class Reducer, class Op, class Work, class Layout = InOrder>
-Ticket over_ranks(const Reducer& reducer, const char* call, const Op& op, const Destination& destination,
-                  const Work& work, const Layout& layout = {}) {
-    return run_call(reducer.context(), call, [&]() -> Ticket {
+FutureHandle over_ranks(const Reducer& reducer, const char* call, const Op& op, const Destination& destination,
+                        const Work& work, const Layout& layout = {}) {
+    return run_call(reducer.context(), call, [&]() -> FutureHandle {
         Exchange* const exchange = reducer.exchange();
         // A count out of range is refused by `work`, on all ranks alike.
         const std::int64_t records = layout.records;

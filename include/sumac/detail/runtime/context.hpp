@@ -12,7 +12,7 @@ template <class Context, class Body>
 decltype(auto) run_call(Context& context, const char* call, const Body& body) {
     return allocating(call, [&]() -> decltype(auto) {
         const ProfiledCall profiled{call};
-        const Ledger::Use use{context.ledger(), call};
+        const LaunchQueue::Use use{context.queue(), call};
         [[maybe_unused]] const auto current = context.make_current();
         return body();
     });

@@ -14,7 +14,7 @@ namespace sumac::detail {
 
 /// Counts a block in, after it has stored its partial. It returns the blocks still to come: 0 for the last, which
 /// resets the counter, and less for one that comes after that.
-SUMAC_HOST_DEVICE inline std::int64_t count_in(Word& word, std::uint32_t tag, std::uint32_t blocks) {
+SUMAC_HOST_DEVICE inline std::int64_t arrive(Word& word, std::uint32_t tag, std::uint32_t blocks) {
     // Tags only grow, so the first block to come replaces whatever count an unfinished launch left behind.
     raise_to(word, tagged(tag, 0));
     const DeviceAtomic<Word> counter{word};
@@ -30,9 +30,9 @@ SUMAC_HOST_DEVICE inline std::int64_t count_in(Word& word, std::uint32_t tag, st
 /// The same for a block whose threads have all written something. Its first barrier puts their writes under the
 /// leader's release, and its second extends the leader's acquire to them.
 template <class Block>
-SUMAC_HOST_DEVICE bool comes_last(const Block& block, Word& word, std::uint32_t tag, std::uint32_t blocks) {
+SUMAC_HOST_DEVICE bool is_last_block(const Block& block, Word& word, std::uint32_t tag, std::uint32_t blocks) {
     block.wait();
-    return blocks == 1 || block.count(block.thread() == 0 && count_in(word, tag, blocks) == 0) != 0;
+    return blocks == 1 || block.count(block.thread() == 0 && arrive(word, tag, blocks) == 0) != 0;
 }
 
 }  // namespace sumac::detail

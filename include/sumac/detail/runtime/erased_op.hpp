@@ -54,18 +54,18 @@ inline constexpr Fold fold_of<All<First, Others...>> =
 /// The usual layout of a call's results: one for each record, in their order.
 struct InOrder {
     std::int64_t records = 1;
-    std::int64_t first = 0;  // as in `Recipe`
+    std::int64_t first = 0;  // as in `ErasedOp`
 
     [[nodiscard]] std::int64_t results() const { return records; }
 
-    template <class Outlet, class Result>
-    static void deliver(const Outlet& outlet, std::int64_t record, const Result& result) {
-        outlet(record, result);
+    template <class ResultWriter, class Result>
+    static void deliver(const ResultWriter& writer, std::int64_t record, const Result& result) {
+        writer(record, result);
     }
 };
 
 template <class Op, class Layout>
-struct Merger {
+struct OpEraser {
     using Value = RestValue<Op>;
     static constexpr std::size_t rest_bytes = record_of<Op>().rest_bytes;
 
@@ -73,7 +73,7 @@ struct Merger {
     Layout layout;
 
     /// It refers to this object.
-    [[nodiscard]] Recipe recipe(const char* call) const {
+    [[nodiscard]] ErasedOp erased(const char* call) const {
         return {call,
                 record_of<Op>(),
                 fold_of<RestOf<Op>>,
@@ -87,7 +87,7 @@ struct Merger {
     }
 
 private:
-    static RestOf<Op> rest_of(const std::byte* closure) { return Split<Op>::rest(from_bytes<Merger>(closure).op); }
+    static RestOf<Op> rest_of(const std::byte* closure) { return Split<Op>::rest(from_bytes<OpEraser>(closure).op); }
 
     static Value load([[maybe_unused]] const std::byte* rest) {
         if constexpr (rest_bytes == 0) {
@@ -107,12 +107,12 @@ private:
 
     static void finish(const char* call, const std::byte* closure, const std::byte* rest, ExactLanes* sums,
                        std::int64_t index, std::byte* results) {
-        const auto self = from_bytes<Merger>(closure);
+        const auto self = from_bytes<OpEraser>(closure);
         Value total = load(rest);
         std::byte stage[sizeof(StageOf<Op>)];
-        finish_to<typename Conclusion<Op>::Inner>(call, stage, self.op, total, sums, 1);
-        self.layout.deliver(HostOutlet<ResultOf<Op>>{results}, index,
-                            Conclusion<Op>::of(self.op, from_bytes<StageOf<Op>>(stage), static_cast<int>(index)));
+        finish_to<typename EpilogueTraits<Op>::Inner>(call, stage, self.op, total, sums, 1);
+        self.layout.deliver(HostWriter<ResultOf<Op>>{results}, index,
+                            EpilogueTraits<Op>::of(self.op, from_bytes<StageOf<Op>>(stage), static_cast<int>(index)));
     }
 };
 

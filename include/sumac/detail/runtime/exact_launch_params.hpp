@@ -12,17 +12,17 @@
 
 namespace sumac::detail {
 
-struct ExactRoute : Route {
-    Limb* rows;                   // device memory, the limbs of each sum of each reduction; zero between launches
-    std::byte* stages;            // device memory, room to put each result together if it is too wide to travel tagged
-    std::uint32_t* far_columns;   // device memory, a column of each sum for each block, if shared memory has none
-    std::uint32_t columns;        // of each sum, in shared memory: a power of two up to 32, or 0
-    std::uint32_t shared_behind;  // the bytes that the kernel's earlier args have taken from the end of shared memory
+struct ExactLaunchParams : LaunchParams {
+    Limb* rows;         // device memory, the limbs of each sum of each reduction; zero between launches
+    std::byte* stages;  // device memory, room to put each result together if it is too wide to travel tagged
+    std::uint32_t* global_columns;  // device memory, a column of each sum for each block, if shared memory has none
+    std::uint32_t columns;          // of each sum, in shared memory: a power of two up to 32, or 0
+    std::uint32_t shared_behind;    // the bytes that the kernel's earlier args have taken from the end of shared memory
 };
 
 /// A kernel's arguments are read from a cold cache, so one with no exact sums takes the shorter route.
 template <class Op>
-using RouteOf = std::conditional_t<HasExactSums<Op>, ExactRoute, Route>;
+using LaunchParamsOf = std::conditional_t<HasExactSums<Op>, ExactLaunchParams, LaunchParams>;
 
 /// The bytes of a block's columns, and of the serial number that follows them.
 SUMAC_HOST_DEVICE constexpr std::size_t column_bytes(std::size_t sums, std::size_t columns) {

@@ -17,7 +17,7 @@
 namespace sumac::detail {
 
 /// A global call with its operation erased. Its functions take a copy of `closure`, and need no alignment.
-struct Recipe {
+struct ErasedOp {
     const char* call;
     RecordShape record;
     Fold fold;             // of the rest
@@ -36,7 +36,7 @@ struct Recipe {
 
 class Exchange {
 public:
-    struct Queue;
+    struct State;
 
     /// Null unless there is a communicator, and it has several ranks.
     static std::unique_ptr<Exchange> open(const Communicator* communicator);
@@ -51,11 +51,11 @@ public:
     [[nodiscard]] const Channel& channel() const;
 
     /// Ahead of the first `merge`, names the ledger of this rank's parts, whose lock then covers the exchange too.
-    void attach(std::shared_ptr<Ledger> ledger);
+    void attach(std::shared_ptr<LaunchQueue> queue);
 
     /// Merges the records that `work()` delivers with those of the other ranks. If `work` throws or its ticket fails,
     /// this rank still takes part, and the call fails on them all.
-    Ticket merge(const Recipe& recipe, FunctionRef<Ticket()> work);
+    FutureHandle merge(const ErasedOp& erased, FunctionRef<FutureHandle()> work);
 
     /// Waits for all ranks, and then throws this one's `failure`, or `RankError` if another has one.
     void agree(const char* call, const std::exception_ptr& failure);
@@ -64,7 +64,7 @@ public:
     void flush();
 
 private:
-    std::unique_ptr<Queue> queue_;
+    std::unique_ptr<State> state_;
 };
 
 }  // namespace sumac::detail

@@ -31,14 +31,14 @@ static_assert(static_cast<std::size_t>(Fault::missing_result) == fault_words);
 
 /// Mapped memory for the faults of a launch that may have no future. They stay there until the host has read them.
 struct FaultLog {
-    Word* faults = nullptr;  // one for each kind, as at the start of a mailbox; null if no fault would matter
-    Word* alarm = nullptr;   // one for all the logs of a reducer, so that a check is one load
+    Word* faults = nullptr;     // one for each kind, as at the start of a mailbox; null if no fault would matter
+    Word* any_fault = nullptr;  // one for all the logs of a reducer, so that a check is one load
 
     SUMAC_HOST_DEVICE void write(std::uint32_t tag, Fault fault, std::uint32_t figure) const {
         if (faults == nullptr) return;
         MappedWord{faults[static_cast<int>(fault)]}.store(tagged(tag, figure), cuda::memory_order_relaxed);
         cuda::atomic_thread_fence(cuda::memory_order_seq_cst, cuda::thread_scope_system);
-        MappedWord{*alarm}.store(1, cuda::memory_order_relaxed);
+        MappedWord{*any_fault}.store(1, cuda::memory_order_relaxed);
         cuda::atomic_thread_fence(cuda::memory_order_seq_cst, cuda::thread_scope_system);
     }
 };
@@ -50,14 +50,14 @@ struct CapturedLaunch {
     const Word* replays = nullptr;
 };
 
-SUMAC_HOST_DEVICE inline void report(const Route& route, Fault fault, std::uint32_t figure) {
-    if (route.captured) {
-        const auto& launch = *static_cast<const CapturedLaunch*>(route.mailbox);
+SUMAC_HOST_DEVICE inline void report(const LaunchParams& params, Fault fault, std::uint32_t figure) {
+    if (params.captured) {
+        const auto& launch = *static_cast<const CapturedLaunch*>(params.mailbox);
         launch.log.write(replay_tag(*launch.replays), fault, figure);
     }
-    const Postbox box = postbox_of(route);
-    if (box.words == nullptr) return;
-    MappedWord{box.words[static_cast<int>(fault)]}.store(tagged(box.tag, figure), cuda::memory_order_relaxed);
+    const MailboxWriter mailbox = mailbox_of(params);
+    if (mailbox.words == nullptr) return;
+    MappedWord{mailbox.words[static_cast<int>(fault)]}.store(tagged(mailbox.tag, figure), cuda::memory_order_relaxed);
     // Lands the report ahead of any result that this block goes on to complete.
     cuda::atomic_thread_fence(cuda::memory_order_seq_cst, cuda::thread_scope_system);
 }

@@ -21,7 +21,7 @@ namespace sumac::detail {
 template <class Block>
 class Harvest {
 public:
-    SUMAC_HOST_DEVICE Harvest(const Block& block, Rows rows)
+    SUMAC_HOST_DEVICE Harvest(const Block& block, GridSuperaccumulator rows)
         : block_{block},
           rows_{rows},
           warps_{block.threads() < Block::warp_size ? 1 : block.threads() / Block::warp_size},
@@ -46,7 +46,7 @@ public:
 
 private:
     const Block& block_;
-    Rows rows_;
+    GridSuperaccumulator rows_;
     unsigned warps_;
     unsigned turn_;  // rounded sums to let pass before this warp's; a ragged warp starts at -1 and never gets one
 };
@@ -56,18 +56,20 @@ template <class Block, class Op>
 struct ExactSteps {
     using Result = StageOf<Op>;
     static constexpr std::uint32_t sums = Split<Op>::sums;
-    static constexpr bool is_small = travels_tagged(sizeof(Result));
+    static constexpr bool is_small = fits_tagged_words(sizeof(Result));
 
     const Block& block;
     const Op& op;
-    const ExactRoute& route;
+    const ExactLaunchParams& params;
     std::uint32_t reduction;
 
-    [[nodiscard]] SUMAC_HOST_DEVICE Rows rows() const { return Rows{route.rows}.skip(std::size_t{reduction} * sums); }
+    [[nodiscard]] SUMAC_HOST_DEVICE GridSuperaccumulator rows() const {
+        return GridSuperaccumulator{params.rows}.skip(std::size_t{reduction} * sums);
+    }
 
     [[nodiscard]] SUMAC_HOST_DEVICE Result& stage() const {
         if constexpr (is_small) return block.template stage<Result>();
-        return reinterpret_cast<Result*>(route.stages)[reduction];
+        return reinterpret_cast<Result*>(params.stages)[reduction];
     }
 
     struct Record {
@@ -75,15 +77,15 @@ struct ExactSteps {
     };
 
     [[nodiscard]] SUMAC_HOST_DEVICE Record& record() const {
-        return reinterpret_cast<Record*>(route.stages)[reduction];
+        return reinterpret_cast<Record*>(params.stages)[reduction];
     }
 
     /// Adds the block's limbs to the rows, and with the `first` block's the initial terms. It is a barrier.
-    template <class Tally>
-    SUMAC_HOST_DEVICE void deposit(const Tally& tally, RestValue<Op>& value, bool first) const {
+    template <class BlockSums>
+    SUMAC_HOST_DEVICE void deposit(const BlockSums& block_sums, RestValue<Op>& value, bool first) const {
         if (first && block.thread() == 0) Split<Op>::add_initial(op, value, rows());
         for (std::uint32_t k = block.thread(); k < sums * limb_count; k += block.threads()) {
-            rows().add_total(k, tally.total(k));
+            rows().add_total(k, block_sums.total(k));
         }
         // The barrier puts every thread's additions under the leader's release.
         block.wait();
@@ -91,7 +93,7 @@ struct ExactSteps {
 
     /// Empties the rows into the stage, or the record.
     SUMAC_HOST_DEVICE void harvest() const {
-        if (route.unfinished) [[unlikely]] {
+        if (params.writes_records) [[unlikely]] {
             rows().empty_into(block, record_of<Op>(), 1, record().limbs);
             return;
         }
@@ -101,24 +103,24 @@ struct ExactSteps {
 
     /// Publishes the stage, with the leader's `value` for the rest. A barrier must lie between `harvest` and this.
     SUMAC_HOST_DEVICE void deliver(RestValue<Op>& value) const {
-        if (route.unfinished) [[unlikely]] {
+        if (params.writes_records) [[unlikely]] {
             if (block.thread() == 0) store_rest<Op>(&record(), value);
             block.wait();
-            publish_together(block, route, reduction, record());
+            publish_together(block, params, reduction, record());
             return;
         }
         const bool leader = block.thread() == 0;
         const bool overflows = leader && detail::overflows(Split<Op>::rest(op), value);
         if (overflows) [[unlikely]] {
-            publish_overflow<ResultOf<Op>>(route, reduction);
+            publish_overflow<ResultOf<Op>>(params, reduction);
         } else if (leader) {
             Split<Op>::finish_rest(op, value, stage());
         }
-        if constexpr (is_small || Conclusion<Op>::has_epilogue) {
+        if constexpr (is_small || EpilogueTraits<Op>::has_epilogue) {
             if (leader && !overflows)
-                publish(route, reduction, Conclusion<Op>::of(op, stage(), static_cast<int>(reduction)));
+                publish(params, reduction, EpilogueTraits<Op>::of(op, stage(), static_cast<int>(reduction)));
         } else if (block.count(overflows) == 0) {
-            publish_together(block, route, reduction, stage());
+            publish_together(block, params, reduction, stage());
         }
     }
 };

@@ -10,14 +10,14 @@
 
 namespace sumac::detail {
 
-struct Claim;
+struct SharedState;
 
-class Ticket {
+class FutureHandle {
 public:
-    Ticket() = default;
-    explicit Ticket(Claim* claim) noexcept : claim_{claim} {}
+    FutureHandle() = default;
+    explicit FutureHandle(SharedState* state) noexcept : state_{state} {}
 
-    [[nodiscard]] bool valid() const noexcept { return claim_ != nullptr; }
+    [[nodiscard]] bool valid() const noexcept { return state_ != nullptr; }
     [[nodiscard]] bool ready() const;
     [[nodiscard]] bool wait_for(std::chrono::duration<double> limit) const;
 
@@ -25,14 +25,14 @@ public:
     [[nodiscard]] std::span<const std::byte> results() const;
 
     /// For the steps of a global call, which hold the reducer and want no other call's error.
-    [[nodiscard]] Claim& claim() const;
+    [[nodiscard]] SharedState& state() const;
     [[nodiscard]] std::span<const std::byte> own_results() const;
 
     /// The rest are for a captured call. This one comes first, and makes its replays send their results.
     void subscribe() const;
 
     /// A ticket for the results of a replay that has been queued.
-    [[nodiscard]] Ticket replay(std::int64_t number) const;
+    [[nodiscard]] FutureHandle replay(std::int64_t number) const;
 
     /// Waits until the tickets whose mailbox replay `number` will take have their results.
     void make_room_for(std::int64_t number) const;
@@ -42,10 +42,10 @@ public:
 
 private:
     struct Drop {
-        void operator()(Claim* claim) const noexcept;
+        void operator()(SharedState* state) const noexcept;
     };
 
-    std::unique_ptr<Claim, Drop> claim_;
+    std::unique_ptr<SharedState, Drop> state_;
 };
 
 }  // namespace sumac::detail

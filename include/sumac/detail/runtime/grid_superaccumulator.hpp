@@ -14,11 +14,13 @@
 namespace sumac::detail {
 
 /// The rows of one reduction, and a sink for the first of them. Every atomic is relaxed: the counter orders them.
-class Rows {
+class GridSuperaccumulator {
 public:
-    SUMAC_HOST_DEVICE explicit Rows(Limb* limbs) : limbs_{limbs} {}
+    SUMAC_HOST_DEVICE explicit GridSuperaccumulator(Limb* limbs) : limbs_{limbs} {}
 
-    [[nodiscard]] SUMAC_HOST_DEVICE Rows skip(std::size_t sums) const { return Rows{limbs_ + (sums * limb_count)}; }
+    [[nodiscard]] SUMAC_HOST_DEVICE GridSuperaccumulator skip(std::size_t sums) const {
+        return GridSuperaccumulator{limbs_ + (sums * limb_count)};
+    }
 
     /// Adds `amount` to limb `k`, which counts on through the rows that follow.
     SUMAC_HOST_DEVICE void operator()(std::uint32_t k, Limb amount) const {
@@ -44,8 +46,8 @@ public:
         }
     }
 
-    SUMAC_HOST_DEVICE void add(double x) const { Spreader{*this}.add(x); }
-    SUMAC_HOST_DEVICE void add_product(double a, double b) const { Spreader{*this}.add_product(a, b); }
+    SUMAC_HOST_DEVICE void add(double x) const { LimbSplitter{*this}.add(x); }
+    SUMAC_HOST_DEVICE void add_product(double a, double b) const { LimbSplitter{*this}.add_product(a, b); }
 
     SUMAC_HOST_DEVICE void add(const ExactSum& terms) const {
         balance([&](int k) { return limbs_of(terms)[k]; }, *this);

@@ -39,97 +39,99 @@ inline constexpr std::uint32_t partials_in_flight = sizeof(Value) <= 32 ? 4 : 1;
 
 /// Joins `partials[first]`, `partials[first + stride]`, ... in that order, and says whether all are this launch's.
 template <class Op>
-SUMAC_HOST_DEVICE bool join_strided(const Op& op, const Route& route, const Partial<ValueOf<Op>>* partials,
+SUMAC_HOST_DEVICE bool join_strided(const Op& op, const LaunchParams& params, const Partial<ValueOf<Op>>* partials,
                                     std::uint32_t first, std::uint32_t stride, ValueOf<Op>& total) {
     using Loaded = Partial<ValueOf<Op>>;
     bool ours = true;
     const auto take = [&](const Loaded& partial, bool wanted) {
-        ours = ours && partial.tag == route.tag;
+        ours = ours && partial.tag == params.tag;
         if (ours && wanted) total = op.join(total, partial.value);
     };
     total = op.identity();
     if constexpr (partials_in_flight<ValueOf<Op>> == 4) {
         // Past the end it loads the last again. Given the identity there, nvcc fetches that from device memory.
-        const auto at = [&](std::uint32_t i) { return partials[i < route.blocks ? i : route.blocks - 1]; };
-        for (std::uint32_t i = first; i < route.blocks; i += 4 * stride) {
+        const auto at = [&](std::uint32_t i) { return partials[i < params.blocks ? i : params.blocks - 1]; };
+        for (std::uint32_t i = first; i < params.blocks; i += 4 * stride) {
             const Loaded loaded[] = {partials[i], at(i + stride), at(i + (2 * stride)), at(i + (3 * stride))};
-            for (std::uint32_t step = 0; step < 4; ++step) take(loaded[step], i + (step * stride) < route.blocks);
+            for (std::uint32_t step = 0; step < 4; ++step) take(loaded[step], i + (step * stride) < params.blocks);
         }
     } else {
-        for (std::uint32_t i = first; i < route.blocks; i += stride) take(partials[i], true);
+        for (std::uint32_t i = first; i < params.blocks; i += stride) take(partials[i], true);
     }
     return ours;
 }
 
 /// Publishes what the `total` of an operation with no exact sums comes to. One thread calls it.
 template <class Op>
-SUMAC_HOST_DEVICE void deliver_total(const Op& op, const Route& route, std::uint32_t reduction,
+SUMAC_HOST_DEVICE void deliver_total(const Op& op, const LaunchParams& params, std::uint32_t reduction,
                                      const ValueOf<Op>& total) {
-    if (route.unfinished) [[unlikely]] {
-        release_writes(route);
-        mail(postbox_of(route), reduction, total);
+    if (params.writes_records) [[unlikely]] {
+        release_writes(params);
+        mail(mailbox_of(params), reduction, total);
     } else if (detail::overflows(op, total)) [[unlikely]] {
-        publish_overflow<ResultOf<Op>>(route, reduction);
-    } else if constexpr (Conclusion<Op>::has_epilogue) {
-        publish(route, reduction, op.finish(total, static_cast<int>(reduction)));
+        publish_overflow<ResultOf<Op>>(params, reduction);
+    } else if constexpr (EpilogueTraits<Op>::has_epilogue) {
+        publish(params, reduction, op.finish(total, static_cast<int>(reduction)));
     } else {
-        publish(route, reduction, detail::finish(op, total));
+        publish(params, reduction, detail::finish(op, total));
     }
 }
 
-/// Feeds every thread's `value`, and the block's exact limbs `tally.total(k)`, to `reduction` from the block at
-/// `position`. A barrier must lie between the last change to `tally` and this. No block waits for another.
-template <class Block, class Op, class Tally>
-SUMAC_HOST_DEVICE void finish_seated(const Block& block, const Op& op, const RouteOf<Op>& route, RestValue<Op> value,
-                                     std::uint32_t reduction, std::uint32_t position, const Tally& tally) {
+/// Feeds every thread's `value`, and the block's exact limbs `block_sums.total(k)`, to `reduction` from the block at
+/// `position`. A barrier must lie between the last change to `block_sums` and this. No block waits for another.
+template <class Block, class Op, class BlockSums>
+SUMAC_HOST_DEVICE void reduce_across_blocks(const Block& block, const Op& op, const LaunchParamsOf<Op>& params,
+                                            RestValue<Op> value, std::uint32_t reduction, std::uint32_t position,
+                                            const BlockSums& block_sums) {
     using Value = RestValue<Op>;
     using Exact = ExactSteps<Block, Op>;
     constexpr bool exact = HasExactSums<Op>;
     const bool leader = block.thread() == 0;
     const RestOf<Op> rest = Split<Op>::rest(op);
 
-    if constexpr (exact) Exact{block, op, route, reduction}.deposit(tally, value, position == 0 && !route.unfinished);
+    if constexpr (exact)
+        Exact{block, op, params, reduction}.deposit(block_sums, value, position == 0 && !params.writes_records);
     block.reduce(rest, value, block.threads());
-    if (route.blocks > 1) {
-        auto* const partials = static_cast<Partial<Value>*>(route.partials) + (std::size_t{reduction} * route.blocks);
+    if (params.blocks > 1) {
+        auto* const partials = static_cast<Partial<Value>*>(params.partials) + (std::size_t{reduction} * params.blocks);
         std::int64_t awaited = 1;
         if (leader) {
-            partials[position] = {value, route.tag};
-            awaited = count_in(route.counters[reduction], route.tag, route.blocks);
+            partials[position] = {value, params.tag};
+            awaited = arrive(params.counters[reduction], params.tag, params.blocks);
         }
         // The barrier extends the leader's acquire to the whole block.
         if (block.count(awaited <= 0) == 0) return;
         // A surplus block does this too, so what it added never reaches another launch.
-        if constexpr (exact) Exact{block, op, route, reduction}.harvest();
+        if constexpr (exact) Exact{block, op, params, reduction}.harvest();
 
         // The order of joining depends on the launch's shape alone, never on which block came last.
         constexpr std::uint32_t warp_load = Block::warp_size * partials_in_flight<Value>;
-        const std::uint32_t wanted = (route.blocks + warp_load - 1) / warp_load * Block::warp_size;
+        const std::uint32_t wanted = (params.blocks + warp_load - 1) / warp_load * Block::warp_size;
         const std::uint32_t active = wanted < block.threads() ? wanted : block.threads();
         const bool ours =
-            block.thread() >= active || join_strided(rest, route, partials, block.thread(), active, value);
+            block.thread() >= active || join_strided(rest, params, partials, block.thread(), active, value);
         if (block.count(!ours || awaited < 0) != 0) [[unlikely]] {
-            if (leader) report(route, Fault::foreign_partial, reduction);
+            if (leader) report(params, Fault::foreign_partial, reduction);
             return;
         }
         block.reduce(rest, value, active);
     } else if constexpr (exact) {
-        Exact{block, op, route, reduction}.harvest();
+        Exact{block, op, params, reduction}.harvest();
         block.wait();
     }
     if constexpr (exact) {
-        Exact{block, op, route, reduction}.deliver(value);
+        Exact{block, op, params, reduction}.deliver(value);
     } else if (leader) {
-        deliver_total(op, route, reduction, value);
+        deliver_total(op, params, reduction, value);
     }
 }
 
 /// The whole step, for a kernel whose grid and `index` have yet to be checked. All threads of the block call it.
-template <class Block, class Op, class Tally = NoSums>
-SUMAC_HOST_DEVICE void finish_block(const Block& block, const Op& op, const RouteOf<Op>& route,
-                                    const RestValue<Op>& value, std::int64_t index, const Tally& tally = {}) {
-    if (std::uint32_t position = 0; take_seat(block, route, index, position)) {
-        finish_seated(block, op, route, value, static_cast<std::uint32_t>(index), position, tally);
+template <class Block, class Op, class BlockSums = NoSums>
+SUMAC_HOST_DEVICE void finish_block(const Block& block, const Op& op, const LaunchParamsOf<Op>& params,
+                                    const RestValue<Op>& value, std::int64_t index, const BlockSums& block_sums = {}) {
+    if (std::uint32_t position = 0; find_block_rank(block, params, index, position)) {
+        reduce_across_blocks(block, op, params, value, static_cast<std::uint32_t>(index), position, block_sums);
     }
 }
 

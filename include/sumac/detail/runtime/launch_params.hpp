@@ -22,7 +22,7 @@ struct Partial {
     std::uint32_t tag;
 };
 
-struct Route {
+struct LaunchParams {
     Word* counters;     // device memory, one for each reduction
     void* partials;     // device memory, `blocks` partials for each reduction
     void* mailbox;      // mapped memory; or, if the launch is `captured`, its `Subscription`
@@ -32,8 +32,8 @@ struct Route {
     std::uint32_t count;
     Completion completion;
     bool captured;
-    bool unfinished;  // it mails records in place of results
-    bool fences;      // whoever sees a result must see the launch's other writes too
+    bool writes_records;  // it mails records in place of results
+    bool fences;          // whoever sees a result must see the launch's other writes too
 };
 
 }  // namespace sumac::detail

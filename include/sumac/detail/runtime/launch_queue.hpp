@@ -22,22 +22,22 @@
 namespace sumac::detail {
 
 /// The device memory that a launch borrows.
-struct Storage {
+struct ScratchSizes {
     std::size_t counters = 0;
     std::size_t partial_bytes = 0;
     std::size_t rows = 0;
     std::size_t stage_bytes = 0;
-    std::size_t far_column_bytes = 0;
+    std::size_t global_column_bytes = 0;
 };
 
 /// Words a fault in the caller's input, from its place and the bound that it breaks.
-struct Complaint {
+struct InputError {
     std::string (*words)(std::uint32_t place, std::int64_t bound) = nullptr;
     std::int64_t bound = 0;
 };
 
 /// What a launch needs storage for.
-struct Demand {
+struct LaunchRequest {
     const char* call;  // a literal, for error messages
     std::int64_t blocks = 1;
     std::int64_t count = 1;
@@ -45,36 +45,36 @@ struct Demand {
     std::size_t result_bytes = 0;
     void* destination = nullptr;
     std::size_t exact_sums = 0;
-    std::uint32_t columns = 0;  // these two are passed on to the `ExactRoute`
+    std::uint32_t columns = 0;  // these two are passed on to the `ExactLaunchParams`
     std::uint32_t shared_behind = 0;
-    std::optional<Storage> storage{};  // for a wide launch, whose shape alone does not say
-    Complaint complaint{};
-    bool unfinished = false;       // its results are records
-    std::size_t stage_bytes = 0;   // of each result with exact sums, before its epilogue
-    bool fences = false;           // as in `Route`
-    bool has_effects = false;      // later work may use what it leaves in memory, so its error must reach someone
-    bool always_delivers = false;  // true of Sumac's own kernels, unless the device faults
+    std::optional<ScratchSizes> storage{};  // for a wide launch, whose shape alone does not say
+    InputError input_error{};
+    bool writes_records = false;    // its results are records
+    std::size_t stage_bytes = 0;    // of each result with exact sums, before its epilogue
+    bool fences = false;            // as in `LaunchParams`
+    bool has_side_effects = false;  // later work may use what it leaves in memory, so its error must reach someone
+    bool always_delivers = false;   // true of Sumac's own kernels, unless the device faults
 
     /// Whether it has one flagged entry however small that is, as the records of a wide launch are.
-    [[nodiscard]] bool is_flagged() const { return unfinished && storage; }
+    [[nodiscard]] bool is_flagged() const { return writes_records && storage; }
 
     /// The bytes of each result that go to the host.
-    [[nodiscard]] std::size_t mailed_bytes() const { return destination == nullptr ? result_bytes : 0; }
+    [[nodiscard]] std::size_t host_bytes() const { return destination == nullptr ? result_bytes : 0; }
 };
 
 template <class Op>
-Demand demand(const char* call, std::int64_t blocks, std::int64_t count, void* destination = nullptr,
-              bool unfinished = false) {
+LaunchRequest request_for(const char* call, std::int64_t blocks, std::int64_t count, void* destination = nullptr,
+                          bool writes_records = false) {
     return {.call = call,
             .blocks = blocks,
             .count = count,
             .partial_bytes = sizeof(Partial<RestValue<Op>>),
-            .result_bytes = unfinished ? record_of<Op>().bytes() : sizeof(ResultOf<Op>),
+            .result_bytes = writes_records ? record_of<Op>().bytes() : sizeof(ResultOf<Op>),
             .destination = destination,
             .exact_sums = Split<Op>::sums,
-            .unfinished = unfinished,
-            .stage_bytes = unfinished ? record_of<Op>().bytes() : sizeof(StageOf<Op>),
-            .has_effects = destination != nullptr || Conclusion<Op>::touches_memory};
+            .writes_records = writes_records,
+            .stage_bytes = writes_records ? record_of<Op>().bytes() : sizeof(StageOf<Op>),
+            .has_side_effects = destination != nullptr || EpilogueTraits<Op>::touches_memory};
 }
 
 /// Tags count up from here, far from any everyday integer that an old partial may hold.
@@ -83,27 +83,27 @@ inline constexpr std::uint32_t uncommon_tag = 0x9e37'79b9;
 class ReducerLock;
 class UnreadErrors;
 
-class Ledger {
+class LaunchQueue {
 public:
-    struct Books;
+    struct SlotPool;
 
     /// A ledger with no device, for calls that finish before they return.
-    Ledger();
+    LaunchQueue();
 
     /// `device` must outlive the ledger. Tags count up from `last_tag`.
-    Ledger(Device& device, Completion completion, std::uint32_t last_tag = uncommon_tag);
+    LaunchQueue(Device& device, Completion completion, std::uint32_t last_tag = uncommon_tag);
 
-    Ledger(const Ledger&) = delete;
-    Ledger& operator=(const Ledger&) = delete;
+    LaunchQueue(const LaunchQueue&) = delete;
+    LaunchQueue& operator=(const LaunchQueue&) = delete;
 
     /// Waits for every launch, so that tickets still held keep their results.
-    ~Ledger();
+    ~LaunchQueue();
 
     /// Holds the ledger for the calling thread, for a scope. Scopes may nest.
     class Use {
     public:
         /// Throws `InvalidArgument` if the ledger is in use, and `CudaError` if its device is gone.
-        Use(Ledger& ledger, const char* call);
+        Use(LaunchQueue& queue, const char* call);
         Use(const Use&) = delete;
         Use& operator=(const Use&) = delete;
         ~Use();
@@ -121,14 +121,14 @@ public:
     /// Says that the next work on the stream may write to memory that the host can read. The next result covers that.
     void expect_host_visible_writes() const;
 
-    /// Where the stencils with no future report an offset into a window, in the words of `complaint`.
-    FaultLog window_log(const char* call, Complaint complaint);
+    /// Where the stencils with no future report an offset into a window, in the words of `input_error`.
+    FaultLog window_log(const char* call, InputError input_error);
 
     /// A ticket for a result that is already there.
-    Ticket finished(std::span<const std::byte> results);
+    FutureHandle finished(std::span<const std::byte> results);
 
     /// A ticket for a call that has no results, and so needs no launch.
-    Ticket nothing(const char* call);
+    FutureHandle nothing(const char* call);
 
     /// Device memory for the next launch alone. The stream orders its users.
     std::byte* workspace(std::size_t bytes);
@@ -136,11 +136,11 @@ public:
     /// If the stream is being captured, device memory that lasts as long as the graph. Otherwise null.
     std::byte* graph_workspace(const char* call, std::size_t bytes);
 
-    /// Calls `start(route)`, which queues the kernel. `start` may call `launch` again, to give one kernel two routes.
-    Ticket launch(const Demand& demand, FunctionRef<void(const ExactRoute&)> start);
+    /// Calls `start(params)`, which queues the kernel. `start` may call `launch` again, to give one kernel two routes.
+    FutureHandle launch(const LaunchRequest& request, FunctionRef<void(const ExactLaunchParams&)> start);
 
 private:
-    std::unique_ptr<Books> books_;
+    std::unique_ptr<SlotPool> slots_;
 };
 
 }  // namespace sumac::detail

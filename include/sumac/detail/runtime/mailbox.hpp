@@ -23,12 +23,12 @@ namespace sumac::detail {
 
 inline constexpr std::size_t largest_tagged_result = 256;
 
-SUMAC_HOST_DEVICE constexpr bool travels_tagged(std::size_t bytes) {
+SUMAC_HOST_DEVICE constexpr bool fits_tagged_words(std::size_t bytes) {
     return bytes > 0 && bytes <= largest_tagged_result;
 }
 
 SUMAC_HOST_DEVICE constexpr std::size_t entry_words(std::size_t bytes) {
-    return travels_tagged(bytes) ? (bytes + 3) / 4 : 1 + ((bytes + 7) / 8);
+    return fits_tagged_words(bytes) ? (bytes + 3) / 4 : 1 + ((bytes + 7) / 8);
 }
 
 /// Where entry `index` starts, which is also the length of a mailbox with that many entries.
@@ -37,31 +37,32 @@ SUMAC_HOST_DEVICE constexpr std::size_t entry_offset(std::size_t bytes, std::siz
 }
 
 /// Releases the flag of entry `index`, in a mailbox whose results have `bytes` bytes.
-SUMAC_HOST_DEVICE inline void raise_flag(const Postbox& box, std::size_t bytes, std::uint32_t index) {
-    if (box.words != nullptr) box.post(box.words[entry_offset(bytes, index)], 0, cuda::memory_order_release);
+SUMAC_HOST_DEVICE inline void release_flag(const MailboxWriter& mailbox, std::size_t bytes, std::uint32_t index) {
+    if (mailbox.words != nullptr)
+        mailbox.post(mailbox.words[entry_offset(bytes, index)], 0, cuda::memory_order_release);
 }
 
 /// Writes entry `index` of the mailbox. One thread calls it.
 template <class Result>
-SUMAC_HOST_DEVICE void mail(const Postbox& box, std::uint32_t index, const Result& result) {
-    if (box.words == nullptr) return;
+SUMAC_HOST_DEVICE void mail(const MailboxWriter& mailbox, std::uint32_t index, const Result& result) {
+    if (mailbox.words == nullptr) return;
     constexpr std::size_t bytes = sizeof(Result);
-    Word* const entry = box.words + entry_offset(bytes, index);
-    if constexpr (travels_tagged(bytes)) {
+    Word* const entry = mailbox.words + entry_offset(bytes, index);
+    if constexpr (fits_tagged_words(bytes)) {
         std::uint32_t pieces[entry_words(bytes)] = {};
         std::memcpy(pieces, &result, bytes);
         if constexpr (entry_words(bytes) % 2 == 0) {
-            for (std::size_t i = 0; i < entry_words(bytes); i += 2) box.post_pair(entry + i, pieces + i);
+            for (std::size_t i = 0; i < entry_words(bytes); i += 2) mailbox.post_pair(entry + i, pieces + i);
         } else {
             for (std::size_t i = 0; i < entry_words(bytes); ++i)
-                box.post(entry[i], pieces[i], cuda::memory_order_relaxed);
+                mailbox.post(entry[i], pieces[i], cuda::memory_order_relaxed);
         }
     } else {
         // Whole words, because each store is a bus transaction of its own.
         Word pieces[entry_words(bytes) - 1] = {};
         std::memcpy(pieces, &result, bytes);
         for (std::size_t i = 1; i < entry_words(bytes); ++i) entry[i] = pieces[i - 1];
-        raise_flag(box, bytes, index);
+        release_flag(mailbox, bytes, index);
     }
 }
 
@@ -89,51 +90,51 @@ SUMAC_HOST_DEVICE void store_rest(void* records, const RestValue<Op>& value, std
 
 /// Delivers the result of reduction `index`. One thread calls it.
 template <class Result>
-SUMAC_HOST_DEVICE void publish(const Route& route, std::uint32_t index, const Result& result) {
-    release_writes(route);
-    const Postbox box = postbox_of(route);
-    if (route.destination != nullptr) [[unlikely]] {
-        static_cast<Result*>(route.destination)[index] = result;
-        raise_flag(box, 0, index);
+SUMAC_HOST_DEVICE void publish(const LaunchParams& params, std::uint32_t index, const Result& result) {
+    release_writes(params);
+    const MailboxWriter mailbox = mailbox_of(params);
+    if (params.destination != nullptr) [[unlikely]] {
+        static_cast<Result*>(params.destination)[index] = result;
+        release_flag(mailbox, 0, index);
         return;
     }
-    mail(box, index, result);
+    mail(mailbox, index, result);
 }
 
 /// Reports an overflow in place of result `index`, and completes its entry, since the host waits for that.
 template <class Result>
-SUMAC_HOST_DEVICE void publish_overflow(const Route& route, std::uint32_t index) {
-    report(route, Fault::overflow, 0);
-    const Postbox box = postbox_of(route);
-    const std::size_t bytes = route.destination != nullptr ? 0 : sizeof(Result);
-    if (box.words == nullptr || !travels_tagged(bytes)) {
-        raise_flag(box, bytes, index);
+SUMAC_HOST_DEVICE void publish_overflow(const LaunchParams& params, std::uint32_t index) {
+    report(params, Fault::overflow, 0);
+    const MailboxWriter mailbox = mailbox_of(params);
+    const std::size_t bytes = params.destination != nullptr ? 0 : sizeof(Result);
+    if (mailbox.words == nullptr || !fits_tagged_words(bytes)) {
+        release_flag(mailbox, bytes, index);
         return;
     }
     SUMAC_ROLLED
     for (std::size_t i = 0; i < entry_words(bytes); ++i) {
-        box.post(box.words[entry_offset(bytes, index) + i], 0, cuda::memory_order_relaxed);
+        mailbox.post(mailbox.words[entry_offset(bytes, index) + i], 0, cuda::memory_order_relaxed);
     }
 }
 
 /// `publish` for a wide result in memory, with the whole block sharing out its words. All its threads call it.
 template <class Block, class Result>
-SUMAC_HOST_DEVICE void publish_together(const Block& block, const Route& route, std::uint32_t index,
+SUMAC_HOST_DEVICE void publish_together(const Block& block, const LaunchParams& params, std::uint32_t index,
                                         const Result& result) {
-    static_assert(!travels_tagged(sizeof(Result)) && alignof(Result) % sizeof(Word) == 0);
+    static_assert(!fits_tagged_words(sizeof(Result)) && alignof(Result) % sizeof(Word) == 0);
     constexpr std::size_t words = sizeof(Result) / sizeof(Word);
-    const Postbox box = postbox_of(route);
-    const bool stays = route.destination != nullptr;
-    if (stays || box.words != nullptr) {
-        Word* const payload = stays ? static_cast<Word*>(route.destination) + (index * words)
-                                    : box.words + entry_offset(sizeof(Result), index) + 1;
+    const MailboxWriter mailbox = mailbox_of(params);
+    const bool stays = params.destination != nullptr;
+    if (stays || mailbox.words != nullptr) {
+        Word* const payload = stays ? static_cast<Word*>(params.destination) + (index * words)
+                                    : mailbox.words + entry_offset(sizeof(Result), index) + 1;
         for (std::size_t i = block.thread(); i < words; i += block.threads()) {
             payload[i] = reinterpret_cast<const Word*>(&result)[i];
         }
     }
     // The barrier puts every thread's words under the leader's release.
     block.wait();
-    if (block.thread() == 0) raise_flag(box, stays ? 0 : sizeof(Result), index);
+    if (block.thread() == 0) release_flag(mailbox, stays ? 0 : sizeof(Result), index);
 }
 
 /// A fault as the host has read it.
@@ -143,13 +144,13 @@ struct FaultReport {
 };
 
 /// The host's view of one launch's mailbox.
-class Inbox {
+class MailboxReader {
 public:
-    Inbox() = default;
-    Inbox(Word* words, std::uint32_t tag, std::size_t count, std::size_t result_bytes, bool flagged = false)
+    MailboxReader() = default;
+    MailboxReader(Word* words, std::uint32_t tag, std::size_t count, std::size_t result_bytes, bool flagged = false)
         : words_{words},
           tag_{tag},
-          tagged_{!flagged && travels_tagged(result_bytes)},
+          tagged_{!flagged && fits_tagged_words(result_bytes)},
           count_{count},
           result_bytes_{result_bytes} {}
 

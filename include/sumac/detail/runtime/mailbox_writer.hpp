@@ -23,7 +23,7 @@ SUMAC_HOST_DEVICE constexpr std::uint32_t replay_tag(Word replay) {
     return static_cast<std::uint32_t>(replay) | never_zero;
 }
 
-struct Postbox {
+struct MailboxWriter {
     Word* words;  // null if nobody listens
     std::uint32_t tag;
     Completion completion;
@@ -59,21 +59,21 @@ struct Subscription {
     Word* mailboxes;      // mapped memory, `kept_replays` of them
     std::uint64_t words;  // from one to the next
 
-    [[nodiscard]] SUMAC_HOST_DEVICE Postbox of(Word replay) const {
+    [[nodiscard]] SUMAC_HOST_DEVICE MailboxWriter of(Word replay) const {
         return {mailboxes + (replay % kept_replays * words), replay_tag(replay), Completion::atomic};
     }
 };
 
-SUMAC_HOST_DEVICE inline Postbox postbox_of(const Route& route) {
-    if (!route.captured) [[likely]]
-        return {static_cast<Word*>(route.mailbox), route.tag, route.completion};
-    const Subscription wish = *static_cast<const Subscription*>(route.mailbox);
-    return wish.replays == nullptr ? Postbox{} : wish.of(*wish.replays);
+SUMAC_HOST_DEVICE inline MailboxWriter mailbox_of(const LaunchParams& params) {
+    if (!params.captured) [[likely]]
+        return {static_cast<Word*>(params.mailbox), params.tag, params.completion};
+    const Subscription subscription = *static_cast<const Subscription*>(params.mailbox);
+    return subscription.replays == nullptr ? MailboxWriter{} : subscription.of(*subscription.replays);
 }
 
 /// Comes ahead of tagged words, which release nothing, in a thread that has acquired what the blocks wrote.
-SUMAC_HOST_DEVICE inline void release_writes(const Route& route) {
-    if (!route.fences || (route.captured && static_cast<const Subscription*>(route.mailbox)->replays == nullptr))
+SUMAC_HOST_DEVICE inline void release_writes(const LaunchParams& params) {
+    if (!params.fences || (params.captured && static_cast<const Subscription*>(params.mailbox)->replays == nullptr))
         return;
     cuda::atomic_thread_fence(cuda::memory_order_release, cuda::thread_scope_system);
 }

@@ -25,8 +25,8 @@ SUMAC_BEGIN_STRICT_CALLS
 namespace sumac::detail {
 
 /// A block's part in finishing one run of values. Each block has a seat: a counter, and room for a partial.
-struct Meeting {
-    std::uint32_t first_seat;
+struct ReductionTree {
+    std::uint32_t first_partial;
     std::uint32_t blocks;
     std::uint32_t position;
     std::uint32_t group;  // the blocks in a group, at least 2
@@ -91,14 +91,14 @@ SUMAC_HOST_DEVICE void join_members(const Block& block, const Op& op, const Valu
     }
 }
 
-/// Joins the blocks' values `mine(e)`, for e below `width`, in an order that `meeting` fixes. In one block it calls
+/// Joins the blocks' values `mine(e)`, for e below `width`, in an order that `tree` fixes. In one block it calls
 /// `take(e, total)` and returns true. Both are called by thread e modulo the block's size. No block waits for another.
 template <std::size_t FlightBytes = usual_flight_bytes, class Block, class Op, class Mine, class Take>
-SUMAC_HOST_DEVICE bool join_wide(const Block& block, const Op& op, const Route& route, const Meeting& meeting,
-                                 std::uint32_t width, const Mine& mine, const Take& take) {
+SUMAC_HOST_DEVICE bool join_wide(const Block& block, const Op& op, const LaunchParams& params,
+                                 const ReductionTree& tree, std::uint32_t width, const Mine& mine, const Take& take) {
     using Value = ValueOf<Op>;
     const auto partial = [&](std::uint32_t position) {
-        return static_cast<Value*>(route.partials) + (std::size_t{meeting.first_seat + position} * meeting.pitch);
+        return static_cast<Value*>(params.partials) + (std::size_t{tree.first_partial + position} * tree.pitch);
     };
     const auto pass_on = [&](bool final, std::uint32_t position, std::uint32_t e, const Value& value) {
         if (final) return take(e, value);
@@ -106,23 +106,23 @@ SUMAC_HOST_DEVICE bool join_wide(const Block& block, const Op& op, const Route& 
     };
     SUMAC_ROLLED
     for (std::uint32_t e = block.thread(); e < width; e += block.threads()) {
-        pass_on(meeting.blocks == 1, meeting.position, e, mine(e));
+        pass_on(tree.blocks == 1, tree.position, e, mine(e));
     }
     SUMAC_ROLLED
-    for (std::uint32_t stride = 1; stride < meeting.blocks; stride *= meeting.group) {
-        const std::uint32_t span = stride * meeting.group;
+    for (std::uint32_t stride = 1; stride < tree.blocks; stride *= tree.group) {
+        const std::uint32_t span = stride * tree.group;
         // The host is waiting, so the usual cases go without a division.
-        const std::uint32_t first = span >= meeting.blocks ? 0 : meeting.position / span * span;
-        const std::uint32_t covered = meeting.blocks - first < span ? meeting.blocks - first : span;
+        const std::uint32_t first = span >= tree.blocks ? 0 : tree.position / span * span;
+        const std::uint32_t covered = tree.blocks - first < span ? tree.blocks - first : span;
         const std::uint32_t members = stride == 1 ? covered : ((covered - 1) / stride) + 1;
         if (members == 1) continue;
         // The seat of a group's second member is that of no other group's second member, at any level.
-        Word& counter = route.counters[outlet_counters + meeting.first_seat + first + stride];
-        if (!comes_last(block, counter, route.tag, members)) return false;
+        Word& counter = params.counters[writer_counters + tree.first_partial + first + stride];
+        if (!is_last_block(block, counter, params.tag, members)) return false;
         if constexpr (!std::is_same_v<Value, Nothing>) {
             join_members<values_in_flight<Value, FlightBytes>>(
-                block, op, partial(first), stride * meeting.pitch, members, width,
-                [&](std::uint32_t e, const Value& total) { pass_on(span >= meeting.blocks, first, e, total); });
+                block, op, partial(first), stride * tree.pitch, members, width,
+                [&](std::uint32_t e, const Value& total) { pass_on(span >= tree.blocks, first, e, total); });
         }
     }
     return true;

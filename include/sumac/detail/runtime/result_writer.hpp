@@ -17,21 +17,21 @@
 namespace sumac::detail {
 
 /// The first of a wide launch's counters is the outlet's.
-inline constexpr std::uint32_t outlet_counters = 1;
+inline constexpr std::uint32_t writer_counters = 1;
 
 /// Up to here, tagged words arrive sooner than a flag does.
 inline constexpr std::size_t most_bytes_apart = 2 * largest_tagged_result;
 
 template <class Result>
-class Outlet {
+class ResultWriter {
 public:
     /// What a launch needs for `results` elements, beside `storage`. With `record_bytes`, it leaves them unfinished.
-    static Demand demand(const char* call, std::int64_t results, void* destination, Storage storage,
-                         std::size_t record_bytes = 0) {
-        const bool unfinished = record_bytes != 0;
-        const std::size_t each = unfinished ? record_bytes : sizeof(Result);
-        const bool apart = travel_apart(results, destination, unfinished);
-        storage.counters += outlet_counters;
+    static LaunchRequest request_for(const char* call, std::int64_t results, void* destination, ScratchSizes storage,
+                                     std::size_t record_bytes = 0) {
+        const bool writes_records = record_bytes != 0;
+        const std::size_t each = writes_records ? record_bytes : sizeof(Result);
+        const bool apart = travel_apart(results, destination, writes_records);
+        storage.counters += writer_counters;
         return {.call = call,
                 .blocks = 1,
                 .count = apart ? results : 1,
@@ -40,30 +40,30 @@ public:
                 .destination = destination,
                 .exact_sums = 0,
                 .storage = storage,
-                .unfinished = unfinished,
-                .has_effects = destination != nullptr};
+                .writes_records = writes_records,
+                .has_side_effects = destination != nullptr};
     }
 
     /// `writers` blocks will call `close`.
-    Outlet(const ExactRoute& given, std::int64_t results, std::int64_t writers)
-        : route{given},
+    ResultWriter(const ExactLaunchParams& given, std::int64_t results, std::int64_t writers)
+        : params{given},
           writers_{static_cast<std::uint32_t>(writers)},
-          apart_{travel_apart(results, given.destination, given.unfinished)} {}
+          apart_{travel_apart(results, given.destination, given.writes_records)} {}
 
     /// Whether the host can have every result before `close`.
     [[nodiscard]] SUMAC_HOST_DEVICE bool is_flagless() const { return apart_; }
 
     SUMAC_HOST_DEVICE void operator()(std::int64_t index, const Result& result) const {
-        if (route.destination != nullptr) {
-            static_cast<Result*>(route.destination)[index] = result;
+        if (params.destination != nullptr) {
+            static_cast<Result*>(params.destination)[index] = result;
             return;
         }
-        const Postbox box = postbox_of(route);
-        if (box.words == nullptr) return;
-        Word* const payload = box.words + entry_offset(0, 1);
+        const MailboxWriter mailbox = mailbox_of(params);
+        if (mailbox.words == nullptr) return;
+        Word* const payload = mailbox.words + entry_offset(0, 1);
         if (apart_) {
-            release_writes(route);
-            if constexpr (sizeof(Result) <= most_bytes_apart) mail(box, static_cast<std::uint32_t>(index), result);
+            release_writes(params);
+            if constexpr (sizeof(Result) <= most_bytes_apart) mail(mailbox, static_cast<std::uint32_t>(index), result);
         } else {
             store_element(payload, index, result);
         }
@@ -71,7 +71,7 @@ public:
 
     /// Where the records start, from number `first` on, if the route is unfinished.
     [[nodiscard]] SUMAC_HOST_DEVICE std::byte* records(RecordShape shape, std::int64_t first) const {
-        Word* const payload = static_cast<Word*>(route.mailbox) + entry_offset(0, 1);
+        Word* const payload = static_cast<Word*>(params.mailbox) + entry_offset(0, 1);
         return reinterpret_cast<std::byte*>(payload) + (first * shape.bytes());
     }
 
@@ -80,16 +80,16 @@ public:
     SUMAC_HOST_DEVICE void close(const Block& block) const {
         if (apart_) return;
         // The last block has acquired what the others wrote, so its release covers that too.
-        if (comes_last(block, route.counters[0], route.tag, writers_) && block.thread() == 0) {
-            raise_flag(postbox_of(route), 0, 0);
+        if (is_last_block(block, params.counters[0], params.tag, writers_) && block.thread() == 0) {
+            release_flag(mailbox_of(params), 0, 0);
         }
     }
 
-    ExactRoute route;
+    ExactLaunchParams params;
 
 private:
-    static bool travel_apart(std::int64_t results, const void* destination, bool unfinished) {
-        return destination == nullptr && !unfinished && results * sizeof(Result) <= most_bytes_apart;
+    static bool travel_apart(std::int64_t results, const void* destination, bool writes_records) {
+        return destination == nullptr && !writes_records && results * sizeof(Result) <= most_bytes_apart;
     }
 
     std::uint32_t writers_;

@@ -17,7 +17,7 @@ namespace sumac::detail {
 
 /// Rounds `count` rows, which it leaves as they are, into `rounded`. It is a barrier.
 template <class Block>
-SUMAC_HOST_DEVICE void round_rows(const Block& block, Rows rows, std::uint32_t count, double* rounded) {
+SUMAC_HOST_DEVICE void round_rows(const Block& block, GridSuperaccumulator rows, std::uint32_t count, double* rounded) {
     SUMAC_ROLLED
     for (std::uint32_t s = block.thread() / Block::warp_size; s < count; s += block.threads() / Block::warp_size) {
         block.round([row = rows.skip(s)](int k) { return row.peek(k); }, rounded[s]);
@@ -27,14 +27,14 @@ SUMAC_HOST_DEVICE void round_rows(const Block& block, Rows rows, std::uint32_t c
 
 /// Leaves `count` rows zero for their next use. It starts with a barrier.
 template <class Block>
-SUMAC_HOST_DEVICE void wipe_rows(const Block& block, Rows rows, std::uint32_t count) {
+SUMAC_HOST_DEVICE void wipe_rows(const Block& block, GridSuperaccumulator rows, std::uint32_t count) {
     block.wait();
     for (std::uint32_t place = block.thread(); place < count * limb_count; place += block.threads()) rows.wipe(place);
 }
 
 /// Fills in the exact sums of one result from its rows, and their rounded values.
 struct FromRows {
-    Rows rows;
+    GridSuperaccumulator rows;
     const double* rounded;
 
     SUMAC_HOST_DEVICE void operator()(double& result) {
@@ -56,13 +56,14 @@ struct FromRows {
 /// `records()` instead.
 /// A barrier must lie between the last change to a limb and this.
 template <std::size_t MostWidth, class Block, class Op, class Limbs, class Deliver, class Records>
-SUMAC_HOST_DEVICE bool finish_wide(const Block& block, const Op& op, const Route& route, const Meeting& meeting,
-                                   std::uint32_t width, RestValue<Op> value, [[maybe_unused]] Rows rows,
-                                   [[maybe_unused]] const Limbs& limb, const Deliver& deliver, const Records& records) {
+SUMAC_HOST_DEVICE bool finish_wide(const Block& block, const Op& op, const LaunchParams& params,
+                                   const ReductionTree& tree, std::uint32_t width, RestValue<Op> value,
+                                   [[maybe_unused]] GridSuperaccumulator rows, [[maybe_unused]] const Limbs& limb,
+                                   const Deliver& deliver, const Records& records) {
     constexpr std::uint32_t sums = Split<Op>::sums;
     const bool has_result = block.thread() < width;
     if constexpr (sums != 0) {
-        if (has_result && meeting.position == 0 && !route.unfinished)
+        if (has_result && tree.position == 0 && !params.writes_records)
             Split<Op>::add_initial(op, value, rows.skip(std::size_t{block.thread()} * sums));
         for (std::uint32_t i = block.thread(); i < width * sums * limb_count; i += block.threads()) {
             rows.skip(std::size_t{i % width} * sums).add_total(i / width, limb(i % width, i / width));
@@ -71,9 +72,9 @@ SUMAC_HOST_DEVICE bool finish_wide(const Block& block, const Op& op, const Route
     }
     const auto mine = [&](std::uint32_t /*e*/) { return value; };
     const auto take = [&](std::uint32_t /*e*/, const RestValue<Op>& total) { value = total; };
-    if (!join_wide(block, Split<Op>::rest(op), route, meeting, width, mine, take)) return false;
+    if (!join_wide(block, Split<Op>::rest(op), params, tree, width, mine, take)) return false;
 
-    if (route.unfinished) [[unlikely]] {
+    if (params.writes_records) [[unlikely]] {
         if constexpr (sums != 0) rows.empty_into(block, record_of<Op>(), width, records());
         if (has_result) store_rest<Op>(records(), value, block.thread());
         return true;
@@ -81,8 +82,8 @@ SUMAC_HOST_DEVICE bool finish_wide(const Block& block, const Op& op, const Route
     // The host waits for every result that is sent to it, and discards them once it has seen the report.
     const bool overflows = has_result && detail::overflows(Split<Op>::rest(op), value);
     if (overflows) [[unlikely]]
-        report(route, Fault::overflow, 0);
-    const bool delivers = has_result && (!overflows || route.destination == nullptr);
+        report(params, Fault::overflow, 0);
+    const bool delivers = has_result && (!overflows || params.destination == nullptr);
     if constexpr (sums != 0) {
         double* const rounded = block.template stage<double[MostWidth * sums]>();
         round_rows(block, rows, width * sums, rounded);
