@@ -1,36 +1,81 @@
-# The slots, counters, futures and threads, which know CUDA only through an interface.
-add_library(sumac_core OBJECT
-  runtime/diagnose.cpp base/error.cpp base/grid.cpp runtime/launch_queue.cpp runtime/mailbox_reader.cpp base/range.cpp
-  runtime/exchange.cpp runtime/message.cpp base/profile.cpp runtime/reducer_lock.cpp runtime/replays.cpp runtime/slot.cpp
-  runtime/future_handle.cpp runtime/unread_errors.cpp cpu/openmp.cpp cpu/thread_pool.cpp cpu/thread_team.cpp)
-target_include_directories(sumac_core PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
-target_compile_features(sumac_core PUBLIC cxx_std_20)
-target_link_libraries(sumac_core PUBLIC CCCL::CCCL CUDA::toolkit ${CMAKE_DL_LIBS})
-
-# Static, so that its kernels and the caller's share one CUDA runtime, and with it the thread's last error.
-add_library(sumac STATIC $<TARGET_OBJECTS:sumac_core>
-  algorithms/blas/sums_cuda.cu algorithms/blas/fused_sums_cuda.cu algorithms/blas/fused_updates_cuda.cu algorithms/blas/norms_cuda.cu
-  algorithms/blas/sums_cpu.cpp algorithms/blas/fused_sums_cpu.cpp algorithms/blas/fused_updates_cpu.cpp algorithms/blas/norms_cpu.cpp
-  algorithms/block/tiles_cuda.cu algorithms/block/block_cuda.cu algorithms/block/block_cpu.cpp algorithms/block/lists.cpp
-  algorithms/axes/slices_cuda.cu algorithms/segments/segments_cuda.cu algorithms/keys/keys_cuda.cu
-  algorithms/axes/slices_cpu.cpp algorithms/segments/segments_cpu.cpp algorithms/keys/keys_cpu.cpp algorithms/image/sums_cuda.cu algorithms/image/sums_cpu.cpp
-  algorithms/stencil/nine_point_cuda.cu algorithms/stencil/nine_point_cpu.cpp base/stencil_domain.cpp
-  algorithms/label/label_cuda.cu algorithms/label/label_cpu.cpp algorithms/label/box.cpp algorithms/label/layout.cpp
-  algorithms/clusters/clusters_cuda.cu algorithms/clusters/clusters_cpu.cpp
-  bindings/c/arguments.cpp bindings/c/blas.cpp bindings/c/handles.cpp bindings/c/lattices.cpp bindings/c/many.cpp bindings/c/status.cpp
-  buffer.cpp cpu/anchored_run.cpp cpu/context.cpp cpu/exact_lanes.cpp cpu/instructions.cpp
-  cuda/context.cpp cuda/graph.cpp cuda/graph_memory.cpp cuda/launch_check.cpp cuda/modules.cpp cuda/driver_context.cpp
-  cuda/pointer.cpp cuda/replay_count.cu cuda/runtime.cpp cuda/shared_reservation.cpp)
-add_library(sumac::sumac ALIAS sumac)
-target_include_directories(sumac PRIVATE .
-  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_compile_features(sumac PUBLIC cxx_std_20 $<BUILD_INTERFACE:cuda_std_20>)
-target_compile_options(sumac PUBLIC $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
-target_link_libraries(sumac PUBLIC CCCL::CCCL CUDA::cudart_static PRIVATE ${CMAKE_DL_LIBS})
-
-foreach(target sumac sumac_core)
-  sumac_own_target(${target})
+# Static, so that Sumac's kernels and the caller's share one CUDA runtime, and with it the thread's last error.
+function(sumac_add_library target)
+  add_library(${target} STATIC)
+  sumac_sources(${target} ${ARGN})
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/lib
+    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_link_libraries(${target} PUBLIC CCCL::CCCL PRIVATE ${CMAKE_DL_LIBS})
+  if(SUMAC_CUDA)
+    target_compile_definitions(${target} PUBLIC SUMAC_WITH_CUDA)
+    target_compile_features(${target} PUBLIC $<BUILD_INTERFACE:cuda_std_20>)
+    target_compile_options(${target} PUBLIC $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
+    target_link_libraries(${target} PUBLIC CUDA::cudart_static)
+  endif()
+  sumac_own_target(${target})
+endfunction()
+
+# A part of the library that a program can link alone. The sources after CUDA are for a build that has it.
+function(sumac_add_component name)
+  cmake_parse_arguments(PARSE_ARGV 1 "" "" "" CUDA)
+  if(NOT SUMAC_CUDA)
+    unset(_CUDA)
+  endif()
+  sumac_add_library(sumac_${name} ${_UNPARSED_ARGUMENTS} ${_CUDA})
+  add_library(sumac::${name} ALIAS sumac_${name})
+  # It need not wait for the components that it links.
+  set_target_properties(sumac_${name} PROPERTIES OPTIMIZE_DEPENDENCIES ON)
+  if(NOT name STREQUAL core)
+    target_link_libraries(sumac_${name} PUBLIC sumac_core)
+  endif()
+  set(sumac_components ${sumac_components} ${name} PARENT_SCOPE)
+endfunction()
+
+# The slots, futures and threads, which know CUDA only through an interface.
+sumac_add_library(sumac_runtime
+  base/array_view.cpp base/error.cpp base/grid.cpp base/profile.cpp base/stencil_domain.cpp base/types.cpp
+  runtime/call.cpp runtime/diagnose.cpp runtime/exchange.cpp runtime/future_handle.cpp runtime/launch_queue.cpp
+  runtime/mailbox_reader.cpp runtime/message.cpp runtime/reducer_lock.cpp runtime/replays.cpp runtime/slot.cpp
+  runtime/unread_errors.cpp cpu/openmp.cpp cpu/thread_pool.cpp cpu/thread_team.cpp)
+
+set(sumac_components "")
+sumac_add_component(core buffer.cpp reducer.cpp algorithms/vectors.cpp algorithms/block/lists.cpp algorithms/label/box.cpp
+  cpu/anchored_run.cpp cpu/context.cpp cpu/exact_lanes.cpp cpu/instructions.cpp
+  CUDA cuda/context.cpp cuda/driver_context.cpp cuda/graph.cpp cuda/graph_memory.cpp cuda/launch_check.cpp cuda/memory.cpp
+       cuda/modules.cpp cuda/pointer.cpp cuda/replay_count.cu cuda/runtime.cpp cuda/shared_reservation.cpp)
+if(NOT SUMAC_CUDA)
+  target_sources(sumac_core PRIVATE cuda/left_out.cpp)
+endif()
+target_sources(sumac_core PRIVATE $<TARGET_OBJECTS:sumac_runtime>)
+add_dependencies(sumac_core sumac_runtime)
+
+sumac_add_component(dots algorithms/blas/dot.cu algorithms/blas/sum.cu)
+foreach(name norm_squared norms updates fused_updates fused_sums)
+  sumac_add_component(${name} algorithms/blas/${name}.cu)
+endforeach()
+sumac_add_component(block_dot algorithms/block/block_dot.cu CUDA algorithms/block/tiles_cuda.cu)
+sumac_add_component(block_axpy algorithms/block/block_axpy.cu)
+sumac_add_component(axes algorithms/axes/slice_sums.cu)
+sumac_add_component(image algorithms/image/image_sums.cu)
+sumac_add_component(nine_point algorithms/stencil/nine_point.cu)
+foreach(name segments keys label clusters)
+  sumac_add_component(${name} algorithms/${name}/${name}.cpp CUDA algorithms/${name}/${name}_cuda.cu)
+endforeach()
+target_sources(sumac_label PRIVATE algorithms/label/layout.cpp)
+
+list(TRANSFORM sumac_components PREPEND sumac_ OUTPUT_VARIABLE called_from_c)
+sumac_add_component(c bindings/c/arguments.cpp bindings/c/blas.cpp bindings/c/handles.cpp bindings/c/lattices.cpp
+  bindings/c/many.cpp bindings/c/status.cpp)
+target_link_libraries(sumac_c PUBLIC ${called_from_c})
+set(sumac_components ${sumac_components} PARENT_SCOPE)
+
+# One archive of them all.
+sumac_add_library(sumac)
+add_library(sumac::sumac ALIAS sumac)
+foreach(name runtime ${sumac_components})
+  target_sources(sumac PRIVATE $<TARGET_OBJECTS:sumac_${name}>)
+  add_dependencies(sumac sumac_${name})
 endforeach()
 
 # For callers who want their own functors to round the same way on every processor.

@@ -5,17 +5,19 @@
 #include <cstring>
 #include <new>
 
-#include <sumac/detail/cpu/context.hpp>
+#include <cuda/cmath>
+
+#include <sumac/detail/runtime/context.hpp>
 #include <sumac/error.hpp>
 
 #include "base/text.hpp"
 #include "cpu/thread_pool.hpp"
-#include "cuda/runtime.hpp"
+#include "cuda/memory.hpp"
 
 namespace sumac::detail {
 
-Allocation::Allocation(Home home, std::int64_t size, std::size_t element_bytes)
-    : home_{home}, size_{size}, element_bytes_{element_bytes} {
+Allocation::Allocation(AnyBackend backend, std::int64_t size, std::size_t element_bytes)
+    : backend_{backend}, size_{size}, element_bytes_{element_bytes} {
     constexpr const char* call = "Buffer";
     require_count(call, "the size", size);
     std::int64_t bytes = 0;
@@ -24,25 +26,19 @@ Allocation::Allocation(Home home, std::int64_t size, std::size_t element_bytes)
     }
     if (bytes == 0) return;
 
-    if (auto* const gpu = std::get_if<Cuda>(&home_)) {
-        const DriverContext driver_context{call, *gpu};
-        *gpu = spelled_out(*gpu, driver_context.device());
-        const DriverContext::Scope scope{driver_context};
-        void* const memory = allocate(call, Memory::device, bytes);
-        memory_ = {static_cast<std::byte*>(memory), Release{driver_context}};
-        check(call, "zeroing", cudaMemsetAsync(memory, 0, bytes, gpu->stream));
-        // The zeros must not land after a write from another stream.
-        check(call, "work on the stream", cudaStreamSynchronize(gpu->stream));
+    if (auto* const gpu = std::get_if<Cuda>(&backend_)) {
+        const auto [memory, context] = allocate_on_device(call, *gpu, bytes);
+        memory_ = {static_cast<std::byte*>(memory), Release{context}};
         return;
     }
 
-    require_threads(call, std::get<Cpu>(home_));
+    require_threads(call, std::get<Cpu>(backend_));
     memory_.reset(static_cast<std::byte*>(::operator new(bytes, std::align_val_t{alignment}, std::nothrow)));
     if (!memory_) out_of_host_memory(call, bytes);
     // The threads that will read each part touch it first, which puts its pages on their NUMA node.
     constexpr std::int64_t part = 1 << 20;
-    const std::int64_t parts = ((bytes - 1) / part) + 1;
-    run_on_threads(std::get<Cpu>(home_), parts, [&](int share, int shares) {
+    const std::int64_t parts = cuda::ceil_div(bytes, part);
+    run_on_threads(std::get<Cpu>(backend_), parts, [&](int share, int shares) {
         const std::int64_t begin = parts * share / shares * part;
         const std::int64_t end = std::min(parts * (share + 1) / shares * part, bytes);
         std::memset(memory_.get() + begin, 0, end - begin);
@@ -51,7 +47,7 @@ Allocation::Allocation(Home home, std::int64_t size, std::size_t element_bytes)
 
 void Allocation::Release::operator()(std::byte* memory) const noexcept {
     if (driver_context.is_known()) {
-        driver_context.release([](void* piece) { cudaFree(piece); }, memory);
+        free_on_device(driver_context, memory);
     } else {
         ::operator delete(memory, std::align_val_t{alignment});
     }
@@ -74,15 +70,11 @@ std::byte* Allocation::locate(const char* call, std::int64_t count, std::int64_t
 
 void Allocation::copy(const char* call, void* to, const void* from, std::int64_t count) const {
     if (count == 0) return;
-    if (const auto* const gpu = std::get_if<Cuda>(&home_)) {
-        const DriverContext& driver_context = memory_.get_deleter().driver_context;
-        if (driver_context.is_gone()) DriverContext::refuse(call);
-        const DriverContext::Scope scope{driver_context};
-        check(call, "the copy", cudaMemcpyAsync(to, from, count * element_bytes_, cudaMemcpyDefault, gpu->stream));
-        check(call, "work on the stream", cudaStreamSynchronize(gpu->stream));
+    if (const auto* const gpu = std::get_if<Cuda>(&backend_)) {
+        copy_on_stream(call, memory_.get_deleter().driver_context, *gpu, to, from, count * element_bytes_);
     } else {
-        CpuContext::require_accessible(call, {"the source", from, count, element_bytes_, 1});
-        CpuContext::require_accessible(call, {"the destination", to, count, element_bytes_, 1});
+        require_on_host(call, {"the source", from, count, element_bytes_, 1});
+        require_on_host(call, {"the destination", to, count, element_bytes_, 1});
         std::memmove(to, from, count * element_bytes_);
     }
 }

@@ -3,6 +3,7 @@
 
 #include <concepts>
 #include <optional>
+#include <variant>
 
 struct CUstream_st;
 
@@ -25,7 +26,11 @@ struct Cuda {
 template <class B>
 concept Backend = std::same_as<B, Cpu> || std::same_as<B, Cuda>;
 
-/// Whether this process has a CUDA driver and a GPU.
+namespace detail {
+using AnyBackend = std::variant<Cpu, Cuda>;
+}  // namespace detail
+
+/// Whether this build has CUDA, and this process has a CUDA driver and a GPU.
 bool cuda_available() noexcept;
 
 }  // namespace sumac

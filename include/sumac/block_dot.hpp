@@ -17,35 +17,23 @@
 namespace sumac {
 namespace detail {
 
-template <Backend B, class T>
-struct CompiledBlockDot {
-    /// With no `ys`, it is the Gram matrix of `xs`.
-    static FutureHandle run(Reducer<B>& reducer, const char* call, const List& xs, const List* ys,
-                            const Request& request);
-};
+namespace entry {
 
-template <Backend B, class T>
-struct CompiledBlockAxpy {
-    static void run(Reducer<B>& reducer, std::span<const Parts<double>> a, const List& xs, const List& ys);
-    static void run(Reducer<B>& reducer, const Factor& first, std::int64_t size, const List& xs, const List& ys);
-};
+/// With no `ys`, it is the Gram matrix of `xs`.
+FutureHandle block_dot(const Call& call, const ListView& xs, const ListView* ys);
 
-template <class T, Backend B, class... Options>
-auto call_block_dot(Reducer<B>& reducer, const char* call, const List& xs, const List* ys, Options... options) {
-    static_assert(require_rounded<Options...>());
-    const auto compiled = [&](const Request& request) {
-        return CompiledBlockDot<B, Stored<T>>::run(reducer, call, xs, ys, request);
-    };
-    const Decode<Matrix<Wide<T>>> decode{xs.count(), (ys != nullptr ? *ys : xs).count()};
-    return call_decoded<Wide<T>>(reducer, decode, compiled, options...);
-}
+void block_axpy(const Call& call, std::span<const Parts<double>> a, const ListView& xs, const ListView& ys);
+void block_axpy_resident(const Call& call, const Factor& first, std::int64_t size, const ListView& xs,
+                         const ListView& ys);
+
+}  // namespace entry
 
 /// Throws `InvalidArgument` unless `size` coefficients, in a matrix of that `shape` if there is one, fit the lists.
-void require_coefficients(std::int64_t size, std::optional<MatrixShape> shape, const List& xs, const List& ys);
+void require_coefficients(std::int64_t size, std::optional<MatrixShape> shape, const ListView& xs, const ListView& ys);
 
 /// The elements of `a`, row after row.
 template <class T, class A>
-std::vector<Parts<double>> read_coefficients(const A& a, const List& xs, const List& ys) {
+std::vector<Parts<double>> read_coefficients(const A& a, const ListView& xs, const ListView& ys) {
     static_assert(HasShape<A> == TakesTwoIndices<A>,
                   "sumac: a matrix of coefficients has a(i, j), and rows() with cols() or columns(); for any other, "
                   "pass a span of its elements, row after row");
@@ -57,7 +45,7 @@ std::vector<Parts<double>> read_coefficients(const A& a, const List& xs, const L
         if (std::same_as<A, Matrix<ElementOf<A>>> || !is_vector) shape = shape_of(a);
     }
     require_coefficients(elements.size, shape, xs, ys);
-    CpuContext::require_accessible("block_axpy", elements);
+    require_on_host("block_axpy", elements);
     std::vector<Parts<double>> coefficients(elements.size);
     for (std::int64_t k = 0; k < elements.size; ++k) {
         ElementOf<A> each = std::ranges::data(a)[k];
@@ -74,16 +62,21 @@ std::vector<Parts<double>> read_coefficients(const A& a, const List& xs, const L
 /// Every `dot(xs[i], ys[j])`, as element (i, j) of a `Future<Matrix<Wide<T>>>`. An `Into` gets them row after row.
 template <Backend B, VectorList Xs, VectorListLike<Xs> Ys, CallOption... Options>
 auto block_dot(Reducer<B>& reducer, Xs&& xs, Ys&& ys, Options... options) {
-    const detail::List left = detail::erase_list("block_dot", "xs", xs);
-    const detail::List right = detail::erase_list("block_dot", "ys", ys);
-    return detail::call_block_dot<ListElementOf<Xs>>(reducer, "block_dot", left, &right, options...);
+    const detail::ListView left = detail::erase_list("block_dot", "xs", xs);
+    const detail::ListView right = detail::erase_list("block_dot", "ys", ys);
+    using Result = Wide<ListElementOf<Xs>>;
+    const detail::Decode<Matrix<Result>> decode{left.count(), right.count()};
+    return detail::call_for_many<Result>(reducer, "block_dot", decode, options...)(detail::entry::block_dot, left,
+                                                                                   &right);
 }
 
 /// `block_dot(xs, xs)` from its upper triangle, so that it is exactly Hermitian, with a real diagonal.
 template <Backend B, VectorList Xs, CallOption... Options>
 auto gram(Reducer<B>& reducer, Xs&& xs, Options... options) {
-    return detail::call_block_dot<ListElementOf<Xs>>(reducer, "gram", detail::erase_list("gram", "xs", xs), nullptr,
-                                                     options...);
+    const detail::ListView list = detail::erase_list("gram", "xs", xs);
+    using Result = Wide<ListElementOf<Xs>>;
+    const detail::Decode<Matrix<Result>> decode{list.count(), list.count()};
+    return detail::call_for_many<Result>(reducer, "gram", decode, options...)(detail::entry::block_dot, list, nullptr);
 }
 
 /// ys[j] += Σ a(i, j) xs[i], with the bits of one `axpy` for each i in turn. `a` is on the host, and free again on
@@ -93,11 +86,11 @@ template <Backend B, Vector A, VectorList Xs, OutputListLike<Xs> Ys>
     requires std::convertible_to<ElementOf<A>, Coefficient<ListElementOf<Xs>>>
 void block_axpy(Reducer<B>& reducer, const A& a, Xs&& xs, Ys&& ys) {
     using T = ListElementOf<Xs>;
-    const detail::List from = detail::erase_list("block_axpy", "xs", xs);
-    const detail::List to = detail::erase_list("block_axpy", "ys", ys);
+    const detail::ListView from = detail::erase_list("block_axpy", "xs", xs);
+    const detail::ListView to = detail::erase_list("block_axpy", "ys", ys);
     const auto coefficients =
         detail::allocating("block_axpy", [&] { return detail::read_coefficients<T>(a, from, to); });
-    detail::CompiledBlockAxpy<B, detail::Stored<T>>::run(reducer, coefficients, from, to);
+    detail::entry::block_axpy(reducer.call("block_axpy"), coefficients, from, to);
 }
 
 /// The same for coefficients in the back end's memory, row after row, as `block_dot` leaves them in an
@@ -105,9 +98,9 @@ void block_axpy(Reducer<B>& reducer, const A& a, Xs&& xs, Ys&& ys) {
 template <Backend B, class A, VectorList Xs, OutputListLike<Xs> Ys>
     requires std::convertible_to<Resident<A>, Coefficient<ListElementOf<Xs>>>
 void block_axpy(Reducer<B>& reducer, Resident<A> a, Xs&& xs, Ys&& ys) {
-    detail::CompiledBlockAxpy<B, detail::Stored<ListElementOf<Xs>>>::run(reducer, a.factor, a.size,
-                                                                         detail::erase_list("block_axpy", "xs", xs),
-                                                                         detail::erase_list("block_axpy", "ys", ys));
+    detail::entry::block_axpy_resident(reducer.call("block_axpy"), a.factor, a.size,
+                                       detail::erase_list("block_axpy", "xs", xs),
+                                       detail::erase_list("block_axpy", "ys", ys));
 }
 
 }  // namespace sumac

@@ -8,7 +8,6 @@
 #include <ranges>
 #include <span>
 #include <type_traits>
-#include <variant>
 #include <vector>
 
 #include <sumac/backend.hpp>
@@ -21,11 +20,10 @@ namespace detail {
 /// The untyped part of a `Buffer`.
 class Allocation {
 public:
-    using Home = std::variant<Cpu, Cuda>;
     static constexpr std::size_t alignment = 256;
 
     Allocation() = default;
-    Allocation(Home home, std::int64_t size, std::size_t element_bytes);
+    Allocation(AnyBackend backend, std::int64_t size, std::size_t element_bytes);
 
     [[nodiscard]] void* data() const noexcept { return memory_.get(); }
     [[nodiscard]] std::int64_t size() const noexcept { return memory_ ? size_ : 0; }
@@ -41,7 +39,7 @@ private:
     [[nodiscard]] std::byte* locate(const char* call, std::int64_t count, std::int64_t offset) const;
     void copy(const char* call, void* to, const void* from, std::int64_t count) const;
 
-    Home home_;
+    AnyBackend backend_;
     std::int64_t size_ = 0;
     std::size_t element_bytes_ = 0;
     std::unique_ptr<std::byte, Release> memory_;

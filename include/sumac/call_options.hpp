@@ -48,66 +48,67 @@ concept CallOption = detail::is_accuracy<Option> || detail::is_into<Option>;
 
 namespace detail {
 
-/// The options of a compiled call, as run-time values.
-struct Request {
-    Accuracy accuracy;
-    bool unrounded = false;
-    Destination destination{};
+inline void take_option(Call& call, Accuracy accuracy) {
+    call.accuracy = accuracy;
+}
 
-    void take(Accuracy chosen) { accuracy = chosen; }
+template <Accuracy A>
+void take_option(Call& call, Unrounded<A> /*option*/) {
+    call.accuracy = A;
+    call.unrounded = true;
+}
 
-    template <Accuracy A>
-    void take(Unrounded<A> /*option*/) {
-        accuracy = A;
-        unrounded = true;
-    }
+template <class T>
+void take_option(Call& call, Into<T> into) {
+    call.into = view_of(into);
+}
 
-    template <class T>
-    void take(Into<T> into) {
-        destination = Destination{into};
+/// Gives `call` to an entry, and wraps the handle that comes back in a `Future<Result>`.
+template <class Result>
+struct TypedCall {
+    Call call;
+    Decode<Result> decode{};
+
+    template <class Entry, class... Arguments>
+    Future<Result> operator()(Entry& entry, const Arguments&... arguments) const {
+        return Future<Result>{entry(call, arguments...), decode};
     }
 };
 
-/// Runs `compiled(request)`, whose results are each an `Element`, and returns the future that `options` ask for.
-template <class Element, class Result, Backend B, class Compiled, class... Options>
-auto call_decoded(const Reducer<B>& reducer, Decode<Result> decode, const Compiled& compiled, Options... options) {
+/// A call whose results are each an `Element`. They make up a `Result`, unless `options` have an `Into`.
+template <class Element, bool MayBeUnrounded = false, class Result, class... Options>
+auto call_for_many(const AnyReducer& reducer, const char* name, [[maybe_unused]] Decode<Result> decode,
+                   Options... options) {
     constexpr int accuracies = (0 + ... + int{is_accuracy<Options>});
     constexpr int destinations = (0 + ... + int{is_into<Options>});
     static_assert(accuracies <= 1 && destinations <= 1, "sumac: a call takes at most one accuracy and one Into");
     static_assert(accuracies == 0 || !Integer<Element>, "sumac: an integer sum takes no floating-point accuracy");
+    static_assert(MayBeUnrounded || !(is_unrounded<Options> || ...),
+                  "sumac: only sum, norm_squared and the dots of two vectors take unrounded");
     static_assert(((!is_into<Options> || std::same_as<Options, Into<Element>>) && ...),
                   "sumac: Into must point to the type of the call's result");
-
-    Request request{reducer.options().accuracy};
-    (request.take(options), ...);
+    Call call = reducer.call(name);
+    (take_option(call, options), ...);
     if constexpr (destinations == 0) {
-        return Future<Result>{compiled(request), decode};
+        return TypedCall<Result>{call, decode};
     } else {
-        return Future<void>{compiled(request)};
+        return TypedCall<void>{call};
     }
 }
 
-template <class... Options>
-consteval bool require_rounded() {
-    static_assert(!(is_unrounded<Options> || ...),
-                  "sumac: only sum, norm_squared and the dots of two vectors take unrounded");
-    return true;
+/// A call with one `Result`.
+template <class Result, class... Options>
+auto call_for(const AnyReducer& reducer, const char* name, Options... options) {
+    return call_for_many<Result>(reducer, name, Decode<Result>{}, options...);
 }
 
-/// The same for one `Result`.
-template <class Result, Backend B, class Compiled, class... Options>
-auto call_rounded(const Reducer<B>& reducer, const Compiled& compiled, Options... options) {
-    static_assert(require_rounded<Options...>());
-    return call_decoded<Result>(reducer, Decode<Result>{}, compiled, options...);
-}
-
-/// The same for one sum, which is a `Rounded` unless `options` ask for it unrounded.
-template <class Rounded, Backend B, class Compiled, class... Options>
-auto call_compiled(const Reducer<B>& reducer, const Compiled& compiled, Options... options) {
+/// A call with one sum, which is a `Rounded` unless `options` ask for it unrounded.
+template <class Rounded, class... Options>
+auto call_for_sum(const AnyReducer& reducer, const char* name, Options... options) {
     using Part = std::conditional_t<(std::same_as<Options, Unrounded<Accuracy::exact>> || ...), ExactSum, DoubleDouble>;
     using Whole = std::conditional_t<Complex<Rounded>, Parts<Part>, Part>;
     using Result = std::conditional_t<(is_unrounded<Options> || ...) && !Integer<Rounded>, Whole, Rounded>;
-    return call_decoded<Result>(reducer, Decode<Result>{}, compiled, options...);
+    return call_for_many<Result, true>(reducer, name, Decode<Result>{}, options...);
 }
 
 }  // namespace detail

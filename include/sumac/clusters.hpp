@@ -34,53 +34,32 @@ concept ClusterCounts = Range<R> && (std::same_as<ElementOf<R>, Census> || std::
 
 namespace detail {
 
-/// Labels, and how many each lattice has, with their types erased.
+/// Labels, and how many each lattice has.
 struct Labeled {
-    const char* call;
-    ArrayView labels;
+    const ArrayView& labels;
     bool is_batch;
     VectorView counts;  // each element starts with its count
 };
 
-struct Field {
-    enum class Kind : std::uint8_t { real, complex, signed_integer, unsigned_integer };
+namespace entry {
+FutureHandle cluster_shapes(const Call& call, const Labeled& labeled);
+FutureHandle cluster_sums(const Call& call, const Labeled& labeled, const ArrayView& field);
+}  // namespace entry
 
-    ArrayView grid;
-    Kind kind;
-};
-
-template <class T>
-constexpr Field::Kind field_kind() {
-    if (Scalar<T>) return Real<T> ? Field::Kind::real : Field::Kind::complex;
-    return std::is_signed_v<T> ? Field::Kind::signed_integer : Field::Kind::unsigned_integer;
-}
-
-template <Backend B>
-struct CompiledClusters {
-    static FutureHandle shapes(Reducer<B>& reducer, const Labeled& labeled, const Destination& destination);
-    static FutureHandle sums(Reducer<B>& reducer, const Labeled& labeled, const Field& field,
-                             const Destination& destination);
-};
-
-template <std::size_t Rank, Backend B, class... Options>
-auto call_cluster_shapes(Reducer<B>& reducer, const Labeled& labeled, Options... options) {
+template <std::size_t Rank, class... Options>
+auto call_cluster_shapes(const AnyReducer& reducer, const char* name, const Labeled& labeled, Options... options) {
     static_assert(!(is_accuracy<Options> || ...), "sumac: the shapes of clusters take no floating-point accuracy");
-    const auto compiled = [&](const Request& request) {
-        return CompiledClusters<B>::shapes(reducer, labeled, request.destination);
-    };
-    return call_decoded<ClusterShape<Rank>>(reducer, Decode<std::vector<ClusterShape<Rank>>>{}, compiled, options...);
+    return call_for_many<ClusterShape<Rank>>(reducer, name, Decode<std::vector<ClusterShape<Rank>>>{}, options...)(
+        entry::cluster_shapes, labeled);
 }
 
-template <Backend B, class G, class... Options>
-auto call_cluster_sums(Reducer<B>& reducer, const Labeled& labeled, const G& field, Options... options) {
+template <class G, class... Options>
+auto call_cluster_sums(const AnyReducer& reducer, const char* name, const Labeled& labeled, const G& field,
+                       Options... options) {
     using T = typename G::value_type;
     static_assert(Scalar<T> || Integer<T>, "sumac: a field is real, complex or integer");
-    static_assert(require_rounded<Options...>());
-    const auto compiled = [&](const Request& request) {
-        return CompiledClusters<B>::sums(reducer, labeled, {view_of("field", field), field_kind<T>()},
-                                         request.destination);
-    };
-    return call_decoded<Wide<T>>(reducer, Decode<std::vector<Wide<T>>>{}, compiled, options...);
+    return call_for_many<Wide<T>>(reducer, name, Decode<std::vector<Wide<T>>>{}, options...)(
+        entry::cluster_sums, labeled, view_of("field", field));
 }
 
 }  // namespace detail
@@ -90,7 +69,7 @@ auto call_cluster_sums(Reducer<B>& reducer, const Labeled& labeled, const G& fie
 template <Backend B, SiteGrid Labels, CallOption... Options>
 auto cluster_shapes(Reducer<B>& reducer, const Labels& labels, std::int64_t count, Options... options) {
     return detail::call_cluster_shapes<Labels::rank()>(
-        reducer, {"cluster_shapes", detail::label_operand(labels), false, detail::view_of("count", &count, 1)},
+        reducer, "cluster_shapes", {detail::label_view(labels), false, detail::view_of("count", &count, 1)},
         options...);
 }
 
@@ -99,25 +78,25 @@ auto cluster_shapes(Reducer<B>& reducer, const Labels& labels, std::int64_t coun
 template <Backend B, SiteGrid Labels, SiteGrid Field, CallOption... Options>
 auto cluster_sums(Reducer<B>& reducer, const Labels& labels, std::int64_t count, const Field& field,
                   Options... options) {
-    return detail::call_cluster_sums(
-        reducer, {"cluster_sums", detail::label_operand(labels), false, detail::view_of("count", &count, 1)}, field,
-        options...);
+    return detail::call_cluster_sums(reducer, "cluster_sums",
+                                     {detail::label_view(labels), false, detail::view_of("count", &count, 1)}, field,
+                                     options...);
 }
 
 /// The same two for a batch. The results of one lattice follow those of the one before.
 template <Backend B, SiteGrid<1> Labels, ClusterCounts Counts, CallOption... Options>
 auto cluster_shapes_batch(Reducer<B>& reducer, const Labels& labels, const Counts& counts, Options... options) {
     return detail::call_cluster_shapes<Labels::rank() - 1>(
-        reducer, {"cluster_shapes_batch", detail::label_operand(labels), true, detail::view_of("counts", counts)},
+        reducer, "cluster_shapes_batch", {detail::label_view(labels), true, detail::view_of("counts", counts)},
         options...);
 }
 
 template <Backend B, SiteGrid<1> Labels, ClusterCounts Counts, SiteGrid<1> Field, CallOption... Options>
 auto cluster_sums_batch(Reducer<B>& reducer, const Labels& labels, const Counts& counts, const Field& field,
                         Options... options) {
-    return detail::call_cluster_sums(
-        reducer, {"cluster_sums_batch", detail::label_operand(labels), true, detail::view_of("counts", counts)}, field,
-        options...);
+    return detail::call_cluster_sums(reducer, "cluster_sums_batch",
+                                     {detail::label_view(labels), true, detail::view_of("counts", counts)}, field,
+                                     options...);
 }
 
 }  // namespace sumac

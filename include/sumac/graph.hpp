@@ -9,30 +9,12 @@
 #include <type_traits>
 #include <utility>
 
-#include <sumac/detail/cuda/driver_context.hpp>
+#include <sumac/detail/cuda/graph.hpp>
 #include <sumac/reducer.hpp>
 #include <sumac/replays.hpp>
 
-struct CUgraphExec_st;
-
 namespace sumac {
 namespace detail {
-
-/// An instantiated CUDA graph of the work that `body` queues on the context's stream.
-class CudaGraph {
-public:
-    CudaGraph(const std::shared_ptr<CudaContext>& context, const std::function<void()>& body);
-    void launch() const;
-
-private:
-    struct Destroy {
-        DriverContext driver_context;
-        void operator()(CUgraphExec_st* graph) const noexcept;
-    };
-
-    std::weak_ptr<CudaContext> context_;
-    std::unique_ptr<CUgraphExec_st, Destroy> graph_;
-};
 
 template <class T>
 inline constexpr bool is_future = false;
@@ -98,11 +80,17 @@ public:
         if (!body_) throw InvalidArgument{"Graph", "the graph was moved from"};
         const auto context = context_.lock();
         if (!context) throw InvalidArgument{"Graph", "the reducer is gone"};
-        return detail::run_call(*context, "Graph::launch", *body_);
+        if constexpr (std::is_void_v<Returned>) {
+            detail::run_call(*context, "Graph::launch", *body_);
+        } else {
+            Returned future;
+            detail::run_call(*context, "Graph::launch", [&] { future = (*body_)(); });
+            return future;
+        }
     }
 
 private:
-    std::weak_ptr<detail::CpuContext> context_;
+    std::weak_ptr<detail::Context> context_;
     std::unique_ptr<std::function<Returned()>> body_;
 };
 

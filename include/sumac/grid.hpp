@@ -1,14 +1,10 @@
 // The matrices, lattices and images that calls accept, as mdspans.
 #pragma once
 
-#include <array>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <type_traits>
-
-#include <cuda/std/mdspan>
 
 #include <sumac/range.hpp>
 
@@ -25,16 +21,6 @@ concept Grid = requires(const G& grid) {
 
 namespace detail {
 
-struct Axis {
-    std::int64_t extent;
-    std::int64_t stride;
-};
-
-template <Grid G>
-Axis axis_of(const G& grid, std::size_t axis) {
-    return {static_cast<std::int64_t>(grid.extent(axis)), static_cast<std::int64_t>(grid.stride(axis))};
-}
-
 template <class T>
 auto strided(T* data, Axis rows, Axis columns) {
     using Extents = cuda::std::dextents<std::int64_t, 2>;
@@ -45,47 +31,15 @@ auto strided(T* data, Axis rows, Axis columns) {
                                                                    {Extents{rows.extent, columns.extent}, strides}};
 }
 
-/// Where a grid's elements start, with a size that the checks fill in.
-template <Grid G>
-VectorView origin_of(const char* name, const G& grid) {
-    return view_of(name, grid.data_handle(), 0);
-}
-
-/// A grid of the caller's, with its type erased.
-struct ArrayView {
-    VectorView origin;
-    std::size_t rank;
-    std::array<Axis, 5> room;
-
-    [[nodiscard]] std::span<const Axis> axes() const { return std::span{room}.first(rank); }
-};
-
 template <Grid G>
 ArrayView view_of(const char* name, const G& grid) {
-    ArrayView erased{origin_of(name, grid), G::rank(), {}};
-    for (std::size_t k = 0; k < G::rank(); ++k) erased.room[k] = axis_of(grid, k);
-    return erased;
+    static_assert(G::rank() <= ArrayView::most_axes, "sumac: an array has at most 64 axes");
+    ArrayView view{view_of(name, grid.data_handle(), 0)};
+    for (std::size_t k = 0; k < G::rank(); ++k) {
+        view.add_axis({static_cast<std::int64_t>(grid.extent(k)), static_cast<std::int64_t>(grid.stride(k))});
+    }
+    return view;
 }
-
-/// Throws `InvalidArgument` unless the grids have the same extents.
-void require_same_shape(const char* call, const ArrayView& a, const ArrayView& b);
-
-/// Returns the grid's elements. Throws `InvalidArgument` if an extent passes `longest`, or their product `most`.
-std::int64_t require_sites(const char* call, const ArrayView& grid, std::int64_t longest, std::int64_t most);
-
-/// The grid's origin, with the size that reaches its last element.
-/// Throws `InvalidArgument` unless the last axis is contiguous and the others are in order, with or without padding.
-VectorView spanning_rows(const char* call, const ArrayView& grid);
-
-/// `origin` with the size that reaches the end of the last of `across.extent` runs, each along `along`.
-/// Throws `InvalidArgument` unless each run is contiguous, and the runs are in order and apart.
-VectorView spanning_runs(const char* call, VectorView origin, const char* runs, Axis across, Axis along);
-
-/// Throws `InvalidArgument` unless `axis` is one of a field's `rank` axes, other than the last.
-void require_lattice_axis(const char* call, std::int64_t axis, std::int64_t rank);
-
-/// `spanning_runs` for a grid whose last axis runs fastest, with no gaps.
-VectorView spanning_dense(const char* call, VectorView origin, std::span<const Axis> axes);
 
 }  // namespace detail
 

@@ -23,49 +23,39 @@ struct ImageSums {
     friend bool operator==(const ImageSums&, const ImageSums&) = default;
 };
 
-namespace detail {
+namespace detail::entry {
 
-template <Backend B>
-struct CompiledImageSums {
-    /// All of `ImageSums`, or `only` that member of it.
-    static FutureHandle run(Reducer<B>& reducer, const char* call, const VectorView& origin, Axis rows, Axis columns,
-                            std::optional<int> only, const Request& request);
-};
+/// All of `ImageSums`, or `only` that member of it.
+FutureHandle image_sums(const Call& call, const ArrayView& image, std::optional<int> only);
 
-template <class Result, Backend B, class G, class... Options>
-auto call_image_sums(Reducer<B>& reducer, const char* call, const G& image, std::optional<int> only,
-                     Options... options) {
-    static_assert(!(is_accuracy<Options> || ...), "sumac: an integer sum takes no floating-point accuracy");
-    const auto compiled = [&](const Request& request) {
-        return CompiledImageSums<B>::run(reducer, call, origin_of("the image", image), axis_of(image, 0),
-                                         axis_of(image, 1), only, request);
-    };
-    return call_rounded<Result>(reducer, compiled, options...);
-}
-
-}  // namespace detail
+}  // namespace detail::entry
 
 /// All three sums from one pass, as a `Future<ImageSums>`. Each extent is below 2^31, and there are at most 2^36
 /// pixels.
 template <Backend B, Image G, CallOption... Options>
 auto image_sums(Reducer<B>& reducer, const G& image, Options... options) {
-    return detail::call_image_sums<ImageSums>(reducer, "image_sums", image, std::nullopt, options...);
+    static_assert(!(detail::is_accuracy<Options> || ...), "sumac: an integer sum takes no floating-point accuracy");
+    return detail::call_for<ImageSums>(reducer, "image_sums", options...)(
+        detail::entry::image_sums, detail::view_of("the image", image), std::nullopt);
 }
 
 /// Each of these gives the member of its name, as a `Future<std::uint64_t>`.
 template <Backend B, Image G, CallOption... Options>
 auto word_sum(Reducer<B>& reducer, const G& image, Options... options) {
-    return detail::call_image_sums<std::uint64_t>(reducer, "word_sum", image, 0, options...);
+    return detail::call_for<std::uint64_t>(reducer, "word_sum", options...)(detail::entry::image_sums,
+                                                                            detail::view_of("the image", image), 0);
 }
 
 template <Backend B, Image G, CallOption... Options>
 auto solid_pixels(Reducer<B>& reducer, const G& image, Options... options) {
-    return detail::call_image_sums<std::uint64_t>(reducer, "solid_pixels", image, 1, options...);
+    return detail::call_for<std::uint64_t>(reducer, "solid_pixels", options...)(detail::entry::image_sums,
+                                                                                detail::view_of("the image", image), 1);
 }
 
 template <Backend B, Image G, CallOption... Options>
 auto solid_grey_sum(Reducer<B>& reducer, const G& image, Options... options) {
-    return detail::call_image_sums<std::uint64_t>(reducer, "solid_grey_sum", image, 2, options...);
+    return detail::call_for<std::uint64_t>(reducer, "solid_grey_sum", options...)(
+        detail::entry::image_sums, detail::view_of("the image", image), 2);
 }
 
 }  // namespace sumac

@@ -1,10 +1,10 @@
 // Labels the clusters of a lattice, or of a batch of lattices. It is compiled into the library.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <type_traits>
 #include <vector>
 
@@ -71,29 +71,26 @@ concept SiteGrid = Grid<G> && G::rank() >= Outer + 2 && G::rank() <= Outer + 4;
 namespace detail {
 
 template <class Labels>
-ArrayView label_operand(const Labels& labels) {
+ArrayView label_view(const Labels& labels) {
     static_assert(Integer<typename Labels::value_type> && sizeof(typename Labels::value_type) == 4,
                   "sumac: labels are integers of 32 bits");
     return view_of("labels", labels);
 }
 
-/// A call to `label` or `label_batch`, with its types erased.
+/// The arguments of `label` or `label_batch`.
 struct Labeling {
-    const char* call;
-    ArrayView sites;
-    ArrayView labels;
-    Join join;
-    Connectivity connectivity;
-    std::span<const bool> periodic;
-    Numbering numbering;
-    bool sizes;
-    bool percolation;
+    const ArrayView& sites;
+    const ArrayView& labels;
+    bool is_batch;
+    LabelOptions<4> how;
+
+    /// That of one lattice.
+    [[nodiscard]] std::size_t rank() const { return sites.rank - (is_batch ? 1 : 0); }
 };
 
-template <Backend B>
-struct CompiledLabel {
-    static FutureHandle run(Reducer<B>& reducer, const Labeling& labeling, const Destination& destination);
-};
+namespace entry {
+FutureHandle label(const Call& call, const Labeling& labeling);
+}  // namespace entry
 
 template <class Result, Backend B, class Sites, class Labels, std::size_t Rank, class... Options>
 auto call_label(Reducer<B>& reducer, const char* call, const Sites& sites, const Labels& labels,
@@ -106,13 +103,10 @@ auto call_label(Reducer<B>& reducer, const char* call, const Sites& sites, const
     static_assert(!(is_accuracy<Options> || ...), "sumac: labeling takes no floating-point accuracy");
     if (std::same_as<Site, bool> && how.join == Join::bonds)
         throw InvalidArgument{call, "bonds need a bit for each axis, and a bool has only one"};
-    const auto compiled = [&](const Request& request) {
-        return CompiledLabel<B>::run(reducer,
-                                     {call, view_of("sites", sites), label_operand(labels), how.join, how.connectivity,
-                                      how.periodic.along, how.numbering, how.sizes, how.percolation},
-                                     request.destination);
-    };
-    return call_decoded<Census>(reducer, Decode<Result>{}, compiled, options...);
+    LabelOptions<4> padded{how.join, how.connectivity, {}, how.numbering, how.sizes, how.percolation};
+    std::ranges::copy(how.periodic.along, padded.periodic.along.begin());
+    return call_for_many<Census>(reducer, call, Decode<Result>{}, options...)(
+        entry::label, Labeling{view_of("sites", sites), label_view(labels), Sites::rank() != Rank, padded});
 }
 
 }  // namespace detail

@@ -48,35 +48,31 @@ concept Plane = StencilInput<G> && G::rank() == 2 && Real<typename G::value_type
 template <class G, class In>
 concept OutputPlane = StencilOutput<G, In> && std::same_as<typename G::value_type, typename In::value_type>;
 
-namespace detail {
+namespace detail::entry {
 
-template <Backend B, class T>
-struct CompiledNinePoint {
-    static void sweep(Reducer<B>& reducer, const NinePoint<T>& weights, const ArrayView& in, const ArrayView& out,
-                      const Boundaries<2>& boundaries);
-    static FutureHandle reduce(Reducer<B>& reducer, const NinePoint<T>& weights, const ArrayView& in,
-                               const ArrayView& out, const Boundaries<2>& boundaries, const Request& request);
-};
+/// The three `weights` are doubles, or have the grids' type.
+void nine_point(const Call& call, const VectorView& weights, const ArrayView& in, const ArrayView& out,
+                const Boundaries<2>& boundaries);
+FutureHandle nine_point_sums(const Call& call, const VectorView& weights, const ArrayView& in, const ArrayView& out,
+                             const Boundaries<2>& boundaries);
 
-}  // namespace detail
+}  // namespace detail::entry
 
 /// out = centre in + edge (the edge neighbours) + corner (the corners). Later work on the reducer's stream sees it.
 template <Backend B, Plane In, OutputPlane<In> Out>
 void nine_point(Reducer<B>& reducer, const NinePoint<typename In::value_type>& weights, const In& in, const Out& out,
                 const Boundaries<2>& boundaries = {}) {
-    detail::CompiledNinePoint<B, typename In::value_type>::sweep(reducer, weights, detail::view_of("in", in),
-                                                                 detail::view_of("out", out), boundaries);
+    detail::entry::nine_point(reducer.call("nine_point"), detail::view_of("weights", &weights.centre, 3),
+                              detail::view_of("in", in), detail::view_of("out", out), boundaries);
 }
 
 /// The same, and a `Future<NinePointSums>` from the same pass.
 template <Backend B, Plane In, OutputPlane<In> Out, CallOption... Options>
 auto nine_point_sums(Reducer<B>& reducer, const NinePoint<typename In::value_type>& weights, const In& in,
                      const Out& out, const Boundaries<2>& boundaries, Options... options) {
-    const auto compiled = [&](const detail::Request& request) {
-        return detail::CompiledNinePoint<B, typename In::value_type>::reduce(
-            reducer, weights, detail::view_of("in", in), detail::view_of("out", out), boundaries, request);
-    };
-    return detail::call_rounded<NinePointSums>(reducer, compiled, options...);
+    return detail::call_for<NinePointSums>(reducer, "nine_point_sums", options...)(
+        detail::entry::nine_point_sums, detail::view_of("weights", &weights.centre, 3), detail::view_of("in", in),
+        detail::view_of("out", out), boundaries);
 }
 
 template <Backend B, Plane In, OutputPlane<In> Out, CallOption... Options>

@@ -62,35 +62,14 @@ struct FunctorTable {
     [[nodiscard]] SUMAC_HOST_DEVICE Column column(std::int64_t /*group*/, int k) const { return {{n}, functor, k}; }
 };
 
-/// Reduces the terms of `functor` over all ranks, once `check()` has passed on this one.
-template <Backend B, class Check, class Op, class Functor>
-FutureHandle reduce_checked(Reducer<B>& reducer, const char* call, const Check& check, std::int64_t n, const Op& op,
-                            const Functor& functor, const Destination& destination) {
-    return over_ranks(reducer, call, op, destination, [&](const Destination& to) {
-        check();
-        return reduce_indices(reducer.context(), call, n, op, functor, to);
-    });
-}
-
-/// The one sweep of a call that has no result, once `check()` has passed.
-template <Backend B, class Check, class Functor>
-void update(Reducer<B>& reducer, const char* call, const Check& check, std::int64_t n, const Functor& functor) {
-    run_call(reducer.context(), call, [&] {
-        check();
-        for_each_index(reducer.context(), call, n, functor);
-    });
-}
-
-/// The check of a call on a caller's functor, which may write anywhere.
-template <Backend B, class Functor>
-auto check_functor(Reducer<B>& reducer, const char* call, std::int64_t n, const Functor& functor) {
-    return [&reducer, &functor, call, n] {
-        require_count(call, "n", n);
-        if (n - 1 > INT32_MAX && (n - 1) >> index_bits_of(reducer.context(), call, functor) != 0) {
-            throw InvalidArgument{call, "n is " + std::to_string(n) + ", and the functor's index has only 32 bits"};
-        }
-        reducer.context().queue().expect_host_visible_writes();
-    };
+/// The checks of a call on a caller's functor, which may write anywhere.
+template <class Context, class Functor>
+void check_functor(Context& context, const char* call, std::int64_t n, const Functor& functor) {
+    require_count(call, "n", n);
+    if (n - 1 > INT32_MAX && (n - 1) >> index_bits_of(context, call, functor) != 0) {
+        throw InvalidArgument{call, "n is " + std::to_string(n) + ", and the functor's index has only 32 bits"};
+    }
+    context.queue().expect_host_visible_writes();
 }
 
 /// A GPU's kernel looks at the term for itself.
@@ -105,11 +84,14 @@ constexpr bool gives_terms() {
 
 template <Backend B, class Op, class Functor>
 FutureHandle reduce_functor(Reducer<B>& reducer, std::int64_t n, const Op& op, const Functor& functor,
-                            const Destination& destination) {
+                            std::optional<VectorView> into) {
     if constexpr (gives_terms<B, Functor>()) {
-        const auto check = check_functor(reducer, "reduce", n, functor);
-        return with_reducer_accuracy("reduce", reducer.options().accuracy, op, [&](const auto& named) {
-            return reduce_checked(reducer, "reduce", check, n, named, functor, destination);
+        const Call call = reducer.call("reduce", into);
+        return with_reducer_accuracy(call.name, call.accuracy, op, [&](const auto& named) {
+            return run_reduction_on<B>(call, named, [&](const Delivery& delivery) {
+                check_functor(reducer.context(), call.name, n, functor);
+                return reduce_indices(reducer.context(), call.name, n, named, functor, delivery);
+            });
         });
     } else {
         return {};
@@ -118,19 +100,19 @@ FutureHandle reduce_functor(Reducer<B>& reducer, std::int64_t n, const Op& op, c
 
 template <Backend B, class Op, class Functor>
 FutureHandle reduce_array(Reducer<B>& reducer, std::int64_t n, const DynamicArray<Op>& array, const Functor& functor,
-                          const Destination& destination) {
+                          std::optional<VectorView> into) {
     require_within("reduce", "the width", array.width, 0, most_results);
     // Four columns of doubles use whole sectors of memory, whether it runs along i or along k.
     const TableShape shape{.width = array.width, .n = n, .side_by_side = 4};
     if constexpr (takes_index_and_column<Functor>()) {
-        const auto check = check_functor(reducer, "reduce", n, functor);
-        const FunctorTable<Functor> table{functor, n};
-        return with_reducer_accuracy("reduce", reducer.options().accuracy, array.op, [&](const auto& op) {
-            const auto here = [&](const Destination& to) {
-                check();
-                return reduce_table(reducer.context(), "reduce", shape, op, table, to);
+        const Call call = reducer.call("reduce", into);
+        return with_reducer_accuracy(call.name, call.accuracy, array.op, [&](const auto& op) {
+            const auto here = [&](const Delivery& delivery) {
+                check_functor(reducer.context(), call.name, n, functor);
+                return reduce_table(reducer.context(), call.name, shape, op, FunctorTable<Functor>{functor, n},
+                                    delivery);
             };
-            return over_ranks(reducer, "reduce", op, destination, here, InOrder{array.width});
+            return run_reduction(call, op, here, InOrder{array.width});
         });
     } else {
         return {};
@@ -150,7 +132,7 @@ Future<ResultOf<Op>> reduce(Reducer<B>& reducer, std::int64_t n, const Op& op, c
 template <Backend B, Operation Op, class Functor>
 Future<void> reduce(Reducer<B>& reducer, std::int64_t n, const Op& op, const Functor& functor,
                     Into<ResultOf<Op>> into) {
-    return Future<void>{detail::reduce_functor(reducer, n, op, functor, detail::Destination{into})};
+    return Future<void>{detail::reduce_functor(reducer, n, op, functor, detail::view_of(into))};
 }
 
 /// Calls `functor(i, k)` exactly once for each i below `n` and each `int` k below the array's width, which is at most
@@ -165,7 +147,7 @@ Future<std::vector<ResultOf<Op>>> reduce(Reducer<B>& reducer, std::int64_t n, co
 template <Backend B, Operation Op, class Functor>
 Future<void> reduce(Reducer<B>& reducer, std::int64_t n, const DynamicArray<Op>& array, const Functor& functor,
                     Into<ResultOf<Op>> into) {
-    return Future<void>{detail::reduce_array(reducer, n, array, functor, detail::Destination{into})};
+    return Future<void>{detail::reduce_array(reducer, n, array, functor, detail::view_of(into))};
 }
 
 /// Only to say what `op` lacks.
@@ -180,7 +162,10 @@ Future<int> reduce(Reducer<B>& /*reducer*/, std::int64_t /*n*/, const Op& /*op*/
 template <Backend B, class Functor>
 void for_each(Reducer<B>& reducer, std::int64_t n, const Functor& functor) {
     if constexpr (detail::takes_index<Functor>()) {
-        detail::update(reducer, "for_each", detail::check_functor(reducer, "for_each", n, functor), n, functor);
+        detail::run_call(reducer.context(), "for_each", [&] {
+            detail::check_functor(reducer.context(), "for_each", n, functor);
+            for_each_index(reducer.context(), "for_each", n, functor);
+        });
     }
 }
 

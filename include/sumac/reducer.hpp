@@ -3,7 +3,6 @@
 
 #include <concepts>
 #include <cstdint>
-#include <exception>
 #include <memory>
 #include <optional>
 #include <type_traits>
@@ -23,7 +22,6 @@
 #include <sumac/detail/ops/requirements.hpp>
 #include <sumac/detail/ops/unnamed_accuracy.hpp>
 #include <sumac/detail/runtime/call.hpp>
-#include <sumac/detail/runtime/context.hpp>
 #include <sumac/error.hpp>
 #include <sumac/future.hpp>
 #include <sumac/range.hpp>
@@ -55,6 +53,82 @@ struct AnyShape {
     std::optional<SharedBytes> shared_limit{};
 };
 
+/// All of a `Reducer` that is the same on both back ends. The bindings hold one of these.
+class AnyReducer {
+public:
+    /// Moves the reducer for `local()` to the heap, in the type that the caller will want back.
+    using MakeLocal = std::shared_ptr<AnyReducer> (*)(AnyReducer&&);
+
+    AnyReducer(const AnyBackend& backend, ReducerOptions options, MakeLocal make_local);
+
+    [[nodiscard]] const ReducerOptions& options() const { return options_; }
+
+    /// This rank's number, and how many there are: 0 and 1 without a communicator.
+    [[nodiscard]] int rank() const { return exchange_ ? exchange_->channel().rank() : 0; }
+    [[nodiscard]] int ranks() const { return exchange_ ? exchange_->channel().ranks() : 1; }
+
+    /// Posts the collectives of all calls so far. It waits for this rank's kernels, and never for another rank.
+    /// Call it before you block on other ranks in any way but through this reducer's futures.
+    void flush();
+
+    /// Flushes, and waits until all work on the back end's stream has ended. If a call that wrote to memory has failed
+    /// with no future to say so, it throws that error, once.
+    void synchronize();
+
+    /// Loads the kernels of Sumac and of every source file that includes it. CUDA otherwise loads each at its first
+    /// launch, which then waits for all kernels that are running, on any stream. On `Cpu` it does nothing.
+    void load_kernels();
+
+    /// The rest are for Sumac's own calls.
+    [[nodiscard]] Call call(const char* name, std::optional<VectorView> into = {}) const {
+        return {.name = name,
+                .context = *shared_context(),
+                .exchange = exchange_.get(),
+                .accuracy = options_.accuracy,
+                .into = into};
+    }
+
+    [[nodiscard]] AnyBackend any_backend() const;
+    [[nodiscard]] AnyReducer& any_local() { return local_ ? *local_ : *this; }
+    [[nodiscard]] std::weak_ptr<void> watch() { return lifetime_.watch(); }
+
+    [[nodiscard]] const std::shared_ptr<Context>& shared_context() const {
+        if (!context_) throw InvalidArgument{"Reducer", "the reducer was moved from"};
+        return context_;
+    }
+
+private:
+    AnyReducer(std::shared_ptr<Context> context, ReducerOptions options)
+        : context_{std::move(context)}, options_{std::move(options)} {}
+
+    std::unique_ptr<Exchange> exchange_;  // null on one rank
+    std::shared_ptr<Context> context_;
+    ReducerOptions options_;
+    std::shared_ptr<AnyReducer> local_;
+    Lifetime lifetime_;
+};
+
+template <Backend B>
+using ContextOf = std::conditional_t<std::same_as<B, Cuda>, CudaContext, CpuContext>;
+
+/// `run_reduction` for a caller's operation. An epilogue that may touch a GPU's memory cannot run where the ranks
+/// merge.
+template <Backend B, class Op>
+FutureHandle run_reduction_on(const Call& call, const Op& op, StartReduction start, const InOrder& layout = {}) {
+    if constexpr (std::same_as<B, Cuda> && EpilogueTraits<Op>::touches_memory) {
+        const OpEraser<typename EpilogueTraits<Op>::Inner, InOrder> inner{op, layout};
+        ErasedOp erased = inner.erased(call.name);
+        erased.result_bytes = sizeof(ResultOf<Op>);
+        const auto on_device = [&](std::span<const std::byte> merged, const Delivery& delivery) {
+            return run_epilogue_on_device(static_cast<CudaContext&>(call.context), call.name, op, merged, delivery);
+        };
+        const StartEpilogue epilogue{on_device};
+        return run_erased_reduction(call, erased, start, &epilogue);
+    } else {
+        return run_reduction(call, op, start, layout);
+    }
+}
+
 }  // namespace detail
 
 /// `{.blocks = b}`: one reduction, fed by a grid of `b` blocks.
@@ -78,61 +152,16 @@ struct ManyReductions {
 /// With a communicator, all its ranks make the reducer together, and then make the same reductions in the same order,
 /// each with the same operation and number of results.
 template <Backend B>
-class Reducer {
+class Reducer : public detail::AnyReducer {
 public:
-    using Context = std::conditional_t<std::same_as<B, Cuda>, detail::CudaContext, detail::CpuContext>;
-
     /// Throws `CudaError` if `B` is `Cuda` and there is no GPU. If it fails on one rank, it throws on all.
-    explicit Reducer(B backend = {}, ReducerOptions options = {}) : options_{std::move(options)} {
-        constexpr const char* call = "Reducer";
-        exchange_ = detail::allocating(call, [&] { return detail::Exchange::open(options_.communicator.get()); });
-        std::exception_ptr failure;
-        try {
-            detail::allocating(call, [&] {
-                context_ = std::make_shared<Context>(backend, options_.completion);
-                if (!exchange_) return;
-                local_.reset(new Reducer{context_, {options_.accuracy, options_.completion}});
-                exchange_->attach({context_, &context_->queue()});
-                // A kernel that waits for another rank would otherwise hold up the first call of each kind.
-                load_kernels();
-            });
-        } catch (...) {
-            if (!exchange_) throw;
-            failure = std::current_exception();
-        }
-        if (exchange_) detail::allocating(call, [&] { exchange_->agree(call, failure); });
-    }
+    explicit Reducer(B backend = {}, ReducerOptions options = {})
+        : AnyReducer{backend, std::move(options), make_local} {}
 
     [[nodiscard]] B backend() const { return context().backend(); }
-    [[nodiscard]] const ReducerOptions& options() const { return options_; }
-
-    /// This rank's number, and how many there are: 0 and 1 without a communicator.
-    [[nodiscard]] int rank() const { return exchange_ ? exchange_->channel().rank() : 0; }
-    [[nodiscard]] int ranks() const { return exchange_ ? exchange_->channel().ranks() : 1; }
 
     /// This reducer with no communicator: its calls share the stream, and stay on this rank.
-    [[nodiscard]] Reducer& local() { return local_ ? *local_ : *this; }
-
-    /// Posts the collectives of all calls so far. It waits for this rank's kernels, and never for another rank.
-    /// Call it before you block on other ranks in any way but through this reducer's futures.
-    void flush() {
-        if (exchange_) detail::run_call(context(), "flush", [&] { exchange_->flush(); });
-    }
-
-    /// Flushes, and waits until all work on the back end's stream has ended. If a call that wrote to memory has failed
-    /// with no future to say so, it throws that error, once.
-    void synchronize() {
-        detail::run_call(context(), "synchronize", [&] {
-            if (exchange_) exchange_->flush();
-            context().synchronize();
-        });
-    }
-
-    /// Loads the kernels of Sumac and of every source file that includes it. CUDA otherwise loads each at its first
-    /// launch, which then waits for all kernels that are running, on any stream. On `Cpu` it does nothing.
-    void load_kernels() {
-        detail::run_call(context(), "load_kernels", [&] { context().load_kernels("load_kernels"); });
-    }
+    [[nodiscard]] Reducer& local() { return static_cast<Reducer&>(any_local()); }
 
     /// Calls `start(arg)` with a `ReduceArg<Op>`; `start` launches a kernel that takes it, on `arg.stream()`.
     /// For several args in one kernel, call `launch` again inside `start`; only one of them may be global.
@@ -158,7 +187,7 @@ public:
 
     template <Operation Op, class Start, class Shape = ManyReductions>
     Future<void> launch(const Op& op, Shape shape, const Start& start, Into<ResultOf<Op>> into) {
-        return Future<void>{launch_kernel(op, shape, start, detail::Destination{into})};
+        return Future<void>{launch_kernel(op, shape, start, detail::view_of(into))};
     }
 
     /// Only to say what `op` lacks.
@@ -169,55 +198,41 @@ public:
         return {};
     }
 
-    /// These are for Sumac's own calls. There is no exchange on one rank.
-    [[nodiscard]] detail::Exchange* exchange() const { return exchange_.get(); }
-    [[nodiscard]] std::weak_ptr<void> watch() { return lifetime_.watch(); }
-
-    [[nodiscard]] Context& context() const { return *shared_context(); }
-
-    [[nodiscard]] const std::shared_ptr<Context>& shared_context() const {
-        if (!context_) throw InvalidArgument{"Reducer", "the reducer was moved from"};
-        return context_;
+    /// This is for Sumac's own calls.
+    [[nodiscard]] detail::ContextOf<B>& context() const {
+        return static_cast<detail::ContextOf<B>&>(*shared_context());
     }
 
 private:
-    Reducer(std::shared_ptr<Context> context, ReducerOptions options)
-        : context_{std::move(context)}, options_{std::move(options)} {}
+    explicit Reducer(AnyReducer&& local) : AnyReducer{std::move(local)} {}
+
+    static std::shared_ptr<AnyReducer> make_local(AnyReducer&& local) {
+        return std::shared_ptr<Reducer>{new Reducer{std::move(local)}};
+    }
 
     template <class Op, class Start>
     detail::FutureHandle launch_kernel(const Op& op, ManyReductions shape, const Start& start,
-                                       const detail::Destination& destination) {
+                                       std::optional<detail::VectorView> into) {
         static_assert(std::same_as<B, Cuda>, "sumac: launch needs a Reducer<Cuda>; on the CPU, use reduce");
-        const auto here = [&](const detail::Destination& to) { return launch_here(op, shape, start, to); };
-        return detail::over_ranks(*this, "launch", op, destination, here, detail::InOrder{shape.count.value});
+        constexpr const char* name = "launch";
+        const auto here = [&](const detail::Delivery& delivery) {
+            detail::require_named_accuracy<Op>(name, options().accuracy);
+            // NOLINTNEXTLINE(misc-const-correctness): `shared_bytes()` marks it.
+            detail::SharedReservation reservation{name, detail::Split<Op>::sums, shape.shared_limit};
+            auto request = detail::scalar_request<Op>(name, shape.blocks.value, shape.count.value, delivery,
+                                                      reservation.columns());
+            request.shared_behind = reservation.behind();
+            request.fences = true;
+            return context().queue().launch(request, [&](const detail::LaunchParamsOf<Op>& params) {
+                // NOLINTNEXTLINE(misc-const-correctness): `stream()` marks it.
+                detail::LaunchCheck launched{name, backend().stream};
+                start(ReduceArg<Op>{op, params, backend().stream});
+                launched.check();
+                reservation.require_asked(name);
+            });
+        };
+        return detail::run_reduction_on<B>(call(name, into), op, here, {shape.count.value});
     }
-
-    template <class Op, class Start>
-    detail::FutureHandle launch_here(const Op& op, ManyReductions shape, const Start& start,
-                                     const detail::Destination& destination) {
-        detail::require_named_accuracy<Op>("launch", options_.accuracy);
-        detail::LaunchRequest request = detail::request_for<Op>(
-            "launch", shape.blocks.value, shape.count.value,
-            destination.address(context(), "launch", shape.count.value), destination.takes_records);
-        // NOLINTNEXTLINE(misc-const-correctness): `shared_bytes()` marks it.
-        detail::SharedReservation reservation{request.call, request.exact_sums, shape.shared_limit};
-        request.columns = reservation.columns();
-        request.shared_behind = reservation.behind();
-        request.fences = true;
-        return context().queue().launch(request, [&](const detail::LaunchParamsOf<Op>& params) {
-            // NOLINTNEXTLINE(misc-const-correctness): `stream()` marks it.
-            detail::LaunchCheck watch{request.call, backend().stream};
-            start(ReduceArg<Op>{op, params, backend().stream});
-            watch.check();
-            reservation.require_asked(request.call);
-        });
-    }
-
-    std::unique_ptr<detail::Exchange> exchange_;
-    std::shared_ptr<Context> context_;
-    ReducerOptions options_;
-    std::unique_ptr<Reducer> local_;
-    detail::Lifetime lifetime_;
 };
 
 }  // namespace sumac

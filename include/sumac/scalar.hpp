@@ -66,26 +66,6 @@ struct Part<T> {
     using Type = typename T::value_type;
 };
 
-/// The one type that the library compiles for all that share the layout of `T`.
-template <class T>
-struct Store {
-    using Type = T;
-};
-
-template <Complex T>
-struct Store<T> {
-    using Type = std::complex<typename T::value_type>;
-};
-
-template <Integer T>
-struct Store<T> {
-    using Signed = std::conditional_t<sizeof(T) == sizeof(std::int64_t), std::int64_t, std::int32_t>;
-    using Type = std::conditional_t<std::is_signed_v<T>, Signed, std::make_unsigned_t<Signed>>;
-};
-
-template <class T>
-using Stored = typename Store<T>::Type;
-
 /// The reals in one `T`.
 template <class T>
 inline constexpr int parts_in = Complex<T> ? 2 : 1;

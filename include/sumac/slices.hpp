@@ -1,12 +1,11 @@
 // Many sums from one array: by slices of a lattice, by segments, and by keys.
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include <sumac/blas/operands.hpp>
@@ -26,30 +25,13 @@ struct Slab {
     std::int64_t whole;
 };
 
-namespace detail {
+namespace detail::entry {
 
-/// Offsets or keys with their type erased.
-struct Indices {
-    VectorView array;
-    bool is_signed;
-};
+FutureHandle slice_sums(const Call& call, const ArrayView& field, std::int64_t axis, std::optional<Slab> slab);
+FutureHandle segmented_sums(const Call& call, const VectorView& values, const VectorView& offsets);
+FutureHandle keyed_sums(const Call& call, const VectorView& values, const VectorView& keys, std::int64_t count);
 
-template <IndexRange R>
-Indices indices(const char* name, const R& range) {
-    return {view_of(name, range), std::is_signed_v<ElementOf<R>>};
-}
-
-template <Backend B, class T>
-struct CompiledSlices {
-    static FutureHandle slice_sums(Reducer<B>& reducer, const VectorView& origin, std::span<const Axis> axes,
-                                   std::int64_t axis, Slab slab, const Request& request);
-    static FutureHandle segmented_sums(Reducer<B>& reducer, const VectorView& values, const Indices& offsets,
-                                       const Request& request);
-    static FutureHandle keyed_sums(Reducer<B>& reducer, const VectorView& values, const Indices& keys,
-                                   std::int64_t count, const Request& request);
-};
-
-}  // namespace detail
+}  // namespace detail::entry
 
 /// Sums a lattice field over each slice across `axis`, as element (slice, component) of a `Future<Matrix<Wide<T>>>`.
 /// The field's last axis runs over the components of a site, and the last runs fastest in memory, with no gaps.
@@ -63,17 +45,12 @@ auto slice_sums(Reducer<B>& reducer, const Field& field, std::int64_t axis, std:
     using T = typename Field::value_type;
     constexpr auto rank = static_cast<std::int64_t>(Field::rank());
     static_assert(rank >= 2, "sumac: a field has the axes of its lattice, and then one for the components of a site");
-    static_assert(detail::require_rounded<Options...>());
-    detail::require_lattice_axis("slice_sums", axis, rank);
-    std::array<detail::Axis, rank> axes{};
-    for (std::size_t k = 0; k < axes.size(); ++k) axes[k] = detail::axis_of(field, k);
-    const Slab part = slab.value_or(Slab{0, axes[axis].extent});
-    const auto compiled = [&](const detail::Request& request) {
-        return detail::CompiledSlices<B, detail::Stored<T>>::slice_sums(reducer, detail::origin_of("field", field),
-                                                                        axes, axis, part, request);
-    };
-    const detail::Decode<Matrix<Wide<T>>> decode{part.whole, axes.back().extent};
-    return detail::call_decoded<Wide<T>>(reducer, decode, compiled, options...);
+    const detail::ArrayView view = detail::view_of("field", field);
+    // The entry refuses an axis that is out of range.
+    const std::int64_t slices = slab ? slab->whole : view.extent(std::clamp<std::int64_t>(axis, 0, rank - 1));
+    const detail::Decode<Matrix<Wide<T>>> decode{slices, view.extent(rank - 1)};
+    return detail::call_for_many<Wide<T>>(reducer, "slice_sums", decode, options...)(detail::entry::slice_sums, view,
+                                                                                     axis, slab);
 }
 
 template <Backend B, Grid Field, CallOption... Options>
@@ -87,13 +64,9 @@ auto slice_sums(Reducer<B>& reducer, const Field& field, std::int64_t axis, Opti
 /// throws `InvalidArgument`. There are at most 2^24 real sums.
 template <Backend B, Vector X, IndexRange Offsets, CallOption... Options>
 auto segmented_sums(Reducer<B>& reducer, const X& values, const Offsets& offsets, Options... options) {
-    using T = ElementOf<X>;
-    static_assert(detail::require_rounded<Options...>());
-    const auto compiled = [&](const detail::Request& request) {
-        return detail::CompiledSlices<B, detail::Stored<T>>::segmented_sums(
-            reducer, detail::view_of("values", values), detail::indices("offsets", offsets), request);
-    };
-    return detail::call_decoded<Wide<T>>(reducer, detail::Decode<std::vector<Wide<T>>>{}, compiled, options...);
+    using Result = Wide<ElementOf<X>>;
+    return detail::call_for_many<Result>(reducer, "segmented_sums", detail::Decode<std::vector<Result>>{}, options...)(
+        detail::entry::segmented_sums, detail::view_of("values", values), detail::view_of("offsets", offsets));
 }
 
 /// Element k of the `Future<std::vector<Wide<T>>>` is the sum of the values whose key is k. It is exact in every
@@ -102,13 +75,9 @@ auto segmented_sums(Reducer<B>& reducer, const X& values, const Offsets& offsets
 /// takes 1 KiB.
 template <Backend B, Vector X, IndexRange Keys, CallOption... Options>
 auto keyed_sums(Reducer<B>& reducer, const X& values, const Keys& keys, std::int64_t count, Options... options) {
-    using T = ElementOf<X>;
-    static_assert(detail::require_rounded<Options...>());
-    const auto compiled = [&](const detail::Request& request) {
-        return detail::CompiledSlices<B, detail::Stored<T>>::keyed_sums(reducer, detail::view_of("values", values),
-                                                                        detail::indices("keys", keys), count, request);
-    };
-    return detail::call_decoded<Wide<T>>(reducer, detail::Decode<std::vector<Wide<T>>>{}, compiled, options...);
+    using Result = Wide<ElementOf<X>>;
+    return detail::call_for_many<Result>(reducer, "keyed_sums", detail::Decode<std::vector<Result>>{}, options...)(
+        detail::entry::keyed_sums, detail::view_of("values", values), detail::view_of("keys", keys), count);
 }
 
 /// The same two for pointers. There are `segments` + 1 offsets, and `n` keys.

@@ -40,12 +40,23 @@ void sweep_stencil(CudaContext& context, const Arguments&... arguments) {
     reduce_stencil(context, arguments...);
 }
 
+template <class T, class U, int Rank>
+Domain<T, U, Rank> checked_domain(Context& context, const char* call, const ArrayView& in, const ArrayView& out,
+                                  std::span<const Boundary> boundaries, int radius) {
+    Domain<T, U, Rank> domain{
+        static_cast<const T*>(in.origin.data), static_cast<U*>(const_cast<void*>(out.origin.data)), {}};
+    const auto [input, output] = describe_domain(call, in, out, boundaries, radius, domain.axes);
+    context.require_readable(call, input);
+    context.require_accessible(call, output);
+    return domain;
+}
+
 template <int Radius, class In, class Out, class Functor>
 constexpr bool suits_grids() {
     return takes_window<Functor, Window<typename In::value_type, In::rank(), Radius>, typename Out::value_type>();
 }
 
-template <int Radius, class Context, class In, class Out, class Functor>
+template <int Radius, class In, class Out, class Functor>
 auto checked_stencil(Context& context, const In& in, const Out& out, const BoundariesOf<In>& boundaries,
                      const Functor& functor) {
     static_assert(Radius == 1 || Radius == 2, "sumac: a stencil's radius is 1 or 2");
@@ -60,12 +71,12 @@ auto checked_stencil(Context& context, const In& in, const Out& out, const Bound
 
 template <int Radius, Backend B, class In, class Out, class Op, class Functor>
 FutureHandle stencil_over_ranks(Reducer<B>& reducer, const In& in, const Out& out, const BoundariesOf<In>& boundaries,
-                                const Op& op, const Functor& functor, const Destination& destination) {
+                                const Op& op, const Functor& functor, std::optional<VectorView> into) {
     if constexpr (suits_grids<Radius, In, Out, Functor>()) {
         return with_reducer_accuracy("stencil", reducer.options().accuracy, op, [&](const auto& named) {
-            return over_ranks(reducer, "stencil", named, destination, [&](const Destination& to) {
+            return run_reduction_on<B>(reducer.call("stencil", into), named, [&](const Delivery& delivery) {
                 const auto swept = checked_stencil<Radius>(reducer.context(), in, out, boundaries, functor);
-                return reduce_stencil(reducer.context(), "stencil", named, swept, to);
+                return reduce_stencil(reducer.context(), "stencil", named, swept, delivery);
             });
         });
     } else {
@@ -80,7 +91,7 @@ FutureHandle stencil_over_ranks(Reducer<B>& reducer, const In& in, const Out& ou
 /// `value` starts as zero. The functor may read its site of `out`, and write to whatever else belongs to its site.
 ///
 /// One that touches no memory but its arguments can say `static constexpr bool touches_only_window = true`. Its kernel
-/// then starts early, so `op` must not read memory through `__ldg` or `__restrict__`.
+/// is then a programmatic dependent launch, so `op` must not read memory through `__ldg` or `__restrict__`.
 template <int Radius, Backend B, StencilInput In, StencilOutput<In> Out, Operation Op, class Functor>
 Future<ResultOf<Op>> stencil(Reducer<B>& reducer, const In& in, const Out& out, const BoundariesOf<In>& boundaries,
                              const Op& op, const Functor& functor) {
@@ -92,7 +103,7 @@ template <int Radius, Backend B, StencilInput In, StencilOutput<In> Out, Operati
 Future<void> stencil(Reducer<B>& reducer, const In& in, const Out& out, const BoundariesOf<In>& boundaries,
                      const Op& op, const Functor& functor, Into<ResultOf<Op>> into) {
     return Future<void>{
-        detail::stencil_over_ranks<Radius>(reducer, in, out, boundaries, op, functor, detail::Destination{into})};
+        detail::stencil_over_ranks<Radius>(reducer, in, out, boundaries, op, functor, detail::view_of(into))};
 }
 
 /// The same with no result. Later work on the reducer's stream sees `out`.

@@ -4,8 +4,10 @@
 #include <cstdint>
 #include <exception>
 #include <memory>
+#include <optional>
 #include <span>
 #include <type_traits>
+#include <variant>
 #include <vector>
 
 #include <sundials/sundials_nvector.h>
@@ -17,6 +19,16 @@
 #endif
 
 #include <sumac/reducer.hpp>
+
+namespace sumac::detail::nvector {
+
+using ReducerPointer = std::variant<Reducer<Cpu>*, Reducer<Cuda>*>;
+
+/// A new vector, over `memory` if there is any.
+N_Vector create(const char* call, ReducerPointer reducer, std::int64_t length, std::optional<double*> memory,
+                SUNContext context);
+
+}  // namespace sumac::detail::nvector
 
 namespace sumac::sundials {
 
@@ -31,11 +43,15 @@ using OwnedVector = std::unique_ptr<std::remove_pointer_t<N_Vector>, Destroy>;
 /// A vector with `local_length` zeros on this rank, which may be none. Every rank of the reducer calls it.
 /// Once the reducer is destroyed or moved, the operations of the vector and its clones fail.
 template <Backend B>
-OwnedVector make_vector(Reducer<B>& reducer, std::int64_t local_length, SUNContext context);
+OwnedVector make_vector(Reducer<B>& reducer, std::int64_t local_length, SUNContext context) {
+    return OwnedVector{detail::nvector::create("sundials::make_vector", &reducer, local_length, std::nullopt, context)};
+}
 
 /// The same over the caller's memory on the back end, which it neither copies nor frees.
 template <Backend B>
-OwnedVector wrap(Reducer<B>& reducer, std::span<double> memory, SUNContext context);
+OwnedVector wrap(Reducer<B>& reducer, std::span<double> memory, SUNContext context) {
+    return OwnedVector{detail::nvector::create("sundials::wrap", &reducer, std::ssize(memory), memory.data(), context)};
+}
 
 /// This rank's elements, in the back end's memory, for work on the reducer's stream.
 /// Like the calls below, it throws `InvalidArgument` for a vector that is not Sumac's.

@@ -96,8 +96,9 @@ inline constexpr std::int64_t longest_list = 4096;
 inline constexpr std::int64_t most_pairs = std::int64_t{1} << 20;
 
 /// A list with its type erased.
-struct List {
+struct ListView {
     const char* name;
+    Type type;
     std::vector<VectorView> vectors{};
     std::optional<VectorView> whole{};  // the matrix, whose one check serves all its columns
 
@@ -105,24 +106,22 @@ struct List {
 };
 
 void require_list_length(const char* call, const char* name, std::int64_t count);
-List erase_vector(const char* call, const VectorView& vector);
-List erase_columns(const char* call, const VectorView& origin, Axis rows, Axis columns);
+ListView erase_vector(const char* call, const VectorView& vector);
+ListView erase_columns(const char* call, const ArrayView& matrix);
 
 template <VectorList L>
-List erase_list(const char* call, const char* name, L& vectors) {
+ListView erase_list(const char* call, const char* name, L& vectors) {
     static_assert(
         !std::same_as<std::remove_const_t<L>, Matrix<ListElementOf<L>>>,
         "sumac: a Matrix is stored row after row, and is no list of vectors; use columns_of or a layout_left mdspan");
     if constexpr (RangeOfVectors<L>) {
         require_list_length(call, name, std::ranges::ssize(vectors));
-        List list{name};
+        ListView list{name, type_of<ListElementOf<L>>()};
         allocating(call, [&] { list.vectors.reserve(std::ranges::size(vectors)); });
         for (const auto& vector : vectors) list.vectors.push_back(view_of(name, vector));
         return list;
     } else if constexpr (MatrixOfVectors<L>) {
-        return allocating(call, [&] {
-            return erase_columns(call, origin_of(name, vectors), axis_of(vectors, 0), axis_of(vectors, 1));
-        });
+        return allocating(call, [&] { return erase_columns(call, view_of(name, vectors)); });
     } else {
         return erase_vector(call, view_of(name, vectors));
     }

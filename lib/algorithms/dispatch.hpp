@@ -1,71 +1,53 @@
-// What every compiled call does around its functor: it checks the vectors, and picks the accuracy.
+// Takes an entry from the run-time tags of its arguments to code that is compiled for one type and back end.
 #pragma once
 
 #include <complex>
-#include <cstddef>
 #include <cstdint>
-#include <initializer_list>
+#include <type_traits>
 
-#include <sumac/call_options.hpp>
-#include <sumac/reduce.hpp>
+#include <sumac/detail/cpu/context.hpp>
+#include <sumac/detail/cuda/context.hpp>
+#include <sumac/detail/runtime/call.hpp>
 
-#ifdef __CUDACC__
-#include <sumac/reduce.cuh>
-#endif
+#include "base/types.hpp"
 
 namespace sumac::detail {
 
-/// Throws `InvalidArgument` unless the vectors have one size, the back end can reach them, the outputs are apart, and
-/// each output is apart from or the same as each input.
-template <Backend B>
-void require_vectors(Reducer<B>& reducer, const char* call, std::initializer_list<VectorView> inputs,
-                     std::initializer_list<VectorView> outputs = {}) {
-    const VectorView& first = inputs.size() != 0 ? *inputs.begin() : *outputs.begin();
-    for (const VectorView& input : inputs) {
-        require_same_size(call, first, input);
-        reducer.context().require_readable(call, input);
-    }
-    for (const VectorView* output = outputs.begin(); output != outputs.end(); ++output) {
-        require_same_size(call, first, *output);
-        reducer.context().require_accessible(call, *output);
-        for (const VectorView& input : inputs) require_same_or_apart(call, *output, input);
-        for (const VectorView* other = outputs.begin(); other != output; ++other) require_apart(call, *other, *output);
-    }
+template <class T>
+using Tag = std::type_identity<T>;
+
+/// Returns `body` of the call's `CpuContext` or `CudaContext`.
+template <class Body>
+auto with_backend(const Call& call, const Body& body) {
+#ifdef SUMAC_WITH_CUDA
+    if (call.context.is_gpu()) return body(static_cast<CudaContext&>(call.context));
+#endif
+    return body(static_cast<CpuContext&>(call.context));
 }
 
-/// `reduce_checked` with `op_from(sum)`, where `sum` is the `Sum` of `T` that `request` asks for.
-template <class T = double, Backend B, class Check, class OpFrom, class Functor>
-FutureHandle reduce_sums(Reducer<B>& reducer, const char* call, const Check& check, std::int64_t n,
-                         const OpFrom& op_from, const Functor& functor, const Request& request) {
-    return with_accuracy(request.accuracy, [&](auto accuracy) {
-        const auto op = op_from(Sum<T, decltype(accuracy)::value>{});
-        return reduce_checked(reducer, call, check, n, op, functor, request.destination);
-    });
+/// Returns `body(Tag<T>{})` for a `Scalar` type, and throws `InvalidArgument` for any other.
+template <class Body>
+auto with_scalar(const Call& call, const VectorView& array, const Body& body) {
+    require_type(call.name, array, scalar_types);
+    if (array.type == Type::complex64) return body(Tag<std::complex<float>>{});
+    if (array.type == Type::complex128) return body(Tag<std::complex<double>>{});
+    return array.type == Type::float32 ? body(Tag<float>{}) : body(Tag<double>{});
 }
 
-/// Two choices of `op_from`.
-struct OneSum {
-    template <class Op>
-    Op operator()(Op sum) const {
-        return sum;
-    }
-};
+/// Returns `body(Tag<T>{}, parts)` with the real type of its parts, of which an element has 1 or 2. Many calls treat a
+/// complex vector as the real one of its parts, and so share the real call's code.
+template <class Body>
+auto with_parts(const Call& call, const VectorView& array, const Body& body) {
+    const TypeFacts& facts = require_type(call.name, array, scalar_types);
+    return facts.bytes == facts.parts * sizeof(float) ? body(Tag<float>{}, facts.parts)
+                                                      : body(Tag<double>{}, facts.parts);
+}
 
-template <std::size_t Width>
-struct SumsOf {
-    template <class Op>
-    Array<Op, Width> operator()(Op sum) const {
-        return {sum};
-    }
-};
+/// Returns `body(Tag<T>{}, count)`: with the array's type if `is_complex`, and else with that of its parts.
+template <class Body>
+auto with_parts_unless(bool is_complex, const Call& call, const VectorView& array, const Body& body) {
+    if (is_complex) return with_scalar(call, array, [&](auto tag) { return body(tag, array.size); });
+    return with_parts(call, array, [&](auto tag, int parts) { return body(tag, array.size * parts); });
+}
 
 }  // namespace sumac::detail
-
-/// Compiles `Calls<B, T>` for each `Scalar`.
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define SUMAC_COMPILE(Calls, B)                                          \
-    template struct sumac::detail::Calls<sumac::B, float>;               \
-    template struct sumac::detail::Calls<sumac::B, double>;              \
-    template struct sumac::detail::Calls<sumac::B, std::complex<float>>; \
-    template struct sumac::detail::Calls<sumac::B, std::complex<double>>
-// NOLINTEND(bugprone-macro-parentheses)

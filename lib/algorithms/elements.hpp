@@ -6,9 +6,10 @@
 #include <cstdint>
 #include <type_traits>
 
+#include <sumac/detail/base/array_view.hpp>
 #include <sumac/detail/ops/arithmetic.hpp>
+#include <sumac/detail/ops/elementwise.hpp>
 #include <sumac/detail/ops/terms.hpp>
-#include <sumac/range.hpp>
 #include <sumac/scalar.hpp>
 
 namespace sumac::detail {
@@ -20,26 +21,6 @@ using Element = std::conditional_t<Complex<T>, Parts<RealOf<T>>, T>;
 template <class T>
 const Element<T>* elements(const VectorView& array) {
     return static_cast<const Element<T>*>(array.data);
-}
-
-/// Many calls treat a complex vector as the real one of its parts, and so share the real call's code.
-template <class T>
-const RealOf<T>* reals(const VectorView& array) {
-    return elements<RealOf<T>>(array);
-}
-
-template <class T>
-std::int64_t count_reals(const VectorView& array) {
-    return array.size * parts_in<T>;
-}
-
-/// Calls `body(std::type_identity<U>{}, count)`: with `T` if a coefficient is `complex`, and else with its parts.
-template <class T, class Body>
-auto with_parts_unless([[maybe_unused]] bool complex, const VectorView& array, const Body& body) {
-    if constexpr (Complex<T>) {
-        if (complex) return body(std::type_identity<T>{}, array.size);
-    }
-    return body(std::type_identity<RealOf<T>>{}, count_reals<T>(array));
 }
 
 struct Itself {
@@ -77,6 +58,12 @@ template <Real T>
 SUMAC_HOST_DEVICE Parts<T> times(Parts<T> a, Parts<T> x) {
     // Adding -0 changes nothing, not even a zero.
     return times_plus(a, x, Parts<T>{-T{0}, -T{0}});
+}
+
+/// a x + b y, with b y rounded first.
+template <class T>
+SUMAC_HOST_DEVICE T axpby_of(T a, T x, T b, T y) {
+    return times_plus(a, x, times(b, y));
 }
 
 /// The term |x|².

@@ -1,35 +1,15 @@
-// Checks the coefficients of a call, and reads them once the work ahead of it has ended.
+// Reads the coefficients of a call once the work ahead of it has ended.
 #pragma once
 
 #include <cmath>
 #include <cstddef>
-#include <initializer_list>
 #include <utility>
 
 #include <sumac/blas/resident.hpp>
-#include <sumac/range.hpp>
 
-#include "algorithms/dispatch.hpp"
 #include "algorithms/elements.hpp"
 
 namespace sumac::detail {
-
-/// `require_vectors`; and the back end must reach the numbers of each factor, which no output may hold.
-template <Backend B>
-void require_update(Reducer<B>& reducer, const char* call, std::initializer_list<Factor> factors,
-                    std::initializer_list<VectorView> inputs, std::initializer_list<VectorView> outputs) {
-    require_vectors(reducer, call, inputs, outputs);
-    const auto require_number = [&](const double* address, int parts) {
-        if (parts == 0) return;
-        const VectorView number{"a resident coefficient", address, 1, parts * sizeof(double), alignof(double)};
-        reducer.context().require_readable(call, number);
-        for (const VectorView& output : outputs) require_apart(call, number, output);
-    };
-    for (const Factor& factor : factors) {
-        require_number(factor.numerator, factor.numerator_parts);
-        require_number(factor.denominator, factor.denominator_parts);
-    }
-}
 
 /// Moves `z` away from both ends of the doubles, where a sum of its parts would overflow or lose bits. Returns the
 /// factor.

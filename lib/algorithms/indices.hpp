@@ -1,4 +1,4 @@
-// Reads offsets and keys of any integer type, and words their faults.
+// Reads offsets and keys of any integer type, and builds the messages for bad ones.
 #pragma once
 
 #include <cstdint>
@@ -8,15 +8,17 @@
 #include <sumac/slices.hpp>
 
 #include "base/text.hpp"
+#include "base/types.hpp"
 
 namespace sumac::detail {
 
 class IndexReader {
 public:
-    explicit IndexReader(const Indices& indices)
-        : data_{indices.array.data},
-          wide_{indices.array.element_bytes == sizeof(std::int64_t)},
-          is_signed_{indices.is_signed} {}
+    /// Throws `InvalidArgument` unless they are integers of 32 or 64 bits.
+    IndexReader(const char* call, const VectorView& indices)
+        : data_{indices.data},
+          wide_{indices.element_bytes == sizeof(std::int64_t)},
+          is_signed_{require_type(call, indices, index_types).is_signed} {}
 
     /// An unsigned one from 2^63 on comes out negative, and so is refused like one that is.
     SUMAC_HOST_DEVICE std::int64_t operator[](std::int64_t i) const {
@@ -30,6 +32,15 @@ private:
     bool wide_;
     bool is_signed_;
 };
+
+/// Throws `InvalidArgument` unless the back end can read both arrays, and the results lie apart from them.
+inline void require_inputs(const Call& call, const VectorView& values, const VectorView& indices,
+                           const Delivery& delivery) {
+    for (const VectorView& array : {values, indices}) {
+        call.context.require_readable(call.name, array);
+        delivery.require_apart_from(call.name, array);
+    }
+}
 
 /// A place as a fault reports it.
 SUMAC_HOST_DEVICE inline std::uint32_t reported_place(std::int64_t place) {

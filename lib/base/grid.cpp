@@ -1,8 +1,9 @@
 // The checks on a caller's mdspans.
-#include <sumac/grid.hpp>
+#include "base/grid.hpp"
 
 #include <algorithm>
 #include <array>
+#include <span>
 #include <string>
 
 #include <sumac/error.hpp>
@@ -21,6 +22,10 @@ std::int64_t elements(const char* call, const VectorView& origin, std::int64_t a
     return total;
 }
 
+std::span<const Axis> axes_of(const ArrayView& grid) {
+    return std::span{grid.byte_axes}.first(grid.rank);
+}
+
 /// Returns whether there are any elements.
 bool require_extents(const char* call, const VectorView& origin, std::span<const Axis> axes) {
     for (const Axis& axis : axes) {
@@ -31,21 +36,27 @@ bool require_extents(const char* call, const VectorView& origin, std::span<const
 
 std::string shape_of(const ArrayView& grid) {
     std::string shape;
-    for (const Axis& axis : grid.axes()) shape += text(shape.empty() ? "" : " x ", axis.extent);
+    for (const Axis& axis : axes_of(grid)) shape += text(shape.empty() ? "" : " x ", axis.extent);
     return text(grid.origin.name, " is ", shape);
 }
 
 }  // namespace
 
+void require_rank(const char* call, const ArrayView& grid, std::size_t least, std::size_t most) {
+    if (grid.rank >= least && grid.rank <= most) return;
+    throw InvalidArgument{call, text(grid.origin.name, " has ", grid.rank, " axes; it must have ",
+                                     least == most ? text(most) : text("from ", least, " to ", most))};
+}
+
 void require_same_shape(const char* call, const ArrayView& a, const ArrayView& b) {
-    if (!std::ranges::equal(a.axes(), b.axes(), {}, &Axis::extent, &Axis::extent)) {
+    if (!std::ranges::equal(axes_of(a), axes_of(b), {}, &Axis::extent, &Axis::extent)) {
         throw InvalidArgument{call, text(shape_of(a), " and ", shape_of(b))};
     }
 }
 
 std::int64_t require_sites(const char* call, const ArrayView& grid, std::int64_t longest, std::int64_t most) {
     double sites = 1;
-    for (const Axis& axis : grid.axes()) {
+    for (const Axis& axis : axes_of(grid)) {
         require_within(call, "an extent", axis.extent, 0, longest);
         sites *= static_cast<double>(axis.extent);
     }
@@ -57,11 +68,10 @@ std::int64_t require_sites(const char* call, const ArrayView& grid, std::int64_t
 
 VectorView spanning_rows(const char* call, const ArrayView& grid) {
     VectorView span = grid.origin;
-    const std::span<const Axis> axes = grid.axes();
-    if (!require_extents(call, span, axes)) return span;
-    Axis run = axes.back();
-    for (std::size_t k = axes.size() - 1; k-- > 0;) {
-        span = spanning_runs(call, span, k + 2 == axes.size() ? "rows" : "slices", axes[k], run);
+    if (!require_extents(call, span, axes_of(grid))) return span;
+    Axis run = grid.axis(call, grid.rank - 1);
+    for (std::size_t k = grid.rank - 1; k-- > 0;) {
+        span = spanning_runs(call, span, k + 2 == grid.rank ? "rows" : "slices", grid.axis(call, k), run);
         run = {span.size, 1};
     }
     return span;
@@ -81,24 +91,19 @@ VectorView spanning_runs(const char* call, VectorView origin, const char* runs, 
     return origin;
 }
 
-VectorView spanning_dense(const char* call, VectorView origin, std::span<const Axis> axes) {
-    if (!require_extents(call, origin, axes)) return origin;
+VectorView spanning_dense(const char* call, const ArrayView& grid) {
+    VectorView origin = grid.origin;
+    if (!require_extents(call, origin, axes_of(grid))) return origin;
     origin.size = 1;
-    for (std::size_t k = axes.size(); k-- > 0;) {
-        if (axes[k].extent > 1 && axes[k].stride != origin.size) {
-            throw InvalidArgument{call, text("axis ", k, " of ", origin.name, " has the stride ", axes[k].stride,
-                                             ", not ", origin.size, "; the last axis must run fastest, with no gaps")};
+    for (std::size_t k = grid.rank; k-- > 0;) {
+        const Axis axis = grid.axis(call, k);
+        if (axis.extent > 1 && axis.stride != origin.size) {
+            throw InvalidArgument{call, text("axis ", k, " of ", origin.name, " has the stride ", axis.stride, ", not ",
+                                             origin.size, "; the last axis must run fastest, with no gaps")};
         }
-        origin.size = elements(call, origin, origin.size, axes[k].extent, 0);
+        origin.size = elements(call, origin, origin.size, axis.extent, 0);
     }
     return origin;
-}
-
-void require_lattice_axis(const char* call, std::int64_t axis, std::int64_t rank) {
-    if (axis >= 0 && axis < rank - 1) return;
-    throw InvalidArgument{call,
-                          text("axis is ", axis, "; it must lie from 0 to ", rank - 2,
-                               ", since the last axis holds the components of a site, even if there is only one")};
 }
 
 }  // namespace sumac::detail

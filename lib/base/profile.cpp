@@ -1,11 +1,14 @@
 // Opens and closes NVTX ranges.
-#include <sumac/detail/base/profile.hpp>
+#include "base/profile.hpp"
 
+#ifdef SUMAC_WITH_CUDA
 #include <nvtx3/nvToolsExt.h>
+#endif
 
 #include "base/cached.hpp"
 
 namespace sumac::detail {
+#ifdef SUMAC_WITH_CUDA
 namespace {
 
 nvtxDomainHandle_t domain() noexcept {
@@ -26,5 +29,9 @@ ProfiledCall::ProfiledCall(const char* call) noexcept {
 ProfiledCall::~ProfiledCall() {
     nvtxDomainRangePop(domain());
 }
+#else
+ProfiledCall::ProfiledCall(const char* /*call*/) noexcept {}
+ProfiledCall::~ProfiledCall() = default;
+#endif
 
 }  // namespace sumac::detail

@@ -41,7 +41,7 @@ void ExactLanes::reset(Instructions instructions) {
     instructions_ = instructions;
     // A functor's exception may have left terms behind.
     fold();
-    total_ = {};
+    static_cast<ExactSum&>(*this) = {};
     value_rows_ = product_rows_ = 0;
 }
 
@@ -92,7 +92,7 @@ template <bool Products>
 bool ExactLanes::absorb_in_window(const double* left, const double* right, int count) {
     bool done = false;
     if (window_.is_worth_trying(count))
-        run_with(instructions_, [&] { done = window_.take<Products>(left, right, count, total_); });
+        run_with(instructions_, [&] { done = window_.take<Products>(left, right, count, *this); });
     return done;
 }
 
@@ -103,7 +103,7 @@ std::int64_t ExactLanes::absorb_run(const double* left, const double* right, std
     while (done < count) {
         const auto length = static_cast<int>(std::min<std::int64_t>(count - done, AnchoredRun::longest));
         const std::int64_t end = done + length;
-        if (instructions_ == Instructions::avx512) done += run_.take(from(left), from(right), length, total_);
+        if (instructions_ == Instructions::avx512) done += run_.take(from(left), from(right), length, *this);
         while (done < end) {
             const int piece = std::min(static_cast<int>(end - done), most_for_window);
             if (right != nullptr ? !absorb_in_window<true>(from(left), from(right), piece)
@@ -120,18 +120,18 @@ void ExactLanes::absorb(int lanes) {
     for (int row = 0; row < value_rows_; ++row) {
         bool done = whole && absorb_in_window<false>(values_[row], nullptr, lanes);
         if (whole && !done) run_with(instructions_, [&] { done = absorb_row<false>(row); });
-        for (int lane = 0; !done && lane < lanes; ++lane) total_.add(values_[row][lane]);
+        for (int lane = 0; !done && lane < lanes; ++lane) add(values_[row][lane]);
     }
     for (int row = 0; row < product_rows_; ++row) {
         bool done = whole && absorb_in_window<true>(left_[row], right_[row], lanes);
         if (whole && !done) run_with(instructions_, [&] { done = absorb_row<true>(row); });
-        for (int lane = 0; !done && lane < lanes; ++lane) total_.add(Product{left_[row][lane], right_[row][lane]});
+        for (int lane = 0; !done && lane < lanes; ++lane) add(Product{left_[row][lane], right_[row][lane]});
     }
     value_rows_ = product_rows_ = 0;
 }
 
 void ExactLanes::fold() {
-    window_.empty_into(total_);
+    window_.empty_into(*this);
     fold_cells();
 }
 
@@ -154,7 +154,7 @@ void ExactLanes::fold() {
         take(sum.term, (place * place_bits) - 1);
         take(sum.error, (place * place_bits) - 1 - error_bits);
     }
-    total_.merge(folded);
+    merge(folded);
     rows_in_cells_ = 0;
 }
 

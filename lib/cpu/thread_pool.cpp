@@ -9,8 +9,7 @@
 #include <optional>
 
 #include <pthread.h>
-
-#include <sumac/range.hpp>
+#include <sumac/detail/base/array_view.hpp>
 
 #include "cpu/openmp.hpp"
 

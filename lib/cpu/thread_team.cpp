@@ -54,6 +54,8 @@ bool poll(Clock::duration limit, const Ready& is_ready) {
             if (is_ready()) return true;
 #ifdef __x86_64__
             __builtin_ia32_pause();
+#elif defined(__aarch64__)
+            asm volatile("yield");
 #endif
         }
     }

@@ -5,6 +5,7 @@
 #include <sumac/error.hpp>
 
 #include "base/text.hpp"
+#include "cuda/memory.hpp"
 #include "cuda/runtime.hpp"
 #include "cuda/stream.hpp"
 #include "runtime/pointer.hpp"
@@ -20,37 +21,43 @@ cudaFuncAttributes attributes_of(const char* call, const void* function) {
 
 }  // namespace
 
-CudaContext::CudaContext(Cuda backend, Completion completion)
-    : driver_context_{"Reducer", backend},
-      backend_{spelled_out(backend, driver_context_.device())},
-      stream_{std::make_unique<Stream>(backend_.stream, driver_context_)},
-      queue_{*stream_, completion} {
+std::shared_ptr<Context> make_cuda_context(Cuda backend, Completion completion) {
+    const DriverContext driver_context{"Reducer", backend};
+    return std::make_shared<CudaContext>(driver_context, spelled_out(backend, driver_context.device()), completion);
+}
+
+CudaContext::CudaContext(const DriverContext& driver_context, Cuda backend, Completion completion)
+    : Context{std::make_unique<Stream>(backend.stream, driver_context), completion},
+      driver_context_{driver_context},
+      backend_{backend} {
     check("Reducer", "counting multiprocessors",
           cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, driver_context_.device()));
     check("Reducer", "asking the GPU",
           cudaDeviceGetAttribute(&reads_pageable_memory_, cudaDevAttrPageableMemoryAccess, driver_context_.device()));
 }
 
-CudaContext::~CudaContext() = default;
+Stream& CudaContext::stream() const {
+    return static_cast<Stream&>(device());
+}
 
 void CudaContext::synchronize() {
     require_no_capture("synchronize");
     check("synchronize", "work on the stream", cudaStreamSynchronize(backend_.stream));
-    queue_.settle_all();
+    queue().settle_all();
 }
 
-void CudaContext::load_kernels(const char* call) const {
+void CudaContext::load_kernels(const char* call) {
     KernelModule::load_all(call, driver_context_);
 }
 
-std::size_t CudaContext::require_accessible(const char* call, const VectorView& array) const {
+std::size_t CudaContext::require_accessible(const char* call, const VectorView& array) {
     const PointerAttributes where = locate_checked(call, array);
-    if (where.kind == PointerAttributes::Kind::shared) queue_.expect_host_visible_writes();
+    if (where.kind == PointerAttributes::Kind::shared) queue().expect_host_visible_writes();
     return where.bytes_left;
 }
 
-void CudaContext::require_readable(const char* call, const VectorView& array) const {
-    static_cast<void>(locate_checked(call, array));
+std::size_t CudaContext::require_readable(const char* call, const VectorView& array) {
+    return locate_checked(call, array).bytes_left;
 }
 
 PointerAttributes CudaContext::locate_checked(const char* call, const VectorView& array) const {
@@ -58,11 +65,11 @@ PointerAttributes CudaContext::locate_checked(const char* call, const VectorView
     if (array.size == 0) return {};
     const auto refuse = [&](const auto&... cause) { throw InvalidArgument{call, text(array.name, cause...)}; };
     PointerAttributes where = locate(array.data);
-    if (where.kind == PointerAttributes::Kind::pageable) where = stream_->locate_in_capture(call, array);
+    if (where.kind == PointerAttributes::Kind::pageable) where = stream().locate_in_capture(call, array);
     if (where.kind == PointerAttributes::Kind::pageable) {
         // The driver also disowns an address once a fault has taken the context, which is then the cause to name.
         // The question would end a capture.
-        const cudaError_t status = stream_->capture(call) ? cudaSuccess : cudaStreamQuery(backend_.stream);
+        const cudaError_t status = stream().capture(call) ? cudaSuccess : cudaStreamQuery(backend_.stream);
         if (status != cudaErrorNotReady) check(call, "work on the stream", status);
         refuse(" is not in memory that the GPU can read; use a Buffer, or device, managed or pinned memory");
     }
@@ -82,28 +89,27 @@ bool CudaContext::is_captured() const {
     return status != cudaStreamCaptureStatusNone;
 }
 
-void CudaContext::copy_in(const char* call, void* address, std::span<const std::byte> bytes) const {
-    check(call, "copying the results",
-          cudaMemcpyAsync(address, bytes.data(), bytes.size(), cudaMemcpyDefault, backend_.stream));
-    check(call, "work on the stream", cudaStreamSynchronize(backend_.stream));
+void CudaContext::copy(const char* call, void* to, const void* from, std::size_t bytes) {
+    stream().require_right_thread(call);
+    copy_on_stream(call, driver_context_, backend_, to, from, bytes);
 }
 
 void CudaContext::require_no_capture(const char* call) const {
-    if (stream_->capture(call)) throw InvalidArgument{call, "this cannot be done while the stream is captured"};
+    if (stream().capture(call)) throw InvalidArgument{call, "this cannot be done while the stream is captured"};
 }
 
-void CudaContext::start(const char* call, const Kernel& kernel, void** arguments) {
-    cudaLaunchAttribute early{};
-    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-    early.val.programmaticStreamSerializationAllowed = 1;
+void CudaContext::start_erased(const char* call, const void* kernel, const LaunchShape& shape, void** arguments) {
+    cudaLaunchAttribute dependent{};
+    dependent.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    dependent.val.programmaticStreamSerializationAllowed = 1;
     const cudaLaunchConfig_t configuration{
-        .gridDim = {static_cast<unsigned>(kernel.blocks), kernel.rows, kernel.layers},
-        .blockDim = kernel.threads,
-        .dynamicSmemBytes = kernel.shared_bytes,
+        .gridDim = {static_cast<unsigned>(shape.blocks), shape.rows, shape.layers},
+        .blockDim = shape.threads,
+        .dynamicSmemBytes = shape.shared_bytes,
         .stream = backend_.stream,
-        .attrs = &early,
-        .numAttrs = kernel.dependent_launch && architecture_of(call, kernel.function) >= 90 ? 1U : 0U};
-    check(call, "the kernel launch", cudaLaunchKernelExC(&configuration, kernel.function, arguments));
+        .attrs = &dependent,
+        .numAttrs = shape.dependent_launch && architecture_of(call, kernel) >= 90 ? 1U : 0U};
+    check(call, "the kernel launch", cudaLaunchKernelExC(&configuration, kernel, arguments));
 }
 
 int CudaContext::architecture_of(const char* call, const void* function) {
@@ -119,11 +125,11 @@ int CudaContext::most_threads_of(const char* call, const void* function) {
 }
 
 std::byte* CudaContext::workspace(const char* call, std::span<const std::byte> contents, std::size_t spare) {
-    if (std::byte* const persistent = queue_.graph_workspace(call, contents.size() + spare)) {
-        stream_->write_now(persistent, contents);
+    if (std::byte* const persistent = queue().graph_workspace(call, contents.size() + spare)) {
+        stream().write_now(persistent, contents);
         return persistent;
     }
-    std::byte* const memory = queue_.workspace(contents.size() + spare);
+    std::byte* const memory = queue().workspace(contents.size() + spare);
     if (contents.empty()) return memory;
     check(call, "copying the arguments",
           cudaMemcpyAsync(memory, contents.data(), contents.size(), cudaMemcpyHostToDevice, backend_.stream));

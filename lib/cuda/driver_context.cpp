@@ -2,8 +2,8 @@
 // to it would start a new one.
 #include <sumac/detail/cuda/driver_context.hpp>
 
+#include <sumac/detail/base/array_view.hpp>
 #include <sumac/error.hpp>
-#include <sumac/range.hpp>
 
 #include "base/text.hpp"
 #include "cuda/driver.hpp"
@@ -85,21 +85,20 @@ void DriverContext::refuse(const char* call) {
                     cudaErrorContextIsDestroyed};
 }
 
-void DriverContext::release(void (*destroy)(void*), void* object) const noexcept {
+void DriverContext::release(FunctionRef<void()> destroy) const noexcept {
     if (is_gone()) return;
     const Scope scope{*this};
     const RelaxedCapture relaxed;
-    destroy(object);
+    destroy();
 }
 
-// If the push fails, so does the CUDA call that needed it.
-DriverContext::Scope::Scope(const DriverContext& driver_context) noexcept
-    : pushed_{current_context() != driver_context.context_ &&
-              SUMAC_DRIVER(cuCtxPushCurrent)(driver_context.context_) == CUDA_SUCCESS} {}
+bool DriverContext::push() const noexcept {
+    return current_context() != context_ && SUMAC_DRIVER(cuCtxPushCurrent)(context_) == CUDA_SUCCESS;
+}
 
-DriverContext::Scope::~Scope() {
+void DriverContext::pop() noexcept {
     CUcontext popped = nullptr;
-    if (pushed_) SUMAC_DRIVER(cuCtxPopCurrent)(&popped);
+    SUMAC_DRIVER(cuCtxPopCurrent)(&popped);
 }
 
 }  // namespace sumac::detail

@@ -1,7 +1,8 @@
 // Captures, instantiates and launches a CUDA graph.
-#include <sumac/graph.hpp>
+#include <sumac/detail/cuda/graph.hpp>
 
-#include <sumac/detail/runtime/context.hpp>
+#include <sumac/detail/cuda/context.hpp>
+#include <sumac/detail/runtime/call.hpp>
 #include <sumac/error.hpp>
 
 #include "cuda/runtime.hpp"
@@ -34,19 +35,19 @@ cudaGraphExec_t instantiate(cudaStream_t stream, const std::function<void()>& bo
 
 }  // namespace
 
-CudaGraph::CudaGraph(const std::shared_ptr<CudaContext>& context, const std::function<void()>& body)
-    : context_{context} {
-    run_call(*context, call, [&] {
-        cudaStream_t stream = context->backend().stream;
+CudaGraph::CudaGraph(const std::shared_ptr<Context>& context, const std::function<void()>& body) : context_{context} {
+    auto& gpu = static_cast<CudaContext&>(*context);
+    run_call(gpu, call, [&] {
+        cudaStream_t stream = gpu.backend().stream;
         if (stream == cudaStreamLegacy) {
             throw InvalidArgument{
                 call,
                 "the legacy default stream cannot be captured; give the reducer a stream of its own, or "
                 "cudaStreamPerThread"};
         }
-        context->require_no_capture(call);
-        context->load_kernels(call);
-        graph_ = {instantiate(stream, body), Destroy{context->driver_context()}};
+        gpu.require_no_capture(call);
+        gpu.load_kernels(call);
+        graph_ = {instantiate(stream, body), Destroy{gpu.driver_context()}};
     });
 }
 
@@ -54,15 +55,16 @@ void CudaGraph::launch() const {
     if (!graph_) throw InvalidArgument{call, "the graph was moved from"};
     const auto context = context_.lock();
     if (!context) throw InvalidArgument{call, "the reducer is gone"};
-    run_call(*context, "Graph::launch", [&] {
-        context->require_no_capture(call);
-        check(call, "the launch", cudaGraphLaunch(graph_.get(), context->backend().stream));
+    auto& gpu = static_cast<CudaContext&>(*context);
+    run_call(gpu, "Graph::launch", [&] {
+        gpu.require_no_capture(call);
+        check(call, "the launch", cudaGraphLaunch(graph_.get(), gpu.backend().stream));
     });
 }
 
 // A replay that is still running keeps what it needs.
 void CudaGraph::Destroy::operator()(CUgraphExec_st* graph) const noexcept {
-    driver_context.release([](void* instance) { cudaGraphExecDestroy(static_cast<cudaGraphExec_t>(instance)); }, graph);
+    driver_context.release([&] { cudaGraphExecDestroy(graph); });
 }
 
 }  // namespace sumac::detail

@@ -2,7 +2,7 @@
 #include "cuda/replay_count.hpp"
 
 #include <sumac/detail/cuda/module.cuh>
-#include <sumac/detail/runtime/mailbox_writer.hpp>
+#include <sumac/detail/runtime/mailbox.hpp>
 
 namespace sumac::detail {
 namespace {
@@ -13,8 +13,9 @@ __global__ void count_replay(Word* replays, Word* announced) {
 
 }  // namespace
 
-const void* replay_counting_kernel() {
-    return reinterpret_cast<const void*>(&count_replay);
+cudaError_t start_replay_count(cudaStream_t stream, Word* replays, Word* announced) {
+    const cudaLaunchConfig_t configuration{1, 1, 0, stream, nullptr, 0};
+    return cudaLaunchKernelEx(&configuration, count_replay, replays, announced);
 }
 
 }  // namespace sumac::detail

@@ -1,7 +1,7 @@
 // Keeps the calling thread's stack of claims on shared memory.
 #include <sumac/detail/cuda/shared_reservation.hpp>
 
-#include <sumac/detail/runtime/exact_launch_params.hpp>
+#include <sumac/detail/runtime/launch_params.hpp>
 #include <sumac/error.hpp>
 
 #include "base/text.hpp"

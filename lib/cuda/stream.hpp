@@ -8,10 +8,10 @@
 
 #include <cuda_runtime_api.h>
 
+#include <sumac/detail/base/array_view.hpp>
 #include <sumac/detail/cuda/driver_context.hpp>
 #include <sumac/detail/runtime/device.hpp>
 #include <sumac/error.hpp>
-#include <sumac/range.hpp>
 
 #include "cuda/graph_memory.hpp"
 #include "cuda/replay_count.hpp"
@@ -27,8 +27,7 @@ public:
     Stream& operator=(const Stream&) = delete;
 
     ~Stream() override {
-        const auto destroy = [](void* stream) { cudaStreamDestroy(static_cast<cudaStream_t>(stream)); };
-        if (aside_ != nullptr) driver_context_.release(destroy, aside_);
+        if (aside_ != nullptr) driver_context_.release([&] { cudaStreamDestroy(aside_); });
     }
 
     void* allocate(Memory kind, std::size_t bytes) override {
@@ -38,11 +37,7 @@ public:
     }
 
     void release(Memory kind, void* memory) noexcept override {
-        if (kind == Memory::device) {
-            driver_context_.release([](void* piece) { cudaFree(piece); }, memory);
-        } else {
-            driver_context_.release([](void* piece) { cudaFreeHost(piece); }, memory);
-        }
+        driver_context_.release([&] { kind == Memory::device ? cudaFree(memory) : cudaFreeHost(memory); });
     }
 
     [[nodiscard]] bool is_usable() const noexcept override { return !driver_context_.is_gone(); }
@@ -60,7 +55,7 @@ public:
     }
 
     void destroy_event(Event event) noexcept override {
-        driver_context_.release([](void* handle) { cudaEventDestroy(static_cast<cudaEvent_t>(handle)); }, event);
+        driver_context_.release([&] { cudaEventDestroy(static_cast<cudaEvent_t>(event)); });
     }
 
     void record(Event event) override {
@@ -120,8 +115,7 @@ public:
     }
 
     void count_replay(Word* replays, Word* announced) override {
-        void* arguments[] = {static_cast<void*>(&replays), static_cast<void*>(&announced)};
-        check(call, "the kernel launch", cudaLaunchKernel(replay_counting_kernel(), 1, 1, arguments, 0, stream_));
+        check(call, "the kernel launch", start_replay_count(stream_, replays, announced));
     }
 
     void write_now(void* memory, std::span<const std::byte> bytes) override {

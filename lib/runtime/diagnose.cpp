@@ -15,7 +15,7 @@ std::exception_ptr diagnose(const LaunchRequest& request, FaultReport report, st
     switch (report.fault) {
         case Fault::bad_input:
             return std::make_exception_ptr(InvalidArgument{
-                request.call, text(request.input_error.words(figure, request.input_error.bound), remark)});
+                request.call, text(request.input_error.message(figure, request.input_error.bound), remark)});
         case Fault::overflow: return std::make_exception_ptr(OverflowError{request.call, text(overflow_cause, remark)});
         case Fault::wrong_grid:
             return error("the grid has ", figure, " blocks, which does not fit blocks = ", request.blocks,

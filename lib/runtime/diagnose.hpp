@@ -5,7 +5,8 @@
 #include <string_view>
 
 #include <sumac/detail/runtime/launch_queue.hpp>
-#include <sumac/detail/runtime/mailbox.hpp>
+
+#include "runtime/mailbox_reader.hpp"
 
 namespace sumac::detail {
 

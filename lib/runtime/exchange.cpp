@@ -11,18 +11,13 @@
 #include "base/default_modes.hpp"
 #include "runtime/message.hpp"
 #include "runtime/reducer_lock.hpp"
-#include "runtime/shared_state.hpp"
+#include "runtime/state_pool.hpp"
 
 namespace sumac::detail {
 namespace {
 
-struct Collective;
-using Collectives = std::list<std::unique_ptr<Collective>>;
-
-struct Collective final : SharedState {
-    Exchange::State* owner = nullptr;  // null once the exchange is gone, and the ticket owns the merge
-    Collectives::iterator entry;       // its node, which moves between the queue's lists without allocating
-    FutureHandle local;                // empty if this rank failed before it had one
+struct Collective final : PooledState<Collective> {
+    FutureHandle local;  // empty if this rank failed before it had one
     Message message;
     std::optional<std::size_t> request;
 
@@ -40,68 +35,44 @@ struct Collective final : SharedState {
 
 }  // namespace
 
-struct Exchange::State {
+struct CollectivePool : StatePool<Collective> {
     std::unique_ptr<Channel> channel;
-    std::shared_ptr<LaunchQueue> launches{};
-    std::vector<ExactLanes> sums{};
+    std::shared_ptr<LaunchQueue> launches;
+    std::vector<ExactSum> sums;
     bool is_launching = false;
+    std::list<Collective*> waiting;  // for this rank's part, in launch order
+    std::list<Collective*> posted;
 
-    // Every merge is in one of these.
-    Collectives idle{};
-    Collectives waiting{};  // in launch order
-    Collectives posted{};
-    Collectives held{};  // being launched, or settled and still claimed by a ticket
-
-    Collective& take() {
-        // Nobody else tests the collectives whose tickets were dropped.
+    /// Settles the posted collectives that have ended, up to the first that has not.
+    void test_posted() noexcept {
         while (!posted.empty() && test(*posted.front())) {
         }
-        if (idle.empty()) {
-            idle.push_front(std::make_unique<Collective>());
-            idle.front()->owner = this;
-            idle.front()->entry = idle.begin();
-            idle.front()->lock = launches->lock();
-            idle.front()->unread = launches->unread_errors();
-        }
-        Collective& merge = *idle.front();
-        held.splice(held.end(), idle, merge.entry);
-        merge.held = true;
-        merge.settled = true;
-        merge.error = nullptr;
-        merge.error_read = false;
-        return merge;
-    }
-
-    void settle(Collective& merge, Collectives& from) noexcept {
-        merge.request.reset();
-        merge.settled = true;
-        Collectives& to = merge.held ? held : idle;
-        to.splice(to.begin(), from, merge.entry);
     }
 
     /// This rank's own error says more than any that follows from it.
     template <class Step>
-    static bool attempt(Collective& merge, const Step& step) noexcept {
+    static bool attempt(Collective& collective, const Step& step) noexcept {
         try {
             const DefaultModes modes;
-            const ReducerLock::Sealed sealed{*merge.lock};
+            const ReducerLock::Sealed sealed{*collective.lock};
             allocating("Future", step);
             return true;
         } catch (...) {
-            if (!merge.error) merge.error = std::current_exception();
+            if (!collective.error) collective.error = std::current_exception();
             return false;
         }
     }
 
-    void post(Collective& merge) noexcept {
-        if (merge.error || !attempt(merge, [&] { merge.message.pack(merge.local.own_results()); })) {
-            merge.message.pack_failure(channel->rank());
+    void post(Collective& collective) noexcept {
+        if (collective.error ||
+            !attempt(collective, [&] { collective.message.pack(collective.local.own_results()); })) {
+            collective.message.pack_failure(channel->rank());
         }
-        if (!merge.error || !merge.held) merge.release_local();
-        if (attempt(merge, [&] { merge.request = channel->post(merge.message.allreduce()); })) {
-            posted.splice(posted.end(), waiting, merge.entry);
+        if (!collective.error || !collective.held) collective.release_local();
+        if (attempt(collective, [&] { collective.request = channel->post(collective.message.allreduce()); })) {
+            collective.move_to(posted);
         } else {
-            settle(merge, waiting);
+            collective.settle();
         }
     }
 
@@ -112,35 +83,33 @@ struct Exchange::State {
         }
     }
 
-    bool test(Collective& merge) noexcept {
-        if (!merge.request) return merge.settled;
+    bool test(Collective& collective) noexcept {
+        if (!collective.request) return collective.settled;
         bool ended = true;
-        attempt(merge, [&, request = *merge.request] {
+        attempt(collective, [&, request = *collective.request] {
             ended = channel->test(request);
-            if (ended && merge.held) merge.message.unpack(merge.results.data(), sums.data());
+            if (ended && collective.held) collective.message.unpack(collective.results.data(), sums.data());
         });
-        if (ended) settle(merge, posted);
+        if (ended) {
+            collective.request.reset();
+            collective.settle();
+        }
         return ended;
     }
 };
 
 bool Collective::look() {
     if (settled) return true;
-    owner->post_within({});
+    auto& owner = static_cast<CollectivePool&>(*pool);
+    owner.post_within({});
     // Other ranks may be waiting for earlier collectives, which a channel need not drive unasked.
-    while (!owner->posted.empty() && owner->test(*owner->posted.front())) {
-    }
-    return settled || (!owner->posted.empty() && owner->posted.front().get() != this && owner->test(*this));
+    owner.test_posted();
+    return settled || (!owner.posted.empty() && owner.posted.front() != this && owner.test(*this));
 }
 
 void Collective::drop() noexcept {
-    held = false;
     if (request || settled) release_local();
-    if (owner == nullptr) {
-        delete this;
-    } else if (settled) {
-        owner->settle(*this, owner->held);
-    }
+    PooledState::drop();
 }
 
 std::unique_ptr<Exchange> Exchange::open(const Communicator* communicator) {
@@ -148,52 +117,57 @@ std::unique_ptr<Exchange> Exchange::open(const Communicator* communicator) {
     return channel && channel->ranks() > 1 ? std::make_unique<Exchange>(std::move(channel)) : nullptr;
 }
 
-Exchange::Exchange(std::unique_ptr<Channel> channel) : state_{new State{std::move(channel)}} {}
+Exchange::Exchange(std::unique_ptr<Channel> channel) : pool_{std::make_unique<CollectivePool>()} {
+    pool_->channel = std::move(channel);
+}
 
 Exchange::~Exchange() {
-    State& owner = *state_;
+    CollectivePool& owner = *pool_;
     if (!owner.launches) return;
-    ReducerLock& lock = *owner.launches->lock();
+    ReducerLock& lock = *owner.lock;
     lock.wait_and_lock();
     while (!owner.waiting.empty()) owner.post(*owner.waiting.front());
     while (!owner.posted.empty()) owner.test(*owner.posted.front());
-    for (auto& merge : owner.held) merge.release()->owner = nullptr;
+    owner.close([](const Collective& /*collective*/) {});
     lock.unlock();
 }
 
-void Exchange::attach(std::shared_ptr<LaunchQueue> launches) {
-    state_->launches = std::move(launches);
+void Exchange::attach(std::shared_ptr<LaunchQueue> queue) {
+    pool_->lock = queue->lock();
+    pool_->unread = queue->unread_errors();
+    pool_->launches = std::move(queue);
 }
 
 const Channel& Exchange::channel() const {
-    return *state_->channel;
+    return *pool_->channel;
 }
 
-FutureHandle Exchange::merge(const ErasedOp& erased, FunctionRef<FutureHandle()> work) {
-    State& owner = *state_;
+FutureHandle Exchange::merge(const ErasedOp& op, FunctionRef<FutureHandle()> work) {
+    CollectivePool& owner = *pool_;
     // A rank on which the outer call failed early could not know of the inner one, and would fall out of step.
     if (owner.is_launching) {
-        throw InvalidArgument{erased.call,
+        throw InvalidArgument{op.call,
                               "a global reduction cannot start within another; combine them with All, or make this one "
                               "on reducer.local()"};
     }
-    Collective& merge = owner.take();
-    FutureHandle handle{&merge};
-    merge.message.prepare(erased);
-    merge.results.resize(erased.result_bytes);
-    if (owner.sums.size() < erased.record.sums) owner.sums.resize(erased.record.sums);
+    // Nobody else tests the collectives whose handles were dropped.
+    owner.test_posted();
+    Collective& collective = owner.take();
+    FutureHandle handle{&collective};
+    collective.message.prepare(op);
+    collective.results.resize(op.merged_bytes);
+    if (owner.sums.size() < op.record.sums) owner.sums.resize(op.record.sums);
 
     std::exception_ptr failure;
     owner.is_launching = true;
     try {
-        merge.local = work();
-        merge.serial = merge.local.state().serial;
+        collective.local = work();
+        collective.serial = collective.local.state().serial;
     } catch (...) {
-        merge.error = failure = std::current_exception();
+        collective.error = failure = std::current_exception();
     }
     owner.is_launching = false;
-    merge.settled = false;
-    owner.waiting.splice(owner.waiting.end(), owner.held, merge.entry);
+    collective.begin_wait(owner.waiting);
     if (failure) {
         // A caller who has no future will not poll.
         flush();
@@ -204,7 +178,7 @@ FutureHandle Exchange::merge(const ErasedOp& erased, FunctionRef<FutureHandle()>
 }
 
 void Exchange::agree(const char* call, const std::exception_ptr& failure) {
-    Channel& channel = *state_->channel;
+    Channel& channel = *pool_->channel;
     ErasedOp status_alone{};
     status_alone.call = call;
     status_alone.fold = Fold::add_integers;
@@ -218,7 +192,7 @@ void Exchange::agree(const char* call, const std::exception_ptr& failure) {
 }
 
 void Exchange::flush() {
-    state_->post_within(std::chrono::duration<double>::max());
+    pool_->post_within(std::chrono::duration<double>::max());
 }
 
 }  // namespace sumac::detail

@@ -1,8 +1,8 @@
 // Waits for a claim to settle.
-#include <sumac/detail/base/profile.hpp>
 #include <sumac/detail/runtime/future_handle.hpp>
 #include <sumac/error.hpp>
 
+#include "base/profile.hpp"
 #include "runtime/reducer_lock.hpp"
 #include "runtime/shared_state.hpp"
 #include "runtime/unread_errors.hpp"

@@ -10,9 +10,9 @@
 #include <vector>
 
 #include <sumac/detail/runtime/device.hpp>
-#include <sumac/detail/runtime/mailbox_writer.hpp>
 
 #include "runtime/arena.hpp"
+#include "runtime/mailbox_reader.hpp"
 #include "runtime/scratch.hpp"
 #include "runtime/unread_errors.hpp"
 
@@ -51,12 +51,12 @@ public:
     void* persistent(std::size_t bytes) { return persistent_.take(rounded_size(bytes)); }
 
     ExactLaunchParams params_for(const LaunchRequest& request, std::size_t enclosing_launches, UnreadErrors& unread) {
-        SuperaccumulatorStore rows;
-        ExactLaunchParams params = storage_.params_for(request, enclosing_launches, rows);
+        SuperaccumulatorStore sums;
+        ExactLaunchParams params = storage_.params_for(request, enclosing_launches, sums);
         const FaultLog log = request.has_side_effects ? unread.open_log(mapped_.take(storage_alignment)) : FaultLog{};
         params.mailbox = persistent_copy(CapturedLaunch{.log = log, .replays = replays_});
         params.captured = true;
-        params.fences = request.destination == nullptr;
+        params.fences = request.delivery.to_host;
         if (request.has_side_effects) logged_calls_.push_back({request, log.faults, params.mailbox});
         return params;
     }

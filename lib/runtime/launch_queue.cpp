@@ -22,23 +22,36 @@ void require_shape(const LaunchRequest& request) {
 }
 
 /// The slot of a captured call is never in flight. It only says where the replays' results will be.
-Slot& take_captured_slot(LaunchQueue::SlotPool& slots, const LaunchRequest& request, void* place) {
+FutureHandle take_captured_slot(SlotPool& slots, const LaunchRequest& request, void* place) {
     const auto refusal = std::make_exception_ptr(
         InvalidArgument{request.call, "the call was captured in a graph; read its results through Graph or Replays"});
-    Slot& slot = slots.take_slot(0);
+    auto [handle, slot] = slots.take_slot(0);
     slot.request = request;
     slot.error = refusal;
     slot.captured = {.graph = slots.graphs.back(), .place = place};
-    return slot;
+    return std::move(handle);
 }
 
 }  // namespace
 
-LaunchQueue::LaunchQueue() : slots_{new SlotPool{.storage = {{nullptr, Memory::device}}}} {}
+LaunchRequest wide_request(const char* call, std::int64_t count, std::size_t bytes, const Delivery& delivery,
+                           ScratchSizes scratch) {
+    const bool apart = delivery.to_host && !delivery.records && count != 0 && count * bytes <= most_bytes_apart;
+    scratch.counters += writer_counters;
+    return {.call = call,
+            .count = apart ? count : 1,
+            .entry_bytes = apart ? bytes : count * bytes,
+            .delivery = delivery,
+            .scratch = scratch,
+            .is_wide = true,
+            .shares_entry = !apart,
+            .has_side_effects = !delivery.to_host || delivery.address != nullptr};
+}
+
+LaunchQueue::LaunchQueue() : slots_{std::make_unique<SlotPool>(nullptr, Completion::atomic, 0)} {}
 
 LaunchQueue::LaunchQueue(Device& device, Completion completion, std::uint32_t last_tag)
-    : slots_{new SlotPool{
-          .device = &device, .completion = completion, .storage = {{&device, Memory::device}, last_tag}}} {}
+    : slots_{std::make_unique<SlotPool>(&device, completion, last_tag)} {}
 
 LaunchQueue::~LaunchQueue() {
     SlotPool& slots = *slots_;
@@ -48,23 +61,17 @@ LaunchQueue::~LaunchQueue() {
         try {
             if (!slot.poll(Clock::now())) std::this_thread::yield();
         } catch (...) {
-            slots.settle(slot, std::current_exception());
+            SlotPool::settle(slot, std::current_exception());
         }
     }
     if (slots.unread) {
         slots.unread->gather(0);
         slots.unread->detach();
     }
-    const auto detach = [&](Slot* slot) {
-        if (slot->event != nullptr) slots.device->destroy_event(slot->event);
-        slot->slots = nullptr;
-        slot->captured = {};
-        if (!slot->held) delete slot;
-    };
-    for (Slot* slot : slots.held) detach(slot);
-    for (const auto& stock : slots.idle) {
-        for (Slot* slot : stock) detach(slot);
-    }
+    slots.close([&](Slot& slot) {
+        if (slot.event != nullptr) slots.device->destroy_event(slot.event);
+        slot.captured = {};
+    });
     if (slots.fault_probe != nullptr) slots.device->destroy_event(slots.fault_probe);
     slots.lock->close();
     slots.lock->unlock();
@@ -109,18 +116,16 @@ void LaunchQueue::settle_all() {
     slots_->unread->throw_first();
 }
 
-FutureHandle LaunchQueue::finished(std::span<const std::byte> results) {
-    Slot& slot = slots_->take_slot(0);
-    FutureHandle handle{&slot};
-    slot.results.assign(results.begin(), results.end());
-    return handle;
+std::pair<FutureHandle, std::byte*> LaunchQueue::finished(std::size_t bytes) {
+    auto [handle, slot] = slots_->take_slot(0);
+    slot.results.resize(bytes);
+    return {std::move(handle), slot.results.data()};
 }
 
 FutureHandle LaunchQueue::nothing(const char* call) {
     GraphStorage* const graph = slots_->graph(call);
-    if (graph == nullptr) return finished({});
-    return FutureHandle{
-        &take_captured_slot(*slots_, {.call = call, .count = 0}, graph->persistent(sizeof(Subscription)))};
+    if (graph == nullptr) return finished(0).first;
+    return take_captured_slot(*slots_, {.call = call, .count = 0}, graph->persistent(sizeof(Subscription)));
 }
 
 std::byte* LaunchQueue::workspace(std::size_t bytes) {
@@ -150,22 +155,21 @@ FutureHandle LaunchQueue::launch(const LaunchRequest& request, FunctionRef<void(
 
     if (GraphStorage* const graph = slots.graph(request.call)) [[unlikely]] {
         const ExactLaunchParams params = graph->params_for(request, slots.open_launches, *slots.unread);
-        FutureHandle handle{&take_captured_slot(slots, request, params.mailbox)};
+        FutureHandle handle = take_captured_slot(slots, request, params.mailbox);
         if (const auto failure = start_on(params)) std::rethrow_exception(failure);
         return handle;
     }
 
-    const std::size_t words = entry_offset(request.host_bytes(), request.count) + (request.is_flagged() ? 1 : 0);
-    Slot& slot = slots.take_slot(words * sizeof(Word));
-    FutureHandle handle{&slot};
+    const std::size_t words = entry_offset(request.host_bytes(), request.count) + (request.shares_entry ? 1 : 0);
+    auto [handle, slot] = slots.take_slot(words * sizeof(Word));
     slots.prepare(slot, request);
-    ExactLaunchParams params = slots.storage.params_for(request, slots.open_launches, slot.rows);
+    ExactLaunchParams params = slots.storage.params_for(request, slots.open_launches, slot.sums);
     params.mailbox = slot.mailbox;
     params.completion = slots.completion;
     // An event, or the flag of a result that stays on the device, releases the writes anyway.
-    params.fences = slots.completion == Completion::atomic && request.destination == nullptr &&
-                    (request.fences || slots.unfenced_writes);
-    slot.reader = MailboxReader{slot.mailbox, params.tag, params.count, request.host_bytes(), request.is_flagged()};
+    params.fences = slots.completion == Completion::atomic && request.delivery.to_host &&
+                    (request.fences || slots.unfenced_writes || params.destination != nullptr);
+    slot.reader = MailboxReader{slot.mailbox, params.tag, params.count, request.host_bytes(), request.shares_entry};
     slot.reader.wipe();
 
     if (const std::exception_ptr failure = start_on(params)) {
@@ -180,7 +184,14 @@ FutureHandle LaunchQueue::launch(const LaunchRequest& request, FunctionRef<void(
     }
     slots.unfenced_writes = false;
     slots.enqueue(slot);
-    return handle;
+    return std::move(handle);
+}
+
+FutureHandle LaunchQueue::launch_wide(LaunchRequest request, std::int64_t writers,
+                                      FunctionRef<void(const WideWriter&)> start) {
+    request.always_delivers = true;
+    const auto sharing_blocks = static_cast<std::uint32_t>(request.shares_entry ? writers : 0);
+    return launch(request, [&](const ExactLaunchParams& params) { start({params, sharing_blocks}); });
 }
 
 }  // namespace sumac::detail

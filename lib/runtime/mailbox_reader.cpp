@@ -1,5 +1,5 @@
-// The host's side of a mailbox.
-#include <sumac/detail/runtime/mailbox.hpp>
+// Reads results and faults from mapped memory.
+#include "runtime/mailbox_reader.hpp"
 
 #include <algorithm>
 

@@ -5,6 +5,8 @@
 #include <bit>
 #include <cstring>
 
+#include <cuda/cmath>
+
 #include <sumac/detail/base/from_bytes.hpp>
 #include <sumac/error.hpp>
 
@@ -18,7 +20,7 @@ using Word = std::uint64_t;
 
 constexpr std::size_t status_words = 2;
 constexpr int infinity_words = 2;
-constexpr int words_in_sum = infinity_words + ((limb_count - first_limb + 1) / 2);
+constexpr int words_in_sum = infinity_words + cuda::ceil_div(limb_count - first_limb, 2);
 constexpr std::size_t most_bytes = std::size_t{1} << 30U;
 
 /// `words` start as zero.
@@ -58,7 +60,7 @@ void Message::prepare(const ErasedOp& erased) {
         throw InvalidArgument{erased.call, text("the ranks would exchange ", bytes, " bytes; the limit is 2^30")};
     }
     closure_.assign(erased.closure.begin(), erased.closure.end());
-    words_.assign((bytes + sizeof(Word) - 1) / sizeof(Word), 0);
+    words_.assign(cuda::ceil_div(bytes, sizeof(Word)), 0);
 }
 
 void Message::pack(std::span<const std::byte> records) {
@@ -107,7 +109,7 @@ Allreduce Message::allreduce() {
             this};
 }
 
-void Message::unpack(std::byte* results, ExactLanes* sums) const {
+void Message::unpack(std::byte* results, ExactSum* sums) const {
     const auto number = [&](Word word) {
         return op_.fold == Fold::add_doubles ? static_cast<Word>(std::bit_cast<double>(word)) : word;
     };
@@ -117,8 +119,8 @@ void Message::unpack(std::byte* results, ExactLanes* sums) const {
     }
     const auto* const bytes = reinterpret_cast<const std::byte*>(words_.data());
     for (std::int64_t index = 0; index < op_.records; ++index) {
-        for (std::size_t s = 0; s < op_.record.sums; ++s) unpack_sum(&words_[sum_word(index, s)], sums[s].total());
-        op_.finish(op_.call, closure_.data(), bytes + rest_byte(index), sums, index, results);
+        for (std::size_t s = 0; s < op_.record.sums; ++s) unpack_sum(&words_[sum_word(index, s)], sums[s]);
+        op_.finish(closure_.data(), {op_.call, nullptr, results}, index, bytes + rest_byte(index), sums);
     }
 }
 

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include <sumac/communicator.hpp>
-#include <sumac/detail/runtime/exchange.hpp>
+#include <sumac/detail/runtime/erased_op.hpp>
 
 namespace sumac::detail {
 
@@ -30,7 +30,7 @@ public:
     [[nodiscard]] Allreduce allreduce();
 
     /// Once it has been folded, writes the results, or throws `RankError`. `sums` is room for one record's.
-    void unpack(std::byte* results, ExactLanes* sums) const;
+    void unpack(std::byte* results, ExactSum* sums) const;
 
 private:
     [[nodiscard]] std::size_t sum_word(std::size_t record, std::size_t sum = 0) const;

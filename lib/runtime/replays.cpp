@@ -1,9 +1,9 @@
 // Reads the results of a captured call, replay by replay.
 #include <algorithm>
 
+#include <sumac/detail/base/array_view.hpp>
 #include <sumac/detail/runtime/future_handle.hpp>
 #include <sumac/error.hpp>
-#include <sumac/range.hpp>
 
 #include "runtime/slot_pool.hpp"
 
@@ -14,11 +14,11 @@ constexpr const char* call = "Replays";
 
 Slot& require_captured(SharedState& given) {
     auto* const slot = dynamic_cast<Slot*>(&given);
-    if (slot != nullptr && slot->slots == nullptr) throw InvalidArgument{call, "the reducer is gone"};
+    if (slot != nullptr && slot->pool == nullptr) throw InvalidArgument{call, "the reducer is gone"};
     if (slot == nullptr || !slot->captured.graph || slot->captured.replay != 0) {
         throw InvalidArgument{call, "the future is not that of a call captured in a graph"};
     }
-    if (!slot->slots->device->is_usable()) slot->slots->device->refuse(call);
+    if (!slot->slots().device->is_usable()) slot->slots().device->refuse(call);
     return *slot;
 }
 
@@ -44,9 +44,8 @@ FutureHandle FutureHandle::replay(std::int64_t number) const {
     const auto hold = state().lock->hold(call);
     const Slot& source = require_captured(state());
     require_within(call, "the number of the replay", number, 1, INT64_MAX);
-    LaunchQueue::SlotPool& slots = *source.slots;
-    Slot& slot = slots.take_slot(0);
-    FutureHandle handle{&slot};
+    SlotPool& slots = source.slots();
+    auto [handle, slot] = slots.take_slot(0);
     LaunchRequest awaited = source.request;
     awaited.always_delivers = false;  // The caller may not have launched it.
     slots.prepare(slot, awaited);
@@ -54,7 +53,7 @@ FutureHandle FutureHandle::replay(std::int64_t number) const {
     slot.captured.replay = number;
     aim(slot, number);
     slots.enqueue(slot);
-    return handle;
+    return std::move(handle);
 }
 
 void FutureHandle::make_room_for(std::int64_t number) const {
@@ -64,7 +63,7 @@ void FutureHandle::make_room_for(std::int64_t number) const {
         return slot->held && slot->captured.place == source.captured.place &&
                slot->captured.replay <= number - kept_replays;
     };
-    const std::list<Slot*>& in_flight = source.slots->in_flight;
+    const std::list<Slot*>& in_flight = source.slots().in_flight;
     for (auto next = in_flight.begin(); next != in_flight.end();) {
         // Settling takes the slot out of the list.
         if (Slot* const slot = *next++; in_the_way(slot)) slot->wait();

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include <sumac/detail/runtime/device.hpp>
-#include <sumac/detail/runtime/exact_launch_params.hpp>
 #include <sumac/detail/runtime/launch_params.hpp>
 #include <sumac/detail/runtime/launch_queue.hpp>
 #include <sumac/detail/runtime/mailbox.hpp>
@@ -34,44 +33,30 @@ struct GrowingBuffer {
 /// rows zero, so successive ones share theirs.
 class SuperaccumulatorStore {
 public:
-    void assign(ExactLaunchParams& params, std::size_t rows, Arena& arena) {
-        if (rows == 0) return;
-        if (rows_.fit(rows * limb_count * sizeof(Limb), arena)) dirty_ = true;
-        if (dirty_) arena.clear(rows_.memory, rows_.bytes);
+    void assign(ExactLaunchParams& params, std::size_t sums, Arena& arena) {
+        if (sums == 0) return;
+        if (limbs_.fit(sums * limb_count * sizeof(Limb), arena)) dirty_ = true;
+        if (dirty_) arena.clear(limbs_.memory, limbs_.bytes);
         dirty_ = false;
-        params.rows = static_cast<Limb*>(rows_.memory);
+        params.sums = static_cast<Limb*>(limbs_.memory);
     }
 
     void mark_dirty() { dirty_ = true; }
 
 private:
-    GrowingBuffer rows_;
+    GrowingBuffer limbs_;
     bool dirty_ = false;
 };
 
-/// What a launch of that shape borrows.
-inline ScratchSizes scratch_for(const LaunchRequest& request) {
-    if (request.storage) return *request.storage;
-    const auto count = static_cast<std::size_t>(request.count);
-    const std::size_t blocks = request.blocks * count;
-    ScratchSizes storage;
-    if (request.blocks > 1) storage = {.counters = count, .partial_bytes = blocks * request.partial_bytes};
-    if (request.exact_sums == 0) return storage;
-    storage.rows = count * request.exact_sums;
-    if (!fits_tagged_words(request.stage_bytes)) storage.stage_bytes = count * request.stage_bytes;
-    if (request.columns == 0) storage.global_column_bytes = blocks * column_bytes(request.exact_sums, 1);
-    return storage;
-}
-
 class Scratch {
 public:
-    /// Makes room for all of `storage` but its rows, and tells `params` where it is.
-    void assign(ExactLaunchParams& params, const ScratchSizes& storage, Arena& arena) {
-        partials_.fit(storage.partial_bytes, arena);
-        stages_.fit(storage.stage_bytes, arena);
-        columns_.fit(storage.global_column_bytes, arena);
-        if (counters_.fit(storage.counters * sizeof(Word), arena)) highest_tag_ = UINT32_MAX;
-        if (storage.counters != 0) {
+    /// Makes room for all of `sizes` but its rows, and tells `params` where it is.
+    void assign(ExactLaunchParams& params, const ScratchSizes& sizes, Arena& arena) {
+        partials_.fit(sizes.partial_bytes, arena);
+        stages_.fit(sizes.stage_bytes, arena);
+        columns_.fit(sizes.global_column_bytes, arena);
+        if (counters_.fit(sizes.counters * sizeof(Word), arena)) highest_tag_ = UINT32_MAX;
+        if (sizes.counters != 0) {
             // A counter must hold a lower tag than the launch's, which fails in new memory and when tags wrap around.
             if (params.tag <= highest_tag_) arena.clear(counters_.memory, counters_.bytes);
             highest_tag_ = params.tag;
@@ -103,20 +88,20 @@ struct LaunchStorage {
                                  SuperaccumulatorStore& own_sums) {
         last_tag = last_tag == UINT32_MAX ? 1 : last_tag + 1;
         ExactLaunchParams params{};
-        params.destination = request.destination;
+        params.destination = request.delivery.address;
+        params.to_host = request.delivery.to_host;
         params.tag = last_tag;
         params.blocks = static_cast<std::uint32_t>(request.blocks);
         params.count = static_cast<std::uint32_t>(request.count);
-        params.writes_records = request.writes_records;
+        params.writes_records = request.delivery.records;
         params.columns = request.columns;
         params.shared_behind = request.shared_behind;
         // A caller's kernel on the wrong stream could otherwise keep one of Sumac's from delivering.
         const std::size_t index = request.always_delivers ? 0 : 1 + enclosing_launches;
         if (index >= scratch.size()) scratch.resize(index + 1);
         Scratch& shared = scratch[index];
-        const ScratchSizes storage = scratch_for(request);
-        shared.assign(params, storage, memory);
-        (request.storage ? shared.wide_sums : own_sums).assign(params, storage.rows, memory);
+        shared.assign(params, request.scratch, memory);
+        (request.is_wide ? shared.wide_sums : own_sums).assign(params, request.scratch.exact_sums, memory);
         return params;
     }
 };

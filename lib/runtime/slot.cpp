@@ -15,31 +15,33 @@ constexpr std::chrono::microseconds query_interval{50};
 }  // namespace
 
 bool Slot::look() {
-    return settled || slots->advance(*this, false);
+    return settled || slots().advance(*this, false);
 }
 
 bool Slot::poll(Clock::time_point now) {
-    if (!settled && !slots->device->is_usable()) [[unlikely]] {
+    if (!settled && !slots().device->is_usable()) [[unlikely]] {
         try {
-            slots->device->refuse(request.call);
+            slots().device->refuse(request.call);
         } catch (...) {
-            slots->settle(*this, std::current_exception());
+            slots().settle(*this, std::current_exception());
         }
     }
     if (look()) return true;
     if (ask_at == Clock::time_point{}) ask_at = now + query_interval;
     if (now < ask_at) return false;
     ask_at = now + query_interval;
-    return slots->advance(*this, true);
+    return slots().advance(*this, true);
 }
 
-void Slot::drop() noexcept {
-    held = false;
-    if (slots == nullptr) {
-        delete this;
-    } else if (settled) {
-        slots->release(*this, slots->held);
-    }
+void Slot::retire() noexcept {
+    // A replay's faults are in its log.
+    if (fault && request.has_side_effects && !error_read && !captured.graph) unread->keep(request, *fault);
+    fault.reset();
+    if (captured.graph) captured = {};
+}
+
+SlotPool& Slot::slots() const {
+    return static_cast<SlotPool&>(*pool);
 }
 
 std::exception_ptr Slot::find_error() {

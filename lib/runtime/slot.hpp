@@ -4,27 +4,24 @@
 #include <cstddef>
 #include <cstdint>
 #include <exception>
-#include <list>
 #include <memory>
 #include <optional>
 
 #include <sumac/detail/runtime/device.hpp>
 #include <sumac/detail/runtime/launch_queue.hpp>
-#include <sumac/detail/runtime/mailbox.hpp>
 
 #include "runtime/graph_storage.hpp"
+#include "runtime/mailbox_reader.hpp"
 #include "runtime/scratch.hpp"
-#include "runtime/shared_state.hpp"
+#include "runtime/state_pool.hpp"
 
 namespace sumac::detail {
 
-struct Slot final : SharedState {
-    LaunchQueue::SlotPool* slots = nullptr;  // null once the ledger is gone, and the ticket owns the slot
-    std::list<Slot*>::iterator entry;        // its node, which moves between the ledger's lists without allocating
+struct Slot final : PooledState<Slot> {
     Word* mailbox = nullptr;
-    std::size_t size_class = 0;
+
     Device::Event event = nullptr;
-    SuperaccumulatorStore rows;
+    SuperaccumulatorStore sums;
 
     LaunchRequest request{};
     MailboxReader reader;
@@ -42,7 +39,9 @@ struct Slot final : SharedState {
 
     bool look() override;
     bool poll(Clock::time_point now) override;
-    void drop() noexcept override;
+    void retire() noexcept override;
+
+    [[nodiscard]] SlotPool& slots() const;
 
     /// The error that its mailbox shows, if any, once all results have come or the kernel has ended.
     [[nodiscard]] std::exception_ptr find_error();

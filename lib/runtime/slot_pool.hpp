@@ -21,10 +21,16 @@
 
 namespace sumac::detail {
 
-struct LaunchQueue::SlotPool {
-    Device* device = nullptr;
-    Completion completion = Completion::atomic;
+struct SlotPool : StatePool<Slot> {
+    /// `gpu` is null for calls that finish before they return.
+    SlotPool(Device* gpu, Completion mode, std::uint32_t last_tag)
+        : device{gpu}, completion{mode}, storage{{gpu, Memory::device}, last_tag} {
+        lock = std::make_shared<ReducerLock>();
+        if (device != nullptr) unread = std::make_shared<UnreadErrors>(*this);
+    }
 
+    Device* device;
+    Completion completion;
     LaunchStorage storage;
     Arena mapped_memory{device, Memory::mapped};
     std::vector<std::shared_ptr<GraphStorage>> graphs{};  // the newest last
@@ -32,14 +38,9 @@ struct LaunchQueue::SlotPool {
     GrowingBuffer workspace{};
     bool unfenced_writes = false;  // the host may read something that was written since the last launch that fenced
 
-    std::shared_ptr<ReducerLock> lock = std::make_shared<ReducerLock>();
-    std::shared_ptr<UnreadErrors> unread = device != nullptr ? std::make_shared<UnreadErrors>(*this) : nullptr;
     std::optional<LoggedCall> window_log{};
 
-    // Every slot is in one of these.
-    std::array<std::list<Slot*>, 64> idle{};  // by the logarithm of the mailbox's size
-    std::list<Slot*> in_flight{};             // in launch order
-    std::list<Slot*> held{};                  // being launched, or settled and still claimed by a ticket
+    std::list<Slot*> in_flight{};  // in launch order
 
     // Asking about this event, which is never recorded, shows a fault of the device. A wait must not touch the stream,
     // which the caller may have destroyed.
@@ -70,32 +71,20 @@ struct LaunchQueue::SlotPool {
         return graphs.back().get();
     }
 
-    Slot& take_slot(std::size_t mailbox_bytes) {
+    /// A slot with a mailbox of that size, and the handle that holds it.
+    std::pair<FutureHandle, Slot&> take_slot(std::size_t mailbox_bytes) {
         const std::size_t size_class = mailbox_bytes == 0 ? 0 : std::countr_zero(rounded_size(mailbox_bytes));
-        std::list<Slot*>& stock = idle[size_class];
+
         // Nobody else polls the launches whose tickets were dropped.
-        while (stock.empty() && !in_flight.empty() && advance(*in_flight.front(), in_flight.front()->has_event)) {
+        while (!has_idle(size_class) && !in_flight.empty() &&
+               advance(*in_flight.front(), in_flight.front()->has_event)) {
         }
-        if (stock.empty()) {
-            auto slot = std::make_unique<Slot>();
-            slot->slots = this;
-            slot->size_class = size_class;
-            slot->lock = lock;
-            slot->unread = unread;
-            slot->entry = stock.insert(stock.begin(), slot.get());
-            static_cast<void>(slot.release());
-        }
-        Slot& slot = *stock.front();
+        Slot& slot = take(size_class);
+        FutureHandle handle{&slot};
         if (mailbox_bytes != 0 && slot.mailbox == nullptr) {
             slot.mailbox = static_cast<Word*>(mapped_memory.take(rounded_size(mailbox_bytes)));
         }
-        held.splice(held.end(), stock, slot.entry);
-        slot.held = true;
-        slot.error = nullptr;
-        slot.error_read.store(false, std::memory_order_relaxed);
-        slot.serial = 0;
-        slot.settled.store(true, std::memory_order_relaxed);
-        return slot;
+        return {std::move(handle), slot};
     }
 
     /// Makes all that the wait for `request` needs, but its inbox.
@@ -111,8 +100,7 @@ struct LaunchQueue::SlotPool {
     void enqueue(Slot& slot) {
         slot.serial = ++launched;
         slot.ask_at = {};
-        slot.settled.store(false, std::memory_order_relaxed);
-        in_flight.splice(in_flight.end(), held, slot.entry);
+        slot.begin_wait(in_flight);
         try {
             if (slot.has_event) device->record(slot.event);
         } catch (...) {
@@ -125,7 +113,7 @@ struct LaunchQueue::SlotPool {
     /// For a kernel whose end is not known, and which may still write there.
     static void abandon_storage(Slot& slot) noexcept {
         slot.mailbox = nullptr;
-        slot.rows = {};
+        slot.sums = {};
     }
 
     /// The slot behind a future of the replay with `tag`, of the launch that was captured at `place`.
@@ -139,24 +127,10 @@ struct LaunchQueue::SlotPool {
         return nullptr;
     }
 
-    void release(Slot& slot, std::list<Slot*>& from) noexcept {
-        if (!slot.held) {
-            // A replay's faults are in its log.
-            if (slot.fault && slot.request.has_side_effects && !slot.error_read && !slot.captured.graph) {
-                unread->keep(slot.request, *slot.fault);
-            }
-            slot.fault.reset();
-            if (slot.captured.graph) slot.captured = {};
-        }
-        std::list<Slot*>& to = slot.held ? held : idle[slot.size_class];
-        to.splice(to.begin(), from, slot.entry);
-    }
-
-    void settle(Slot& slot, std::exception_ptr error) noexcept {
-        if (error) slot.rows.mark_dirty();
+    static void settle(Slot& slot, std::exception_ptr error) noexcept {
+        if (error) slot.sums.mark_dirty();
         slot.error = std::move(error);
-        slot.settled.store(true, std::memory_order_release);
-        release(slot, in_flight);
+        slot.settle();
     }
 
     [[nodiscard]] bool has_ended(const Slot& slot, bool ask) const {

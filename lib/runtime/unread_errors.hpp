@@ -6,7 +6,8 @@
 
 #include <sumac/detail/runtime/faults.hpp>
 #include <sumac/detail/runtime/launch_queue.hpp>
-#include <sumac/detail/runtime/mailbox.hpp>
+
+#include "runtime/mailbox_reader.hpp"
 
 namespace sumac::detail {
 
@@ -20,7 +21,7 @@ struct LoggedCall {
 /// It keeps the first such error, for the next `get` or `synchronize`. All its members need the reducer's lock.
 class UnreadErrors {
 public:
-    explicit UnreadErrors(LaunchQueue::SlotPool& slots) : slots_{&slots} {}
+    explicit UnreadErrors(SlotPool& slots) : slots_{&slots} {}
 
     /// Makes a log for a launch. `faults` is mapped memory for it.
     FaultLog open_log(void* faults);
@@ -46,7 +47,7 @@ private:
 
     void read_log(const LoggedCall& call) noexcept;
 
-    LaunchQueue::SlotPool* slots_;
+    SlotPool* slots_;
     Word* any_fault_ = nullptr;
     bool read_again_ = false;  // a log holds a fault that the future of its replay may yet throw
     std::optional<Unread> first_;

@@ -2,7 +2,7 @@
 #include <cfenv>
 #include <cmath>
 
-#include <sumac/detail/ops/exact_sum.hpp>
+#include <sumac/ops.hpp>
 
 #include "support/backends.hpp"
 

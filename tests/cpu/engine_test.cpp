@@ -64,7 +64,7 @@ void expect_exact_lanes(const std::vector<double>& x, const std::vector<double>&
         detail::reduce_chunk(All{exact, exact}, term, 0, std::ssize(x), sums.data());
         for (int k = 0; k < 2; ++k) {
             sums[k].fold();
-            EXPECT_TRUE(sums[k].total() == expected[k]) << "sum " << k << " from " << x[0];
+            EXPECT_TRUE(sums[k] == expected[k]) << "sum " << k << " from " << x[0];
 
             // Straight from memory, where only AVX-512 has a way round the band. The first row places it.
             const double* const right = k == 0 ? nullptr : y.data();
@@ -73,8 +73,8 @@ void expect_exact_lanes(const std::vector<double>& x, const std::vector<double>&
             sums[k].reset(instructions);
             const std::int64_t taken = sums[k].absorb_run(x.data(), right, std::ssize(x));
             sums[k].fold();
-            for (std::int64_t i = taken; i < std::ssize(x); ++i) sums[k].total().add(Product{x[i], k == 0 ? 1 : y[i]});
-            EXPECT_TRUE(sums[k].total() == expected[k]) << "run " << k << " from " << x[0];
+            for (std::int64_t i = taken; i < std::ssize(x); ++i) sums[k].add(Product{x[i], k == 0 ? 1 : y[i]});
+            EXPECT_TRUE(sums[k] == expected[k]) << "run " << k << " from " << x[0];
         }
     }
     Reducer reducer{Cpu{1}};

@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include <sumac/detail/ops/sum.hpp>
 #include <sumac/host_device.hpp>
+#include <sumac/ops.hpp>
 
 using Exact = sumac::Sum<double, sumac::Accuracy::exact>;
 

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include <sumac/clusters.hpp>
-#include <sumac/detail/ops/exact_sum.hpp>
+#include <sumac/ops.hpp>
 
 #include "label/trial.hpp"
 #include "support/errors.hpp"

@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include <sumac/detail/runtime/erased_op.hpp>
+#include <sumac/detail/runtime/exchange.hpp>
 #include <sumac/detail/runtime/last_block.hpp>
 #include <sumac/detail/runtime/wide_step.hpp>
 #include <sumac/future.hpp>
@@ -52,10 +53,10 @@ public:
     Records() { exchange.attach({std::shared_ptr<void>{}, &queue}); }
 
     template <class Kernel>
-    Future<Results> merged(std::int64_t count, const LaunchRequest& needs, unsigned threads, unsigned blocks,
+    Future<Results> merged(std::int64_t count, const LaunchRequest& request, unsigned threads, unsigned blocks,
                            Kernel kernel) {
         const auto work = [&] {
-            return queue.launch(needs, [&](const ExactLaunchParams& params) {
+            return queue.launch(request, [&](const ExactLaunchParams& params) {
                 device.launch(blocks, threads, [=](const ThreadBlock& block) { kernel(block, params); });
             });
         };
@@ -65,7 +66,7 @@ public:
     /// Each block but an `absent` one gives 64 (r + 1) to the sum of result r, and each of its 2 threads 1 to the
     /// count.
     Future<Results> scalar(unsigned blocks, int count, unsigned absent = ~0U) {
-        return merged(count, request_for<Op>("test", blocks, count, nullptr, true), 2, blocks,
+        return merged(count, scalar_request<Op>("test", blocks, count, {.records = true}), 2, blocks,
                       [=](const ThreadBlock& block, const ExactLaunchParams& params) {
                           for (int r = 0; r < count && block.place() != absent; ++r)
                               finish_block(block, op, params, {{}, {1}}, r, Units{r + 1});
@@ -74,18 +75,13 @@ public:
 
     /// The same for two results, by the wide step.
     Future<Results> wide(unsigned blocks) {
-        using Exit = ResultWriter<ResultOf<Op>>;
-        const ScratchSizes storage{blocks, sizeof(RestValue<Op>) * blocks * 2, 2};
-        const LaunchRequest needs = Exit::request_for("test", 2, nullptr, storage, record_of<Op>().bytes());
-        return merged(2, needs, 4, blocks, [=](const ThreadBlock& block, const ExactLaunchParams& params) {
-            const Exit writer{params, 2, 1};
+        const LaunchRequest request =
+            wide_request<Op>("test", 2, 2, {.records = true}, {blocks, sizeof(RestValue<Op>) * blocks * 2}, 2);
+        return merged(2, request, 4, blocks, [=](const ThreadBlock& block, const ExactLaunchParams& params) {
+            const WideWriter writer{params, 1};
             const ReductionTree tree{0, blocks, static_cast<unsigned>(block.place()), 2, 2};
             const auto limb = [](unsigned e, unsigned k) { return Units{e + 1}.total(k); };
-            if (finish_wide<2>(
-                    block, op, params, tree, 2, {{}, {2}}, GridSuperaccumulator{params.rows}, limb,
-                    [](const auto&) { FAIL(); }, [&] { return writer.records(record_of<Op>(), 0); })) {
-                writer.close(block);
-            }
+            if (finish_wide<2>(block, op, writer, tree, {0, 2, 0}, {{}, {2}}, limb)) writer.close(block);
         });
     }
 
@@ -112,15 +108,15 @@ TEST_P(Records, BothStepsLeaveOutTheInitialValueAndLeaveTheirRowsClear) {
 }
 
 TEST_P(Records, AWideLaunchFlagsItsRecordsHoweverFewTheirBytes) {
-    using Exit = ResultWriter<char>;
     for (const int count : {1, 4, 5, 256, 257}) {
+        const auto start = [&](const WideWriter& writer) {
+            device.launch(1, 1, [count, writer](const ThreadBlock& block) {
+                for (int i = 0; i < count; ++i) writer.write_record(i, char{7});
+                writer.close(block);
+            });
+        };
         const Future<std::vector<char>> records{
-            queue.launch(Exit::request_for("test", count, nullptr, {}, 1), [&](const ExactLaunchParams& params) {
-                device.launch(1, 1, [count, writer = Exit{params, count, 1}](const ThreadBlock& block) {
-                    std::fill_n(writer.records({0, 1}, 0), count, std::byte{7});
-                    writer.close(block);
-                });
-            })};
+            queue.launch_wide(wide_request("test", count, 1, {.records = true}, {}), 1, start)};
         EXPECT_EQ(records.get(), std::vector<char>(count, 7));
     }
 }
@@ -141,9 +137,9 @@ TEST_P(Records, CollectivesWaitForTheirKernelsAndGoInLaunchOrder) {
 
 TEST_P(Records, TheErrorOfAPartThatWroteToMemoryIsThrownOnce) {
     const auto failing = [&] {
-        LaunchRequest needs = request_for<Op>("test", 1, 1, nullptr, true);
-        needs.has_side_effects = true;
-        return merged(1, needs, 1, 1, [](const ThreadBlock& /*block*/, const ExactLaunchParams& /*params*/) {});
+        LaunchRequest request = scalar_request<Op>("test", 1, 1, {.records = true});
+        request.has_side_effects = true;
+        return merged(1, request, 1, 1, [](const ThreadBlock& /*block*/, const ExactLaunchParams& /*params*/) {});
     };
     const auto synchronize = [&] {
         const LaunchQueue::Use use{queue, "test"};

@@ -31,9 +31,10 @@ public:
     FutureHandle launch(unsigned blocks, unsigned count, unsigned grid, unsigned threads, Kernel kernel,
                         void* into = nullptr) {
         const LaunchQueue::Use use{*queue, "test"};
-        return queue->launch(request_for<Op>("test", blocks, count, into), [&](const LaunchParams& params) {
-            device.launch(grid, threads, [=](const ThreadBlock& block) { kernel(block, params); });
-        });
+        return queue->launch(scalar_request<Op>("test", blocks, count, delivery_to(into)),
+                             [&](const LaunchParams& params) {
+                                 device.launch(grid, threads, [=](const ThreadBlock& block) { kernel(block, params); });
+                             });
     }
 
     /// Block b gives b + `seed`, so the result is `expected(seed, blocks)`.
@@ -170,7 +171,7 @@ TEST_P(Protocol, ResultsThatStayBehindAreThereOnceTheFutureIsReady) {
 
 TEST_P(Protocol, TwoRoutesOfOneKernelShareNoStorage) {
     Future<std::int64_t> inner;
-    const Future<std::int64_t> outer{queue->launch(request_for<Total>("test", 6, 1), [&](const LaunchParams& first) {
+    const Future<std::int64_t> outer{queue->launch(scalar_request<Total>("test", 6, 1), [&](const LaunchParams& first) {
         inner =
             Future<std::int64_t>{launch<Total>(6, 1, 6, 2, [=](const ThreadBlock& block, const LaunchParams& second) {
                 finish_block(block, Total{}, first, 1, 0);
@@ -227,7 +228,7 @@ TEST_P(Protocol, ABlockThatFeedsAnIndexTwiceGetsNoOldPartial) {
 
 TEST_P(Protocol, AKernelOnAnotherStreamCannotSlipATermIntoALaterLaunch) {
     LaunchParams stray{};
-    queue->launch(request_for<Total>("test", 4, 1), [&](const LaunchParams& params) { stray = params; });
+    queue->launch(scalar_request<Total>("test", 4, 1), [&](const LaunchParams& params) { stray = params; });
     // One thread plays this launch's first block, then a late block of the stray kernel, then this launch's second.
     const Future<std::int64_t> victim{
         launch<Total>(2, 1, 2, 1, [=](const ThreadBlock& block, const LaunchParams& params) {
@@ -275,11 +276,11 @@ TEST_P(Protocol, OfTwoThreadsAtOnceOneIsRefused) {
 }
 
 TEST_P(Protocol, ALaunchThatAlwaysDeliversNeedsNoEventAndStillSeesAFault) {
-    LaunchRequest needs = request_for<Total>("test", 1, 1);
-    needs.always_delivers = true;
+    LaunchRequest request = scalar_request<Total>("test", 1, 1);
+    request.always_delivers = true;
     device.fault();
     const Future<std::int64_t> never{
-        queue->launch(needs, [&](const LaunchParams& /*params*/) { device.launch(1, 1, {}); })};
+        queue->launch(request, [&](const LaunchParams& /*params*/) { device.launch(1, 1, {}); })};
     EXPECT_TRUE(throws<CudaError>("faulted", [&] { never.get(); }));
 }
 

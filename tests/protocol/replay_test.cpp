@@ -34,7 +34,7 @@ public:
     template <class Op, class Term>
     FutureHandle launch(unsigned count, Term term, std::int64_t broken = -1) {
         const LaunchQueue::Use use{*queue, "test"};
-        return queue->launch(request_for<Op>("test", 4, count), [&](const LaunchParams& params) {
+        return queue->launch(scalar_request<Op>("test", 4, count), [&](const LaunchParams& params) {
             device.launch(4, 1, [=, this](const ThreadBlock& block) {
                 for (unsigned k = 0; k < count && (clock != broken || block.place() != 2); ++k) {
                     finish_block(block, Op{}, params, term(clock), k);
@@ -126,12 +126,12 @@ TEST_P(Replay, StorageIsReusedOnceItsGraphIsGoneAndNotBefore) {
 TEST_P(Replay, DroppedFuturesHoldNoStorageAndASmallGraphClearsLittle) {
     // Leaves idle slots, so that nothing else has a reason to look at the dropped futures.
     std::vector<FutureHandle> burst(50);
-    for (FutureHandle& handle : burst) handle = queue->finished({});
+    for (FutureHandle& handle : burst) handle = queue->finished(0).first;
     burst.clear();
     const auto replay_once = [&](std::size_t partial_bytes) {
         device.begin_capture();
         const Replays replays{totals()};
-        queue->launch({"test", 2, 1, partial_bytes, 8, nullptr, 0}, [](const LaunchParams& /*params*/) {});
+        queue->launch({"test", 2, 1, 8, {}, {1, 2 * partial_bytes}}, [](const LaunchParams& /*params*/) {});
         const auto graph = device.end_capture();
         device.replay(graph);
         static_cast<void>(replays.of(1));
@@ -163,7 +163,7 @@ TEST_P(Replay, AFaultThatNobodySubscribesToIsThrownOnceByTheNextGet) {
     std::int64_t kept = 0;
     device.begin_capture();
     tick();
-    queue->launch(request_for<Sum<int>>("logged", 2, 1, &kept), [&](const LaunchParams& params) {
+    queue->launch(scalar_request<Sum<int>>("logged", 2, 1, delivery_to(&kept)), [&](const LaunchParams& params) {
         device.launch(2, 1, [=, this](const ThreadBlock& block) {
             const std::uint64_t term = clock % 5 == 3 ? INT64_MAX : clock;
             finish_block(block, Sum<int>{}, params, SignedTotal{term}, 0);

@@ -28,9 +28,10 @@ public:
     template <class Op, class Kernel>
     FutureHandle launch(unsigned blocks, unsigned count, unsigned threads, Kernel kernel, void* into = nullptr) {
         const LaunchQueue::Use use{queue, "test"};
-        return queue.launch(request_for<Op>("test", blocks, count, into), [&](const ExactLaunchParams& params) {
-            device.launch(blocks, threads, [=](const ThreadBlock& block) { kernel(block, params); });
-        });
+        return queue.launch(
+            scalar_request<Op>("test", blocks, count, delivery_to(into)), [&](const ExactLaunchParams& params) {
+                device.launch(blocks, threads, [=](const ThreadBlock& block) { kernel(block, params); });
+            });
     }
 
     /// Each of `blocks` blocks feeds `units`, `feeds(block)` times.
@@ -106,7 +107,7 @@ TEST(LateRows, ABlockThatComesAgainAfterTheSlotIsFreeTakesItsTermsAway) {
     std::atomic<bool> freed = false;
     const auto launch = [&](Limb units, bool again) {
         const LaunchQueue::Use use{queue, "test"};
-        return Future<double>{queue.launch(request_for<Exact>("test", 2, 1), [&](const ExactLaunchParams& params) {
+        return Future<double>{queue.launch(scalar_request<Exact>("test", 2, 1), [&](const ExactLaunchParams& params) {
             device.launch(2, 2, [=, &freed](const ThreadBlock& block) {
                 finish_block(block, Exact{}, params, {}, 0, Units{units});
                 if (!again || block.place() != 1) return;

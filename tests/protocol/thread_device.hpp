@@ -17,8 +17,14 @@
 #include <sumac/detail/ops/rounding.hpp>
 #include <sumac/detail/ops/split.hpp>
 #include <sumac/detail/runtime/device.hpp>
-#include <sumac/detail/runtime/mailbox_writer.hpp>
+#include <sumac/detail/runtime/launch_queue.hpp>
+#include <sumac/detail/runtime/mailbox.hpp>
 #include <sumac/error.hpp>
+
+/// To `into` alone, or to the host if that is null.
+inline sumac::detail::Delivery delivery_to(void* into) {
+    return {.address = into, .to_host = into == nullptr};
+}
 
 /// The protocol's `Block`, with one thread to a warp.
 class ThreadBlock {

@@ -28,35 +28,33 @@ class WideStep : public testing::TestWithParam<Completion> {
 public:
     /// Calls `finish(block, writer, tree, run)` in each block, and closes the outlet where that returns true.
     template <class Op, class Finish>
-    Future<std::vector<ResultOf<Op>>> launch(Shape shape, Finish finish, ResultOf<Op>* into = nullptr) {
-        using Exit = ResultWriter<ResultOf<Op>>;
+    Future<std::vector<ResultOf<Op>>> launch(Shape shape, Finish finish, const Delivery& delivery = {}) {
         const std::size_t partials = std::size_t{shape.runs} * shape.blocks;
         const std::int64_t results = std::int64_t{shape.runs} * shape.width;
-        const ScratchSizes storage{partials, partials * shape.width * sizeof(RestValue<Op>), results * Split<Op>::sums};
-        return Future<std::vector<ResultOf<Op>>>{
-            queue.launch(Exit::request_for("test", results, into, storage), [&](const ExactLaunchParams& params) {
-                device.launch(partials, shape.threads,
-                              [=, writer = Exit{params, results, shape.runs}](const ThreadBlock& block) {
-                                  const auto run = static_cast<unsigned>(block.place() % shape.runs);
-                                  const ReductionTree tree{run * shape.blocks, shape.blocks,
-                                                           static_cast<unsigned>(block.place() / shape.runs),
-                                                           shape.group, shape.width};
-                                  if (finish(block, writer, tree, run)) writer.close(block);
-                              });
-            })};
+        const ScratchSizes scratch{partials, partials * shape.width * sizeof(RestValue<Op>)};
+        const auto start = [&](const WideWriter& writer) {
+            device.launch(partials, shape.threads, [=](const ThreadBlock& block) {
+                const auto run = static_cast<unsigned>(block.place() % shape.runs);
+                const ReductionTree tree{run * shape.blocks, shape.blocks,
+                                         static_cast<unsigned>(block.place() / shape.runs), shape.group, shape.width};
+                if (finish(block, writer, tree, run)) writer.close(block);
+            });
+        };
+        return Future<std::vector<ResultOf<Op>>>{queue.launch_wide(
+            wide_request<Op>("test", results, results, delivery, scratch, results), shape.runs, start)};
     }
 
     /// The block at position p brings 2^p × (r + 1) to result r, so a block that is lost or taken twice shows.
-    Future<std::vector<std::uint64_t>> count(Shape shape, std::uint64_t* into = nullptr) {
+    Future<std::vector<std::uint64_t>> count(Shape shape, const Delivery& delivery = {}) {
         const auto finish = [shape](const ThreadBlock& block, const auto& writer, const ReductionTree& tree,
                                     unsigned run) {
             const std::uint64_t first = std::uint64_t{run} * shape.width;
             return join_wide(
                 block, Count{}, writer.params, tree, shape.width,
-                [&](unsigned e) { return (first + e + 1) << tree.position; },
-                [&](unsigned e, std::uint64_t total) { writer(first + e, Count::finish(total)); });
+                [&](unsigned e) { return (first + e + 1) << tree.block_rank; },
+                [&](unsigned e, std::uint64_t total) { writer.write(first + e, Count::finish(total)); });
         };
-        return launch<Count>(shape, finish, into);
+        return launch<Count>(shape, finish, delivery);
     }
 
     static std::vector<std::uint64_t> counted(Shape shape) {
@@ -85,9 +83,19 @@ TEST_P(WideStep, ResultsOfSeveralBlocksAreAllThereWhenTheFlagIs) {
     for (int i = 0; i < 20; ++i) {
         auto mailed = count(shape);
         std::vector<std::uint64_t> kept(counted(shape).size());
-        count(shape, kept.data()).get();
+        count(shape, delivery_to(kept.data())).get();
         ASSERT_EQ(kept, counted(shape));
         ASSERT_EQ(mailed.get(), counted(shape));
+    }
+}
+
+TEST_P(WideStep, ResultsGoToBothTheCallersMemoryAndTheHost) {
+    // With an entry for each result, and with one for all.
+    for (const Shape shape : {Shape{3, 2, 2, 5, 2}, {7, 2, 2, 11, 2}}) {
+        std::vector<std::uint64_t> kept(counted(shape).size());
+        EXPECT_EQ(count(shape, {.address = kept.data()}).get(), counted(shape));
+        device.drain();
+        EXPECT_EQ(kept, counted(shape));
     }
 }
 
@@ -97,13 +105,10 @@ TEST_P(WideStep, ExactSumsMeetInRowsThatAreLeftClear) {
     for (const unsigned blocks : {1, 7, 2, 1, 7}) {
         const auto finish = [op](const ThreadBlock& block, const auto& writer, const ReductionTree& tree,
                                  unsigned run) {
-            const unsigned result = (run * 2) + block.thread();
             // Limb 63 counts 2^6.
             const auto limb = [run](unsigned e, unsigned k) -> Limb { return k == 63 ? (run * 2) + e + 1 : 0; };
-            return finish_wide<2>(
-                block, op, writer.params, tree, 2, {{}, 1},
-                GridSuperaccumulator{writer.params.rows}.skip(std::size_t{run} * 2), limb,
-                [&](const ResultOf<Op>& total) { writer(result, total); }, [] { return nullptr; });
+            return finish_wide<2>(block, op, writer, tree, {std::int64_t{run} * 2, 2, std::size_t{run} * 2}, {{}, 1},
+                                  limb);
         };
         const auto totals = launch<Op>({3, blocks, 2, 2, 4}, finish).get();
         for (unsigned r = 0; r < 6; ++r) EXPECT_EQ(totals[r], (ResultOf<Op>{0.5 + (64.0 * blocks * (r + 1)), blocks}));
@@ -115,12 +120,10 @@ TEST_P(WideStep, LaunchesShareTheirRowsHoweverManyFuturesAreKept) {
     kept.reserve(3);
     std::vector<Limb*> rows;
     for (int i = 0; i < 3; ++i) {
-        kept.push_back(queue.launch(
-            ResultWriter<double>::request_for("test", 1, nullptr, {.rows = 100}), [&](const ExactLaunchParams& params) {
-                rows.push_back(params.rows);
-                device.launch(1, 1, [writer = ResultWriter<double>{params, 1, 1}](const ThreadBlock& /*block*/) {
-                    writer(0, 1);
-                });
+        kept.push_back(queue.launch_wide(
+            wide_request("test", 1, sizeof(double), {}, {.exact_sums = 100}), 1, [&](const WideWriter& writer) {
+                rows.push_back(writer.params.sums);
+                device.launch(1, 1, [writer](const ThreadBlock& /*block*/) { writer.write(0, 1.0); });
             }));
     }
     EXPECT_EQ(rows, std::vector(3, rows[0]));

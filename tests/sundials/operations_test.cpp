@@ -9,7 +9,7 @@
 
 #include <nvector/nvector_serial.h>
 
-#include <sumac/detail/ops/exact_sum.hpp>
+#include <sumac/ops.hpp>
 
 #include "sundials/world.hpp"
 #include "support/data.hpp"

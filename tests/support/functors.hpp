@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include <sumac/detail/ops/sum.hpp>
 #include <sumac/host_device.hpp>
+#include <sumac/ops.hpp>
 
 /// A sum that names no accuracy is compiled for all three. Most tests need only this one.
 template <class T = double>

@@ -35,129 +35,87 @@ struct CgFourSums {
     double p_norm_squared;
 };
 
-namespace detail {
+namespace detail::entry {
 
-/// The calls that update.
-template <Backend B, class T>
-struct CompiledSteps {
-    static FutureHandle axpby_norm_squared(Reducer<B>& reducer, const char* call, const Factor& a, const VectorView& x,
-                                           const Factor& b, const VectorView& y, const VectorView& out,
-                                           const Request& request);
-    static FutureHandle axpy_dot(Reducer<B>& reducer, const Factor& a, const VectorView& x, const VectorView& y,
-                                 const VectorView& z, const Request& request);
-    static FutureHandle cg_step(Reducer<B>& reducer, const Factor& alpha, const VectorView& p, const VectorView& ap,
-                                const VectorView& x, const VectorView& r, const Request& request);
-};
+FutureHandle axpby_norm_squared(const Call& call, const Factor& a, const VectorView& x, const Factor& b,
+                                const VectorView& y, const VectorView& out);
+FutureHandle axpy_dot(const Call& call, const Factor& a, const VectorView& x, const VectorView& y, const VectorView& z);
+FutureHandle cg_step(const Call& call, const Factor& alpha, const VectorView& p, const VectorView& ap,
+                     const VectorView& x, const VectorView& r);
+FutureHandle dot_with_norms(const Call& call, const VectorView& x, const VectorView& y);
+FutureHandle cg_sums(const Call& call, bool four, const VectorView& r, const VectorView& ap, const VectorView& p);
+FutureHandle heavy_quark_residual(const Call& call, const VectorView& x, const VectorView& r, std::int64_t site_size);
 
-/// The calls that only read.
-template <Backend B, class T>
-struct CompiledGauges {
-    static FutureHandle dot_with_norms(Reducer<B>& reducer, const VectorView& x, const VectorView& y,
-                                       const Request& request);
-    static FutureHandle cg_sums(Reducer<B>& reducer, bool four, const VectorView& r, const VectorView& ap,
-                                const VectorView& p, const Request& request);
-    static FutureHandle heavy_quark_residual(Reducer<B>& reducer, const VectorView& x, const VectorView& r,
-                                             std::int64_t site_size, const Request& request);
-};
-
-template <Backend B, class X>
-using StepsOf = CompiledSteps<B, Stored<ElementOf<X>>>;
-
-template <Backend B, class X>
-using GaugesOf = CompiledGauges<B, Stored<ElementOf<X>>>;
-
-template <Backend B, class X, class Y, class... Options>
-auto call_axpby(Reducer<B>& reducer, const char* call, CoefficientOf<X> a, const X& x, CoefficientOf<X> b, const Y& y,
-                const VectorView& out, Options... options) {
-    const auto compiled = [&](const Request& request) {
-        return StepsOf<B, X>::axpby_norm_squared(reducer, call, a.factor, view_of("x", x), b.factor, view_of("y", y),
-                                                 out, request);
-    };
-    return call_rounded<double>(reducer, compiled, options...);
-}
-
-template <class Sums, Backend B, class R, class Ap, class P, class... Options>
-auto call_cg_sums(Reducer<B>& reducer, const R& r, const Ap& ap, const P& p, Options... options) {
-    const auto compiled = [&](const Request& request) {
-        return GaugesOf<B, R>::cg_sums(reducer, std::same_as<Sums, CgFourSums>, view_of("r", r), view_of("ap", ap),
-                                       view_of("p", p), request);
-    };
-    return call_rounded<Sums>(reducer, compiled, options...);
-}
-
-}  // namespace detail
+}  // namespace detail::entry
 
 /// y += a x, and |y|² as a `Future<double>`.
 template <Backend B, Vector X, OutputLike<X> Y, CallOption... Options>
 auto axpy_norm_squared(Reducer<B>& reducer, CoefficientOf<X> a, const X& x, Y&& y, Options... options) {
-    return detail::call_axpby(reducer, "axpy_norm_squared", a, x, 1, y, detail::view_of("y", y), options...);
+    return detail::call_for<double>(reducer, "axpy_norm_squared", options...)(
+        detail::entry::axpby_norm_squared, a.factor, detail::view_of("x", x), detail::Factor{}, detail::view_of("y", y),
+        detail::view_of("y", y));
 }
 
 /// y = a x + b y, and |y|² as a `Future<double>`.
 template <Backend B, Vector X, OutputLike<X> Y, CallOption... Options>
 auto axpby_norm_squared(Reducer<B>& reducer, CoefficientOf<X> a, const X& x, CoefficientOf<X> b, Y&& y,
                         Options... options) {
-    return detail::call_axpby(reducer, "axpby_norm_squared", a, x, b, y, detail::view_of("y", y), options...);
+    return detail::call_for<double>(reducer, "axpby_norm_squared", options...)(
+        detail::entry::axpby_norm_squared, a.factor, detail::view_of("x", x), b.factor, detail::view_of("y", y),
+        detail::view_of("y", y));
 }
 
 /// out = x - y, and |out|² as a `Future<double>`.
 template <Backend B, Vector X, VectorLike<X> Y, OutputLike<X> Out, CallOption... Options>
 auto subtract_norm_squared(Reducer<B>& reducer, const X& x, const Y& y, Out&& out, Options... options) {
-    return detail::call_axpby(reducer, "subtract_norm_squared", 1, x, -1, y, detail::view_of("out", out), options...);
+    return detail::call_for<double>(reducer, "subtract_norm_squared", options...)(
+        detail::entry::axpby_norm_squared, detail::Factor{}, detail::view_of("x", x), detail::Factor{{-1, 0}},
+        detail::view_of("y", y), detail::view_of("out", out));
 }
 
 /// y += a x, and then `dot(z, y)` as a `Future<Wide<T>>`. If z is y, it too has the new values.
 template <Backend B, Vector X, OutputLike<X> Y, VectorLike<X> Z, CallOption... Options>
 auto axpy_dot(Reducer<B>& reducer, CoefficientOf<X> a, const X& x, Y&& y, const Z& z, Options... options) {
-    const auto compiled = [&](const detail::Request& request) {
-        return detail::StepsOf<B, X>::axpy_dot(reducer, a.factor, detail::view_of("x", x), detail::view_of("y", y),
-                                               detail::view_of("z", z), request);
-    };
-    return detail::call_rounded<Wide<ElementOf<X>>>(reducer, compiled, options...);
+    return detail::call_for<Wide<ElementOf<X>>>(reducer, "axpy_dot", options...)(
+        detail::entry::axpy_dot, a.factor, detail::view_of("x", x), detail::view_of("y", y), detail::view_of("z", z));
 }
 
 /// x += alpha p and r -= alpha ap, with a `Future<CgStepSums>`. x and r are different vectors.
 template <Backend B, Vector P, VectorLike<P> Ap, OutputLike<P> X, OutputLike<P> R, CallOption... Options>
 auto cg_step(Reducer<B>& reducer, Coefficient<double> alpha, const P& p, const Ap& ap, X&& x, R&& r,
              Options... options) {
-    const auto compiled = [&](const detail::Request& request) {
-        return detail::StepsOf<B, P>::cg_step(reducer, alpha.factor, detail::view_of("p", p), detail::view_of("ap", ap),
-                                              detail::view_of("x", x), detail::view_of("r", r), request);
-    };
-    return detail::call_rounded<CgStepSums>(reducer, compiled, options...);
+    return detail::call_for<CgStepSums>(reducer, "cg_step", options...)(
+        detail::entry::cg_step, alpha.factor, detail::view_of("p", p), detail::view_of("ap", ap),
+        detail::view_of("x", x), detail::view_of("r", r));
 }
 
 /// `dot(x, y)`, |x|² and |y|², as a `Future<DotWithNorms<Wide<T>>>`.
 template <Backend B, Vector X, VectorLike<X> Y, CallOption... Options>
 auto dot_with_norms(Reducer<B>& reducer, const X& x, const Y& y, Options... options) {
-    const auto compiled = [&](const detail::Request& request) {
-        return detail::GaugesOf<B, X>::dot_with_norms(reducer, detail::view_of("x", x), detail::view_of("y", y),
-                                                      request);
-    };
-    return detail::call_rounded<DotWithNorms<Wide<ElementOf<X>>>>(reducer, compiled, options...);
+    return detail::call_for<DotWithNorms<Wide<ElementOf<X>>>>(reducer, "dot_with_norms", options...)(
+        detail::entry::dot_with_norms, detail::view_of("x", x), detail::view_of("y", y));
 }
 
 /// The sums of an iteration of pipelined CG, as a `Future<CgThreeSums>`.
 template <Backend B, Vector R, VectorLike<R> Ap, VectorLike<R> P, CallOption... Options>
 auto cg_three_sums(Reducer<B>& reducer, const R& r, const Ap& ap, const P& p, Options... options) {
-    return detail::call_cg_sums<CgThreeSums>(reducer, r, ap, p, options...);
+    return detail::call_for<CgThreeSums>(reducer, "cg_three_sums", options...)(
+        detail::entry::cg_sums, false, detail::view_of("r", r), detail::view_of("ap", ap), detail::view_of("p", p));
 }
 
 /// The same with |p|², which reliable updates need, as a `Future<CgFourSums>`.
 template <Backend B, Vector R, VectorLike<R> Ap, VectorLike<R> P, CallOption... Options>
 auto cg_four_sums(Reducer<B>& reducer, const R& r, const Ap& ap, const P& p, Options... options) {
-    return detail::call_cg_sums<CgFourSums>(reducer, r, ap, p, options...);
+    return detail::call_for<CgFourSums>(reducer, "cg_four_sums", options...)(
+        detail::entry::cg_sums, true, detail::view_of("r", r), detail::view_of("ap", ap), detail::view_of("p", p));
 }
 
 /// The mean over sites of |r|² / |x|², as a `Future<double>`. A site is `site_size` consecutive elements, at most 1024,
 /// and its ratio is found in double. A site where |x|² is 0 counts as 1, and no sites give 0.
 template <Backend B, Vector X, VectorLike<X> R, CallOption... Options>
 auto heavy_quark_residual(Reducer<B>& reducer, const X& x, const R& r, std::int64_t site_size, Options... options) {
-    const auto compiled = [&](const detail::Request& request) {
-        return detail::GaugesOf<B, X>::heavy_quark_residual(reducer, detail::view_of("x", x), detail::view_of("r", r),
-                                                            site_size, request);
-    };
-    return detail::call_rounded<double>(reducer, compiled, options...);
+    return detail::call_for<double>(reducer, "heavy_quark_residual", options...)(
+        detail::entry::heavy_quark_residual, detail::view_of("x", x), detail::view_of("r", r), site_size);
 }
 
 }  // namespace sumac

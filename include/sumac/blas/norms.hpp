@@ -20,82 +20,60 @@ struct Offset {
     std::int64_t first;
 };
 
-namespace detail {
+namespace detail::entry {
 
-template <Backend B, class T>
-struct CompiledNorms {
-    static FutureHandle norm(Reducer<B>& reducer, const VectorView& x, const Request& request);
-    static FutureHandle norm1(Reducer<B>& reducer, const VectorView& x, const Request& request);
-    static FutureHandle weighted_norm_squared(Reducer<B>& reducer, const VectorView& x, const VectorView& weights,
-                                              const VectorView* mask, const Request& request);
-    static FutureHandle max_abs(Reducer<B>& reducer, const VectorView& x, const Request& request);
-    static FutureHandle argmax_abs(Reducer<B>& reducer, const VectorView& x, std::optional<Offset> offset,
-                                   const Request& request);
-    static FutureHandle max_deviation(Reducer<B>& reducer, const VectorView& x, const VectorView& y,
-                                      const Request& request);
-    static FutureHandle min(Reducer<B>& reducer, const VectorView& x, const Request& request);
-    static FutureHandle max(Reducer<B>& reducer, const VectorView& x, const Request& request);
-};
+FutureHandle norm(const Call& call, const VectorView& x);
+FutureHandle norm1(const Call& call, const VectorView& x);
+FutureHandle weighted_norm_squared(const Call& call, const VectorView& x, const VectorView& weights,
+                                   const std::optional<VectorView>& mask);
+FutureHandle max_abs(const Call& call, const VectorView& x);
+FutureHandle argmax_abs(const Call& call, const VectorView& x, std::optional<Offset> offset);
+FutureHandle max_deviation(const Call& call, const VectorView& x, const VectorView& y);
+FutureHandle min(const Call& call, const VectorView& x);
+FutureHandle max(const Call& call, const VectorView& x);
 
-template <Backend B, class X>
-using NormsOf = CompiledNorms<B, Stored<ElementOf<X>>>;
-
-/// Calls a compiled function of one vector.
-template <class Result, auto Compiled, Backend B, class X, class... Options>
-auto call_on(Reducer<B>& reducer, const X& x, Options... options) {
-    return call_rounded<Result>(
-        reducer, [&](const Request& request) { return Compiled(reducer, view_of("x", x), request); }, options...);
-}
-
-}  // namespace detail
+}  // namespace detail::entry
 
 /// √Σ |x[i]|², as a `Future<double>`. It overflows or underflows only if the norm itself does.
 template <Backend B, Vector X, CallOption... Options>
 auto norm(Reducer<B>& reducer, const X& x, Options... options) {
-    return detail::call_on<double, detail::NormsOf<B, X>::norm>(reducer, x, options...);
+    return detail::call_for<double>(reducer, "norm", options...)(detail::entry::norm, detail::view_of("x", x));
 }
 
 /// Σ |x[i]|, as a `Future<double>`.
 template <Backend B, Vector X, CallOption... Options>
 auto norm1(Reducer<B>& reducer, const X& x, Options... options) {
-    return detail::call_on<double, detail::NormsOf<B, X>::norm1>(reducer, x, options...);
+    return detail::call_for<double>(reducer, "norm1", options...)(detail::entry::norm1, detail::view_of("x", x));
 }
 
 /// Σ |weights[i] x[i]|², as a `Future<double>`. Each weighted element is first rounded to double.
 template <Backend B, Vector X, WeightsFor<X> W, CallOption... Options>
 auto weighted_norm_squared(Reducer<B>& reducer, const X& x, const W& weights, Options... options) {
-    const auto compiled = [&](const detail::Request& request) {
-        return detail::NormsOf<B, X>::weighted_norm_squared(reducer, detail::view_of("x", x),
-                                                            detail::view_of("weights", weights), nullptr, request);
-    };
-    return detail::call_rounded<double>(reducer, compiled, options...);
+    return detail::call_for<double>(reducer, "weighted_norm_squared", options...)(
+        detail::entry::weighted_norm_squared, detail::view_of("x", x), detail::view_of("weights", weights),
+        std::nullopt);
 }
 
 /// The same over the i where mask[i] > 0. The others may hold anything, even NaN.
 template <Backend B, Vector X, WeightsFor<X> W, WeightsFor<X> Mask, CallOption... Options>
 auto weighted_norm_squared(Reducer<B>& reducer, const X& x, const W& weights, const Mask& mask, Options... options) {
-    const detail::VectorView chosen = detail::view_of("mask", mask);
-    const auto compiled = [&](const detail::Request& request) {
-        return detail::NormsOf<B, X>::weighted_norm_squared(reducer, detail::view_of("x", x),
-                                                            detail::view_of("weights", weights), &chosen, request);
-    };
-    return detail::call_rounded<double>(reducer, compiled, options...);
+    return detail::call_for<double>(reducer, "weighted_norm_squared", options...)(
+        detail::entry::weighted_norm_squared, detail::view_of("x", x), detail::view_of("weights", weights),
+        detail::view_of("mask", mask));
 }
 
 /// The greatest |x[i]|, or 0 if there is none, as a `Future<double>`.
 template <Backend B, Vector X, CallOption... Options>
 auto max_abs(Reducer<B>& reducer, const X& x, Options... options) {
-    return detail::call_on<double, detail::NormsOf<B, X>::max_abs>(reducer, x, options...);
+    return detail::call_for<double>(reducer, "max_abs", options...)(detail::entry::max_abs, detail::view_of("x", x));
 }
 
 /// The greatest |x[i]| and the lowest i that has it, or {0, -1} if there is none, as a `Future<Indexed<double>>`.
 /// The index counts from `offset`, which a call over several ranks must give.
 template <Backend B, Vector X, CallOption... Options>
 auto argmax_abs(Reducer<B>& reducer, const X& x, std::optional<Offset> offset, Options... options) {
-    const auto compiled = [&](const detail::Request& request) {
-        return detail::NormsOf<B, X>::argmax_abs(reducer, detail::view_of("x", x), offset, request);
-    };
-    return detail::call_rounded<Indexed<double>>(reducer, compiled, options...);
+    return detail::call_for<Indexed<double>>(reducer, "argmax_abs", options...)(detail::entry::argmax_abs,
+                                                                                detail::view_of("x", x), offset);
 }
 
 template <Backend B, Vector X, CallOption... Options>
@@ -106,22 +84,20 @@ auto argmax_abs(Reducer<B>& reducer, const X& x, Options... options) {
 /// The greatest |x[i] - y[i]|, or 0 if there is none, as a `Future<double>`. The difference is taken in double.
 template <Backend B, Vector X, VectorLike<X> Y, CallOption... Options>
 auto max_deviation(Reducer<B>& reducer, const X& x, const Y& y, Options... options) {
-    const auto compiled = [&](const detail::Request& request) {
-        return detail::NormsOf<B, X>::max_deviation(reducer, detail::view_of("x", x), detail::view_of("y", y), request);
-    };
-    return detail::call_rounded<double>(reducer, compiled, options...);
+    return detail::call_for<double>(reducer, "max_deviation", options...)(
+        detail::entry::max_deviation, detail::view_of("x", x), detail::view_of("y", y));
 }
 
 /// The least element, or the least part of a complex one, as a `Future<double>`. It is +inf if there is none.
 template <Backend B, Vector X, CallOption... Options>
 auto min(Reducer<B>& reducer, const X& x, Options... options) {
-    return detail::call_on<double, detail::NormsOf<B, X>::min>(reducer, x, options...);
+    return detail::call_for<double>(reducer, "min", options...)(detail::entry::min, detail::view_of("x", x));
 }
 
 /// The greatest element, or the greatest part of a complex one, as a `Future<double>`. It is -inf if there is none.
 template <Backend B, Vector X, CallOption... Options>
 auto max(Reducer<B>& reducer, const X& x, Options... options) {
-    return detail::call_on<double, detail::NormsOf<B, X>::max>(reducer, x, options...);
+    return detail::call_for<double>(reducer, "max", options...)(detail::entry::max, detail::view_of("x", x));
 }
 
 }  // namespace sumac

@@ -1,4 +1,4 @@
-// Block dots as a table of sums, written once for both back ends. Plain ones on the GPU have a faster kernel.
+// The dots of a call to `block_dot` or `gram`, as a table of sums.
 #pragma once
 
 #include <cmath>
@@ -8,7 +8,6 @@
 #include <sumac/detail/ops/table.hpp>
 
 #include "algorithms/block/lists.hpp"
-#include "algorithms/dispatch.hpp"
 #include "algorithms/elements.hpp"
 
 namespace sumac::detail {
@@ -34,13 +33,12 @@ struct DotPairs {
     }
 
     /// Delivers the real or imaginary part of dot (i, j), and of its mirror image if it has one.
-    template <int PartsInEach, class ResultWriter>
-    SUMAC_HOST_DEVICE void deliver(const ResultWriter& writer, int i, int j, int part, double sum) const {
-        if (hermitian && i > j) return;
+    template <int PartsInEach, class Writer>
+    SUMAC_HOST_DEVICE void deliver(const Writer& writer, int i, int j, int part, double sum) const {
         if (hermitian && i == j && part == 1) sum = 0;
         SUMAC_ROLLED
         for (int place = (i * ys) + j;; sum = part == 1 ? -sum : sum) {
-            writer((place * PartsInEach) + part, canonical(sum));
+            writer.write((place * PartsInEach) + part, canonical(sum));
             if (!hermitian || place == (j * ys) + i) return;
             place = (j * ys) + i;
         }
@@ -64,10 +62,24 @@ struct DotLayout {
 
     [[nodiscard]] std::int64_t results() const { return pairs.all() * parts; }
 
-    void deliver(const HostWriter<double>& writer, std::int64_t record, double sum) const {
+    SUMAC_HOST_DEVICE void deliver(const HostWriter& writer, std::int64_t record, double sum) const {
         const auto [i, j] = pairs.pair(static_cast<int>(record / parts));
         parts == 1 ? pairs.deliver<1>(writer, i, j, 0, sum)
                    : pairs.deliver<2>(writer, i, j, static_cast<int>(record % 2), sum);
+    }
+};
+
+/// The layout of one part of dot (i, j).
+template <int PartsInEach>
+struct DotPlace {
+    const DotPairs& pairs;
+    int i;
+    int j;
+    int part;
+
+    template <class Writer>
+    SUMAC_HOST_DEVICE void deliver(const Writer& writer, std::int64_t /*index*/, double sum) const {
+        pairs.deliver<PartsInEach>(writer, i, j, part, sum);
     }
 };
 
@@ -76,26 +88,19 @@ template <class T>
 struct DotTable {
     DotProblem problem;
 
-    struct Column : TableColumn {
-        const DotProblem& problem;
+    struct Column : DotPlace<parts_in<T>> {
+        std::int64_t n;
         const Element<T>* x;
         const Element<T>* y;
-        int i;
-        int j;
-        int part;
 
         SUMAC_HOST_DEVICE auto operator()(std::int64_t index) const {
             if constexpr (Complex<T>) {
                 const Element<T> z = y[index];
-                return RealProduct<RealOf<T>>{x[index], {part == 0 ? z.real : z.imag, part == 0 ? z.imag : -z.real}};
+                return RealProduct<RealOf<T>>{x[index],
+                                              {this->part == 0 ? z.real : z.imag, this->part == 0 ? z.imag : -z.real}};
             } else {
                 return Product{x[index], y[index]};
             }
-        }
-
-        template <class ResultWriter>
-        SUMAC_HOST_DEVICE void deliver(const ResultWriter& writer, std::int64_t /*index*/, double sum) const {
-            problem.deliver<parts_in<T>>(writer, i, j, part, sum);
         }
     };
 
@@ -109,45 +114,12 @@ struct DotTable {
     [[nodiscard]] SUMAC_HOST_DEVICE Column column(std::int64_t /*group*/, int k) const {
         const auto vector = [&](int index) { return static_cast<const Element<T>*>(problem.vectors.data()[index]); };
         const auto [i, j] = problem.pair(k / parts_in<T>);
-        return {{problem.n}, problem, vector(i), vector(problem.first_y() + j), i, j, k % parts_in<T>};
+        return {{problem, i, j, k % parts_in<T>}, problem.n, vector(i), vector(problem.first_y() + j)};
     }
 };
 
-/// The call in `double_precision`, on the GPU. Its results are doubles.
-template <class T>
-FutureHandle multiply_tiles(CudaContext& context, const char* call, const DotProblem& problem,
-                            const Destination& parts);
-
-template <Accuracy A, class Context, class T>
-FutureHandle run_dots(Context& context, const char* call, const DotTable<T>& table, const Destination& parts) {
-    if constexpr (std::same_as<Context, CudaContext> && A == Accuracy::double_precision) {
-        return multiply_tiles<T>(context, call, table.problem, parts);
-    } else {
-        return reduce_table(context, call, table.shape(), Sum<double, A>{}, table, parts);
-    }
-}
-
-template <Backend B, class T>
-FutureHandle CompiledBlockDot<B, T>::run(Reducer<B>& reducer, const char* call, const List& xs, const List* ys,
-                                         const Request& request) {
-    auto& context = reducer.context();
-    const List& right = ys != nullptr ? *ys : xs;
-    require_pairs(call, xs, right);
-    const DotPairs pairs{static_cast<int>(xs.count()), static_cast<int>(right.count()), ys == nullptr};
-    const List none{""};
-    const List& others = ys != nullptr ? *ys : none;
-    return with_accuracy(request.accuracy, [&](auto accuracy) {
-        constexpr Accuracy chosen = decltype(accuracy)::value;
-        const auto here = [&](const Destination& to) {
-            const std::int64_t n = require_one_size(call, xs, right);
-            const Destination parts = to.in_parts<T>(context, call, pairs.all());
-            require_lists(context, call, xs, others, parts);
-            const DotTable<T> table{{pairs, n, pass_addresses(context, call, xs, others)}};
-            return pairs.all() == 0 ? context.queue().nothing(call) : run_dots<chosen>(context, call, table, parts);
-        };
-        return over_ranks(reducer, call, Sum<double, chosen>{}, request.destination, here,
-                          DotLayout{pairs, parts_in<T>});
-    });
-}
+/// The call in `double_precision` on the GPU, for vectors of `type`.
+FutureHandle multiply_tiles(CudaContext& context, const char* call, Type type, const DotProblem& problem,
+                            const Delivery& delivery);
 
 }  // namespace sumac::detail

@@ -6,12 +6,14 @@
 
 #include <sumac/error.hpp>
 
+#include "base/grid.hpp"
 #include "base/text.hpp"
+#include "base/types.hpp"
 
 namespace sumac::detail {
 namespace {
 
-std::string name_of(const List& list, std::int64_t index) {
+std::string name_of(const ListView& list, std::int64_t index) {
     return text(list.name, '[', index, ']');
 }
 
@@ -20,9 +22,9 @@ struct Named {
     std::string name;
     VectorView vector;
 
-    Named(const List& list, std::int64_t index) : name{name_of(list, index)}, vector{list.vectors[index]} {}
+    Named(const ListView& list, std::int64_t index) : name{name_of(list, index)}, vector{list.vectors[index]} {}
 
-    [[nodiscard]] VectorView view_of() const {
+    [[nodiscard]] VectorView view() const {
         VectorView named = vector;
         named.name = name.c_str();
         return named;
@@ -38,7 +40,7 @@ struct Entry {
 };
 
 /// At one address, the inputs come first.
-std::vector<Entry> by_address(const List& inputs, const List& outputs) {
+std::vector<Entry> by_address(const ListView& inputs, const ListView& outputs) {
     std::vector<Entry> entries;
     entries.reserve(inputs.count() + outputs.count());
     for (const bool is_output : {false, true}) {
@@ -59,14 +61,17 @@ void require_list_length(const char* call, const char* name, std::int64_t count)
     }
 }
 
-List erase_columns(const char* call, const VectorView& origin, Axis rows, Axis columns) {
+ListView erase_columns(const char* call, const ArrayView& matrix) {
+    const VectorView& origin = matrix.origin;
+    const Axis rows = matrix.axis(call, 0);
+    const Axis columns = matrix.axis(call, 1);
     if (rows.extent > 1 && columns.extent > 0 && rows.stride != 1) {
         throw InvalidArgument{
             call, text("the columns of ", origin.name,
                        " must be contiguous, as in layout_left, and their elements are ", rows.stride, " apart")};
     }
     require_list_length(call, origin.name, columns.extent);
-    List list{origin.name, {}, spanning_runs(call, origin, "columns", columns, rows)};
+    ListView list{origin.name, origin.type, {}, spanning_runs(call, origin, "columns", columns, rows)};
     require_addressable(call, *list.whole);  // NOLINT(bugprone-unchecked-optional-access)
     list.vectors.assign(columns.extent, origin);
     for (std::int64_t j = 0; j < columns.extent && rows.extent != 0; ++j) {
@@ -76,45 +81,45 @@ List erase_columns(const char* call, const VectorView& origin, Axis rows, Axis c
     return list;
 }
 
-List erase_vector(const char* call, const VectorView& vector) {
+ListView erase_vector(const char* call, const VectorView& vector) {
     if (vector.order != Order::flat) {
         throw InvalidArgument{call, text(vector.name,
                                          " is a matrix, and would count as one vector; pass its columns "
                                          "through columns_of")};
     }
-    return allocating(call, [&] { return List{vector.name, {vector}}; });
+    return allocating(call, [&] { return ListView{vector.name, vector.type, {vector}}; });
 }
 
-void require_coefficients(std::int64_t size, std::optional<MatrixShape> shape, const List& xs, const List& ys) {
+void require_coefficients(std::int64_t size, std::optional<MatrixShape> shape, const ListView& xs, const ListView& ys) {
     const char* const call = "block_axpy";
     require_pairs(call, xs, ys);
-    require_one_size(call, xs, ys);
+    require_alike(call, xs, ys);
     if (size == xs.count() * ys.count() && (size == 0 || !shape || shape->rows == xs.count())) return;
     const std::string found =
         shape ? text("is ", shape->rows, " by ", shape->columns) : text("has ", size, " elements");
     throw InvalidArgument{call, text("a ", found, ", for ", xs.count(), " xs and ", ys.count(), " ys")};
 }
 
-void require_pairs(const char* call, const List& xs, const List& ys) {
+void require_pairs(const char* call, const ListView& xs, const ListView& ys) {
     if (xs.count() * ys.count() > most_pairs) {
         throw InvalidArgument{call,
                               text(xs.count(), " by ", ys.count(), " vectors make more than ", most_pairs, " pairs")};
     }
 }
 
-std::int64_t require_one_size(const char* call, const List& xs, const List& ys) {
-    const List& first = xs.count() != 0 ? xs : ys;
+std::int64_t require_alike(const char* call, const ListView& xs, const ListView& ys) {
+    const ListView& first = xs.count() != 0 ? xs : ys;
     const std::int64_t size = first.count() != 0 ? first.vectors[0].size : 0;
-    for (const List* list : {&xs, &ys}) {
+    for (const ListView* list : {&xs, &ys}) {
         for (std::int64_t i = 0; i < list->count(); ++i) {
-            if (list->vectors[i].size != size)
-                require_same_size(call, Named{first, 0}.view_of(), Named{*list, i}.view_of());
+            if (list->vectors[i].type != xs.type) require_type(call, Named{*list, i}.view(), only(xs.type));
+            if (list->vectors[i].size != size) require_same_size(call, Named{first, 0}.view(), Named{*list, i}.view());
         }
     }
     return size;
 }
 
-bool require_outputs_apart(const char* call, const List& xs, const List& ys) {
+bool require_outputs_apart(const char* call, const ListView& xs, const ListView& ys) {
     if (ys.count() == 0 || ys.vectors[0].size == 0) return false;
     const std::vector<Entry> entries = by_address(xs, ys);
     // With one size, a vector that overlaps an output overlaps the nearest one.
@@ -128,11 +133,11 @@ bool require_outputs_apart(const char* call, const List& xs, const List& ys) {
         const bool repeats = i != 0 && entries[i - 1].address == entry.address;
         if (i != 0 && !repeats) lower = &entries[i - 1];
         if (entry.is_output && repeats && entries[i - 1].is_output) {
-            require_apart(call, named(entries[i - 1]).view_of(), named(entry).view_of());
+            require_apart(call, named(entries[i - 1]).view(), named(entry).view());
         }
         const Entry* const neighbour = entry.is_output ? lower : output;
         if (neighbour != nullptr && entry.address - neighbour->address < bytes) {
-            require_same_or_apart(call, named(entry).view_of(), named(*neighbour).view_of());
+            require_same_or_apart(call, named(entry).view(), named(*neighbour).view());
         }
         shared = shared || (entry.is_output && repeats);
         if (entry.is_output) output = &entry;
@@ -140,23 +145,49 @@ bool require_outputs_apart(const char* call, const List& xs, const List& ys) {
     return shared;
 }
 
-void check_each(const List& list, const void* closure, void (*check)(const void*, const VectorView&)) {
-    if (list.whole) check(closure, *list.whole);
-    for (std::int64_t i = 0; i < list.count() && !list.whole; ++i) {
-        try {
-            check(closure, list.vectors[i]);
-        } catch (const InvalidArgument&) {
-            check(closure, Named{list, i}.view_of());
-            throw;
+void require_lists(const Call& call, const ListView& xs, const ListView& ys, const Delivery& delivery) {
+    // Asking the driver takes time, so one answer serves the following vectors in the same allocation.
+    std::uintptr_t begin = 0;
+    std::uintptr_t end = 0;
+    const auto check = [&](const VectorView& vector) {
+        require_addressable(call.name, vector);
+        const auto address = reinterpret_cast<std::uintptr_t>(vector.data);
+        if (address < begin || address >= end || vector.size * vector.element_bytes > end - address) {
+            end = address + call.context.require_accessible(call.name, vector);
+            begin = address;
+        }
+        delivery.require_apart_from(call.name, vector);
+    };
+    for (const ListView* list : {&xs, &ys}) {
+        if (list->whole) check(*list->whole);
+        for (std::int64_t i = 0; i < list->count() && !list->whole; ++i) {
+            try {
+                check(list->vectors[i]);
+            } catch (const InvalidArgument&) {
+                check(Named{*list, i}.view());
+                throw;
+            }
         }
     }
 }
 
-std::vector<const void*> addresses_of(const List& xs, const List& ys) {
+std::vector<const void*> addresses_of(const ListView& xs, const ListView& ys) {
     std::vector<const void*> addresses;
     addresses.reserve(xs.count() + ys.count());
-    for (const List* list : {&xs, &ys}) {
+    for (const ListView* list : {&xs, &ys}) {
         for (const VectorView& vector : list->vectors) addresses.push_back(vector.data);
+    }
+    return addresses;
+}
+
+Addresses pass_addresses(const Call& call, const ListView& xs, const ListView& ys) {
+    Addresses addresses;
+    if (xs.count() + ys.count() <= std::ssize(addresses.inlined)) {
+        std::ranges::transform(ys.vectors, std::ranges::transform(xs.vectors, addresses.inlined, &VectorView::data).out,
+                               &VectorView::data);
+    } else {
+        const std::vector<const void*> all = addresses_of(xs, ys);
+        addresses.take(all, call.context.workspace(call.name, std::as_bytes(std::span{all}), 0));
     }
     return addresses;
 }

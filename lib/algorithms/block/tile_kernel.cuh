@@ -20,7 +20,7 @@ struct TilePlan {
 
     Side rows;
     Side columns;
-    std::uint32_t group;
+    std::uint32_t fan_in;
     std::uint32_t pitch;
 };
 
@@ -115,16 +115,14 @@ public:
         return rows_are_ys() && e % Parts == 1 ? -total : total;
     }
 
-    __device__ void deliver(const DotProblem& problem, const ResultWriter<double>& writer, int e, double total) const {
+    __device__ void deliver(const DotProblem& problem, const WideWriter& writer, int e, double total) const {
         const auto [i, j] = Divider::of(rows_are_ys() ? rows_ : columns_).divide(e / Parts);
         const int x = i + (rows_are_ys() ? left_ : top_);
         const int y = j + (rows_are_ys() ? top_ : left_);
-        // A plain sum is its own record, so only a triangle's go elsewhere than the results.
-        if (problem.hermitian && writer.params.writes_records) [[unlikely]] {
-            if (x <= y) writer(((DotPairs::before_column(y) + x) * Parts) + (e % Parts), total);
-        } else {
-            problem.deliver<Parts>(writer, x, y, e % Parts, total);
-        }
+        if (problem.hermitian && x > y) return;
+        const int number = problem.hermitian ? DotPairs::before_column(y) + x : (x * problem.ys) + y;
+        finish_value(Sum<double, Accuracy::double_precision>{}, writer, (number * Parts) + (e % Parts), {total},
+                     DotPlace<Parts>{problem, x, y, e % Parts});
     }
 
 private:
@@ -151,7 +149,7 @@ private:
 
 template <class T, class Tile>
 __global__ void __launch_bounds__(TilePlan::threads, Tile::resident)
-    tile_kernel(const __grid_constant__ ResultWriter<double> writer, const TilePlan plan,
+    tile_kernel(const __grid_constant__ WideWriter writer, const TilePlan plan,
                 const __grid_constant__ DotProblem problem) {
     using Step = BundleOf<T, Tile>;
     __shared__ typename Panel<parts_in<T>, Tile>::WarpSums warp_sums;
@@ -160,7 +158,7 @@ __global__ void __launch_bounds__(TilePlan::threads, Tile::resident)
     if (problem.hermitian && panel.is_below_diagonal()) return;
     panel.template sweep<RealOf<T>>(problem, warp_sums);
 
-    const int bundles = ((panel.count() - 1) / Step::size) + 1;
+    const int bundles = cuda::ceil_div(panel.count(), int{Step::size});
     const auto mine = [&](int bundle) {
         typename Step::Value value;
         for (int k = 0; k < Step::size; ++k)
@@ -175,7 +173,7 @@ __global__ void __launch_bounds__(TilePlan::threads, Tile::resident)
         }
     };
     const CudaBlock<TilePlan::threads> block;
-    const ReductionTree tree{((blockIdx.y * gridDim.x) + blockIdx.x) * gridDim.z, gridDim.z, blockIdx.z, plan.group,
+    const ReductionTree tree{((blockIdx.y * gridDim.x) + blockIdx.x) * gridDim.z, gridDim.z, blockIdx.z, plan.fan_in,
                              plan.pitch};
     if (join_wide<Step::flight_bytes>(block, Step{}, writer.params, tree, bundles, mine, deliver)) writer.close(block);
 }

@@ -11,18 +11,13 @@
 namespace sumac::detail {
 namespace {
 
-template <std::integral Count>
-Count pieces(Count whole, Count piece) {
-    return ((whole - 1) / piece) + 1;
-}
-
 /// Short vectors leave most of the time to the last-block step, in which each panel has its own blocks. So they get
 /// many panels of one small tile, and are read once for each. This says whether that loads at most `mebibytes`.
 template <class Tile>
 bool is_short_for(const TilePlan& plan, std::int64_t reals, std::int64_t mebibytes) {
     constexpr int most_panels = 128;
     const std::int64_t panels =
-        std::int64_t{pieces(plan.rows.count, Tile::rows)} * pieces(plan.columns.count, Tile::columns);
+        std::int64_t{cuda::ceil_div(plan.rows.count, Tile::rows)} * cuda::ceil_div(plan.columns.count, Tile::columns);
     const std::int64_t doubles = (mebibytes << 20) / std::int64_t{sizeof(double)};
     return panels <= most_panels && reals <= doubles / (panels * (Tile::rows + Tile::columns));
 }
@@ -37,8 +32,8 @@ TilePlan with_full_panels(TilePlan plan) {
 }
 
 template <class T, class Tile>
-FutureHandle launch_tiles(CudaContext& context, const char* call, DotProblem problem, TilePlan plan,
-                          const Destination& destination) {
+FutureHandle launch_tiles(CudaContext& context, const char* call, const DotProblem& problem, TilePlan plan,
+                          const Delivery& delivery) {
     using Step = BundleOf<T, Tile>;
     constexpr int parts = parts_in<T>;
     const int height = std::min(Tile::rows << plan.rows.shift, plan.rows.count);
@@ -46,7 +41,8 @@ FutureHandle launch_tiles(CudaContext& context, const char* call, DotProblem pro
     // A Gram matrix has no work for the panels below its diagonal.
     std::int64_t writers = 0;
     for (int left = 0; left < plan.columns.count; left += width) {
-        writers += pieces(problem.hermitian ? std::min(left + width, plan.rows.count) : plan.rows.count, height);
+        writers +=
+            cuda::ceil_div(problem.hermitian ? std::min(left + width, plan.rows.count) : plan.rows.count, height);
     }
 
     const int ways = TilePlan::warps >> (plan.rows.shift + plan.columns.shift);
@@ -57,35 +53,24 @@ FutureHandle launch_tiles(CudaContext& context, const char* call, DotProblem pro
     const std::int64_t most_blocks = blocks_for_each(
         writers, multiprocessors * (writers * batches > 8 * multiprocessors ? Tile::resident : 1), batches);
     // The fewest that end as soon.
-    const std::int64_t blocks = pieces(batches, pieces(batches, most_blocks));
-    const dim3 grid(pieces(plan.columns.count, width), pieces(plan.rows.count, height), blocks);
-    plan.pitch = pieces(height * width * parts, Step::size);
-    plan.group = group_for<ValueOf<Step>, Step::flight_bytes>(blocks, plan.pitch, TilePlan::threads);
+    const std::int64_t blocks = cuda::ceil_div(batches, cuda::ceil_div(batches, most_blocks));
+    const dim3 grid(cuda::ceil_div(plan.columns.count, width), cuda::ceil_div(plan.rows.count, height), blocks);
+    plan.pitch = cuda::ceil_div(height * width * parts, int{Step::size});
+    plan.fan_in = fan_in_for<ValueOf<Step>, Step::flight_bytes>(blocks, plan.pitch, TilePlan::threads);
 
-    const std::int64_t results = (destination.takes_records ? problem.count() : problem.all()) * parts;
     const std::size_t partials = blocks > 1 ? std::size_t{grid.x} * grid.y * grid.z : 0;
-    const ScratchSizes storage{.counters = partials, .partial_bytes = partials * plan.pitch * sizeof(ValueOf<Step>)};
-    const LaunchRequest needs = ResultWriter<double>::request_for(
-        call, results, destination.address(context, call, results), storage, destination.record_bytes<Sum<double>>());
-    return context.launch(needs, [&](const ExactLaunchParams& params) {
-        ResultWriter<double> writer{params, results, writers};
-        void* arguments[] = {&writer, &plan, &problem};
-        context.start(call,
-                      {.function = reinterpret_cast<const void*>(&tile_kernel<T, Tile>),
-                       .blocks = grid.x,
-                       .threads = TilePlan::threads,
-                       .dependent_launch = true,
-                       .rows = grid.y,
-                       .layers = grid.z},
-                      arguments);
+    const ScratchSizes scratch{.counters = partials, .partial_bytes = partials * plan.pitch * sizeof(ValueOf<Step>)};
+    const LaunchRequest request =
+        wide_request<Sum<double>>(call, problem.count() * parts, problem.all() * parts, delivery, scratch, 0);
+    return context.queue().launch_wide(request, writers, [&](const WideWriter& writer) {
+        const LaunchShape shape{
+            .blocks = grid.x, .threads = TilePlan::threads, .dependent_launch = true, .rows = grid.y, .layers = grid.z};
+        context.start(call, &tile_kernel<T, Tile>, shape, writer, plan, problem);
     });
 }
 
-}  // namespace
-
 template <class T>
-FutureHandle multiply_tiles(CudaContext& context, const char* call, const DotProblem& problem,
-                            const Destination& parts) {
+FutureHandle choose_tiles(CudaContext& context, const char* call, const DotProblem& problem, const Delivery& delivery) {
     constexpr int each = parts_in<T>;
     using Thin = RegisterTile<each, 8, 1>;
     using Square = RegisterTile<each, 4, 4>;
@@ -96,7 +81,7 @@ FutureHandle multiply_tiles(CudaContext& context, const char* call, const DotPro
     if (problem.ys > problem.xs) std::swap(plan.rows, plan.columns);
     const auto launch = [&]<class Tile>(Tile /*kind*/, bool one_tile_each = false) {
         return launch_tiles<T, Tile>(context, call, problem, one_tile_each ? plan : with_full_panels<Tile>(plan),
-                                     parts);
+                                     delivery);
     };
     if (plan.columns.count == 1) return launch(Thin{});
     if (is_short_for<Square>(plan, problem.n * each, 16)) return launch(Square{}, true);
@@ -108,11 +93,13 @@ FutureHandle multiply_tiles(CudaContext& context, const char* call, const DotPro
     return plan.columns.count <= 16 ? launch(Small{}) : launch(Large{});
 }
 
-template FutureHandle multiply_tiles<float>(CudaContext&, const char*, const DotProblem&, const Destination&);
-template FutureHandle multiply_tiles<double>(CudaContext&, const char*, const DotProblem&, const Destination&);
-template FutureHandle multiply_tiles<std::complex<float>>(CudaContext&, const char*, const DotProblem&,
-                                                          const Destination&);
-template FutureHandle multiply_tiles<std::complex<double>>(CudaContext&, const char*, const DotProblem&,
-                                                           const Destination&);
+}  // namespace
+
+FutureHandle multiply_tiles(CudaContext& context, const char* call, Type type, const DotProblem& problem,
+                            const Delivery& delivery) {
+    if (type == Type::complex64) return choose_tiles<std::complex<float>>(context, call, problem, delivery);
+    if (type == Type::complex128) return choose_tiles<std::complex<double>>(context, call, problem, delivery);
+    return (type == Type::float32 ? choose_tiles<float> : choose_tiles<double>)(context, call, problem, delivery);
+}
 
 }  // namespace sumac::detail

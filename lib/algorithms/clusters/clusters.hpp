@@ -2,8 +2,10 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -14,17 +16,12 @@
 #include "algorithms/clusters/integers.hpp"
 #include "algorithms/clusters/shapes.hpp"
 #include "algorithms/clusters/sums.hpp"
+#include "algorithms/dispatch.hpp"
 #include "algorithms/label/box.hpp"
+#include "base/grid.hpp"
 #include "base/text.hpp"
 
 namespace sumac::detail {
-
-/// What each back end does in its own way:
-///   for_each_stretch(context, call, n, stage)  calls `stage(begin, end)` on long stretches that make up the indices
-///   deliver(context, call, count, finish, notes, complaint, address)
-///       sends each `finish(i)` to `address`, or to the future if that is null, unless the notes have a fault
-template <Backend B>
-struct ClusterEngine;
 
 /// `count` is negative for a batch.
 inline std::string bad_label(std::uint32_t site, std::int64_t count) {
@@ -33,21 +30,29 @@ inline std::string bad_label(std::uint32_t site, std::int64_t count) {
     return text("the label of site ", site, range, "; sparse labels cannot be measured");
 }
 
-/// The part of a call that needs only the labels.
-template <Backend B>
+/// `Engine` has what each back end does in its own way:
+///   for_each_stretch(context, call, n, stage)  calls `stage(begin, end)` on long stretches that make up the indices
+///   deliver(context, call, count, finish, status, input_error, delivery)
+///       delivers each `finish(i)`, unless the status has a fault
+template <class Engine, class Context>
 class ClusterCall {
 public:
-    ClusterCall(Reducer<B>& reducer, const Labeled& labeled, const Destination& destination)
-        : context_{reducer.context()},
-          call_{labeled.call},
+    /// It gives the sums of `field`, or with none the shapes.
+    ClusterCall(Context& context, const Call& call, const Labeled& labeled, const ArrayView* field)
+        : context_{context},
+          call_{call.name},
           rank_{labeled.labels.rank - (labeled.is_batch ? 1 : 0)},
-          labels_{call_, labeled.labels, rank_} {
+          labels_{call_, labeled.labels, labeled.is_batch, word_types} {
+        if (field != nullptr) {
+            values_.emplace(call_, *field, labeled.is_batch, any_type);
+            require_same_shape(call_, labeled.labels, *field);
+        }
         const VectorView& counts = labeled.counts;
         if (counts.size != labels_.extents[batch_axis]) {
             throw InvalidArgument{
                 call_, text("there are ", counts.size, " counts for ", labels_.extents[batch_axis], " lattices")};
         }
-        if (labeled.is_batch) CpuContext::require_accessible(call_, counts);
+        if (labeled.is_batch) require_on_host(call_, counts);
         for (std::int64_t lattice = 0; lattice < counts.size; ++lattice) {
             static_assert(offsetof(Census, count) == 0);
             const auto count =
@@ -58,21 +63,24 @@ public:
             count_ += count;
         }
         if (labeled.is_batch) firsts_.push_back(count_);
-        address_ = destination.address(context_, call_, count_);
-        require_input(labels_, destination);
+        constexpr std::array shape_bytes{sizeof(ClusterShape<2>), sizeof(ClusterShape<3>), sizeof(ClusterShape<4>)};
+        delivery_ = call.delivery(
+            count_, values_ ? require_type(call_, values_->span).parts * sizeof(double) : shape_bytes[rank_ - 2]);
+        require_input(labels_);
+        if (values_) require_input(*values_);
     }
 
-    FutureHandle shapes() {
+    FutureHandle run() {
+        if (values_) return sums(*values_);
         if (rank_ == 2) return shapes_of_rank<2>();
         return rank_ == 3 ? shapes_of_rank<3>() : shapes_of_rank<4>();
     }
 
-    FutureHandle sums(const Field& field, const Destination& destination) {
-        const Lattices values{call_, field.grid, rank_};
-        require_input(values, destination);
-        if (field.kind >= Field::Kind::signed_integer)
-            return integer_sums(values, field.kind == Field::Kind::signed_integer);
-        const std::uint32_t parts = field.kind == Field::Kind::complex ? 2 : 1;
+private:
+    FutureHandle sums(const Lattices& values) {
+        const TypeFacts& facts = require_type(call_, values.span);
+        if (integer_types.contains(values.span.type)) return integer_sums(values, facts.is_signed);
+        const auto parts = static_cast<std::uint32_t>(facts.parts);
         const std::uint32_t sums = count_ * parts;
         const std::int64_t cells = std::min<std::int64_t>(walk_.sites.size, std::int64_t{count_} * limb_count) * parts;
         ShapeSums<0>* sizes = nullptr;
@@ -92,12 +100,9 @@ public:
         return deliver(sums, FinishSum{store});
     }
 
-private:
-    using Engine = ClusterEngine<B>;
-
-    void require_input(const Lattices& input, const Destination& destination) const {
+    void require_input(const Lattices& input) const {
         context_.require_readable(call_, input.span);
-        destination.require_apart_from(call_, input.span);
+        delivery_.require_apart_from(call_, input.span);
     }
 
     template <class Carve>
@@ -141,31 +146,20 @@ private:
     template <class Finish>
     FutureHandle deliver(std::int64_t results, const Finish& finish) {
         const InputError input_error{bad_label, firsts_.empty() ? std::int64_t{count_} : -1};
-        return Engine::deliver(context_, call_, results, finish, walk_.status, input_error, address_);
+        return Engine::deliver(context_, call_, results, finish, walk_.status, input_error, delivery_);
     }
 
-    typename Reducer<B>::Context& context_;
+    Context& context_;
     const char* call_;
     std::size_t rank_;
     Lattices labels_;
     LabelWalk walk_{Box{labels_.extents}, labels_.pitches, 0, nullptr, nullptr};
     std::vector<std::uint32_t> firsts_;
     std::uint32_t count_ = 0;
-    void* address_ = nullptr;
+    std::optional<Lattices> values_;
+    Delivery delivery_;
 };
 
-template <Backend B>
-FutureHandle CompiledClusters<B>::shapes(Reducer<B>& reducer, const Labeled& labeled, const Destination& destination) {
-    return run_call(reducer.context(), labeled.call,
-                    [&] { return ClusterCall{reducer, labeled, destination}.shapes(); });
-}
-
-template <Backend B>
-FutureHandle CompiledClusters<B>::sums(Reducer<B>& reducer, const Labeled& labeled, const Field& field,
-                                       const Destination& destination) {
-    require_same_shape(labeled.call, labeled.labels, field.grid);
-    return run_call(reducer.context(), labeled.call,
-                    [&] { return ClusterCall{reducer, labeled, destination}.sums(field, destination); });
-}
+FutureHandle measure_on(CudaContext& context, const Call& call, const Labeled& labeled, const ArrayView* field);
 
 }  // namespace sumac::detail

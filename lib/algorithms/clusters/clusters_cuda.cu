@@ -33,59 +33,52 @@ constexpr std::int64_t words_in_result = sizeof(std::invoke_result_t<Finish, std
 /// A thread sends one word of a result, so that a warp's words cross the bus together.
 template <class Finish>
 __global__ void __launch_bounds__(threads)
-    deliver_kernel(const __grid_constant__ ResultWriter<Word> writer, const std::int64_t words, const Finish finish,
+    deliver_kernel(const __grid_constant__ WideWriter writer, const std::int64_t words, const Finish finish,
                    const ClusterStatus* const status) {
     constexpr std::int64_t each = words_in_result<Finish>;
     const std::int64_t first = (std::int64_t{blockIdx.x} * threads) + threadIdx.x;
     const bool has_bad_site = status->bad_site != no_index;
     if (!has_bad_site && status->overflowed == 0) {
         for (std::int64_t i = first; i < words; i += std::int64_t{gridDim.x} * threads) {
-            writer(i, detail::bit_cast<cuda::std::array<Word, each>>(finish(i / each))[i % each]);
+            writer.write(i, detail::bit_cast<cuda::std::array<Word, each>>(finish(i / each))[i % each]);
         }
     } else if (first == 0) {
         report(writer.params, has_bad_site ? Fault::bad_input : Fault::overflow, status->bad_site);
         // With no flag, the host waits for every word.
-        for (std::int64_t i = 0; i < words && writer.is_flagless(); ++i) writer(i, 0);
+        for (std::int64_t i = 0; i < words && !writer.shares_entry(); ++i) writer.write(i, Word{});
     }
     writer.close(CudaBlock<threads>{});
 }
 
-}  // namespace
-
-template <>
-struct ClusterEngine<Cuda> {
+struct CudaClusters {
     template <class Stage>
     static void for_each_stretch(CudaContext& context, const char* call, std::int64_t n, const Stage& stage) {
         if (n == 0) return;
         const std::int64_t sectors = n / (std::int64_t{8} * resident<Stage> * threads * context.multiprocessors());
         // An odd number of cache sectors keeps the stretches of a warp out of each other's sets.
         const std::int64_t length = 8 * ((sectors + 1) | 1);
-        start_own(context, call,
-                  {.function = reinterpret_cast<const void*>(&stretch_kernel<Stage>),
-                   .blocks = ((n - 1) / (length * threads)) + 1,
-                   .threads = threads},
-                  n, length, stage);
+        context.start(call, &stretch_kernel<Stage>, {pieces_of(n, length * threads), threads}, n, length, stage);
     }
 
     template <class Finish>
     static FutureHandle deliver(CudaContext& context, const char* call, std::int64_t count, const Finish& finish,
-                                ClusterStatus* status, InputError input_error, void* address) {
+                                const ClusterStatus* status, InputError input_error, const Delivery& delivery) {
         const std::int64_t words = count * words_in_result<Finish>;
         const std::int64_t blocks =
             std::min<std::int64_t>((words / threads) + 1, 4 * std::int64_t{context.multiprocessors()});
-        // With no results there may still be a fault. An unused destination gives the launch a flag to raise.
-        LaunchRequest request = ResultWriter<Word>::request_for(call, words, words == 0 ? status : address, {});
+        // With no results there may still be a fault.
+        LaunchRequest request = wide_request(call, words, sizeof(Word), delivery, {});
         request.input_error = input_error;
-        return context.launch(request, [&](const ExactLaunchParams& params) {
-            start_own(context, call,
-                      {.function = reinterpret_cast<const void*>(&deliver_kernel<Finish>),
-                       .blocks = blocks,
-                       .threads = threads},
-                      ResultWriter<Word>{params, words, blocks}, words, finish, status);
+        return context.queue().launch_wide(request, blocks, [&](const WideWriter& writer) {
+            context.start(call, &deliver_kernel<Finish>, {blocks, threads}, writer, words, finish, status);
         });
     }
 };
 
-template struct CompiledClusters<Cuda>;
+}  // namespace
+
+FutureHandle measure_on(CudaContext& context, const Call& call, const Labeled& labeled, const ArrayView* field) {
+    return ClusterCall<CudaClusters, CudaContext>{context, call, labeled, field}.run();
+}
 
 }  // namespace sumac::detail

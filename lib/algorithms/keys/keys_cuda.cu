@@ -5,13 +5,14 @@
 #include <algorithm>
 #include <cstdint>
 
+#include <sumac/detail/base/divisor.hpp>
 #include <sumac/detail/cuda/block.cuh>
 #include <sumac/detail/cuda/context.hpp>
 #include <sumac/detail/cuda/pack.cuh>
 #include <sumac/detail/ops/extrema.hpp>
-#include <sumac/detail/runtime/wide_step.hpp>
+#include <sumac/detail/runtime/finisher.hpp>
 
-#include "algorithms/segments/segments.hpp"
+#include "algorithms/keys/keys.hpp"
 
 namespace sumac::detail {
 namespace {
@@ -24,28 +25,27 @@ constexpr int depth = 4;
 
 using Block = CudaBlock<threads>;
 
-/// Rounds and delivers share `share` of `shares` of the rows, and leaves those zero.
-__device__ void harvest(const ResultWriter<double>& writer, std::uint32_t sums, unsigned share, unsigned shares) {
-    __shared__ double rounded[batch];
+/// Rounds and delivers share `share` of `shares` of the totals, and leaves those zero.
+__device__ void finish_sums(const WideWriter& writer, std::uint32_t sums, unsigned share, unsigned shares) {
+    const Block block;
+    const KeyedSum op;
+
     for (std::uint32_t first = share * batch; first < sums; first += shares * batch) {
-        const GridSuperaccumulator rows = GridSuperaccumulator{writer.params.rows}.skip(first);
-        const std::uint32_t count = ::min(sums - first, batch);
-        if (writer.params.writes_records) [[unlikely]] {
-            rows.empty_into(Block{}, record_of<KeyedSum>(), count, writer.records(record_of<KeyedSum>(), first));
-            continue;
-        }
-        round_rows(Block{}, rows, count, rounded);
-        const double mine = threadIdx.x < count ? rounded[threadIdx.x] : 0;
-        wipe_rows(Block{}, rows, count);
-        if (threadIdx.x < count) writer(first + threadIdx.x, mine);
+        const auto finisher =
+            device_finisher<batch>(block, op, writer, writer.params, first, first, ::min(sums - first, batch));
+        Nothing rest;
+        finisher.round_sums();
+        Block::wait();
+        finisher.deliver(rest);
+        Block::wait();
     }
     writer.close(Block{});
 }
 
 __global__ void __launch_bounds__(threads)
-    harvest_kernel(const __grid_constant__ ResultWriter<double> writer, const std::uint32_t sums) {
+    finish_kernel(const __grid_constant__ WideWriter writer, const std::uint32_t sums) {
     wait_for_dependencies();
-    harvest(writer, sums, blockIdx.x, gridDim.x);
+    finish_sums(writer, sums, blockIdx.x, gridDim.x);
 }
 
 /// An entry holds the two digits of the amounts for one limb of one sum, since only 32-bit atomics are fast here.
@@ -64,40 +64,39 @@ struct LimbCache {
     }
 
     /// `copy` is the sum's number, or one of several that it has to itself.
-    __device__ void add(GridSuperaccumulator rows, std::uint32_t sum, std::uint32_t copy, int k, Limb amount) {
+    __device__ void add(GridSuperaccumulator totals, std::uint32_t sum, std::uint32_t copy, int k, Limb amount) {
         // Up to `pairs` sums never collide at one limb. Each block pairs off the rest differently.
         const std::uint32_t scatter = (k * 0x9e37'79b9U >> 16U) + (copy / pairs * ((2 * blockIdx.x) + 1));
         const std::uint32_t entry = ((copy + scatter) % pairs) + (k / 2 % 2 * pairs);
         const std::uint32_t limb = (sum * limb_count) + k;
         if (const std::uint32_t owner = atomicCAS(&owners[entry], unclaimed, limb);
             owner != unclaimed && owner != limb) {
-            rows.skip(sum).add_carrying(k, amount);
+            totals.skip(sum).add_carrying(k, amount);
             return;
         }
         const int before[] = {atomicAdd(&digits[0][entry], static_cast<int>(digit_of(amount))),
                               atomicAdd(&digits[1][entry], static_cast<int>(carry_of(amount)))};
         // All the block's threads together add only 2^28 before they look.
         if ((::abs(before[0]) | ::abs(before[1])) >= 1 << 30) [[unlikely]]
-            flush(rows, entry, limb);
+            flush(totals, entry, limb);
     }
 
-    __device__ void flush(GridSuperaccumulator rows, unsigned entry, std::uint32_t limb) {
+    __device__ void flush(GridSuperaccumulator totals, unsigned entry, std::uint32_t limb) {
         for (int i = 0; i < 2; ++i) {
             if (const int digit = atomicExch(&digits[i][entry], 0); digit != 0) {
-                rows.skip(limb / limb_count).add_carrying(static_cast<int>(limb % limb_count) + i, digit);
+                totals.skip(limb / limb_count).add_carrying(static_cast<int>(limb % limb_count) + i, digit);
             }
         }
     }
 };
 
 template <class T>
-__global__ void __launch_bounds__(threads)
-    key_kernel(const __grid_constant__ ResultWriter<double> writer, const Keyed<T> keyed) {
+__global__ void __launch_bounds__(threads) key_kernel(const __grid_constant__ WideWriter writer, const Keyed<T> keyed) {
     __shared__ LimbCache cache;
     cache.clear();
     __syncthreads();
 
-    const GridSuperaccumulator rows{writer.params.rows};
+    const GridSuperaccumulator totals{writer.params.sums};
     const auto sums = static_cast<std::uint32_t>(keyed.count * keyed.parts);
     // With few sums, the lanes of a warp keep out of each other's way.
     const std::uint32_t copies = ::max(::min(LimbCache::pairs / 4 / sums, 32U), 1U);
@@ -127,7 +126,7 @@ __global__ void __launch_bounds__(threads)
                 bad = ::min(bad, i >> shift);
             } else {
                 LimbSplitter{[&](int k, Limb amount) {
-                    cache.add(rows, sum, (sum * copies) + my_copy, k, amount);
+                    cache.add(totals, sum, (sum * copies) + my_copy, k, amount);
                 }}.add(widen(values[step]));
             }
         }
@@ -138,46 +137,40 @@ __global__ void __launch_bounds__(threads)
     }
 
     for (unsigned entry = threadIdx.x; entry < LimbCache::entries; entry += threads) {
-        cache.flush(rows, entry, cache.owners[entry]);
+        cache.flush(totals, entry, cache.owners[entry]);
     }
     if (sums <= batch &&
         is_last_block(Block{}, writer.params.counters[writer_counters], writer.params.tag, gridDim.x)) {
-        harvest(writer, sums, 0, 1);
+        finish_sums(writer, sums, 0, 1);
     }
+}
+
+template <class T>
+FutureHandle launch_keys(CudaContext& context, const char* call, const Keyed<T>& keyed, const Delivery& delivery) {
+    const auto sums = static_cast<std::uint32_t>(keyed.count * keyed.parts);
+    const std::int64_t blocks = std::min<std::int64_t>((keyed.n * keyed.parts / (std::int64_t{depth} * threads)) + 1,
+                                                       context.multiprocessors());
+    const std::int64_t writers = std::min(pieces_of(sums, batch), std::int64_t{2} * context.multiprocessors());
+
+    LaunchRequest request = wide_request<KeyedSum>(call, sums, sums, delivery, {.counters = 1}, sums);
+    request.input_error = {bad_key, keyed.count};
+    request.fences = true;  // The host must not see the sums without another block's report of a bad key.
+    return context.queue().launch_wide(request, writers, [&](const WideWriter& writer) {
+        context.start(call, &key_kernel<T>, {blocks, threads}, writer, keyed);
+        if (sums > batch)
+            context.start(call, &finish_kernel, {.blocks = writers, .threads = threads, .dependent_launch = true},
+                          writer, sums);
+    });
 }
 
 }  // namespace
 
-template <Real T>
-FutureHandle sum_by_key(CudaContext& context, const Keyed<T>& keyed, const Destination& destination) {
-    auto sums = static_cast<std::uint32_t>(keyed.count * keyed.parts);
-    const std::int64_t blocks = std::min<std::int64_t>((keyed.n * keyed.parts / (std::int64_t{depth} * threads)) + 1,
-                                                       context.multiprocessors());
-    const std::int64_t writers =
-        std::clamp<std::int64_t>((sums + batch - 1) / batch, 1, std::int64_t{2} * context.multiprocessors());
-    LaunchRequest request =
-        ResultWriter<double>::request_for(keyed.call, sums, destination.address(context, keyed.call, sums),
-                                          {.counters = 1, .rows = sums}, destination.record_bytes<KeyedSum>());
-    request.input_error = {bad_key, keyed.count};
-    request.fences = true;  // The host must not see the sums without another block's report of a bad key.
-    return context.launch(request, [&](const ExactLaunchParams& params) {
-        ResultWriter<double> writer{params, sums, writers};
-        void* deposit[] = {&writer, const_cast<Keyed<T>*>(&keyed)};
-        context.start(keyed.call,
-                      {.function = reinterpret_cast<const void*>(&key_kernel<T>), .blocks = blocks, .threads = threads},
-                      deposit);
-        if (sums <= batch) return;
-        void* round[] = {&writer, &sums};
-        context.start(keyed.call,
-                      {.function = reinterpret_cast<const void*>(&harvest_kernel),
-                       .blocks = writers,
-                       .threads = threads,
-                       .dependent_launch = true},
-                      round);
-    });
+FutureHandle sum_by_key(CudaContext& context, const char* call, const Keyed<float>& keyed, const Delivery& delivery) {
+    return launch_keys(context, call, keyed, delivery);
 }
 
-template FutureHandle sum_by_key(CudaContext&, const Keyed<float>&, const Destination&);
-template FutureHandle sum_by_key(CudaContext&, const Keyed<double>&, const Destination&);
+FutureHandle sum_by_key(CudaContext& context, const char* call, const Keyed<double>& keyed, const Delivery& delivery) {
+    return launch_keys(context, call, keyed, delivery);
+}
 
 }  // namespace sumac::detail

@@ -5,6 +5,8 @@
 
 #include <sumac/detail/ops/table.hpp>
 
+#include "base/grid.hpp"
+
 namespace sumac::detail {
 
 Box::Box(const Place& given) : extents{given} {
@@ -15,11 +17,14 @@ Box::Box(const Place& given) : extents{given} {
     }
 }
 
-Lattices::Lattices(const char* call, const ArrayView& grid, std::size_t rank)
+Lattices::Lattices(const char* call, const ArrayView& grid, bool is_batch, TypeSet types)
     : span{grid.origin}, extents{1, 1, 1, 1, 1}, pitches{const_cast<void*>(grid.origin.data), {}} {
+    require_rank(call, grid, is_batch ? 3 : 2, is_batch ? 5 : 4);
+    require_type(call, grid.origin, types);
+    const std::size_t rank = grid.rank - (is_batch ? 1 : 0);
     const std::int64_t sites = require_sites(call, grid, INT32_MAX, INT32_MAX);
     for (std::size_t k = 0; k < grid.rank; ++k) {
-        const Axis given = grid.axes()[grid.rank - 1 - k];
+        const Axis given = grid.axis(call, grid.rank - 1 - k);
         const std::size_t axis = k < rank ? k : batch_axis;
         extents[axis] = static_cast<std::uint32_t>(given.extent);
         pitches.strides[axis] = given.stride;

@@ -5,11 +5,14 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <cuda/cmath>
 #include <cuda/std/array>
 
 #include <sumac/detail/base/divisor.hpp>
 #include <sumac/grid.hpp>
 #include <sumac/host_device.hpp>
+
+#include "base/types.hpp"
 
 namespace sumac::detail {
 
@@ -70,8 +73,8 @@ struct Lattices {
     Place extents;  // in sites
     Pitches pitches;
 
-    /// A lattice has the last `rank` axes of `grid`. Throws `InvalidArgument` unless it is within the limits.
-    Lattices(const char* call, const ArrayView& grid, std::size_t rank);
+    /// Throws `InvalidArgument` unless `grid` has one of `types`, and is within the limits.
+    Lattices(const char* call, const ArrayView& grid, bool is_batch, TypeSet types);
 };
 
 /// Lays arrays out in one workspace: first from null, to learn their bytes, and then in the memory itself.
@@ -84,7 +87,7 @@ public:
     T* take(std::size_t count) {
         constexpr std::size_t line = 256;
         std::byte* const start = memory_ == nullptr || count == 0 ? nullptr : memory_ + bytes_;
-        bytes_ += ((count * sizeof(T)) + line - 1) / line * line;
+        bytes_ += cuda::ceil_div(count * sizeof(T), line) * line;
         return reinterpret_cast<T*>(start);
     }
 

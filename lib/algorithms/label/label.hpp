@@ -7,11 +7,13 @@
 
 #include <sumac/label.hpp>
 
+#include "algorithms/dispatch.hpp"
 #include "algorithms/label/census.hpp"
 #include "algorithms/label/forest.hpp"
 #include "algorithms/label/layout.hpp"
 #include "algorithms/label/pack.hpp"
 #include "algorithms/label/traits.hpp"
+#include "base/grid.hpp"
 
 namespace sumac::detail {
 
@@ -26,13 +28,13 @@ inline bool is_periodic(const Layout& layout, int axis) {
 }
 
 inline std::uint32_t chunks_of(const Layout& layout) {
-    return (layout.words.size + chunk_words - 1) / chunk_words;
+    return cuda::ceil_div(layout.words.size, chunk_words);
 }
 
 inline Forest allocate_forest(WorkspaceLayout& workspace, const Layout& layout, const Labeling& labeling) {
     const std::size_t words = layout.words.size;
     const std::size_t nodes = words << layout.slot_bits;
-    const bool wraps = labeling.percolation && ~layout.open % low_face(batch_axis) != 0;
+    const bool wraps = labeling.how.percolation && ~layout.open % low_face(batch_axis) != 0;
     return {.runs = workspace.take<Runs>(words),
             .planes = workspace.take<Mask>(words * layout.planes()),
             .parents = workspace.take<Node>(nodes),
@@ -40,7 +42,7 @@ inline Forest allocate_forest(WorkspaceLayout& workspace, const Layout& layout, 
             .roots = workspace.take<Roots>(words),
             .chunk_bases = workspace.take<std::uint32_t>(chunks_of(layout)),
             .counter = workspace.take<Word>(1),
-            .traits = workspace.take<Traits>(labeling.sizes || labeling.percolation ? nodes : 0),
+            .traits = workspace.take<Traits>(labeling.how.sizes || labeling.how.percolation ? nodes : 0),
             .windings = workspace.take<std::uint64_t>(wraps ? nodes : 0),
             .slot_bits = layout.slot_bits};
 }
@@ -77,17 +79,16 @@ void build_forest(const Engine& engine, const Lattices& sites) {
 }
 
 template <class Engine, class Context>
-FutureHandle run_labeling(Context& context, const Labeling& labeling, const Destination& destination) {
-    const char* const call = labeling.call;
-    const std::size_t rank = labeling.periodic.size();
+FutureHandle run_labeling(Context& context, const Call& entered, const Labeling& labeling) {
+    const char* const call = entered.name;
+    const Lattices sites{call, labeling.sites, labeling.is_batch, integer_types};
+    const Lattices labels{call, labeling.labels, labeling.is_batch, word_types};
     require_same_shape(call, labeling.sites, labeling.labels);
-    const Lattices sites{call, labeling.sites, rank};
-    const Lattices labels{call, labeling.labels, rank};
-    const Layout layout{labeling, sites.extents, Engine::tile_bits, Engine::row_bits(rank)};
+    const Layout layout{call, labeling, sites.extents, Engine::tile_bits, Engine::row_bits(labeling.rank())};
     for (const VectorView& array : {sites.span, labels.span}) context.require_accessible(call, array);
     require_apart(call, labels.span, sites.span);
-    destination.address(context, call, layout.lattices());
-    for (const VectorView& array : {sites.span, labels.span}) destination.require_apart_from(call, array);
+    const Delivery delivery = entered.delivery(layout.lattices(), sizeof(Census));
+    for (const VectorView& array : {sites.span, labels.span}) delivery.require_apart_from(call, array);
     if (layout.lattices() == 0) return context.queue().nothing(call);
 
     WorkspaceLayout workspace;
@@ -95,14 +96,16 @@ FutureHandle run_labeling(Context& context, const Labeling& labeling, const Dest
     workspace = WorkspaceLayout{context.workspace(call, {}, workspace.bytes())};
     const Engine engine{context, call, layout, allocate_forest(workspace, layout, labeling)};
     // Sparse labels are nodes, which can outnumber the sites. Consecutive ones keep every promise of sparse ones.
-    const bool consecutive = labeling.numbering == Numbering::consecutive ||
+    const bool consecutive = labeling.how.numbering == Numbering::consecutive ||
                              std::uint64_t{layout.lattice_words()} << layout.slot_bits > INT32_MAX;
     if (layout.words.size != 0) {
         build_forest(engine, sites);
         if (consecutive) engine.rank_roots();
     }
-    return engine.write_labels({labels.pitches, consecutive}, {layout.rank, labeling.sizes, labeling.percolation},
-                               destination);
+    return engine.write_labels({labels.pitches, consecutive},
+                               {layout.rank, labeling.how.sizes, labeling.how.percolation}, delivery);
 }
+
+FutureHandle label_on(CudaContext& context, const Call& call, const Labeling& labeling);
 
 }  // namespace sumac::detail

@@ -5,6 +5,8 @@
 #include <bit>
 #include <cstdlib>
 
+#include <cuda/cmath>
+
 #include <sumac/error.hpp>
 
 #include "base/text.hpp"
@@ -17,7 +19,7 @@ std::uint32_t bits_to_count(std::uint32_t things) {
 }
 
 Place in_words(Place extents) {
-    extents[0] = (extents[0] + word_sites - 1) / word_sites;
+    extents[0] = cuda::ceil_div(extents[0], word_sites);
     return extents;
 }
 
@@ -45,33 +47,34 @@ void require_named(const char* call, Enum value, Enum last, const char* type) {
 
 }  // namespace
 
-Layout::Layout(const Labeling& labeling, const Place& extents, std::uint32_t bits, std::uint32_t row_bits)
+Layout::Layout(const char* call, const Labeling& labeling, const Place& extents, std::uint32_t bits,
+               std::uint32_t row_bits)
     : words{in_words(extents)},
       tiles{words},
       tile_bits{shape_tile(words.extents, bits, row_bits)},
       width{extents[0]},
-      rank{static_cast<int>(labeling.periodic.size())},
-      join{labeling.join},
-      full{labeling.connectivity == Connectivity::full} {
-    require_named(labeling.call, join, Join::bonds, "Join");
-    require_named(labeling.call, labeling.connectivity, Connectivity::full, "Connectivity");
-    require_named(labeling.call, labeling.numbering, Numbering::sparse, "Numbering");
+      rank{static_cast<int>(labeling.rank())},
+      join{labeling.how.join},
+      full{labeling.how.connectivity == Connectivity::full} {
+    require_named(call, join, Join::bonds, "Join");
+    require_named(call, labeling.how.connectivity, Connectivity::full, "Connectivity");
+    require_named(call, labeling.how.numbering, Numbering::sparse, "Numbering");
     if (full && join == Join::bonds) {
-        throw InvalidArgument{labeling.call, "bonds run along the axes, so their connectivity is faces, not full"};
+        throw InvalidArgument{call, "bonds run along the axes, so their connectivity is faces, not full"};
     }
 
     // Runs of non-zero sites have a gap between them. Four slots are the least that the GPU moves at once.
     const std::uint32_t sites = std::min(width, word_sites);
-    slot_bits = std::max(bits_to_count(join == Join::nonzero ? (sites + 1) / 2 : sites), 2U);
+    slot_bits = std::max(bits_to_count(join == Join::nonzero ? cuda::ceil_div(sites, 2U) : sites), 2U);
 
     Place counts{};
     for (int axis = 0; axis < box_axes; ++axis) {
-        counts[axis] = (words.extents[axis] + (1U << tile_bits[axis]) - 1) >> tile_bits[axis];
+        counts[axis] = cuda::ceil_div(words.extents[axis], 1U << tile_bits[axis]);
     }
     tiles = Box{counts};
 
     for (int axis = 0; axis < batch_axis; ++axis) {
-        if (axis >= rank || !labeling.periodic[rank - 1 - axis]) open |= both_faces(axis);
+        if (axis >= rank || !labeling.how.periodic.along[rank - 1 - axis]) open |= both_faces(axis);
     }
     // The first half of the 27 ways through the outer axes lead to earlier rows.
     for (int code = 0; code < most_steps; ++code) add_step({0, (code % 3) - 1, (code / 3 % 3) - 1, (code / 9) - 1});

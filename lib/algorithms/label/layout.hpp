@@ -64,7 +64,8 @@ struct Layout {
     Step steps[most_steps]{};
 
     /// A tile has 2^`bits` words. Its rows have up to 2^`row_bits`, unless it has no other way to grow.
-    Layout(const Labeling& labeling, const Place& extents, std::uint32_t bits, std::uint32_t row_bits);
+    Layout(const char* call, const Labeling& labeling, const Place& extents, std::uint32_t bits,
+           std::uint32_t row_bits);
 
     [[nodiscard]] SUMAC_HOST_DEVICE std::uint32_t lattices() const { return words.extents[batch_axis]; }
     [[nodiscard]] SUMAC_HOST_DEVICE std::uint32_t lattice_words() const { return words.strides[batch_axis]; }

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include <cub/block/block_scan.cuh>
+#include <cuda/cmath>
 
 #include <sumac/detail/cuda/block.cuh>
 #include <sumac/detail/cuda/pack.cuh>
@@ -38,7 +39,7 @@ __global__ void __launch_bounds__(rank_threads)
     if (threadIdx.x == 0) forest.chunk_bases[blockIdx.x] = total;
     if (!is_last_block(CudaBlock<rank_threads>{}, *forest.counter, 1, gridDim.x)) return;
 
-    const std::uint32_t share = (gridDim.x + rank_threads - 1) / rank_threads;
+    const std::uint32_t share = cuda::ceil_div(gridDim.x, rank_threads);
     const std::uint32_t end = ::min((threadIdx.x + 1) * share, gridDim.x);
     total = 0;
     for (std::uint32_t chunk = threadIdx.x * share; chunk < end; ++chunk) total += forest.chunk_bases[chunk];

@@ -1,21 +1,19 @@
-// Sums by segment and by key, once they are checked, and the ways in which each back end runs them.
+// A checked call to `segmented_sums`, as each back end runs it.
 //
 // A complex value is `parts` reals side by side, and each of those has a sum of its own.
 #pragma once
 
 #include <cstdint>
 
-#include <sumac/call_options.hpp>
 #include <sumac/detail/ops/table.hpp>
 
+#include "algorithms/dispatch.hpp"
 #include "algorithms/indices.hpp"
 
 namespace sumac::detail {
 
 template <Real T>
 struct Segments {
-    static constexpr const char* call = "segmented_sums";
-
     const T* values;
     std::int64_t n;
     int parts;
@@ -44,33 +42,9 @@ struct Segments {
     }
 };
 
-using KeyedSum = Sum<double, Accuracy::exact>;
-
-template <Real T>
-struct Keyed {
-    static constexpr const char* call = "keyed_sums";
-    static constexpr std::int64_t most_sums = std::int64_t{1} << 20;
-
-    const T* values;
-    std::int64_t n;
-    int parts;
-    IndexReader keys;
-    std::int64_t count;
-};
-
-/// Their destinations are arrays of doubles.
-template <Real T>
-FutureHandle sum_segments(CpuContext& context, const Segments<T>& segments, Accuracy accuracy,
-                          const Destination& destination);
-
-template <Real T>
-FutureHandle sum_segments(CudaContext& context, const Segments<T>& segments, Accuracy accuracy,
-                          const Destination& destination);
-
-template <Real T>
-FutureHandle sum_by_key(CpuContext& context, const Keyed<T>& keyed, const Destination& destination);
-
-template <Real T>
-FutureHandle sum_by_key(CudaContext& context, const Keyed<T>& keyed, const Destination& destination);
+FutureHandle sum_segments(CudaContext& context, const Call& call, const Segments<float>& segments,
+                          const Delivery& delivery);
+FutureHandle sum_segments(CudaContext& context, const Call& call, const Segments<double>& segments,
+                          const Delivery& delivery);
 
 }  // namespace sumac::detail

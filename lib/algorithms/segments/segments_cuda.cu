@@ -19,7 +19,7 @@ using Block = CudaBlock<WideTile::threads>;
 constexpr std::int64_t segment_overhead = 64;
 constexpr std::int64_t least_piece = 2048;
 constexpr std::int64_t tile_terms = 16384;  // columns × the longest, beyond which a tile of one column is no slower
-constexpr unsigned lone_rows = 32;          // each block has these for itself, and two for a meeting that it starts
+constexpr unsigned own_places = 32;         // each block has these for itself, and two for a meeting that it starts
 constexpr std::uint32_t tree_fan_in = 64;
 constexpr unsigned unsound = ~0U;
 
@@ -43,7 +43,7 @@ template <class T>
 __device__ std::int64_t first_reaching(const Segments<T>& segments, std::int64_t point) {
     std::int64_t found = 0;
     for (std::int64_t left = segments.count; left > 0;) {
-        const std::int64_t step = ((left - 1) / WideTile::threads) + 1;
+        const std::int64_t step = cuda::ceil_div(left, std::int64_t{WideTile::threads});
         const std::int64_t mine = found + ((threadIdx.x + 1) * step) - 1;
         found += step * Block::count(mine < segments.count && Segment{segments, mine}.last < point);
         left = step - 1;
@@ -69,10 +69,19 @@ __device__ unsigned count_together(const Segments<T>& segments, std::int64_t fir
     return together;
 }
 
+/// The terms of a segment. Results with mailbox entries of their own have no flag to hold them back, so they wait in
+/// scratch memory until every block has checked its offsets.
+template <class T>
+struct StagedColumn : Segments<T>::Column {
+    __device__ static void deliver(const WideWriter& writer, std::int64_t index, double sum) {
+        if (writer.shares_entry()) return writer.write(index, sum);
+        reinterpret_cast<double*>(writer.params.stages)[index] = sum;
+    }
+};
+
 template <class Op, class T>
 __global__ void __launch_bounds__(WideTile::threads, WideTile::resident)
-    segment_kernel(const __grid_constant__ ResultWriter<double> writer, const Segments<T> segments,
-                   const std::int64_t piece) {
+    segment_kernel(const __grid_constant__ WideWriter writer, const Segments<T> segments, const std::int64_t piece) {
     // Two counters follow those of the seats: one for all the blocks, and one that bad offsets mark.
     const ExactLaunchParams& params = writer.params;
     Word* const spare = params.counters + writer_counters + (std::size_t{2} * gridDim.x);
@@ -84,8 +93,6 @@ __global__ void __launch_bounds__(WideTile::threads, WideTile::resident)
         break;
     }
 
-    // With no flag to hold them back, results wait here until every block has read its offsets.
-    auto* const stage = reinterpret_cast<double*>(params.stages);
     const std::int64_t low = blockIdx.x * piece;
     const std::int64_t high = low + piece;
     const auto parts = static_cast<unsigned>(segments.parts);
@@ -96,80 +103,68 @@ __global__ void __launch_bounds__(WideTile::threads, WideTile::resident)
         const std::int64_t index = (first * parts) + (threadIdx.x % columns);
         const Segment segment{segments, index / parts};
         ReductionTree tree{0, 1, 0, tree_fan_in, parts};
-        std::size_t first_row = std::size_t{blockIdx.x} * (lone_rows + 2);
+        std::size_t place = std::size_t{blockIdx.x} * (own_places + 2);
         if (together == 0) {
             if (segment.start >= high || segment.last < low) break;
             const auto opener = static_cast<std::uint32_t>(segment.start / piece);
             // A piece is in at most two meetings, so seats from twice its number on are this one's alone.
             tree = {2 * opener, static_cast<std::uint32_t>(segment.last / piece) - opener + 1, blockIdx.x - opener,
                     tree_fan_in, parts};
-            first_row = (std::size_t{opener} * (lone_rows + 2)) + lone_rows;
+            place = (std::size_t{opener} * (own_places + 2)) + own_places;
         }
-        const auto column = segments.between(segment.begin + ::max(low - segment.start, std::int64_t{0}),
-                                             ::min(segment.end, segment.begin + (high - segment.start)),
-                                             static_cast<int>(index % parts));
-        const auto deliver = [&](double sum) {
-            if (writer.is_flagless()) {
-                stage[index] = sum;
-            } else {
-                writer(index, sum);
-            }
-        };
-        WideTile::reduce(Op{}, params, tree, GridSuperaccumulator{params.rows}.skip(first_row * Split<Op>::sums),
-                         columns, column, 0, 1, deliver,
-                         [&] { return writer.records(record_of<Op>(), first * parts); });
+        const StagedColumn<T> column{segments.between(segment.begin + ::max(low - segment.start, std::int64_t{0}),
+                                                      ::min(segment.end, segment.begin + (high - segment.start)),
+                                                      static_cast<int>(index % parts))};
+        WideTile::reduce(Op{}, writer, tree, {first * parts, columns, place}, column, 0, 1);
         first += columns / parts;
     }
 
     if (!is_last_block(Block{}, spare[0], params.tag, gridDim.x)) return;
     // Bad offsets can leave meetings unfinished.
     const bool is_bad = spare[1] == tagged(params.tag, 0);
-    if (is_bad) wipe_rows(Block{}, GridSuperaccumulator{params.rows}, gridDim.x * (lone_rows + 2) * Split<Op>::sums);
+    if (is_bad) GridSuperaccumulator{params.sums}.discard(Block{}, gridDim.x * (own_places + 2) * Split<Op>::sums);
     // The host waits for the results even then, and must not see them without the report.
     if (is_bad) cuda::atomic_thread_fence(cuda::memory_order_release, cuda::thread_scope_system);
-    if (writer.is_flagless() && threadIdx.x < segments.count * parts) writer(threadIdx.x, stage[threadIdx.x]);
+    if (!writer.shares_entry() && threadIdx.x < segments.count * parts)
+        writer.write(threadIdx.x, reinterpret_cast<const double*>(params.stages)[threadIdx.x]);
     writer.close(Block{});
 }
 
-template <class Op, class T>
-FutureHandle launch_segments(CudaContext& context, Segments<T> segments, const Destination& destination) {
+template <class T>
+FutureHandle launch_segments(CudaContext& context, const Call& call, const Segments<T>& segments,
+                             const Delivery& delivery) {
     const std::int64_t line = segments.n + (segments.count * segment_overhead);
     const std::int64_t resident = std::int64_t{context.multiprocessors()} * WideTile::resident;
-    std::int64_t piece = std::max(((line - 1) / resident) + 1, least_piece);
-    const std::int64_t blocks = ((line - 1) / piece) + 1;
+    const std::int64_t piece = std::max(cuda::ceil_div(line, resident), least_piece);
+    const std::int64_t blocks = cuda::ceil_div(line, piece);
     const std::int64_t results = segments.count * segments.parts;
     const std::size_t partials = 2 * blocks;
-    LaunchRequest request =
-        ResultWriter<double>::request_for(segments.call, results, destination.address(context, segments.call, results),
-                                          {.counters = partials + 2,
-                                           .partial_bytes = partials * segments.parts * sizeof(RestValue<Op>),
-                                           .rows = blocks * (lone_rows + 2) * Split<Op>::sums,
-                                           .stage_bytes = most_bytes_apart},
-                                          destination.record_bytes<Op>());
-    request.input_error = {bad_offset, segments.n};
-    return context.launch(request, [&](const ExactLaunchParams& params) {
-        ResultWriter<double> writer{params, results, 1};
-        void* arguments[] = {&writer, &segments, &piece};
-        context.start(segments.call,
-                      {.function = reinterpret_cast<const void*>(&segment_kernel<Op, T>),
-                       .blocks = blocks,
-                       .threads = WideTile::threads,
-                       .shared_bytes = WideTile::shared_bytes<Op>},
-                      arguments);
+
+    return with_accuracy(call.accuracy, [&](auto accuracy) {
+        using Op = Sum<double, decltype(accuracy)::value>;
+        const ScratchSizes scratch{.counters = partials + 2,
+                                   .partial_bytes = partials * segments.parts * sizeof(RestValue<Op>),
+                                   .stage_bytes = most_bytes_apart};
+        LaunchRequest request =
+            wide_request<Op>(call.name, results, results, delivery, scratch, blocks * (own_places + 2));
+        request.input_error = {bad_offset, segments.n};
+        return context.queue().launch_wide(request, 1, [&](const WideWriter& writer) {
+            context.start(call.name, &segment_kernel<Op, T>, {blocks, WideTile::threads, WideTile::shared_bytes<Op>},
+                          writer, segments, piece);
+        });
     });
 }
 
 }  // namespace
 
-template <Real T>
-FutureHandle sum_segments(CudaContext& context, const Segments<T>& segments, Accuracy accuracy,
-                          const Destination& destination) {
-    return with_accuracy(accuracy, [&](auto chosen) {
-        return launch_segments<Sum<double, decltype(chosen)::value>>(context, segments, destination);
-    });
+FutureHandle sum_segments(CudaContext& context, const Call& call, const Segments<float>& segments,
+                          const Delivery& delivery) {
+    return launch_segments(context, call, segments, delivery);
 }
 
-template FutureHandle sum_segments(CudaContext&, const Segments<float>&, Accuracy, const Destination&);
-template FutureHandle sum_segments(CudaContext&, const Segments<double>&, Accuracy, const Destination&);
+FutureHandle sum_segments(CudaContext& context, const Call& call, const Segments<double>& segments,
+                          const Delivery& delivery) {
+    return launch_segments(context, call, segments, delivery);
+}
 
 }  // namespace sumac::detail

@@ -9,7 +9,7 @@
 #include <sumac/blas/sums.hpp>
 #include <sumac/blas/updates.hpp>
 
-#include "bindings/c/call.hpp"
+#include "bindings/c/arguments.hpp"
 
 using namespace sumac;
 using namespace sumac::c;
@@ -23,93 +23,29 @@ static_assert(sizeof(sumac_dot_with_norms_complex_result) == sizeof(DotWithNorms
 static_assert(sizeof(sumac_cg_three_sums_result) == sizeof(CgThreeSums));
 static_assert(sizeof(sumac_cg_four_sums_result) == sizeof(CgFourSums));
 
-namespace {
-
-sumac_status start_dot(const Reduction& reduction, DotKind kind, sumac_vector x, sumac_vector y) {
-    return reduction.start("x", x.type, [&]<class B, class T>(Call<B, T> call) {
-        const Request request =
-            kind == DotKind::real_part ? call.template sum_request<double>() : call.template sum_request<Wide<T>>();
-        return CompiledSums<B, T>::dot(call.reducer, reduction.name, kind, call.vector("x", x), call.vector("y", y),
-                                       request);
-    });
-}
-
-sumac_status start_weighted(const Reduction& reduction, sumac_vector x, sumac_vector weights,
-                            const sumac_vector* mask) {
-    return reduction.start("x", x.type, [&]<class B, class T>(Call<B, T> call) {
-        const Types real = only(std::same_as<RealOf<T>, float> ? SUMAC_FLOAT : SUMAC_DOUBLE);
-        const VectorView chosen = mask != nullptr ? to_operand("mask", *mask, real) : VectorView{};
-        return CompiledNorms<B, T>::weighted_norm_squared(call.reducer, call.vector("x", x),
-                                                          to_operand("weights", weights, real),
-                                                          mask != nullptr ? &chosen : nullptr, call.request());
-    });
-}
-
-sumac_status start_argmax(const Reduction& reduction, sumac_vector x, std::optional<Offset> offset) {
-    return reduction.start("x", x.type, [&]<class B, class T>(Call<B, T> call) {
-        if (!offset && call.reducer.ranks() > 1) refuse("over several ranks, use sumac_argmax_abs_offset");
-        return CompiledNorms<B, T>::argmax_abs(call.reducer, call.vector("x", x), offset,
-                                               call.request(sizeof(Indexed<double>)));
-    });
-}
-
-sumac_status run_axpby(const char* name, sumac_reducer* reducer, sumac_coefficient a, sumac_vector x,
-                       sumac_coefficient b, sumac_vector y) {
-    return run(name, reducer, "x", x.type, [&]<class B, class T>(Call<B, T> call) {
-        CompiledUpdates<B, T>::axpby(call.reducer, name, call.factor("a", a), call.vector("x", x), call.factor("b", b),
-                                     call.vector("y", y));
-    });
-}
-
-/// The output is y, unless there is an `out`.
-sumac_status start_axpby(const Reduction& reduction, sumac_coefficient a, sumac_vector x, sumac_coefficient b,
-                         sumac_vector y, const sumac_vector* out = nullptr) {
-    return reduction.start("x", x.type, [&]<class B, class T>(Call<B, T> call) {
-        const VectorView written = out != nullptr ? call.vector("out", *out) : call.vector("y", y);
-        return CompiledSteps<B, T>::axpby_norm_squared(call.reducer, reduction.name, call.factor("a", a),
-                                                       call.vector("x", x), call.factor("b", b), call.vector("y", y),
-                                                       written, call.request());
-    });
-}
-
-sumac_status start_cg_sums(const Reduction& reduction, bool four, sumac_vector r, sumac_vector ap, sumac_vector p) {
-    return reduction.start("r", r.type, [&]<class B, class T>(Call<B, T> call) {
-        return CompiledGauges<B, T>::cg_sums(call.reducer, four, call.vector("r", r), call.vector("ap", ap),
-                                             call.vector("p", p),
-                                             call.request(four ? sizeof(CgFourSums) : sizeof(CgThreeSums)));
-    });
-}
-
-}  // namespace
-
 sumac_status sumac_sum(sumac_reducer* reducer, sumac_vector x, const sumac_call_options* options,
                        sumac_future** future) {
-    return Reduction{__func__, reducer, options, future}.start<summand_types>(
-        "x", x.type, [&]<class B, class T>(Call<B, T> call) {
-            return CompiledSums<B, T>::sum(call.reducer, call.vector("x", x), call.template sum_request<Wide<T>>());
-        });
+    return SUMAC_REDUCTION(entry::sum, SUMAC_VECTOR(x));
 }
 
 sumac_status sumac_dot(sumac_reducer* reducer, sumac_vector x, sumac_vector y, const sumac_call_options* options,
                        sumac_future** future) {
-    return start_dot({__func__, reducer, options, future}, DotKind::conjugated, x, y);
+    return SUMAC_REDUCTION(entry::dot, entry::DotKind::conjugated, SUMAC_VECTOR(x), SUMAC_VECTOR(y));
 }
 
 sumac_status sumac_unconjugated_dot(sumac_reducer* reducer, sumac_vector x, sumac_vector y,
                                     const sumac_call_options* options, sumac_future** future) {
-    return start_dot({__func__, reducer, options, future}, DotKind::unconjugated, x, y);
+    return SUMAC_REDUCTION(entry::dot, entry::DotKind::unconjugated, SUMAC_VECTOR(x), SUMAC_VECTOR(y));
 }
 
 sumac_status sumac_real_dot(sumac_reducer* reducer, sumac_vector x, sumac_vector y, const sumac_call_options* options,
                             sumac_future** future) {
-    return start_dot({__func__, reducer, options, future}, DotKind::real_part, x, y);
+    return SUMAC_REDUCTION(entry::dot, entry::DotKind::real_part, SUMAC_VECTOR(x), SUMAC_VECTOR(y));
 }
 
 sumac_status sumac_norm_squared(sumac_reducer* reducer, sumac_vector x, const sumac_call_options* options,
                                 sumac_future** future) {
-    return Reduction{__func__, reducer, options, future}.start("x", x.type, [&]<class B, class T>(Call<B, T> call) {
-        return CompiledSums<B, T>::norm_squared(call.reducer, call.vector("x", x), call.template sum_request<double>());
-    });
+    return SUMAC_REDUCTION(entry::norm_squared, SUMAC_VECTOR(x));
 }
 
 sumac_status sumac_exact_sum_merge(sumac_exact_sum* sum, const sumac_exact_sum* other) {
@@ -127,158 +63,130 @@ sumac_status sumac_exact_sum_rounded(const sumac_exact_sum* sum, double* rounded
 
 sumac_status sumac_norm(sumac_reducer* reducer, sumac_vector x, const sumac_call_options* options,
                         sumac_future** future) {
-    return Reduction{__func__, reducer, options, future}.start("x", x.type, [&]<class B, class T>(Call<B, T> call) {
-        return CompiledNorms<B, T>::norm(call.reducer, call.vector("x", x), call.request());
-    });
+    return SUMAC_REDUCTION(entry::norm, SUMAC_VECTOR(x));
 }
 
 sumac_status sumac_norm1(sumac_reducer* reducer, sumac_vector x, const sumac_call_options* options,
                          sumac_future** future) {
-    return Reduction{__func__, reducer, options, future}.start("x", x.type, [&]<class B, class T>(Call<B, T> call) {
-        return CompiledNorms<B, T>::norm1(call.reducer, call.vector("x", x), call.request());
-    });
+    return SUMAC_REDUCTION(entry::norm1, SUMAC_VECTOR(x));
 }
 
 sumac_status sumac_weighted_norm_squared(sumac_reducer* reducer, sumac_vector x, sumac_vector weights,
                                          const sumac_call_options* options, sumac_future** future) {
-    return start_weighted({__func__, reducer, options, future}, x, weights, nullptr);
+    return SUMAC_REDUCTION(entry::weighted_norm_squared, SUMAC_VECTOR(x), SUMAC_VECTOR(weights), std::nullopt);
 }
 
 sumac_status sumac_weighted_norm_squared_masked(sumac_reducer* reducer, sumac_vector x, sumac_vector weights,
                                                 sumac_vector mask, const sumac_call_options* options,
                                                 sumac_future** future) {
-    return start_weighted({__func__, reducer, options, future}, x, weights, &mask);
+    return SUMAC_REDUCTION(entry::weighted_norm_squared, SUMAC_VECTOR(x), SUMAC_VECTOR(weights), SUMAC_VECTOR(mask));
 }
 
 sumac_status sumac_max_abs(sumac_reducer* reducer, sumac_vector x, const sumac_call_options* options,
                            sumac_future** future) {
-    return Reduction{__func__, reducer, options, future}.start("x", x.type, [&]<class B, class T>(Call<B, T> call) {
-        return CompiledNorms<B, T>::max_abs(call.reducer, call.vector("x", x), call.request());
-    });
+    return SUMAC_REDUCTION(entry::max_abs, SUMAC_VECTOR(x));
 }
 
 sumac_status sumac_argmax_abs(sumac_reducer* reducer, sumac_vector x, const sumac_call_options* options,
                               sumac_future** future) {
-    return start_argmax({__func__, reducer, options, future}, x, std::nullopt);
+    return SUMAC_REDUCTION([&](const Call& call) {
+        if (call.exchange != nullptr) refuse("over several ranks, use sumac_argmax_abs_offset");
+        return entry::argmax_abs(call, SUMAC_VECTOR(x), std::nullopt);
+    });
 }
 
 sumac_status sumac_argmax_abs_offset(sumac_reducer* reducer, sumac_vector x, int64_t first,
                                      const sumac_call_options* options, sumac_future** future) {
-    return start_argmax({__func__, reducer, options, future}, x, Offset{first});
+    return SUMAC_REDUCTION(entry::argmax_abs, SUMAC_VECTOR(x), Offset{first});
 }
 
 sumac_status sumac_max_deviation(sumac_reducer* reducer, sumac_vector x, sumac_vector y,
                                  const sumac_call_options* options, sumac_future** future) {
-    return Reduction{__func__, reducer, options, future}.start("x", x.type, [&]<class B, class T>(Call<B, T> call) {
-        return CompiledNorms<B, T>::max_deviation(call.reducer, call.vector("x", x), call.vector("y", y),
-                                                  call.request());
-    });
+    return SUMAC_REDUCTION(entry::max_deviation, SUMAC_VECTOR(x), SUMAC_VECTOR(y));
 }
 
 sumac_status sumac_min(sumac_reducer* reducer, sumac_vector x, const sumac_call_options* options,
                        sumac_future** future) {
-    return Reduction{__func__, reducer, options, future}.start("x", x.type, [&]<class B, class T>(Call<B, T> call) {
-        return CompiledNorms<B, T>::min(call.reducer, call.vector("x", x), call.request());
-    });
+    return SUMAC_REDUCTION(entry::min, SUMAC_VECTOR(x));
 }
 
 sumac_status sumac_max(sumac_reducer* reducer, sumac_vector x, const sumac_call_options* options,
                        sumac_future** future) {
-    return Reduction{__func__, reducer, options, future}.start("x", x.type, [&]<class B, class T>(Call<B, T> call) {
-        return CompiledNorms<B, T>::max(call.reducer, call.vector("x", x), call.request());
-    });
+    return SUMAC_REDUCTION(entry::max, SUMAC_VECTOR(x));
 }
 
 sumac_status sumac_fill(sumac_reducer* reducer, sumac_coefficient value, sumac_vector x) {
-    return run(__func__, reducer, "x", x.type, [&]<class B, class T>(Call<B, T> call) {
-        CompiledUpdates<B, T>::fill(call.reducer, call.vector("x", x), call.factor("value", value));
-    });
+    return update(__func__, reducer, entry::fill, SUMAC_FACTOR(value), SUMAC_VECTOR(x));
 }
 
 sumac_status sumac_copy(sumac_reducer* reducer, sumac_vector x, sumac_vector y) {
-    return run(__func__, reducer, "x", x.type, [&]<class B, class T>(Call<B, T> call) {
-        CompiledUpdates<B, T>::copy(call.reducer, call.vector("x", x), call.vector("y", y));
-    });
+    return update(__func__, reducer, entry::copy, SUMAC_VECTOR(x), SUMAC_VECTOR(y));
 }
 
 sumac_status sumac_scale(sumac_reducer* reducer, sumac_coefficient a, sumac_vector x) {
-    return run(__func__, reducer, "x", x.type, [&]<class B, class T>(Call<B, T> call) {
-        CompiledUpdates<B, T>::scale(call.reducer, call.factor("a", a), call.vector("x", x));
-    });
+    return update(__func__, reducer, entry::scale, SUMAC_FACTOR(a), SUMAC_VECTOR(x));
 }
 
 sumac_status sumac_axpy(sumac_reducer* reducer, sumac_coefficient a, sumac_vector x, sumac_vector y) {
-    return run_axpby(__func__, reducer, a, x, sumac_real(1), y);
+    return update(__func__, reducer, entry::axpby, SUMAC_FACTOR(a), SUMAC_VECTOR(x), Factor{}, SUMAC_VECTOR(y));
 }
 
 sumac_status sumac_axpby(sumac_reducer* reducer, sumac_coefficient a, sumac_vector x, sumac_coefficient b,
                          sumac_vector y) {
-    return run_axpby(__func__, reducer, a, x, b, y);
+    return update(__func__, reducer, entry::axpby, SUMAC_FACTOR(a), SUMAC_VECTOR(x), SUMAC_FACTOR(b), SUMAC_VECTOR(y));
 }
 
 sumac_status sumac_cg_direction(sumac_reducer* reducer, sumac_coefficient alpha, sumac_coefficient beta, sumac_vector r,
                                 sumac_vector p, sumac_vector x) {
-    return run(__func__, reducer, "r", r.type, [&]<class B, class T>(Call<B, T> call) {
-        CompiledUpdates<B, T>::cg_direction(call.reducer, to_factor("alpha", alpha, false),
-                                            to_factor("beta", beta, false), call.vector("r", r), call.vector("p", p),
-                                            call.vector("x", x));
-    });
+    return update(__func__, reducer, entry::cg_direction, SUMAC_FACTOR(alpha), SUMAC_FACTOR(beta), SUMAC_VECTOR(r),
+                  SUMAC_VECTOR(p), SUMAC_VECTOR(x));
 }
 
 sumac_status sumac_axpy_norm_squared(sumac_reducer* reducer, sumac_coefficient a, sumac_vector x, sumac_vector y,
                                      const sumac_call_options* options, sumac_future** future) {
-    return start_axpby({__func__, reducer, options, future}, a, x, sumac_real(1), y);
+    return SUMAC_REDUCTION(entry::axpby_norm_squared, SUMAC_FACTOR(a), SUMAC_VECTOR(x), Factor{}, SUMAC_VECTOR(y),
+                           SUMAC_VECTOR(y));
 }
 
 sumac_status sumac_axpby_norm_squared(sumac_reducer* reducer, sumac_coefficient a, sumac_vector x, sumac_coefficient b,
                                       sumac_vector y, const sumac_call_options* options, sumac_future** future) {
-    return start_axpby({__func__, reducer, options, future}, a, x, b, y);
+    return SUMAC_REDUCTION(entry::axpby_norm_squared, SUMAC_FACTOR(a), SUMAC_VECTOR(x), SUMAC_FACTOR(b),
+                           SUMAC_VECTOR(y), SUMAC_VECTOR(y));
 }
 
 sumac_status sumac_subtract_norm_squared(sumac_reducer* reducer, sumac_vector x, sumac_vector y, sumac_vector out,
                                          const sumac_call_options* options, sumac_future** future) {
-    return start_axpby({__func__, reducer, options, future}, sumac_real(1), x, sumac_real(-1), y, &out);
+    return SUMAC_REDUCTION(entry::axpby_norm_squared, Factor{}, SUMAC_VECTOR(x), Factor{{-1, 0}}, SUMAC_VECTOR(y),
+                           SUMAC_VECTOR(out));
 }
 
 sumac_status sumac_axpy_dot(sumac_reducer* reducer, sumac_coefficient a, sumac_vector x, sumac_vector y, sumac_vector z,
                             const sumac_call_options* options, sumac_future** future) {
-    return Reduction{__func__, reducer, options, future}.start("x", x.type, [&]<class B, class T>(Call<B, T> call) {
-        return CompiledSteps<B, T>::axpy_dot(call.reducer, call.factor("a", a), call.vector("x", x),
-                                             call.vector("y", y), call.vector("z", z), call.request(sizeof(Wide<T>)));
-    });
+    return SUMAC_REDUCTION(entry::axpy_dot, SUMAC_FACTOR(a), SUMAC_VECTOR(x), SUMAC_VECTOR(y), SUMAC_VECTOR(z));
 }
 
 sumac_status sumac_cg_step(sumac_reducer* reducer, sumac_coefficient alpha, sumac_vector p, sumac_vector ap,
                            sumac_vector x, sumac_vector r, const sumac_call_options* options, sumac_future** future) {
-    return Reduction{__func__, reducer, options, future}.start("p", p.type, [&]<class B, class T>(Call<B, T> call) {
-        return CompiledSteps<B, T>::cg_step(call.reducer, to_factor("alpha", alpha, false), call.vector("p", p),
-                                            call.vector("ap", ap), call.vector("x", x), call.vector("r", r),
-                                            call.request(sizeof(CgStepSums)));
-    });
+    return SUMAC_REDUCTION(entry::cg_step, SUMAC_FACTOR(alpha), SUMAC_VECTOR(p), SUMAC_VECTOR(ap), SUMAC_VECTOR(x),
+                           SUMAC_VECTOR(r));
 }
 
 sumac_status sumac_dot_with_norms(sumac_reducer* reducer, sumac_vector x, sumac_vector y,
                                   const sumac_call_options* options, sumac_future** future) {
-    return Reduction{__func__, reducer, options, future}.start("x", x.type, [&]<class B, class T>(Call<B, T> call) {
-        return CompiledGauges<B, T>::dot_with_norms(call.reducer, call.vector("x", x), call.vector("y", y),
-                                                    call.request(sizeof(DotWithNorms<Wide<T>>)));
-    });
+    return SUMAC_REDUCTION(entry::dot_with_norms, SUMAC_VECTOR(x), SUMAC_VECTOR(y));
 }
 
 sumac_status sumac_cg_three_sums(sumac_reducer* reducer, sumac_vector r, sumac_vector ap, sumac_vector p,
                                  const sumac_call_options* options, sumac_future** future) {
-    return start_cg_sums({__func__, reducer, options, future}, false, r, ap, p);
+    return SUMAC_REDUCTION(entry::cg_sums, false, SUMAC_VECTOR(r), SUMAC_VECTOR(ap), SUMAC_VECTOR(p));
 }
 
 sumac_status sumac_cg_four_sums(sumac_reducer* reducer, sumac_vector r, sumac_vector ap, sumac_vector p,
                                 const sumac_call_options* options, sumac_future** future) {
-    return start_cg_sums({__func__, reducer, options, future}, true, r, ap, p);
+    return SUMAC_REDUCTION(entry::cg_sums, true, SUMAC_VECTOR(r), SUMAC_VECTOR(ap), SUMAC_VECTOR(p));
 }
 
 sumac_status sumac_heavy_quark_residual(sumac_reducer* reducer, sumac_vector x, sumac_vector r, int64_t site_size,
                                         const sumac_call_options* options, sumac_future** future) {
-    return Reduction{__func__, reducer, options, future}.start("x", x.type, [&]<class B, class T>(Call<B, T> call) {
-        return CompiledGauges<B, T>::heavy_quark_residual(call.reducer, call.vector("x", x), call.vector("r", r),
-                                                          site_size, call.request());
-    });
+    return SUMAC_REDUCTION(entry::heavy_quark_residual, SUMAC_VECTOR(x), SUMAC_VECTOR(r), site_size);
 }

@@ -6,7 +6,6 @@
 #include <cstring>
 
 #include "bindings/c/arguments.hpp"
-#include "bindings/c/call.hpp"
 #include "bindings/c/status.hpp"
 
 using namespace sumac;
@@ -16,9 +15,21 @@ namespace {
 
 /// The caller's side of a copy.
 detail::VectorView values_for(const sumac_buffer* buffer, const sumac_vector& values) {
-    const detail::VectorView checked = to_operand("values", values, only(required("buffer", buffer).type));
+    const detail::VectorView checked = SUMAC_VECTOR(values);
+    detail::require_type("", checked, detail::only(detail::Type{required("buffer", buffer).type}));
     detail::require_addressable("", checked);
     return checked;
+}
+
+detail::AnyReducer& used(sumac_reducer* reducer) {
+    return *required("reducer", reducer).used;
+}
+
+detail::AnyBackend to_backend(const sumac_reducer_options& options) {
+    if (options.backend == SUMAC_BACKEND_CUDA) return Cuda{static_cast<CUstream_st*>(options.stream)};
+    if (options.backend != SUMAC_BACKEND_CPU) refuse("backend is ", options.backend, ", which is not a sumac_backend");
+    if (options.stream != nullptr) refuse("a stream is given, and backend is not SUMAC_BACKEND_CUDA");
+    return Cpu{options.threads};
 }
 
 }  // namespace
@@ -29,14 +40,10 @@ std::unique_ptr<sumac_reducer> sumac::c::new_reducer(const sumac_reducer_options
                                 .completion = to_enum("completion", options.completion, Completion::event),
                                 .communicator = std::move(communicator)};
     auto handle = std::make_unique<sumac_reducer>();
-    if (options.backend == SUMAC_BACKEND_CUDA) {
-        handle->used = &handle->owned.emplace<Reducer<Cuda>>(Cuda{static_cast<CUstream_st*>(options.stream)}, chosen);
-    } else if (options.backend == SUMAC_BACKEND_CPU) {
-        if (options.stream != nullptr) refuse("a stream is given, and backend is not SUMAC_BACKEND_CUDA");
-        handle->used = &handle->owned.emplace<Reducer<Cpu>>(Cpu{options.threads}, chosen);
-    } else {
-        refuse("backend is ", options.backend, ", which is not a sumac_backend");
-    }
+    const auto make_local = [](detail::AnyReducer&& local) {
+        return std::make_shared<detail::AnyReducer>(std::move(local));
+    };
+    handle->used = &handle->owned.emplace(to_backend(options), chosen, make_local);
     return handle;
 }
 
@@ -62,30 +69,30 @@ sumac_status sumac_reducer_create(const sumac_reducer_options* options, sumac_re
 
 sumac_status sumac_reducer_free(sumac_reducer* reducer) {
     return guarded(__func__, [&] {
-        if (reducer != nullptr && std::holds_alternative<std::monostate>(reducer->owned))
+        if (reducer != nullptr && !reducer->owned)
             refuse("this reducer was lent by sumac_reducer_local, and goes with its owner");
         delete reducer;
     });
 }
 
 sumac_status sumac_reducer_synchronize(sumac_reducer* reducer) {
-    return run(__func__, reducer, [](auto call) { call.reducer.synchronize(); });
+    return guarded(__func__, [&] { used(reducer).synchronize(); });
 }
 
 sumac_status sumac_reducer_load_kernels(sumac_reducer* reducer) {
-    return run(__func__, reducer, [](auto call) { call.reducer.load_kernels(); });
+    return guarded(__func__, [&] { used(reducer).load_kernels(); });
 }
 
 sumac_status sumac_reducer_flush(sumac_reducer* reducer) {
-    return run(__func__, reducer, [](auto call) { call.reducer.flush(); });
+    return guarded(__func__, [&] { used(reducer).flush(); });
 }
 
 sumac_status sumac_reducer_rank(sumac_reducer* reducer, int32_t* rank) {
-    return run(__func__, reducer, [&](auto call) { required("rank", rank) = call.reducer.rank(); });
+    return guarded(__func__, [&] { required("rank", rank) = used(reducer).rank(); });
 }
 
 sumac_status sumac_reducer_ranks(sumac_reducer* reducer, int32_t* ranks) {
-    return run(__func__, reducer, [&](auto call) { required("ranks", ranks) = call.reducer.ranks(); });
+    return guarded(__func__, [&] { required("ranks", ranks) = used(reducer).ranks(); });
 }
 
 sumac_status sumac_reducer_local(sumac_reducer* reducer, sumac_reducer** local) {
@@ -95,7 +102,7 @@ sumac_status sumac_reducer_local(sumac_reducer* reducer, sumac_reducer** local) 
         const std::scoped_lock lock{reducer->spares->mutex};
         if (!lent) {
             lent = std::make_unique<sumac_reducer>();
-            on_backend(reducer, {}, [&](auto call) { lent->used = &call.reducer.local(); });
+            lent->used = &reducer->used->any_local();
         }
         *local = lent.get();
     });
@@ -119,7 +126,7 @@ sumac_status sumac_future_wait_for(sumac_future* future, double seconds, int32_t
 sumac_status sumac_future_get(sumac_future* future, void* results, int64_t bytes) {
     const sumac_status checked = guarded(__func__, [&] {
         required("future", future);
-        detail::CpuContext::require_accessible("", {"results", results, bytes, 1, 1});
+        detail::require_on_host("", {"results", results, bytes, 1, 1});
     });
     if (checked != SUMAC_SUCCESS) return checked;
 
@@ -137,12 +144,12 @@ sumac_status sumac_future_get(sumac_future* future, void* results, int64_t bytes
 sumac_status sumac_future_free(sumac_future* future) {
     return guarded(__func__, [&] {
         if (future == nullptr) return;
-        std::unique_ptr<sumac_future> handle{future};
-        handle->handle = {};
-        if (const auto spares = handle->spares.lock()) {
+        std::unique_ptr<sumac_future> owned{future};
+        owned->handle = {};
+        if (const auto spares = owned->spares.lock()) {
             const std::scoped_lock lock{spares->mutex};
             try {
-                spares->futures.push_back(std::move(handle));
+                spares->futures.push_back(std::move(owned));
             } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it is freed instead.
             }
         }
@@ -152,9 +159,8 @@ sumac_status sumac_future_free(sumac_future* future) {
 sumac_status sumac_buffer_create(sumac_reducer* reducer, int64_t size, sumac_type type, sumac_buffer** buffer) {
     return guarded(__func__, [&] {
         required("buffer", buffer) = nullptr;
-        const auto home =
-            on_backend(reducer, {}, [](auto call) -> detail::Allocation::Home { return call.reducer.backend(); });
-        detail::Allocation allocation{home, size, facts_of("the buffer", type).bytes};
+        detail::Allocation allocation{used(reducer).any_backend(), size,
+                                      detail::require_type("", "the buffer", detail::Type{type}).bytes};
         *buffer = std::make_unique<sumac_buffer>(std::move(allocation), type).release();
     });
 }

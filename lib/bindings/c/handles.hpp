@@ -3,7 +3,7 @@
 
 #include <memory>
 #include <mutex>
-#include <variant>
+#include <optional>
 #include <vector>
 
 #include <sumac/c/reducer.h>
@@ -24,8 +24,8 @@ struct sumac_future {
 };
 
 struct sumac_reducer {
-    std::variant<std::monostate, sumac::Reducer<sumac::Cpu>, sumac::Reducer<sumac::Cuda>> owned;
-    std::variant<sumac::Reducer<sumac::Cpu>*, sumac::Reducer<sumac::Cuda>*> used;
+    std::optional<sumac::detail::AnyReducer> owned;
+    sumac::detail::AnyReducer* used = nullptr;
     std::shared_ptr<sumac_future::Spares> spares = std::make_shared<sumac_future::Spares>();
     std::unique_ptr<sumac_reducer> local;  // once it is asked for; it owns no reducer
 };

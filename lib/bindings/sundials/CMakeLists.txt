@@ -21,13 +21,10 @@ if(SUNDIALS_VERSION VERSION_LESS 6.4.1 OR SUNDIALS_VERSION VERSION_GREATER_EQUAL
   return()
 endif()
 
-add_library(sumac_sundials STATIC
-  kernels_cuda.cu kernels_cpu.cpp call.cpp reductions.cpp updates.cpp vector.cpp versions.cpp)
+sumac_add_library(sumac_sundials kernels.cu call.cpp reductions.cpp updates.cpp vector.cpp versions.cpp)
 add_library(sumac::sundials ALIAS sumac_sundials)
-set_target_properties(sumac_sundials PROPERTIES EXPORT_NAME sundials POSITION_INDEPENDENT_CODE ON)
+set_target_properties(sumac_sundials PROPERTIES EXPORT_NAME sundials)
 target_link_libraries(sumac_sundials PUBLIC sumac)
-target_include_directories(sumac_sundials PRIVATE ../..)
-sumac_own_target(sumac_sundials)
 
 # It needs only SUNDIALS's headers, so a caller can link either kind of its libraries.
 target_include_directories(sumac_sundials SYSTEM PUBLIC $<BUILD_INTERFACE:${found_headers}>)

@@ -16,7 +16,7 @@ static_assert(std::is_same_v<sunrealtype, double>, "sumac: SUNDIALS must be buil
 
 /// What a vector shares with its clones.
 struct Family {
-    std::variant<Reducer<Cpu>*, Reducer<Cuda>*> reducer;
+    ReducerPointer reducer;
     std::weak_ptr<void> reducer_is_there;
     std::int64_t local_length;
     std::int64_t global_length = 0;

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
+#include <sumac/detail/runtime/call.hpp>
 #include <sumac/range.hpp>
-#include <sumac/reducer.hpp>
 
 namespace sumac::detail::nvector {
 
@@ -43,27 +43,22 @@ struct Combinations {
 };
 
 /// Each is one launch, over checked vectors of `n` elements.
-template <Backend B>
-struct Kernels {
-    static void linear_sum(Reducer<B>& reducer, const char* call, std::int64_t n, LinearSum sum, const double* x,
-                           const double* y, double* z);
+namespace kernels {
 
-    /// Only a product and a quotient read `y`, and only a scale, a shift and a comparison use `c`.
-    static void pointwise(Reducer<B>& reducer, const char* call, std::int64_t n, Pointwise kind, double c,
-                          const double* x, const double* y, double* z);
+void linear_sum(const detail::Call& call, std::int64_t n, LinearSum sum, const double* x, const double* y, double* z);
 
-    static void combine(Reducer<B>& reducer, const char* call, std::int64_t n, const Combinations& rows);
+/// Only a product and a quotient read `y`, and only a scale, a shift and a comparison use `c`.
+void pointwise(const detail::Call& call, std::int64_t n, Pointwise kind, double c, const double* x, const double* y,
+               double* z);
 
-    static double least(Reducer<B>& reducer, std::int64_t n, Trial trial, const double* x, const double* y, double* z);
+void combine(const detail::Call& call, std::int64_t n, const Combinations& rows);
 
-    /// `weighted_norm_squared` for each two of `pairs`, a vector and its weights, times `scale`². The mask may be null.
-    static std::vector<double> weighted_squares(Reducer<B>& reducer, const char* call, std::int64_t n,
-                                                std::span<const void* const> pairs, const double* mask, double scale);
-};
+double least(const detail::Call& call, std::int64_t n, Trial trial, const double* x, const double* y, double* z);
 
-template <Backend B>
-Kernels<B> kernels_of(const Reducer<B>& /*reducer*/) {
-    return {};
-}
+/// `weighted_norm_squared` for each two of `pairs`, a vector and its weights, times `scale`². The mask may be null.
+std::vector<double> weighted_squares(const detail::Call& call, std::int64_t n, std::span<const void* const> pairs,
+                                     const double* mask, double scale);
+
+}  // namespace kernels
 
 }  // namespace sumac::detail::nvector

@@ -65,8 +65,8 @@ void take_roots(Reducer<B>& reducer, const Call& call, std::span<const void* con
         double scale = 1;
         if (sums[k] < 0x1p-900 || std::isinf(sums[k])) {
             scale = sums[k] < 1 ? 0x1p600 : 0x1p-600;
-            sums[k] = Kernels<B>::weighted_squares(reducer, call.name(), call.length(), pairs.subspan(2 * k, 2), mask,
-                                                   scale)[0];
+            sums[k] = kernels::weighted_squares(reducer.call(call.name()), call.length(), pairs.subspan(2 * k, 2), mask,
+                                                scale)[0];
         }
         if (sums[k] != 0) sums[k] = std::sqrt(sums[k] / static_cast<double>(count)) / scale;
     }
@@ -149,7 +149,8 @@ double local_squares_mask(N_Vector x, N_Vector w, N_Vector id) noexcept {
 double least_of(Trial trial, Over over, const char* name, Arguments arguments, N_Vector x, N_Vector y,
                 N_Vector z) noexcept {
     return one_result(over, name, arguments, [&](auto& reducer, const Call& call) {
-        return kernels_of(reducer).least(reducer, call.length(), trial, call[x].data(), call[y].data(), call[z].data());
+        return kernels::least(reducer.call(call.name()), call.length(), trial, call[x].data(), call[y].data(),
+                              call[z].data());
     });
 }
 
@@ -222,7 +223,7 @@ int wrms_norms(const char* name, Arguments arguments, double* norms) noexcept {
             for (const Argument& side : given.first(2)) pairs.push_back(call[side.at(0, j)].data());
         }
         const double* const mask = given.size() > 2 ? call[given[2].at(0, 0)].data() : nullptr;
-        std::vector<double> sums = kernels_of(reducer).weighted_squares(reducer, name, call.length(), pairs, mask, 1);
+        std::vector<double> sums = kernels::weighted_squares(reducer.call(name), call.length(), pairs, mask, 1);
         take_roots(reducer, call, pairs, mask, call.family().global_length, sums);
         return sums;
     });

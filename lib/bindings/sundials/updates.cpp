@@ -16,8 +16,8 @@ LinearSum factored(double a, double b) {
 
 void linear_sum(double a, N_Vector x, double b, N_Vector y, N_Vector z) noexcept {
     perform("N_VLinearSum", {{"x", x}, {"y", y}, written({"z", z})}, [&](auto& reducer, const Call& call) {
-        kernels_of(reducer).linear_sum(reducer, call.name(), call.length(), factored(a, b), call[x].data(),
-                                       call[y].data(), call[z].data());
+        kernels::linear_sum(reducer.call(call.name()), call.length(), factored(a, b), call[x].data(), call[y].data(),
+                            call[z].data());
     });
 }
 
@@ -28,8 +28,7 @@ void constant(double c, N_Vector z) noexcept {
 
 void pointwise(const char* name, Pointwise kind, double c, N_Vector x, N_Vector y, N_Vector z) noexcept {
     perform(name, {{"x", x}, {"y", y}, written({"z", z})}, [&](auto& reducer, const Call& call) {
-        kernels_of(reducer).pointwise(reducer, name, call.length(), kind, c, call[x].data(), call[y].data(),
-                                      call[z].data());
+        kernels::pointwise(reducer.call(name), call.length(), kind, c, call[x].data(), call[y].data(), call[z].data());
     });
 }
 
@@ -41,7 +40,7 @@ int combine(const char* name, Arguments arguments, const Build& build) noexcept 
     bool alone = true;
     call.attempt([&](auto& reducer) {
         alone = reducer.ranks() == 1;
-        if (!call.failed()) kernels_of(reducer).combine(reducer, name, call.length(), build(call));
+        if (!call.failed()) kernels::combine(reducer.call(name), call.length(), build(call));
     });
     return alone ? call.status() : 0;
 }

@@ -14,7 +14,6 @@
 #include "bindings/sundials/call.hpp"
 #include "bindings/sundials/content.hpp"
 #include "bindings/sundials/versions.hpp"
-#include "cuda/runtime.hpp"
 
 namespace sumac::detail::nvector {
 namespace {
@@ -57,19 +56,17 @@ double* locate(const char* call, const Content& content, std::span<const double>
         throw InvalidArgument{call,
                               text(host.size(), " elements from offset ", offset, " do not fit a vector of ", length)};
     }
-    CpuContext::require_accessible(call, view_of("the host's array", host));
+    require_on_host(call, view_of("the host's array", host));
     return content.data + offset;
 }
 
 void transfer(const char* call, const Family& family, double* to, const double* from, std::size_t count) {
     if (count == 0) return;
     if (const auto* const gpu = std::get_if<Reducer<Cuda>*>(&family.live_reducer(call))) {
-        CudaContext& context = (*gpu)->context();
+        Context& context = (*gpu)->context();
         run_call(context, call, [&] {
-            context.require_no_capture(call);
-            cudaStream_t stream = context.backend().stream;
-            check(call, "the copy", cudaMemcpyAsync(to, from, count * sizeof(double), cudaMemcpyDefault, stream));
-            check(call, "work on the stream", cudaStreamSynchronize(stream));
+            if (context.is_captured()) throw InvalidArgument{call, "this cannot be done while the stream is captured"};
+            context.copy(call, to, from, count * sizeof(double));
         });
     } else {
         std::memmove(to, from, count * sizeof(double));
@@ -200,10 +197,10 @@ void set_utilities(N_Vector_Ops operations, bool on_gpu) noexcept {
     set_later_operations(operations);
 }
 
-/// The first of a family, which `prepare(content)` gives its memory. If that fails on one rank, it throws on all.
-template <Backend B, class Equip>
-sundials::OwnedVector found_family(const char* call, Reducer<B>& reducer, std::int64_t length, SUNContext context,
-                                   const Equip& prepare) {
+/// The first of a family. If that fails on one rank, it throws on all.
+template <Backend B>
+N_Vector create_first(const char* call, Reducer<B>& reducer, std::int64_t length, std::optional<double*> memory,
+                      SUNContext context) {
     sundials::OwnedVector vector;
     Buffer<std::int64_t> mine;
     std::exception_ptr failure;
@@ -216,7 +213,12 @@ sundials::OwnedVector found_family(const char* call, Reducer<B>& reducer, std::i
         set_updates(&operations);
         set_reductions(&operations);
         vector = assemble(std::make_shared<Family>(Family{&reducer, reducer.watch(), length}), &operations, context);
-        prepare(content_of(vector.get()));
+        if (memory) {
+            reducer.shared_context()->require_accessible(call, view_of("the memory", *memory, length));
+            content_of(vector.get()).data = *memory;
+        } else {
+            allocate(content_of(vector.get()));
+        }
         if (reducer.ranks() > 1) mine = Buffer<std::int64_t>{reducer.backend(), std::span{&length, 1}};
     } catch (...) {
         failure = std::current_exception();
@@ -231,10 +233,15 @@ sundials::OwnedVector found_family(const char* call, Reducer<B>& reducer, std::i
     require_within(call, "the global length", total, 0, std::numeric_limits<sunindextype>::max());
     family_of(vector.get()).global_length = total;
     family_of(vector.get()).has_other_ranks = reducer.ranks() > 1;
-    return vector;
+    return vector.release();
 }
 
 }  // namespace
+
+N_Vector create(const char* call, ReducerPointer reducer, std::int64_t length, std::optional<double*> memory,
+                SUNContext context) {
+    return std::visit([&](auto* chosen) { return create_first(call, *chosen, length, memory, context); }, reducer);
+}
 
 Content* find_content(N_Vector vector) noexcept {
     const bool is_ours = vector != nullptr && vector->ops != nullptr && vector->ops->nvdestroy == destroy;
@@ -246,25 +253,6 @@ Content* find_content(N_Vector vector) noexcept {
 namespace sumac::sundials {
 
 namespace nvector = detail::nvector;
-
-template <Backend B>
-OwnedVector make_vector(Reducer<B>& reducer, std::int64_t local_length, SUNContext context) {
-    return nvector::found_family("sundials::make_vector", reducer, local_length, context, nvector::allocate);
-}
-
-template <Backend B>
-OwnedVector wrap(Reducer<B>& reducer, std::span<double> memory, SUNContext context) {
-    const char* const call = "sundials::wrap";
-    return nvector::found_family(call, reducer, std::ssize(memory), context, [&](nvector::Content& content) {
-        reducer.context().require_accessible(call, detail::view_of("the memory", memory));
-        content.data = memory.data();
-    });
-}
-
-template OwnedVector make_vector(Reducer<Cpu>&, std::int64_t, SUNContext);
-template OwnedVector make_vector(Reducer<Cuda>&, std::int64_t, SUNContext);
-template OwnedVector wrap(Reducer<Cpu>&, std::span<double>, SUNContext);
-template OwnedVector wrap(Reducer<Cuda>&, std::span<double>, SUNContext);
 
 std::span<double> elements(N_Vector vector) {
     const nvector::Content& content = nvector::require_content("sundials::elements", vector);

@@ -22,8 +22,8 @@ struct BadOffset {
     [[nodiscard]] SUMAC_HOST_DEVICE bool happened() const { return radius != 0; }
     [[nodiscard]] SUMAC_HOST_DEVICE std::uint32_t figure() const { return __builtin_bit_cast(std::uint32_t, *this); }
 
-    /// As a `InputError` has it. With an offset of 0, it is the axis that does not exist.
-    static std::string words(std::uint32_t figure, std::int64_t /*bound*/ = 0);
+    /// The message of an `InputError`. With an offset of 0, it is the axis that does not exist.
+    static std::string message(std::uint32_t figure, std::int64_t /*bound*/ = 0);
 
 private:
     SUMAC_HOST_DEVICE static std::int64_t clamped(std::int64_t figure, std::int64_t most) {

@@ -1,12 +1,20 @@
-// Division by a number that a whole launch shares, as one multiplication.
+// Divisions of work among threads and blocks.
 #pragma once
 
 #include <cstdint>
+
+#include <cuda/cmath>
 
 #include <sumac/host_device.hpp>
 
 namespace sumac::detail {
 
+/// The pieces of `size` that cover `count` things. No things still make one, since every launch has a block.
+SUMAC_HOST_DEVICE constexpr std::int64_t pieces_of(std::int64_t count, std::int64_t size) {
+    return count <= size ? 1 : cuda::ceil_div(count, size);
+}
+
+/// Divides by a number that a whole launch shares, with one multiplication.
 class Divisor {
 public:
     Divisor() = default;

@@ -5,10 +5,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 
-#include <sumac/grid.hpp>
+#include <sumac/detail/base/array_view.hpp>
 #include <sumac/per_axis.hpp>
-#include <sumac/range.hpp>
 
 namespace sumac {
 
@@ -33,10 +33,11 @@ struct DomainAxis {
     bool periodic;
 };
 
-/// Fills in `axes`, and the sizes of the grids' origins. Throws `InvalidArgument` unless the grids have one shape
-/// within the limits, are stored row after row, and lie apart.
-void describe_domain(const char* call, ArrayView& in, ArrayView& out, std::span<const Boundary> boundaries, int radius,
-                     std::span<DomainAxis> axes);
+/// Fills in `axes`, and returns the memory of `in` and of `out`. Throws `InvalidArgument` unless the grids have one
+/// shape within the limits, are stored row after row, and lie apart.
+std::pair<VectorView, VectorView> describe_domain(const char* call, const ArrayView& in, const ArrayView& out,
+                                                  std::span<const Boundary> boundaries, int radius,
+                                                  std::span<DomainAxis> axes);
 
 template <class T, class U, int Rank>
 struct Domain {
@@ -51,17 +52,6 @@ struct Domain {
         return product;
     }
 };
-
-template <class T, class U, int Rank, class Context>
-Domain<T, U, Rank> checked_domain(const Context& context, const char* call, ArrayView in, ArrayView out,
-                                  std::span<const Boundary> boundaries, int radius) {
-    Domain<T, U, Rank> domain{
-        static_cast<const T*>(in.origin.data), static_cast<U*>(const_cast<void*>(out.origin.data)), {}};
-    describe_domain(call, in, out, boundaries, radius, domain.axes);
-    context.require_readable(call, in.origin);
-    context.require_accessible(call, out.origin);
-    return domain;
-}
 
 }  // namespace detail
 }  // namespace sumac

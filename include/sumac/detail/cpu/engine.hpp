@@ -7,15 +7,16 @@
 #include <cstring>
 #include <span>
 
+#include <sumac/detail/base/divisor.hpp>
 #include <sumac/detail/base/from_bytes.hpp>
 #include <sumac/detail/cpu/context.hpp>
 #include <sumac/detail/cpu/exact_lanes.hpp>
-#include <sumac/detail/cpu/finish.hpp>
 #include <sumac/detail/cpu/instructions.hpp>
 #include <sumac/detail/cpu/lanes.hpp>
 #include <sumac/detail/ops/elementwise.hpp>
 #include <sumac/detail/ops/operation.hpp>
 #include <sumac/detail/ops/split.hpp>
+#include <sumac/detail/runtime/finisher.hpp>
 #include <sumac/detail/runtime/future_handle.hpp>
 #include <sumac/host_device.hpp>
 
@@ -32,8 +33,8 @@ struct Chunks {
     static constexpr std::int64_t most = 1024;
 
     std::int64_t n;
-    std::int64_t length = granule * (((n - 1) / (granule * most)) + 1);
-    std::int64_t count = ((n - 1) / length) + 1;  // no indices make one empty chunk
+    std::int64_t length = granule * pieces_of(n, granule* most);
+    std::int64_t count = pieces_of(n, length);  // no indices make one empty chunk
 
     [[nodiscard]] std::int64_t begin(std::int64_t chunk) const { return chunk * length; }
     [[nodiscard]] std::int64_t end(std::int64_t chunk) const {
@@ -60,10 +61,10 @@ void for_each_index(CpuContext& context, const char* /*call*/, std::int64_t n, c
 
 template <class Op, class Functor>
 FutureHandle reduce_indices(CpuContext& context, const char* call, std::int64_t n, const Op& op, const Functor& functor,
-                            const Destination& destination) {
+                            const Delivery& delivery) {
     using Value = RestValue<Op>;
     constexpr std::size_t sums = Split<Op>::sums;
-    void* const address = destination.address(context, call, 1);
+
     const Chunks<Functor> chunks{n};
     std::byte* const partials = context.partials(chunks.count * sizeof(Value));
     ExactLanes* const exact = sums == 0 ? nullptr : context.exact_sums(context.threads_for(chunks.count) * sums);
@@ -81,22 +82,20 @@ FutureHandle reduce_indices(CpuContext& context, const char* call, std::int64_t 
         for (ExactLanes& sum : mine) sum.fold();
     });
 
-    alignas(ResultOf<Op>) std::byte result[std::max(sizeof(ResultOf<Op>), record_of<Op>().bytes())] = {};
-    // Through `run` too, for its floating-point mode.
-    context.run(1, [&](CpuContext::Share /*only*/) {
-        const RestOf<Op> rest = Split<Op>::rest(op);
-        Value total = rest.identity();
-        for (std::int64_t chunk = 0; chunk < chunks.count; ++chunk) {
-            total = rest.join(total, from_bytes<Value>(partials + (chunk * sizeof(Value))));
-        }
-        if (destination.takes_records) {
-            record_to(result, record_of<Op>(), &total, exact, threads);
-        } else {
-            finish_to(call, address != nullptr ? address : result, op, total, exact, threads);
-        }
+    return context.deliver(call, delivery, delivery.bytes_each<Op>(), [&](const HostWriter& writer) {
+        // Through `run` too, for its floating-point mode.
+        context.run(1, [&](CpuContext::Share /*only*/) {
+            const RestOf<Op> rest = Split<Op>::rest(op);
+            Value total = rest.identity();
+            for (std::int64_t chunk = 0; chunk < chunks.count; ++chunk) {
+                total = rest.join(total, from_bytes<Value>(partials + (chunk * sizeof(Value))));
+            }
+            if constexpr (sums != 0) {
+                for (std::size_t s = sums; s < threads * sums; ++s) exact[s % sums].merge(exact[s]);
+            }
+            finish_on_host(op, writer, 0, total, exact);
+        });
     });
-    const std::size_t bytes = destination.takes_records ? record_of<Op>().bytes() : sizeof(ResultOf<Op>);
-    return context.queue().finished(std::span{result, address != nullptr ? 0 : bytes});
 }
 
 }  // namespace sumac::detail

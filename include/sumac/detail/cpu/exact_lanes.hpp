@@ -16,7 +16,7 @@ namespace sumac::detail {
 inline constexpr int lane_count = 32;
 
 /// What an operation calls is marked for the GPU too, only because nvcc compiles operations for both.
-class ExactLanes {
+class ExactLanes : public ExactSum {
 public:
     /// The sink of one lane, for one index. A term has at most two values, or four products.
     class Sink {
@@ -36,23 +36,13 @@ public:
             sum_->product_rows_ = ++products_;
         }
 
-        SUMAC_HOST_DEVICE void add(const ExactSum& terms) const { sum_->total_.merge(terms); }
+        SUMAC_HOST_DEVICE void add(const ExactSum& terms) const { sum_->merge(terms); }
 
     private:
         ExactLanes* sum_;
         int lane_;
         int values_ = 0;
         int products_ = 0;
-    };
-
-    /// A sink that adds straight to the total.
-    struct DirectSink {
-        ExactLanes* sum;
-
-        [[nodiscard]] SUMAC_HOST_DEVICE DirectSink skip(std::size_t sums) const { return {sum + sums}; }
-        SUMAC_HOST_DEVICE void add(double x) const { sum->total_.add(x); }
-        SUMAC_HOST_DEVICE void add_product(double a, double b) const { sum->total_.add(Product{a, b}); }
-        SUMAC_HOST_DEVICE void add(const ExactSum& terms) const { sum->total_.merge(terms); }
     };
 
     /// Starts a new sum.
@@ -65,10 +55,8 @@ public:
     /// the values `left`, or their products with `right` if there is one.
     std::int64_t absorb_run(const double* left, const double* right, std::int64_t count);
 
-    /// Brings `total` up to date with all that has been taken in.
+    /// Brings the `ExactSum` up to date with all that has been taken in.
     void fold();
-
-    SUMAC_HOST_DEVICE ExactSum& total() { return total_; }
 
 private:
     /// What the terms of one place have added up to.
@@ -97,7 +85,7 @@ private:
     int product_rows_ = 0;
     int rows_in_cells_ = 0;
     Instructions instructions_ = Instructions::baseline;
-    ExactSum total_;
+
     AnchoredRun run_;
     ExponentWindow window_;
     alignas(64) Cell cells_[places][copies] = {};

@@ -16,7 +16,7 @@ struct StencilSites {
     Swept stencil;
 
     static void refuse_if(const BadOffset& bad) {
-        if (bad.happened()) throw InvalidArgument{"stencil", BadOffset::words(bad.figure())};
+        if (bad.happened()) throw InvalidArgument{"stencil", BadOffset::message(bad.figure())};
     }
 
     [[nodiscard]] Site<Swept::rank> site_of(std::int64_t index) const {
@@ -79,8 +79,8 @@ void run_round(const StencilSites<Swept>& sites, std::int64_t begin, const Take&
 
 template <class Op, class Swept>
 FutureHandle reduce_stencil(CpuContext& context, const char* call, const Op& op, const Swept& stencil,
-                            const Destination& destination) {
-    return reduce_indices(context, call, stencil.sites(), op, StencilSites<Swept>{stencil}, destination);
+                            const Delivery& delivery) {
+    return reduce_indices(context, call, stencil.sites(), op, StencilSites<Swept>{stencil}, delivery);
 }
 
 template <class Swept>

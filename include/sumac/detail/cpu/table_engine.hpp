@@ -18,22 +18,11 @@
 
 namespace sumac::detail {
 
-/// Runs `fill(writer)`, which delivers `count` results, or records of `record_bytes`, and returns their ticket.
-template <class Result, class Fill>
-FutureHandle deliver_on_host(CpuContext& context, const char* call, std::int64_t count, const Destination& destination,
-                             const Fill& fill, std::size_t record_bytes = 0) {
-    auto* const address = static_cast<std::byte*>(destination.address(context, call, count));
-    std::vector<std::byte> results(address != nullptr ? 0
-                                                      : count * (record_bytes != 0 ? record_bytes : sizeof(Result)));
-    if (count != 0) fill(HostWriter<Result>{address != nullptr ? address : results.data()});
-    return context.queue().finished(results);
-}
-
 /// A piece of work is one chunk of each column of a tile. Changing these constants changes the bits of inexact sums.
 template <class Op, class Table>
 class TableWork {
     using Value = RestValue<Op>;
-    using Exit = HostWriter<ResultOf<Op>>;
+
     static constexpr std::int64_t sums = Split<Op>::sums;
     static constexpr std::int64_t most_columns = sums == 0 ? 1024 : 8;
     static constexpr std::int64_t enough_pieces = 256;
@@ -42,9 +31,8 @@ class TableWork {
     static constexpr std::size_t partial_bytes = sizeof(Value) + (sums * sizeof(ExactSum));
 
 public:
-    TableWork(CpuContext& context, const char* call, const TableShape& shape, const Op& op, const Table& table,
-              Exit writer, bool records)
-        : context_{context}, call_{call}, shape_{shape}, op_{op}, table_{table}, writer_{writer}, records_{records} {}
+    TableWork(CpuContext& context, const TableShape& shape, const Op& op, const Table& table, const HostWriter& writer)
+        : context_{context}, shape_{shape}, op_{op}, table_{table}, writer_{writer} {}
 
     void run() {
         const std::int64_t pieces = tiles_ * chunks_;
@@ -110,8 +98,8 @@ private:
             std::byte* const bytes = partial(tile, chunk, c);
             std::memcpy(bytes, &values[c], sizeof(Value));
             for (std::int64_t s = 0; s != sums; ++s) {
-                std::memcpy(bytes + sizeof(Value) + (s * sizeof(ExactSum)), &exact[(c * sums) + s].total(),
-                            sizeof(ExactSum));
+                std::memcpy(bytes + sizeof(Value) + (s * sizeof(ExactSum)),
+                            static_cast<const ExactSum*>(exact + (c * sums) + s), sizeof(ExactSum));
             }
         }
     }
@@ -125,34 +113,27 @@ private:
                 const std::byte* const bytes = partial(tile, chunk, c);
                 total = rest.join(total, from_bytes<Value>(bytes));
                 for (std::int64_t s = 0; s != sums; ++s) {
-                    exact[s].total().merge(from_bytes<ExactSum>(bytes + sizeof(Value) + (s * sizeof(ExactSum))));
+                    exact[s].merge(from_bytes<ExactSum>(bytes + sizeof(Value) + (s * sizeof(ExactSum))));
                 }
             }
             finish(tile, c, total, exact);
         }
     }
 
-    void finish(std::int64_t tile, std::int64_t c, Value& total, ExactLanes* exact) const {
+    void finish(std::int64_t tile, std::int64_t c, const Value& total, ExactLanes* exact) const {
         const std::int64_t index = (tile / tiles_in_group_ * shape_.width) + (tile % tiles_in_group_ * columns_) + c;
-        if (records_) {
-            record_to(writer_.results + (index * record_of<Op>().bytes()), record_of<Op>(), &total, exact, 1);
-            return;
-        }
-        std::byte result[sizeof(ResultOf<Op>)];
-        finish_to(call_, result, op_, total, exact, 1);
-        column(tile, c).deliver(writer_, index, from_bytes<ResultOf<Op>>(result));
+        finish_on_host(op_, writer_, index, total, exact, column(tile, c));
     }
 
     CpuContext& context_;
-    const char* call_;
+
     const TableShape& shape_;
     const Op& op_;
     const Table& table_;
-    Exit writer_;
-    bool records_;
+    HostWriter writer_;
     Instructions instructions_ = widest_instructions();
     std::int64_t columns_ = std::min(shape_.width, std::int64_t{most_columns});
-    std::int64_t tiles_in_group_ = ((shape_.width - 1) / columns_) + 1;
+    std::int64_t tiles_in_group_ = pieces_of(shape_.width, columns_);
     std::int64_t tiles_ = shape_.groups * tiles_in_group_;
     std::int64_t chunks_ = std::max<std::int64_t>(std::min(enough_pieces / tiles_, shape_.n / least_chunk), 1);
     std::byte* partials_ = nullptr;
@@ -160,12 +141,11 @@ private:
 
 template <class Op, class Table>
 FutureHandle reduce_table(CpuContext& context, const char* call, const TableShape& shape, const Op& op,
-                          const Table& table, const Destination& destination) {
-    const auto fill = [&](const auto& writer) {
-        TableWork<Op, Table>{context, call, shape, op, table, writer, destination.takes_records}.run();
-    };
-    return deliver_on_host<ResultOf<Op>>(context, call, shape.delivered(destination.takes_records), destination, fill,
-                                         destination.record_bytes<Op>());
+                          const Table& table, const Delivery& delivery) {
+    const std::int64_t count = delivery.count(shape.groups * shape.width, shape.results);
+    return context.deliver(call, delivery, count * delivery.bytes_each<Op>(), [&](const HostWriter& writer) {
+        TableWork<Op, Table>{context, shape, op, table, writer}.run();
+    });
 }
 
 }  // namespace sumac::detail

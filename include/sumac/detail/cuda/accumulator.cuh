@@ -5,13 +5,15 @@
 #include <cstdint>
 #include <type_traits>
 
+#include <cuda/cmath>
+
 #include <sumac/detail/cuda/block.cuh>
 #include <sumac/detail/cuda/block_superaccumulator.cuh>
 #include <sumac/detail/ops/operation.hpp>
 #include <sumac/detail/ops/split.hpp>
 #include <sumac/detail/ops/subtotal.hpp>
-#include <sumac/detail/runtime/exact_launch_params.hpp>
-#include <sumac/detail/runtime/mailbox.hpp>
+#include <sumac/detail/runtime/faults.hpp>
+#include <sumac/detail/runtime/launch_params.hpp>
 
 SUMAC_BEGIN_STRICT_CALLS
 
@@ -92,7 +94,8 @@ private:
             }
         } else if (const std::size_t needed = params.shared_behind + shared_column_bytes(Sums, params.columns);
                    needed <= dynamic_shared_bytes()) [[likely]] {
-            const std::uint32_t packs_before = (dynamic_shared_bytes() - static_cast<std::uint32_t>(needed) + 15) / 16;
+            const std::uint32_t packs_before =
+                cuda::ceil_div(dynamic_shared_bytes() - static_cast<std::uint32_t>(needed), 16U);
             return {dynamic_shared_memory() + (std::size_t{packs_before} * 4), params.columns, true, Block::thread()};
         }
         // With too many blocks or too little memory, every limb is this one word until `reduce` reports the fault.

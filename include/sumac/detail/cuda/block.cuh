@@ -7,6 +7,7 @@
 #include <utility>
 
 #include <cub/warp/warp_reduce.cuh>
+#include <cuda/cmath>
 
 #include <sumac/detail/cuda/module.cuh>
 #include <sumac/detail/cuda/warp_round.cuh>
@@ -21,7 +22,7 @@ inline constexpr std::size_t largest_value_in_registers = 128;
 /// A value's bytes as 32-bit words.
 template <class Value>
 struct Words {
-    static constexpr std::size_t count = (sizeof(Value) + 3) / 4;
+    static constexpr std::size_t count = cuda::ceil_div(sizeof(Value), sizeof(std::uint32_t));
     std::uint32_t word[count];
 
     __device__ explicit Words(const Value& value) {
@@ -146,7 +147,7 @@ struct CudaBlock {
     __device__ static void reduce(const Op& op, ValueOf<Op>& value, unsigned active) {
         const unsigned lane = thread() % warp_size;
         const unsigned warp = thread() / warp_size;
-        const unsigned warps = (active + warp_size - 1) / warp_size;
+        const unsigned warps = cuda::ceil_div(active, unsigned{warp_size});
         // `active` is the whole block or whole warps, so only a block's own last warp can be ragged.
         const unsigned lanes = Threads != 0 ? warp_size : ::min(threads() - (warp * warp_size), warp_size);
         if (active == threads() || warp < warps) WarpJoin<Op>::apply(op, value, lane, lanes);

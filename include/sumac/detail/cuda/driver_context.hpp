@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sumac/backend.hpp>
+#include <sumac/detail/base/function_ref.hpp>
 
 struct CUctx_st;
 
@@ -29,16 +30,22 @@ public:
     /// Throws the `CudaError` that says why a context is gone.
     [[noreturn]] static void refuse(const char* call);
 
-    /// Calls `destroy(object)` in the context, unless that is gone. It breaks no capture.
-    void release(void (*destroy)(void*), void* object) const noexcept;
+    /// Calls `destroy` in the context, unless that is gone. It breaks no capture.
+    void release(FunctionRef<void()> destroy) const noexcept;
+
+    /// Makes the context current, and returns whether `pop` must undo that. If it fails, so does the next CUDA call.
+    [[nodiscard]] bool push() const noexcept;
+    static void pop() noexcept;
 
     /// Makes the context current for a scope.
     class Scope {
     public:
-        explicit Scope(const DriverContext& driver_context) noexcept;
+        explicit Scope(const DriverContext& context) noexcept : pushed_{context.push()} {}
         Scope(const Scope&) = delete;
         Scope& operator=(const Scope&) = delete;
-        ~Scope();
+        ~Scope() {
+            if (pushed_) pop();
+        }
 
     private:
         bool pushed_;

@@ -70,38 +70,27 @@ int index_bits_of(CudaContext& /*context*/, const char* call, const Functor& /*f
 }
 #endif
 
-/// Queues one of Sumac's own kernels.
-template <class... Arguments>
-void start_own(CudaContext& context, const char* call, const Kernel& kernel, const Arguments&... arguments) {
-    void* addresses[] = {static_cast<void*>(const_cast<Arguments*>(&arguments))...};
-    context.start(call, kernel, addresses);
-}
-
 /// What a kernel does beside reducing.
 struct Effects {
     bool writes = false;
     InputError input_error{};  // if it checks its input
 };
 
-/// The same for one that reduces once, and takes its `ReduceArg` ahead of `arguments`.
-template <class Op, class... Arguments>
-FutureHandle launch_own(CudaContext& context, const char* call, const Op& op, const Destination& destination,
-                        Kernel kernel, Effects effects, const Arguments&... arguments) {
-    LaunchRequest needs =
-        request_for<Op>(call, kernel.blocks, 1, destination.address(context, call, 1), destination.takes_records);
-    needs.columns = own_columns<Op>;
-    needs.input_error = effects.input_error;
-    needs.has_side_effects = needs.has_side_effects || effects.writes;
-    // An epilogue may write anywhere. Several blocks release their writes to the device as they count in, and a lone
-    // one would not.
-    needs.fences = EpilogueTraits<Op>::touches_memory || (effects.writes && kernel.blocks == 1);
-    kernel.shared_bytes = shared_column_bytes(needs.exact_sums, needs.columns);
+/// Queues one of Sumac's own kernels that reduces once, and takes its `ReduceArg` ahead of `arguments`.
+template <class Op, class Kernel, class... Arguments>
+FutureHandle launch_reduction(CudaContext& context, const char* call, const Op& op, const Delivery& delivery,
+                              Effects effects, Kernel* kernel, LaunchShape shape, const Arguments&... arguments) {
+    LaunchRequest request = scalar_request<Op>(call, shape.blocks, 1, delivery, own_columns<Op>);
+    request.input_error = effects.input_error;
+    request.has_side_effects = request.has_side_effects || effects.writes;
+    // An epilogue may write anywhere. Several blocks release their writes to the device as they arrive at the counter,
+    // and a lone one would not.
+    request.fences = EpilogueTraits<Op>::touches_memory || (effects.writes && shape.blocks == 1);
+    shape.shared_bytes = shared_column_bytes(Split<Op>::sums, own_columns<Op>);
     // Columns in device memory are cleared before the wait, while an earlier launch may still be using them.
-    if (HasExactSums<Op> && own_columns<Op> == 0) kernel.dependent_launch = false;
-    return context.launch(needs, [&](const LaunchParamsOf<Op>& params) {
-        ReduceArg<Op> arg{op, params, context.backend().stream};
-        void* addresses[] = {&arg, const_cast<Arguments*>(&arguments)...};
-        context.start(call, kernel, addresses);
+    if (HasExactSums<Op> && own_columns<Op> == 0) shape.dependent_launch = false;
+    return context.launch(request, [&](const LaunchParamsOf<Op>& params) {
+        context.start(call, kernel, shape, ReduceArg<Op>{op, params, context.backend().stream}, arguments...);
     });
 }
 
@@ -109,24 +98,22 @@ template <class Functor>
 void for_each_index(CudaContext& context, const char* call, std::int64_t n, const Functor& functor) {
     using Swept = std::conditional_t<is_elementwise<Functor>, Functor, Effect<Functor>>;
     if (n == 0) return;
-    start_own(context, call,
-              {.function = reinterpret_cast<const void*>(&for_each_kernel<Swept>),
-               .blocks = Sweep<Swept>::grid(n, context.multiprocessors(), {}),
-               .threads = Sweep<Swept>::threads,
-               .dependent_launch = Sweep<Swept>::dependent_launch},
-              n, Swept{functor});
+    context.start(call, &for_each_kernel<Swept>,
+                  {.blocks = Sweep<Swept>::grid(n, context.multiprocessors(), {}),
+                   .threads = Sweep<Swept>::threads,
+                   .dependent_launch = Sweep<Swept>::dependent_launch},
+                  n, Swept{functor});
 }
 
 template <class Op, class Functor>
 FutureHandle reduce_indices(CudaContext& context, const char* call, std::int64_t n, const Op& op,
-                            const Functor& functor, const Destination& destination) {
+                            const Functor& functor, const Delivery& delivery) {
     using Walk = SweepOf<Op, Functor>;
-    return launch_own(context, call, op, destination,
-                      {.function = reinterpret_cast<const void*>(&reduce_kernel<Op, Functor>),
-                       .blocks = Walk::grid(n, context.multiprocessors(), cost_of<Op>),
-                       .threads = Walk::threads,
-                       .dependent_launch = Walk::dependent_launch},
-                      {.writes = has_outputs<Functor>}, n, functor);
+    return launch_reduction(context, call, op, delivery, {.writes = has_outputs<Functor>}, &reduce_kernel<Op, Functor>,
+                            {.blocks = Walk::grid(n, context.multiprocessors(), cost_of<Op>),
+                             .threads = Walk::threads,
+                             .dependent_launch = Walk::dependent_launch},
+                            n, functor);
 }
 
 }  // namespace sumac::detail

@@ -5,33 +5,30 @@
 #include <cstdint>
 #include <span>
 
+#include <sumac/detail/base/divisor.hpp>
 #include <sumac/detail/cuda/context.hpp>
 #include <sumac/detail/ops/split.hpp>
-#include <sumac/detail/runtime/mailbox.hpp>
+#include <sumac/detail/runtime/result_writer.hpp>
 
 namespace sumac::detail {
 
 template <class Op>
 __global__ void epilogue_kernel(const LaunchParams params, const Op op, const StageOf<Op>* stages) {
     const std::uint32_t index = (blockIdx.x * blockDim.x) + threadIdx.x;
-    if (index < params.count) publish(params, index, op.apply_epilogue(stages[index], static_cast<int>(index)));
+    if (index < params.count)
+        ScalarWriter{params}.write(index, op.apply_epilogue(stages[index], static_cast<int>(index)));
 }
 
 template <class Op>
-FutureHandle run_epilogue_on_device(CudaContext& context, const char* call, Op op, std::span<const std::byte> stages,
-                                    void* destination) {
+FutureHandle run_epilogue_on_device(CudaContext& context, const char* call, const Op& op,
+                                    std::span<const std::byte> stages, const Delivery& delivery) {
     constexpr unsigned threads = 32;
     const auto count = static_cast<std::int64_t>(stages.size() / sizeof(StageOf<Op>));
-    std::byte* copy = context.workspace(call, stages);
-    const LaunchRequest needs{
-        .call = call, .count = count, .result_bytes = sizeof(ResultOf<Op>), .destination = destination, .fences = true};
-    return context.launch(needs, [&](LaunchParams params) {
-        void* arguments[] = {&params, &op, static_cast<void*>(&copy)};
-        context.start(call,
-                      {.function = reinterpret_cast<const void*>(&epilogue_kernel<Op>),
-                       .blocks = ((count - 1) / threads) + 1,
-                       .threads = threads},
-                      arguments);
+    const auto* const copy = reinterpret_cast<const StageOf<Op>*>(context.workspace(call, stages, 0));
+    const LaunchRequest request{
+        .call = call, .count = count, .entry_bytes = sizeof(ResultOf<Op>), .delivery = delivery, .fences = true};
+    return context.launch(request, [&](const LaunchParams& params) {
+        context.start(call, epilogue_kernel<Op>, {pieces_of(count, threads), threads}, params, op, copy);
     });
 }
 

@@ -13,8 +13,8 @@
 #include <sumac/detail/ops/operation.hpp>
 #include <sumac/detail/ops/split.hpp>
 #include <sumac/detail/runtime/device.hpp>
-#include <sumac/detail/runtime/exact_launch_params.hpp>
 #include <sumac/detail/runtime/last_block.hpp>
+#include <sumac/detail/runtime/launch_params.hpp>
 
 namespace sumac {
 

@@ -37,14 +37,16 @@ public:
 
     Tiling(const Swept& stencil, std::int64_t multiprocessors, ReductionCost cost)
         : aligned_{Part::is_aligned(stencil)} {
-        const auto patches = [&](int k) { return ((stencil.axes[k].extent - 1) / Part::extent(k)) + 1; };
+        const auto patches = [&](int k) {
+            return static_cast<int>(pieces_of(stencil.axes[k].extent, Part::extent(k)));
+        };
         int bits_left = std::countr_zero(threads);
         for (int k = last; k >= 0; --k) {
             for (; bits_left > 0 && 1 << bits_[k] < patches(k); --bits_left) ++bits_[k];
         }
         bits_[last] += bits_left;
         for (int k = 0; k <= last; ++k) {
-            counts_[k] = stencil.sites() == 0 ? 0 : ((patches(k) - 1) >> bits_[k]) + 1;
+            counts_[k] = stencil.sites() == 0 ? 0 : cuda::ceil_div(patches(k), 1 << bits_[k]);
             if (counts_[k] > 1) divisors_[k] = Divisor{counts_[k]};
             tiles_ *= counts_[k];
         }
@@ -57,15 +59,15 @@ public:
     }
 
     [[nodiscard]] bool is_empty() const { return tiles_ == 0; }
-    [[nodiscard]] std::int64_t blocks() const { return is_empty() ? 1 : ((tiles_ - 1) / steps_) + 1; }
+    [[nodiscard]] std::int64_t blocks() const { return pieces_of(tiles_, steps_); }
 
     /// A stencil that loads packs has a second kernel, for misaligned rows. One kernel with both ways would spill.
     template <class Choose>
-    [[nodiscard]] const void* kernel(const Choose& choose) const {
+    [[nodiscard]] auto kernel(const Choose& choose) const {
         if constexpr (Part::is_copied() && Part::width > 1) {
-            if (!aligned_) return reinterpret_cast<const void*>(choose(std::false_type{}));
+            if (!aligned_) return choose(std::false_type{});
         }
-        return reinterpret_cast<const void*>(choose(std::true_type{}));
+        return choose(std::true_type{});
     }
 
     /// Returns what this thread's windows have recorded.
@@ -138,15 +140,13 @@ __global__ void __launch_bounds__(Tiling<Swept>::threads, Tiling<Swept>::least_r
 
 template <class Op, class Swept>
 FutureHandle reduce_stencil(CudaContext& context, const char* call, const Op& op, const Swept& stencil,
-                            const Destination& destination) {
+                            const Delivery& delivery) {
     const Tiling<Swept> tiling{stencil, context.multiprocessors(), cost_of<Op>};
     const auto kernel = [](auto packed) { return &reduce_stencil_kernel<Op, Swept, decltype(packed)::value>; };
-    return launch_own(context, call, op, destination,
-                      {.function = tiling.kernel(kernel),
-                       .blocks = tiling.blocks(),
-                       .threads = Tiling<Swept>::threads,
-                       .dependent_launch = Swept::touches_only_window},
-                      {.writes = true, .input_error = {BadOffset::words}}, tiling, stencil);
+    return launch_reduction(
+        context, call, op, delivery, {true, {BadOffset::message}}, tiling.kernel(kernel),
+        {.blocks = tiling.blocks(), .threads = Tiling<Swept>::threads, .dependent_launch = Swept::touches_only_window},
+        tiling, stencil);
 }
 
 /// Only a caller's functor can be `fallible`.
@@ -155,12 +155,10 @@ void sweep_stencil(CudaContext& context, const char* call, const Swept& stencil,
     const Tiling<Swept> tiling{stencil, context.multiprocessors(), {}};
     if (tiling.is_empty()) return;
     const auto kernel = [](auto packed) { return &sweep_stencil_kernel<Swept, decltype(packed)::value>; };
-    start_own(context, call,
-              {.function = tiling.kernel(kernel),
-               .blocks = tiling.blocks(),
-               .threads = Tiling<Swept>::threads,
-               .dependent_launch = Swept::touches_only_window},
-              tiling, stencil, fallible ? context.queue().window_log(call, {BadOffset::words}) : FaultLog{});
+    context.start(
+        call, tiling.kernel(kernel),
+        {.blocks = tiling.blocks(), .threads = Tiling<Swept>::threads, .dependent_launch = Swept::touches_only_window},
+        tiling, stencil, fallible ? context.queue().window_log(call, {BadOffset::message}) : FaultLog{});
 }
 
 }  // namespace sumac::detail

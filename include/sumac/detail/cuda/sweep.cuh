@@ -11,6 +11,7 @@
 
 #include <cuda/std/array>
 
+#include <sumac/detail/base/divisor.hpp>
 #include <sumac/detail/cuda/accumulator.cuh>
 #include <sumac/detail/cuda/pack.cuh>
 #include <sumac/detail/ops/arithmetic.hpp>
@@ -61,7 +62,7 @@ struct Sweep {
 
     static std::int64_t grid(std::int64_t n, std::int64_t multiprocessors, ReductionCost cost) {
         // With exact sums only half as many are sure to be resident.
-        return std::min(((n - 1) / threads) + 1, multiprocessors * blocks_per_multiprocessor / (cost.exact ? 2 : 1));
+        return std::min(pieces_of(n, threads), multiprocessors * blocks_per_multiprocessor / (cost.exact ? 2 : 1));
     }
 
     /// Calls `sink.add(functor(i))` for this thread's indices.
@@ -102,7 +103,7 @@ struct Sweep<Elementwise<Term, T, Inputs, Outputs>, Light> {
 
     static std::int64_t grid(std::int64_t n, std::int64_t multiprocessors, ReductionCost cost) {
         // Each block adds to the last-block step. Only vectors too long for the L2 cache repay a full GPU.
-        const std::int64_t tiles = ((n - 1) / (tile * width)) + 1;
+        const std::int64_t tiles = pieces_of(n, tile * width);
         if (cost.value_bytes == 0) return std::min<std::int64_t>(tiles, INT32_MAX);
         // Long vectors are written a little faster by many short-lived blocks.
         if (Outputs > 0 && !cost.exact && tiles >= 64 * multiprocessors) return 16 * multiprocessors;

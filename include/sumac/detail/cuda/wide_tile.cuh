@@ -33,15 +33,15 @@ struct WideTile {
     static constexpr std::size_t global_column_bytes =
         HasExactSums<Op> && own_columns<Op> == 0 ? column_bytes(Split<Op>::sums, 1) : 0;
 
-    /// Reduces `columns` columns. Thread t brings number t modulo `columns`, of which the block takes share `share`
-    /// of `shares`. The rest is as in `finish_wide`.
-    template <class Op, class Column, class Deliver, class Records>
-    __device__ static bool reduce(const Op& op, const ExactLaunchParams& params, const ReductionTree& tree,
-                                  GridSuperaccumulator rows, unsigned columns, const Column& column, unsigned share,
-                                  unsigned shares, const Deliver& deliver, const Records& records) {
+    /// Reduces the columns of `run`. Thread t brings number t modulo their count, of which the block takes share
+    /// `share` of `shares`. The rest is as in `finish_wide`.
+    template <class Op, class Column>
+    __device__ static bool reduce(const Op& op, const WideWriter& writer, const ReductionTree& tree,
+                                  const ResultRun& run, const Column& column, unsigned share, unsigned shares) {
+        const unsigned columns = run.width;
         const CudaBlock<threads> block;
         const unsigned height = threads / columns;
-        Accumulator<Op> terms = accumulator(op, params, columns);
+        Accumulator<Op> terms = accumulator(op, writer.params, columns);
         if (const unsigned row = threadIdx.x / columns; row < height) {
             const std::int64_t batch = std::int64_t{depth<Op>} * height;
             std::int64_t i = (share * batch) + row;
@@ -55,8 +55,7 @@ struct WideTile {
         block.reduce_across(Split<Op>::rest(op), terms.value_, columns, height);
         if constexpr (HasExactSums<Op>) __syncthreads();
         const auto limb = [&](auto e, auto k) { return limb_total(terms, e, k, columns); };
-        return finish_wide<most_columns<Op>>(block, op, params, tree, columns, terms.value_, rows, limb, deliver,
-                                             records);
+        return finish_wide<most_columns<Op>>(block, op, writer, tree, run, terms.value_, limb, column);
     }
 
 private:

@@ -120,6 +120,19 @@ SUMAC_HOST_DEVICE inline const Limb* limbs_of(const ExactSum& sum) {
     return sum.limbs_;
 }
 
+/// Consecutive sums on the host, each an `ExactSum` or derived from one, as the sink of the first.
+template <class Sum>
+struct SumList {
+    Sum* first;
+
+    [[nodiscard]] SUMAC_HOST_DEVICE SumList skip(std::size_t sums) const { return {first + sums}; }
+    [[nodiscard]] SUMAC_HOST_DEVICE Limb take(int k) const { return limbs_of(*first)[k]; }
+
+    SUMAC_HOST_DEVICE void add(double x) const { first->add(x); }
+    SUMAC_HOST_DEVICE void add_product(double a, double b) const { first->add(Product{a, b}); }
+    SUMAC_HOST_DEVICE void add(const ExactSum& terms) const { first->merge(terms); }
+};
+
 /// The engines keep exact sums in faster forms of their own. This one serves a `Sum` inside a caller's operation.
 template <>
 struct RunningSum<Accuracy::exact> {

@@ -5,6 +5,8 @@
 
 #include <cstddef>
 
+#include <cuda/cmath>
+
 #include <sumac/detail/ops/limbs.hpp>
 #include <sumac/detail/ops/split.hpp>
 #include <sumac/host_device.hpp>
@@ -21,7 +23,7 @@ struct RecordShape {
 
     /// With limbs, it is a whole number of them.
     [[nodiscard]] SUMAC_HOST_DEVICE constexpr std::size_t bytes() const {
-        return sums == 0 ? rest_bytes : rest_offset() + ((rest_bytes + sizeof(Limb) - 1) / sizeof(Limb) * sizeof(Limb));
+        return sums == 0 ? rest_bytes : rest_offset() + (cuda::ceil_div(rest_bytes, sizeof(Limb)) * sizeof(Limb));
     }
 };
 

@@ -1,6 +1,7 @@
 // Many reductions with one operation, as a table of terms whose size is known only at run time.
 //
-// A table has `column(group, k)`, which is a `TableColumn` and a functor of the indices below its own `n`.
+// A table has `column(group, k)`, which has the members of a `TableColumn` and is a functor of the indices below its
+// own `n`.
 #pragma once
 
 #include <cstdint>
@@ -16,19 +17,16 @@ struct TableShape {
     std::int64_t width;  // the columns of a group
     std::int64_t n;      // the usual length of a column, by which the work is divided
     int side_by_side;    // the most columns that the neighbouring threads of a GPU should take, up to 32
-    std::int64_t results = groups * width;
-
-    /// Each column has one record, however many results it gives.
-    [[nodiscard]] std::int64_t delivered(bool records) const { return records ? groups * width : results; }
+    std::int64_t results = groups * width;  // a column has one record, but may give several results
 };
 
 struct TableColumn {
     std::int64_t n;
 
     /// Gives `writer` the result of the column, which is number `index` of the table.
-    template <class ResultWriter, class Result>
-    SUMAC_HOST_DEVICE static void deliver(const ResultWriter& writer, std::int64_t index, const Result& result) {
-        writer(index, result);
+    template <class Writer, class Result>
+    SUMAC_HOST_DEVICE static void deliver(const Writer& writer, std::int64_t index, const Result& result) {
+        writer.write(index, result);
     }
 };
 

@@ -1,13 +1,13 @@
-// Finds a block's position among those that feed one reduction, and reports a kernel that breaks the contract.
+// Finds a block's rank among those that feed one reduction, and reports a kernel that breaks the contract.
 //
 // The grid is cut, in linear order, into groups of `blocks` blocks, which share the indices out in equal runs.
-// Any other layout could put two blocks in one position, and give a wrong number that nothing would notice.
+// Any other layout could put two blocks in one rank, and give a wrong number that nothing would notice.
 #pragma once
 
 #include <cstdint>
 
+#include <sumac/detail/runtime/faults.hpp>
 #include <sumac/detail/runtime/launch_params.hpp>
-#include <sumac/detail/runtime/mailbox.hpp>
 #include <sumac/host_device.hpp>
 
 namespace sumac::detail {
@@ -24,10 +24,10 @@ SUMAC_HOST_DEVICE inline std::uint32_t saturated(std::int64_t figure) {
     return static_cast<std::uint32_t>(capped < INT32_MIN ? INT32_MIN : capped);
 }
 
-/// A barrier. Returns true, and the block's `position`, if all its threads came and may feed reduction `index`.
+/// A barrier. Returns true, and the block's `rank`, if all its threads came and may feed reduction `index`.
 template <class Block>
 SUMAC_HOST_DEVICE bool find_block_rank(const Block& block, const LaunchParams& params, std::int64_t index,
-                                       std::uint32_t& position) {
+                                       std::uint32_t& rank) {
     const std::uint64_t places = block.places();
     const bool known_index = static_cast<std::uint64_t>(index) < params.count;
     // The two usual layouts, one group in all and one for each index, need no division.
@@ -38,8 +38,8 @@ SUMAC_HOST_DEVICE bool find_block_rank(const Block& block, const LaunchParams& p
         fits = groups != 0;
         if (fits) group /= params.count / groups;
     }
-    position = static_cast<std::uint32_t>(block.place()) - (group * params.blocks);
-    const bool is_valid = known_index && fits && position < params.blocks;
+    rank = static_cast<std::uint32_t>(block.place()) - (group * params.blocks);
+    const bool is_valid = known_index && fits && rank < params.blocks;
 
     const std::uint32_t present = block.count(is_valid);
     if (present == block.threads()) [[likely]]

@@ -1,58 +1,51 @@
-// Turns one rank's reduction into a global one. The engines below it know of no other rank.
+// What every call does around its kernel: it holds the reducer, checks where the results go, and merges the ranks.
 #pragma once
 
-#include <concepts>
+#include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <span>
 
-#include <sumac/detail/cpu/context.hpp>
-#include <sumac/detail/cuda/context.hpp>
+#include <sumac/accuracy.hpp>
+#include <sumac/detail/base/array_view.hpp>
+#include <sumac/detail/base/function_ref.hpp>
 #include <sumac/detail/runtime/context.hpp>
 #include <sumac/detail/runtime/erased_op.hpp>
 #include <sumac/detail/runtime/exchange.hpp>
-#include <sumac/error.hpp>
-#include <sumac/range.hpp>
 
 namespace sumac::detail {
 
-template <class Context, class Op, class Layout>
-FutureHandle merge_ranks(Context& context, Exchange& exchange, const char* call, const Op& op,
-                         const Destination& destination, FunctionRef<FutureHandle(const Destination&)> work,
-                         const Layout& layout) {
-    if (context.is_captured()) {
-        throw InvalidArgument{call,
-                              "a reduction over several ranks cannot be captured in a graph, since its result goes by "
-                              "way of the host; a call on reducer.local() can"};
-    }
-    const auto merge = [&]<class Merged>(const Merged& merged) {
-        const auto start = [&] { return work(destination.writes_records()); };
-        return exchange.merge(OpEraser<Merged, Layout>{merged, layout}.erased(call), start);
-    };
-    // Later work on the stream may read what an epilogue writes, or the destination, so those calls wait here.
-    if constexpr (EpilogueTraits<Op>::touches_memory && std::same_as<Context, CudaContext>) {
-        const FutureHandle stages = merge(static_cast<const typename EpilogueTraits<Op>::Inner&>(op));
-        return run_epilogue_on_device(context, call, op, stages.own_results(), destination.data());
-    } else {
-        FutureHandle merged = merge(op);
-        if (!EpilogueTraits<Op>::touches_memory && !destination.array) return merged;
-        const auto results = merged.own_results();
-        if (!destination.array) return merged;
-        context.copy_in(call, destination.data(), results);
-        return context.queue().finished({});
-    }
-}
+/// The reducer and the options of one call. It is the first argument of every entry.
+struct Call {
+    const char* name;  // a literal, for errors and profilers
+    Context& context;
+    Exchange* exchange;  // null on one rank
+    Accuracy accuracy;
+    bool unrounded = false;
+    std::optional<VectorView> into{};  // results of the call's type, or their bytes
+    bool also_to_host = false;         // the future gets the results as well as `into`
 
-/// The ticket of a call with `op`, over all the ranks of `reducer`. `work(destination)` starts this rank's part, and
-/// holds every check that may fail on one rank alone.
-template <class Reducer, class Op, class Work, class Layout = InOrder>
-FutureHandle over_ranks(const Reducer& reducer, const char* call, const Op& op, const Destination& destination,
-                        const Work& work, const Layout& layout = {}) {
-    return run_call(reducer.context(), call, [&]() -> FutureHandle {
-        Exchange* const exchange = reducer.exchange();
-        // A count out of range is refused by `work`, on all ranks alike.
-        const std::int64_t records = layout.records;
-        if (exchange == nullptr || records < 1 || records > INT32_MAX) return work(destination);
-        return merge_ranks(reducer.context(), *exchange, call, op, destination, work, layout);
-    });
+    /// Where `count` results of `bytes` each go. Throws `InvalidArgument` unless `into` has room for just those.
+    [[nodiscard]] Delivery delivery(std::int64_t count, std::size_t bytes) const;
+};
+
+/// Runs `body` in an NVTX range, with the reducer held by this thread and its CUDA context current.
+void run_call(Context& context, const char* name, FunctionRef<void()> body);
+
+/// Checks whatever may fail on one rank alone, and queues this rank's kernel.
+using StartReduction = FunctionRef<FutureHandle(const Delivery&)>;
+
+/// Queues an epilogue on the GPU, for the results that the ranks have merged on the host.
+using StartEpilogue = FunctionRef<FutureHandle(std::span<const std::byte>, const Delivery&)>;
+
+/// Runs a reduction over all the ranks. Only with several does it use `op`'s functions, or `epilogue`.
+FutureHandle run_erased_reduction(const Call& call, const ErasedOp& op, StartReduction start,
+                                  const StartEpilogue* epilogue = nullptr);
+
+/// The same for an operation that the host can finish, whose results lie as `layout` says.
+template <class Op, class Layout = InOrder>
+FutureHandle run_reduction(const Call& call, const Op& op, StartReduction start, const Layout& layout = {}) {
+    return run_erased_reduction(call, OpEraser<Op, Layout>{op, layout}.erased(call.name), start);
 }
 
 }  // namespace sumac::detail

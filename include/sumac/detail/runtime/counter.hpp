@@ -7,7 +7,6 @@
 
 #include <sumac/detail/runtime/atomics.hpp>
 #include <sumac/detail/runtime/launch_params.hpp>
-#include <sumac/detail/runtime/mailbox.hpp>
 #include <sumac/host_device.hpp>
 
 namespace sumac::detail {

@@ -1,4 +1,4 @@
-// Erases an operation into the recipe by which ranks merge and finish its records, on the host.
+// Erases an operation into the functions by which ranks merge and finish its records, on the host.
 #pragma once
 
 #include <concepts>
@@ -8,13 +8,13 @@
 #include <span>
 #include <type_traits>
 
+#include <sumac/communicator.hpp>
 #include <sumac/detail/base/from_bytes.hpp>
-#include <sumac/detail/cpu/finish.hpp>
 #include <sumac/detail/ops/combine.hpp>
 #include <sumac/detail/ops/epilogue.hpp>
 #include <sumac/detail/ops/record.hpp>
 #include <sumac/detail/ops/sum.hpp>
-#include <sumac/detail/runtime/exchange.hpp>
+#include <sumac/detail/runtime/finisher.hpp>
 
 namespace sumac::detail {
 
@@ -51,17 +51,23 @@ inline constexpr Fold fold_of<All<First, Others...>> =
         ? fold_of<First>
         : Fold::join;
 
-/// The usual layout of a call's results: one for each record, in their order.
-struct InOrder {
-    std::int64_t records = 1;
-    std::int64_t first = 0;  // as in `ErasedOp`
+/// A call with its operation erased. Its functions take a copy of `closure`, and need no alignment.
+struct ErasedOp {
+    const char* call;
+    RecordShape record;
+    Fold fold;                 // of the rest
+    std::int64_t records;      // of the call as a whole
+    std::int64_t first;        // of those that this rank brings; it has the identity for all others
+    std::size_t merged_bytes;  // that `finish` writes in all
+    std::int64_t results;      // as the caller counts them
+    std::size_t result_bytes;
+    bool has_side_effects;  // `finish` runs an epilogue that may write to memory
+    std::span<const std::byte> closure;
 
-    [[nodiscard]] std::int64_t results() const { return records; }
-
-    template <class ResultWriter, class Result>
-    static void deliver(const ResultWriter& writer, std::int64_t record, const Result& result) {
-        writer(record, result);
-    }
+    void (*identity)(const std::byte* closure, std::byte* rest);
+    void (*join)(const std::byte* closure, const std::byte* from, std::byte* into);
+    void (*finish)(const std::byte* closure, const HostWriter& writer, std::int64_t index, const std::byte* rest,
+                   ExactSum* sums);
 };
 
 template <class Op, class Layout>
@@ -80,6 +86,9 @@ struct OpEraser {
                 layout.records,
                 layout.first,
                 layout.results() * sizeof(ResultOf<Op>),
+                layout.results() / layout.parts,
+                sizeof(ResultOf<Op>) * layout.parts,
+                EpilogueTraits<Op>::touches_memory,
                 std::as_bytes(std::span{this, 1}),
                 identity,
                 join,
@@ -105,14 +114,10 @@ private:
         store(into, rest_of(closure).join(load(from), load(into)));
     }
 
-    static void finish(const char* call, const std::byte* closure, const std::byte* rest, ExactLanes* sums,
-                       std::int64_t index, std::byte* results) {
+    static void finish(const std::byte* closure, const HostWriter& writer, std::int64_t index, const std::byte* rest,
+                       ExactSum* sums) {
         const auto self = from_bytes<OpEraser>(closure);
-        Value total = load(rest);
-        std::byte stage[sizeof(StageOf<Op>)];
-        finish_to<typename EpilogueTraits<Op>::Inner>(call, stage, self.op, total, sums, 1);
-        self.layout.deliver(HostWriter<ResultOf<Op>>{results}, index,
-                            EpilogueTraits<Op>::of(self.op, from_bytes<StageOf<Op>>(stage), static_cast<int>(index)));
+        finish_on_host(self.op, writer, index, load(rest), sums, self.layout);
     }
 };
 

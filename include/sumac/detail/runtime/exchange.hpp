@@ -1,43 +1,23 @@
-// A reducer's record of its global calls: it posts one collective for each, in launch order, and settles them.
+// Merges the records of a reducer's global calls: it posts one collective for each, in launch order, and settles them.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <exception>
 #include <memory>
-#include <span>
 
 #include <sumac/communicator.hpp>
 #include <sumac/detail/base/function_ref.hpp>
-#include <sumac/detail/cpu/exact_lanes.hpp>
-#include <sumac/detail/ops/record.hpp>
+#include <sumac/detail/runtime/erased_op.hpp>
 #include <sumac/detail/runtime/future_handle.hpp>
 #include <sumac/detail/runtime/launch_queue.hpp>
 
 namespace sumac::detail {
 
-/// A global call with its operation erased. Its functions take a copy of `closure`, and need no alignment.
-struct ErasedOp {
-    const char* call;
-    RecordShape record;
-    Fold fold;             // of the rest
-    std::int64_t records;  // of the call as a whole
-    std::int64_t first;    // of those that this rank brings; it has the identity for all others
-    std::size_t result_bytes;
-    std::span<const std::byte> closure;
-
-    void (*identity)(const std::byte* closure, std::byte* rest);
-    void (*join)(const std::byte* closure, const std::byte* from, std::byte* into);
-
-    /// Writes what record `index` gives to its place in `results`.
-    void (*finish)(const char* call, const std::byte* closure, const std::byte* rest, ExactLanes* sums,
-                   std::int64_t index, std::byte* results);
-};
+struct CollectivePool;
 
 class Exchange {
 public:
-    struct State;
-
     /// Null unless there is a communicator, and it has several ranks.
     static std::unique_ptr<Exchange> open(const Communicator* communicator);
 
@@ -55,7 +35,7 @@ public:
 
     /// Merges the records that `work()` delivers with those of the other ranks. If `work` throws or its ticket fails,
     /// this rank still takes part, and the call fails on them all.
-    FutureHandle merge(const ErasedOp& erased, FunctionRef<FutureHandle()> work);
+    FutureHandle merge(const ErasedOp& op, FunctionRef<FutureHandle()> work);
 
     /// Waits for all ranks, and then throws this one's `failure`, or `RankError` if another has one.
     void agree(const char* call, const std::exception_ptr& failure);
@@ -64,7 +44,7 @@ public:
     void flush();
 
 private:
-    std::unique_ptr<State> state_;
+    std::unique_ptr<CollectivePool> pool_;
 };
 
 }  // namespace sumac::detail

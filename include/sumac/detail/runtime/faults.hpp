@@ -7,7 +7,7 @@
 #include <cuda/atomic>
 
 #include <sumac/detail/runtime/launch_params.hpp>
-#include <sumac/detail/runtime/mailbox_writer.hpp>
+#include <sumac/detail/runtime/mailbox.hpp>
 #include <sumac/host_device.hpp>
 
 namespace sumac::detail {
@@ -25,8 +25,6 @@ enum class Fault : std::uint8_t {
     missing_result,       // the index; only the host can see this one
 };
 
-/// A whole cache line, so that a scalar result does not straddle two.
-inline constexpr std::size_t fault_words = 8;
 static_assert(static_cast<std::size_t>(Fault::missing_result) == fault_words);
 
 /// Mapped memory for the faults of a launch that may have no future. They stay there until the host has read them.

@@ -1,130 +1,202 @@
-// What the last-block step does for exact sums: it adds each block's limbs to the rows, and rounds or copies those.
+// Turns the totals of reductions into their results, or into records. Every kernel, the CPU and the ranks end here.
 #pragma once
 
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
 
 #include <sumac/detail/ops/exact_sum.hpp>
+#include <sumac/detail/ops/operation.hpp>
 #include <sumac/detail/ops/record.hpp>
 #include <sumac/detail/ops/split.hpp>
-#include <sumac/detail/runtime/exact_launch_params.hpp>
 #include <sumac/detail/runtime/grid_superaccumulator.hpp>
-#include <sumac/detail/runtime/mailbox.hpp>
+#include <sumac/detail/runtime/result_writer.hpp>
 #include <sumac/host_device.hpp>
 
 SUMAC_BEGIN_STRICT_CALLS
-
 namespace sumac::detail {
 
-/// Empties one row after another into the sums of a result. All threads of the block call it.
-template <class Block>
-class Harvest {
+/// The usual layout of a call's results: one for each reduction, in their order.
+struct InOrder {
+    std::int64_t records = 1;
+    std::int64_t first = 0;  // of those that this rank brings
+    int parts = 1;           // the results that the caller takes for one, as with the parts of a complex sum
+
+    [[nodiscard]] std::int64_t results() const { return records; }
+
+    template <class Writer, class Result>
+    SUMAC_HOST_DEVICE static void deliver(const Writer& writer, std::int64_t index, const Result& result) {
+        writer.write(index, result);
+    }
+};
+
+/// Finishes reduction `index` of an operation with no exact sums. One thread calls it.
+template <class Op, class Writer, class Layout = InOrder>
+SUMAC_HOST_DEVICE void finish_value(const Op& op, const Writer& writer, std::int64_t index, const ValueOf<Op>& total,
+                                    const Layout& layout = {}) {
+    if (writer.takes_records()) [[unlikely]] {
+        writer.write_record(index, total);
+    } else if (detail::overflows(op, total)) [[unlikely]] {
+        writer.template overflow<ResultOf<Op>>(index);
+    } else if constexpr (EpilogueTraits<Op>::has_epilogue) {
+        layout.deliver(writer, index, op.finish(total, static_cast<int>(index)));
+    } else {
+        layout.deliver(writer, index, detail::finish(op, total));
+    }
+}
+
+/// Takes one superaccumulator after another into the sums of results. All threads of the block call it.
+template <class Block, class Sums>
+class SumReader {
 public:
-    SUMAC_HOST_DEVICE Harvest(const Block& block, GridSuperaccumulator rows)
+    SUMAC_HOST_DEVICE SumReader(const Block& block, Sums sums)
         : block_{block},
-          rows_{rows},
+          sums_{sums},
           warps_{block.threads() < Block::warp_size ? 1 : block.threads() / Block::warp_size},
           // The last warp goes first, since the first ones have the partials to read.
           turn_{warps_ - 1 - (block.thread() / Block::warp_size)} {}
 
     SUMAC_HOST_DEVICE void operator()(double& result) {
         if (turn_ == 0) {
-            block_.round([rows = rows_](int k) { return rows.take(k); }, result);
+            block_.round([sums = sums_](int k) { return sums.take(k); }, result);
             turn_ = warps_;
         }
         --turn_;
-        rows_ = rows_.skip(1);
+        sums_ = sums_.skip(1);
     }
 
     SUMAC_HOST_DEVICE void operator()(ExactSum& result) {
         for (auto k = static_cast<int>(block_.thread()); k < limb_count; k += static_cast<int>(block_.threads())) {
-            limbs_of(result)[k] = rows_.take(k);
+            limbs_of(result)[k] = sums_.take(k);
         }
-        rows_ = rows_.skip(1);
+        sums_ = sums_.skip(1);
     }
 
 private:
     const Block& block_;
-    GridSuperaccumulator rows_;
+    Sums sums_;
     unsigned warps_;
-    unsigned turn_;  // rounded sums to let pass before this warp's; a ragged warp starts at -1 and never gets one
+    unsigned turn_;  // rounded sums to let pass before this warp's; a partial warp starts at -1 and never gets one
 };
 
-/// The steps of one reduction that only exact sums take.
-template <class Block, class Op>
-struct ExactSteps {
-    using Result = StageOf<Op>;
-    static constexpr std::uint32_t sums = Split<Op>::sums;
-    static constexpr bool is_small = fits_tagged_words(sizeof(Result));
+/// Finishes `count` reductions with exact sums, from number `first` on. All threads of the block call `round_sums`,
+/// pass a barrier, and call `deliver`. Between them, those take each limb of `sums` once.
+template <class Op, class Block, class Sums, class Writer>
+struct Finisher {
+    using Stage = StageOf<Op>;
 
     const Block& block;
     const Op& op;
-    const ExactLaunchParams& params;
-    std::uint32_t reduction;
+    const Writer& writer;
+    Sums sums;
+    Stage* stages;  // room to put each result together
+    std::int64_t first;
+    std::uint32_t count;
 
-    [[nodiscard]] SUMAC_HOST_DEVICE GridSuperaccumulator rows() const {
-        return GridSuperaccumulator{params.rows}.skip(std::size_t{reduction} * sums);
-    }
-
-    [[nodiscard]] SUMAC_HOST_DEVICE Result& stage() const {
-        if constexpr (is_small) return block.template stage<Result>();
-        return reinterpret_cast<Result*>(params.stages)[reduction];
-    }
-
-    struct Record {
-        Limb limbs[record_of<Op>().bytes() / sizeof(Limb)];
-    };
-
-    [[nodiscard]] SUMAC_HOST_DEVICE Record& record() const {
-        return reinterpret_cast<Record*>(params.stages)[reduction];
-    }
-
-    /// Adds the block's limbs to the rows, and with the `first` block's the initial terms. It is a barrier.
-    template <class BlockSums>
-    SUMAC_HOST_DEVICE void deposit(const BlockSums& block_sums, RestValue<Op>& value, bool first) const {
-        if (first && block.thread() == 0) Split<Op>::add_initial(op, value, rows());
-        for (std::uint32_t k = block.thread(); k < sums * limb_count; k += block.threads()) {
-            rows().add_total(k, block_sums.total(k));
-        }
-        // The barrier puts every thread's additions under the leader's release.
-        block.wait();
-    }
-
-    /// Empties the rows into the stage, or the record.
-    SUMAC_HOST_DEVICE void harvest() const {
-        if (params.writes_records) [[unlikely]] {
-            rows().empty_into(block, record_of<Op>(), 1, record().limbs);
+    SUMAC_HOST_DEVICE void round_sums() const {
+        if (writer.takes_records()) [[unlikely]]
             return;
-        }
-        Harvest fill{block, rows()};
-        Split<Op>::each_sum(stage(), fill);
+        SumReader<Block, Sums> reader{block, sums};
+        SUMAC_ROLLED
+        for (std::uint32_t e = 0; e < count; ++e) Split<Op>::each_sum(stages[e], reader);
     }
 
-    /// Publishes the stage, with the leader's `value` for the rest. A barrier must lie between `harvest` and this.
-    SUMAC_HOST_DEVICE void deliver(RestValue<Op>& value) const {
-        if (params.writes_records) [[unlikely]] {
-            if (block.thread() == 0) store_rest<Op>(&record(), value);
-            block.wait();
-            publish_together(block, params, reduction, record());
-            return;
+    /// Thread e brings `rest`, the total of all that is no exact sum in reduction `first + e`. Only a result that fits
+    /// tagged words can have another `layout` than `InOrder`.
+    template <class Layout = InOrder>
+    SUMAC_HOST_DEVICE void deliver(RestValue<Op>& rest, const Layout& layout = {}) const {
+        if (writer.takes_records()) [[unlikely]]
+            return write_records(rest);
+        const std::uint32_t e = block.thread();
+        const std::int64_t index = first + e;
+        bool overflows = e < count && detail::overflows(Split<Op>::rest(op), rest);
+        if (e < count && !overflows) Split<Op>::finish_rest(op, rest, stages[e]);
+
+        if constexpr (fits_tagged_words(sizeof(Stage)) || EpilogueTraits<Op>::has_epilogue) {
+            if (e < count && !overflows)
+                layout.deliver(writer, index, EpilogueTraits<Op>::of(op, stages[e], static_cast<int>(index)));
+        } else {
+            overflows = block.count(overflows) != 0;
+            if (!overflows) write_stages();
         }
-        const bool leader = block.thread() == 0;
-        const bool overflows = leader && detail::overflows(Split<Op>::rest(op), value);
-        if (overflows) [[unlikely]] {
-            publish_overflow<ResultOf<Op>>(params, reduction);
-        } else if (leader) {
-            Split<Op>::finish_rest(op, value, stage());
+        if (e < count && overflows) [[unlikely]]
+            writer.template overflow<ResultOf<Op>>(index);
+    }
+
+private:
+    SUMAC_HOST_DEVICE void write_stages() const {
+        static_assert(alignof(Stage) % sizeof(Word) == 0);
+        write_words(sizeof(Stage), sizeof(Stage) / sizeof(Word),
+                    [&](std::uint32_t e, std::uint32_t i) { return reinterpret_cast<const Word*>(stages + e)[i]; });
+    }
+
+    SUMAC_HOST_DEVICE void write_records([[maybe_unused]] const RestValue<Op>& rest) const {
+        constexpr RecordShape shape = record_of<Op>();
+        if constexpr (shape.rest_bytes != 0) {
+            if (block.thread() < count)
+                writer.targets(first + block.thread(), shape.bytes()).store(shape.rest_offset(), rest);
         }
-        if constexpr (is_small || EpilogueTraits<Op>::has_epilogue) {
-            if (leader && !overflows)
-                publish(params, reduction, EpilogueTraits<Op>::of(op, stage(), static_cast<int>(reduction)));
-        } else if (block.count(overflows) == 0) {
-            publish_together(block, params, reduction, stage());
+        write_words(shape.bytes(), Split<Op>::sums * limb_count, [&](std::uint32_t e, std::uint32_t i) {
+            return sums.skip((e * Split<Op>::sums) + (i / limb_count)).take(static_cast<int>(i % limb_count));
+        });
+    }
+
+    /// The threads share out the first `words` of each result of `bytes`, so that their stores cross the bus together.
+    template <class Read>
+    SUMAC_HOST_DEVICE void write_words(std::size_t bytes, std::uint32_t words, const Read& word) const {
+        SUMAC_ROLLED
+        for (std::uint32_t i = block.thread(); i < count * words; i += block.threads()) {
+            writer.targets(first + (i / words), bytes).store(i % words * sizeof(Word), word(i / words, i % words));
         }
+        writer.commit(block, first, count, bytes);
     }
 };
 
-}  // namespace sumac::detail
+/// A kernel's finisher, for up to `MostCount` reductions. Their superaccumulators, and their stages if those are too
+/// large for shared memory, are those from number `place` on in the launch's scratch memory.
+template <std::size_t MostCount, class Block, class Op, class Writer>
+SUMAC_HOST_DEVICE Finisher<Op, Block, GridSuperaccumulator, Writer> device_finisher(
+    const Block& block, const Op& op, const Writer& writer, const ExactLaunchParams& params, std::size_t place,
+    std::int64_t first, std::uint32_t count) {
+    using Stage = StageOf<Op>;
+    Stage* stages = nullptr;
+    if constexpr (fits_tagged_words(sizeof(Stage))) {
+        stages = block.template stage<Stage[MostCount]>();
+    } else {
+        stages = reinterpret_cast<Stage*>(params.stages) + place;
+    }
+    return {block, op, writer, GridSuperaccumulator{params.sums}.skip(place * Split<Op>::sums), stages, first, count};
+}
 
+/// The `Block` of one host thread.
+struct SerialBlock {
+    static constexpr unsigned warp_size = 1;
+
+    SUMAC_HOST_DEVICE static unsigned thread() { return 0; }
+    SUMAC_HOST_DEVICE static unsigned threads() { return 1; }
+    SUMAC_HOST_DEVICE static unsigned count(bool flag) { return flag ? 1 : 0; }
+
+    template <class Read>
+    SUMAC_HOST_DEVICE static void round(const Read& limb, double& result) {
+        result = round_limbs(limb);
+    }
+};
+
+/// Finishes reduction `index` on the host, from the total of its `rest` and its exact `sums`.
+template <class Op, class Sum, class Layout = InOrder>
+void finish_on_host(const Op& op, const HostWriter& writer, std::int64_t index, RestValue<Op> rest,
+                    [[maybe_unused]] Sum* sums, const Layout& layout = {}) {
+    if constexpr (HasExactSums<Op>) {
+        if (!writer.takes_records()) Split<Op>::add_initial(op, rest, SumList<Sum>{sums});
+        alignas(StageOf<Op>) std::byte stage[sizeof(StageOf<Op>)] = {};
+        const SerialBlock block;
+        const Finisher<Op, SerialBlock, SumList<Sum>, HostWriter> finisher{
+            block, op, writer, {sums}, reinterpret_cast<StageOf<Op>*>(stage), index, 1};
+        finisher.round_sums();
+        finisher.deliver(rest, layout);
+    } else {
+        finish_value(op, writer, index, rest, layout);
+    }
+}
+
+}  // namespace sumac::detail
 SUMAC_END_STRICT_CALLS

@@ -6,7 +6,6 @@
 
 #include <sumac/detail/ops/exact_sum.hpp>
 #include <sumac/detail/ops/limbs.hpp>
-#include <sumac/detail/ops/record.hpp>
 #include <sumac/detail/ops/rounding.hpp>
 #include <sumac/detail/runtime/atomics.hpp>
 #include <sumac/host_device.hpp>
@@ -56,20 +55,15 @@ public:
     /// Reads limb `k`, and leaves it zero for the next launch.
     [[nodiscard]] SUMAC_HOST_DEVICE Limb take(int k) const { return take_from(limb(k)); }
 
-    /// Takes the limbs of `count` records of that shape. All threads of the block call it.
+    /// Leaves `count` sums zero. All threads of the block call it.
     template <class Block>
-    SUMAC_HOST_DEVICE void empty_into(const Block& block, RecordShape shape, std::uint32_t count, void* records) const {
-        const auto limbs = static_cast<std::uint32_t>(shape.sums * limb_count);
+    SUMAC_HOST_DEVICE void discard(const Block& block, std::uint32_t count) const {
         SUMAC_ROLLED
-        for (std::uint32_t k = block.thread(); k < count * limbs; k += block.threads()) {
-            static_cast<Limb*>(records)[(k / limbs * (shape.bytes() / sizeof(Limb))) + (k % limbs)] =
-                take_from(limb(k));
-        }
+        for (std::uint32_t k = block.thread(); k < count * limb_count; k += block.threads()) take_from(limbs_[k]);
     }
 
-    /// These two are for the last block, when no other touches the rows. `wipe` takes the limbs in stored order.
+    /// Reads limb `k` when no other thread touches the sum.
     [[nodiscard]] SUMAC_HOST_DEVICE Limb peek(int k) const { return limb(k); }
-    SUMAC_HOST_DEVICE void wipe(std::uint32_t place) const { limbs_[place] = 0; }
 
 private:
     /// A row is stored by place in the group, so that each read of the warp that rounds it is contiguous.

@@ -19,14 +19,14 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <cuda/cmath>
+
 #include <sumac/detail/ops/operation.hpp>
 #include <sumac/detail/ops/split.hpp>
 #include <sumac/detail/runtime/block_rank.hpp>
 #include <sumac/detail/runtime/counter.hpp>
-#include <sumac/detail/runtime/exact_launch_params.hpp>
 #include <sumac/detail/runtime/finisher.hpp>
 #include <sumac/detail/runtime/launch_params.hpp>
-#include <sumac/detail/runtime/mailbox.hpp>
 #include <sumac/host_device.hpp>
 
 SUMAC_BEGIN_STRICT_CALLS
@@ -61,68 +61,74 @@ SUMAC_HOST_DEVICE bool join_strided(const Op& op, const LaunchParams& params, co
     return ours;
 }
 
-/// Publishes what the `total` of an operation with no exact sums comes to. One thread calls it.
-template <class Op>
-SUMAC_HOST_DEVICE void deliver_total(const Op& op, const LaunchParams& params, std::uint32_t reduction,
-                                     const ValueOf<Op>& total) {
-    if (params.writes_records) [[unlikely]] {
-        release_writes(params);
-        mail(mailbox_of(params), reduction, total);
-    } else if (detail::overflows(op, total)) [[unlikely]] {
-        publish_overflow<ResultOf<Op>>(params, reduction);
-    } else if constexpr (EpilogueTraits<Op>::has_epilogue) {
-        publish(params, reduction, op.finish(total, static_cast<int>(reduction)));
+template <class Block, class Op>
+SUMAC_HOST_DEVICE auto scalar_finisher([[maybe_unused]] const Block& block, [[maybe_unused]] const Op& op,
+                                       [[maybe_unused]] const ScalarWriter& writer,
+                                       [[maybe_unused]] const LaunchParamsOf<Op>& params,
+                                       [[maybe_unused]] std::uint32_t reduction) {
+    if constexpr (HasExactSums<Op>) {
+        return device_finisher<1>(block, op, writer, params, reduction, reduction, 1);
     } else {
-        publish(params, reduction, detail::finish(op, total));
+        return NoSums{};
     }
 }
 
-/// Feeds every thread's `value`, and the block's exact limbs `block_sums.total(k)`, to `reduction` from the block at
-/// `position`. A barrier must lie between the last change to `block_sums` and this. No block waits for another.
+/// Feeds every thread's `value`, and the block's exact limbs `block_sums.total(k)`, to `reduction` from the block with
+/// `block_rank`. A barrier must lie between the last change to `block_sums` and this. No block waits for another.
 template <class Block, class Op, class BlockSums>
 SUMAC_HOST_DEVICE void reduce_across_blocks(const Block& block, const Op& op, const LaunchParamsOf<Op>& params,
-                                            RestValue<Op> value, std::uint32_t reduction, std::uint32_t position,
-                                            const BlockSums& block_sums) {
+                                            RestValue<Op> value, std::uint32_t reduction, std::uint32_t block_rank,
+                                            [[maybe_unused]] const BlockSums& block_sums) {
     using Value = RestValue<Op>;
-    using Exact = ExactSteps<Block, Op>;
     constexpr bool exact = HasExactSums<Op>;
     const bool leader = block.thread() == 0;
     const RestOf<Op> rest = Split<Op>::rest(op);
+    const ScalarWriter writer{params};
+    [[maybe_unused]] const auto finisher = scalar_finisher(block, op, writer, params, reduction);
 
-    if constexpr (exact)
-        Exact{block, op, params, reduction}.deposit(block_sums, value, position == 0 && !params.writes_records);
+    if constexpr (exact) {
+        if (leader && block_rank == 0 && !writer.takes_records()) Split<Op>::add_initial(op, value, finisher.sums);
+        for (std::uint32_t k = block.thread(); k < Split<Op>::sums * limb_count; k += block.threads()) {
+            finisher.sums.add_total(k, block_sums.total(k));
+        }
+        // The barrier puts every thread's additions under the leader's release.
+        block.wait();
+    }
     block.reduce(rest, value, block.threads());
+
     if (params.blocks > 1) {
         auto* const partials = static_cast<Partial<Value>*>(params.partials) + (std::size_t{reduction} * params.blocks);
         std::int64_t awaited = 1;
         if (leader) {
-            partials[position] = {value, params.tag};
+            partials[block_rank] = {value, params.tag};
             awaited = arrive(params.counters[reduction], params.tag, params.blocks);
         }
         // The barrier extends the leader's acquire to the whole block.
         if (block.count(awaited <= 0) == 0) return;
-        // A surplus block does this too, so what it added never reaches another launch.
-        if constexpr (exact) Exact{block, op, params, reduction}.harvest();
+        if constexpr (exact) finisher.round_sums();
 
         // The order of joining depends on the launch's shape alone, never on which block came last.
         constexpr std::uint32_t warp_load = Block::warp_size * partials_in_flight<Value>;
-        const std::uint32_t wanted = (params.blocks + warp_load - 1) / warp_load * Block::warp_size;
+        const std::uint32_t wanted = cuda::ceil_div(params.blocks, warp_load) * Block::warp_size;
         const std::uint32_t active = wanted < block.threads() ? wanted : block.threads();
         const bool ours =
             block.thread() >= active || join_strided(rest, params, partials, block.thread(), active, value);
         if (block.count(!ours || awaited < 0) != 0) [[unlikely]] {
+            // What a surplus block has added must never reach another launch.
+            if constexpr (exact) finisher.sums.discard(block, Split<Op>::sums);
             if (leader) report(params, Fault::foreign_partial, reduction);
             return;
         }
         block.reduce(rest, value, active);
     } else if constexpr (exact) {
-        Exact{block, op, params, reduction}.harvest();
+        finisher.round_sums();
         block.wait();
     }
+
     if constexpr (exact) {
-        Exact{block, op, params, reduction}.deliver(value);
+        finisher.deliver(value);
     } else if (leader) {
-        deliver_total(op, params, reduction, value);
+        finish_value(op, writer, reduction, value);
     }
 }
 
@@ -130,8 +136,8 @@ SUMAC_HOST_DEVICE void reduce_across_blocks(const Block& block, const Op& op, co
 template <class Block, class Op, class BlockSums = NoSums>
 SUMAC_HOST_DEVICE void finish_block(const Block& block, const Op& op, const LaunchParamsOf<Op>& params,
                                     const RestValue<Op>& value, std::int64_t index, const BlockSums& block_sums = {}) {
-    if (std::uint32_t position = 0; find_block_rank(block, params, index, position)) {
-        reduce_across_blocks(block, op, params, value, static_cast<std::uint32_t>(index), position, block_sums);
+    if (std::uint32_t block_rank = 0; find_block_rank(block, params, index, block_rank)) {
+        reduce_across_blocks(block, op, params, value, static_cast<std::uint32_t>(index), block_rank, block_sums);
     }
 }
 

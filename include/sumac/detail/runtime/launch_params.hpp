@@ -1,9 +1,13 @@
-// What one launch hands to its blocks: where to meet, and where to deliver.
+// The kernel argument that tells the blocks of one launch where their scratch memory is, and where the results go.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include <sumac/completion.hpp>
+#include <sumac/detail/ops/limbs.hpp>
+#include <sumac/detail/ops/split.hpp>
 #include <sumac/host_device.hpp>
 
 namespace sumac::detail {
@@ -26,14 +30,51 @@ struct LaunchParams {
     Word* counters;     // device memory, one for each reduction
     void* partials;     // device memory, `blocks` partials for each reduction
     void* mailbox;      // mapped memory; or, if the launch is `captured`, its `Subscription`
-    void* destination;  // the caller's array for results that stay on the device, or null
+    void* destination;  // an array in device memory that gets the results or records, or null
     std::uint32_t tag;  // new for this launch, and never 0
     std::uint32_t blocks;
     std::uint32_t count;
     Completion completion;
-    bool captured;
-    bool writes_records;  // it mails records in place of results
-    bool fences;          // whoever sees a result must see the launch's other writes too
+    bool captured : 1;
+    bool to_host : 1;         // the mailbox gets the results or records, and not only a flag
+    bool writes_records : 1;  // in place of results
+    bool fences : 1;          // whoever sees a result must see the launch's other writes too
 };
+
+struct ExactLaunchParams : LaunchParams {
+    Limb* sums;         // device memory, the superaccumulators of each reduction; zero between launches
+    std::byte* stages;  // device memory, room to put each result together if it is too wide to travel tagged
+    std::uint32_t* global_columns;  // device memory, a column of each sum for each block, if shared memory has none
+    std::uint32_t columns;          // of each sum, in shared memory: a power of two up to 32, or 0
+    std::uint32_t shared_behind;    // the bytes that the kernel's earlier args have taken from the end of shared memory
+};
+
+/// A kernel's arguments are read from a cold cache, so one with no exact sums takes the shorter route.
+template <class Op>
+using LaunchParamsOf = std::conditional_t<HasExactSums<Op>, ExactLaunchParams, LaunchParams>;
+
+/// The bytes of a block's columns, and of the serial number that follows them.
+SUMAC_HOST_DEVICE constexpr std::size_t column_bytes(std::size_t sums, std::size_t columns) {
+    return (sums * columns * limb_count * sizeof(std::uint32_t)) + 16;
+}
+
+/// The same in shared memory, where it takes up to 16 more to align them.
+SUMAC_HOST_DEVICE constexpr std::size_t shared_column_bytes(std::size_t sums, std::size_t columns) {
+    return columns == 0 ? 0 : column_bytes(sums, columns) + 16;
+}
+
+/// The most columns that fit `bytes` of shared memory. With one for each lane, a warp's terms never collide.
+SUMAC_HOST_DEVICE constexpr std::uint32_t columns_within(std::size_t sums, std::size_t bytes) {
+    std::uint32_t columns = 32;
+    while (shared_column_bytes(sums, columns) > bytes) columns /= 2;
+    return columns;
+}
+
+/// What an arg may ask for, when the kernel's earlier args have `taken` bytes. It always leaves some for a later one,
+/// and all of them together stay within the 48 KiB that a kernel gets without asking.
+SUMAC_HOST_DEVICE constexpr std::size_t default_shared_limit(std::size_t taken) {
+    constexpr std::size_t budget = std::size_t{42} << 10U;
+    return taken < budget ? (budget - taken) * 4 / 5 : 0;
+}
 
 }  // namespace sumac::detail

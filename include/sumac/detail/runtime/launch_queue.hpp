@@ -1,23 +1,24 @@
-// A reducer's record of its calls: it gives each launch its storage, keeps them in order, and settles them.
+// Gives each of a reducer's launches its scratch memory and its mailbox, and keeps them in order until they have
+// settled.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <optional>
-#include <span>
 #include <string>
+#include <utility>
 
 #include <sumac/completion.hpp>
+#include <sumac/detail/base/array_view.hpp>
 #include <sumac/detail/base/function_ref.hpp>
 #include <sumac/detail/ops/operation.hpp>
 #include <sumac/detail/ops/record.hpp>
 #include <sumac/detail/ops/split.hpp>
 #include <sumac/detail/runtime/device.hpp>
-#include <sumac/detail/runtime/exact_launch_params.hpp>
 #include <sumac/detail/runtime/faults.hpp>
 #include <sumac/detail/runtime/future_handle.hpp>
 #include <sumac/detail/runtime/launch_params.hpp>
+#include <sumac/detail/runtime/result_writer.hpp>
 
 namespace sumac::detail {
 
@@ -25,68 +26,112 @@ namespace sumac::detail {
 struct ScratchSizes {
     std::size_t counters = 0;
     std::size_t partial_bytes = 0;
-    std::size_t rows = 0;
+    std::size_t exact_sums = 0;
     std::size_t stage_bytes = 0;
     std::size_t global_column_bytes = 0;
 };
 
-/// Words a fault in the caller's input, from its place and the bound that it breaks.
+/// Builds the error message for a bad key, offset or label that a kernel found.
 struct InputError {
-    std::string (*words)(std::uint32_t place, std::int64_t bound) = nullptr;
+    std::string (*message)(std::uint32_t place, std::int64_t bound) = nullptr;
     std::int64_t bound = 0;
 };
 
-/// What a launch needs storage for.
+/// Where an engine sends what its reductions come to. `Call` decides it, and an engine only passes it on.
+struct Delivery {
+    VectorView array{};       // the caller's `Into`, or an empty view
+    void* address = nullptr;  // memory on the back end that gets a copy, or null
+    bool to_host = true;      // the future gets a copy
+    bool records = false;     // they are records for the ranks to merge, and not results
+
+    /// For a call that delivers some results while it still reads `input`.
+    void require_apart_from(const char* call, const VectorView& input) const { require_apart(call, array, input); }
+
+    /// How many things it gets from `reductions` that give `results`, and the size of each.
+    [[nodiscard]] std::int64_t count(std::int64_t reductions, std::int64_t results) const {
+        return records ? reductions : results;
+    }
+
+    template <class Op>
+    [[nodiscard]] std::size_t bytes_each() const {
+        return records ? record_of<Op>().bytes() : sizeof(ResultOf<Op>);
+    }
+};
+
+/// What a launch needs from the queue.
 struct LaunchRequest {
     const char* call;  // a literal, for error messages
     std::int64_t blocks = 1;
-    std::int64_t count = 1;
-    std::size_t partial_bytes = 0;
-    std::size_t result_bytes = 0;
-    void* destination = nullptr;
-    std::size_t exact_sums = 0;
+    std::int64_t count = 1;  // of mailbox entries
+    std::size_t entry_bytes = 0;
+    Delivery delivery{};
+    ScratchSizes scratch{};
     std::uint32_t columns = 0;  // these two are passed on to the `ExactLaunchParams`
     std::uint32_t shared_behind = 0;
-    std::optional<ScratchSizes> storage{};  // for a wide launch, whose shape alone does not say
     InputError input_error{};
-    bool writes_records = false;    // its results are records
-    std::size_t stage_bytes = 0;    // of each result with exact sums, before its epilogue
+    bool is_wide = false;
+    bool shares_entry = false;      // all its results go in one flagged entry, however few their bytes
     bool fences = false;            // as in `LaunchParams`
     bool has_side_effects = false;  // later work may use what it leaves in memory, so its error must reach someone
     bool always_delivers = false;   // true of Sumac's own kernels, unless the device faults
 
-    /// Whether it has one flagged entry however small that is, as the records of a wide launch are.
-    [[nodiscard]] bool is_flagged() const { return writes_records && storage; }
+    /// The bytes of each entry that go to the host.
+    [[nodiscard]] std::size_t host_bytes() const { return delivery.to_host ? entry_bytes : 0; }
 
-    /// The bytes of each result that go to the host.
-    [[nodiscard]] std::size_t host_bytes() const { return destination == nullptr ? result_bytes : 0; }
+    /// Adds room to finish `places` reductions of `Op` at once.
+    template <class Op>
+    void reserve_exact_sums(std::size_t places) {
+        scratch.exact_sums = places * Split<Op>::sums;
+        if (HasExactSums<Op> && !fits_tagged_words(sizeof(StageOf<Op>)))
+            scratch.stage_bytes = places * sizeof(StageOf<Op>);
+    }
 };
 
+/// For `count` reductions that are each fed by `blocks` blocks, with `columns` in shared memory for each exact sum.
 template <class Op>
-LaunchRequest request_for(const char* call, std::int64_t blocks, std::int64_t count, void* destination = nullptr,
-                          bool writes_records = false) {
-    return {.call = call,
-            .blocks = blocks,
-            .count = count,
-            .partial_bytes = sizeof(Partial<RestValue<Op>>),
-            .result_bytes = writes_records ? record_of<Op>().bytes() : sizeof(ResultOf<Op>),
-            .destination = destination,
-            .exact_sums = Split<Op>::sums,
-            .writes_records = writes_records,
-            .stage_bytes = writes_records ? record_of<Op>().bytes() : sizeof(StageOf<Op>),
-            .has_side_effects = destination != nullptr || EpilogueTraits<Op>::touches_memory};
+LaunchRequest scalar_request(const char* call, std::int64_t blocks, std::int64_t count, const Delivery& delivery = {},
+                             std::uint32_t columns = 0) {
+    LaunchRequest request{
+        .call = call,
+        .blocks = blocks,
+        .count = count,
+        .entry_bytes = delivery.bytes_each<Op>(),
+        .delivery = delivery,
+        .columns = columns,
+        .has_side_effects = !delivery.to_host || delivery.address != nullptr || EpilogueTraits<Op>::touches_memory};
+    const std::size_t all_blocks = static_cast<std::size_t>(blocks) * count;
+    if (blocks > 1)
+        request.scratch = {.counters = static_cast<std::size_t>(count),
+                           .partial_bytes = all_blocks * sizeof(Partial<RestValue<Op>>)};
+    if (HasExactSums<Op> && columns == 0)
+        request.scratch.global_column_bytes = all_blocks * column_bytes(Split<Op>::sums, 1);
+    request.reserve_exact_sums<Op>(count);
+    return request;
+}
+
+/// For `count` things of `bytes` each, which different threads and blocks give to a `WideWriter`.
+LaunchRequest wide_request(const char* call, std::int64_t count, std::size_t bytes, const Delivery& delivery,
+                           ScratchSizes scratch);
+
+/// The same for `reductions` of `Op` that give `results`, and of which up to `places` are being finished at once.
+template <class Op>
+LaunchRequest wide_request(const char* call, std::int64_t reductions, std::int64_t results, const Delivery& delivery,
+                           ScratchSizes scratch, std::size_t places) {
+    LaunchRequest request =
+        wide_request(call, delivery.count(reductions, results), delivery.bytes_each<Op>(), delivery, scratch);
+    request.reserve_exact_sums<Op>(places);
+    return request;
 }
 
 /// Tags count up from here, far from any everyday integer that an old partial may hold.
 inline constexpr std::uint32_t uncommon_tag = 0x9e37'79b9;
 
+struct SlotPool;
 class ReducerLock;
 class UnreadErrors;
 
 class LaunchQueue {
 public:
-    struct SlotPool;
-
     /// A ledger with no device, for calls that finish before they return.
     LaunchQueue();
 
@@ -124,8 +169,8 @@ public:
     /// Where the stencils with no future report an offset into a window, in the words of `input_error`.
     FaultLog window_log(const char* call, InputError input_error);
 
-    /// A ticket for a result that is already there.
-    FutureHandle finished(std::span<const std::byte> results);
+    /// A settled handle, and the room in it for `bytes` of results that the host works out itself.
+    std::pair<FutureHandle, std::byte*> finished(std::size_t bytes);
 
     /// A ticket for a call that has no results, and so needs no launch.
     FutureHandle nothing(const char* call);
@@ -138,6 +183,9 @@ public:
 
     /// Calls `start(params)`, which queues the kernel. `start` may call `launch` again, to give one kernel two routes.
     FutureHandle launch(const LaunchRequest& request, FunctionRef<void(const ExactLaunchParams&)> start);
+
+    /// The same for a wide launch of Sumac's own, in which `writers` blocks close the writer.
+    FutureHandle launch_wide(LaunchRequest request, std::int64_t writers, FunctionRef<void(const WideWriter&)> start);
 
 private:
     std::unique_ptr<SlotPool> slots_;

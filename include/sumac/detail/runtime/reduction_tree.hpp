@@ -11,6 +11,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <cuda/cmath>
 #include <cuda/std/bit>
 
 #include <sumac/detail/ops/operation.hpp>
@@ -28,9 +29,9 @@ namespace sumac::detail {
 struct ReductionTree {
     std::uint32_t first_partial;
     std::uint32_t blocks;
-    std::uint32_t position;
-    std::uint32_t group;  // the blocks in a group, at least 2
-    std::uint32_t pitch;  // the values in a seat's partial
+    std::uint32_t block_rank;
+    std::uint32_t fan_in;  // the blocks in a group, at least 2
+    std::uint32_t pitch;   // the values in a seat's partial
 };
 
 /// The loads that a thread of the step keeps in flight, in about `Bytes` of registers.
@@ -43,7 +44,7 @@ inline constexpr std::size_t usual_flight_bytes = 128;
 /// The size of group for `blocks` blocks of `threads` threads, with `width` values each: all of them if a block can
 /// load that much at once, and otherwise that of two meetings in turn.
 template <class Value, std::size_t FlightBytes = usual_flight_bytes>
-std::uint32_t group_for(std::int64_t blocks, std::int64_t width, std::int64_t threads) {
+std::uint32_t fan_in_for(std::int64_t blocks, std::int64_t width, std::int64_t threads) {
     const std::int64_t at_once =
         threads * values_in_flight<Value, FlightBytes> / cuda::std::bit_ceil(static_cast<std::uint64_t>(width));
     const bool one_meeting = std::is_same_v<Value, Nothing> || blocks <= 2 * at_once;
@@ -76,7 +77,7 @@ SUMAC_HOST_DEVICE void join_members(const Block& block, const Op& op, const Valu
     const int width_bits = cuda::std::bit_width(width - 1);
     const int column_bits = width_bits < thread_bits ? width_bits : thread_bits;
     const std::uint32_t run = Batch * (((members - 1) / Batch >> (thread_bits - column_bits)) + 1);
-    const std::uint32_t rows = run == Batch ? ((members - 1) / Batch) + 1 : 1U << (thread_bits - column_bits);
+    const std::uint32_t rows = run == Batch ? cuda::ceil_div(members, Batch) : 1U << (thread_bits - column_bits);
     const std::uint32_t skipped = (block.thread() >> column_bits) * run;
     const std::uint32_t left = skipped < members ? members - skipped : 0;
     const std::uint32_t count = left < run ? left : run;
@@ -97,24 +98,24 @@ template <std::size_t FlightBytes = usual_flight_bytes, class Block, class Op, c
 SUMAC_HOST_DEVICE bool join_wide(const Block& block, const Op& op, const LaunchParams& params,
                                  const ReductionTree& tree, std::uint32_t width, const Mine& mine, const Take& take) {
     using Value = ValueOf<Op>;
-    const auto partial = [&](std::uint32_t position) {
-        return static_cast<Value*>(params.partials) + (std::size_t{tree.first_partial + position} * tree.pitch);
+    const auto partial = [&](std::uint32_t block_rank) {
+        return static_cast<Value*>(params.partials) + (std::size_t{tree.first_partial + block_rank} * tree.pitch);
     };
-    const auto pass_on = [&](bool final, std::uint32_t position, std::uint32_t e, const Value& value) {
+    const auto pass_on = [&](bool final, std::uint32_t block_rank, std::uint32_t e, const Value& value) {
         if (final) return take(e, value);
-        if constexpr (!std::is_same_v<Value, Nothing>) partial(position)[e] = value;
+        if constexpr (!std::is_same_v<Value, Nothing>) partial(block_rank)[e] = value;
     };
     SUMAC_ROLLED
     for (std::uint32_t e = block.thread(); e < width; e += block.threads()) {
-        pass_on(tree.blocks == 1, tree.position, e, mine(e));
+        pass_on(tree.blocks == 1, tree.block_rank, e, mine(e));
     }
     SUMAC_ROLLED
-    for (std::uint32_t stride = 1; stride < tree.blocks; stride *= tree.group) {
-        const std::uint32_t span = stride * tree.group;
+    for (std::uint32_t stride = 1; stride < tree.blocks; stride *= tree.fan_in) {
+        const std::uint32_t span = stride * tree.fan_in;
         // The host is waiting, so the usual cases go without a division.
-        const std::uint32_t first = span >= tree.blocks ? 0 : tree.position / span * span;
+        const std::uint32_t first = span >= tree.blocks ? 0 : tree.block_rank / span * span;
         const std::uint32_t covered = tree.blocks - first < span ? tree.blocks - first : span;
-        const std::uint32_t members = stride == 1 ? covered : ((covered - 1) / stride) + 1;
+        const std::uint32_t members = stride == 1 ? covered : cuda::ceil_div(covered, stride);
         if (members == 1) continue;
         // The seat of a group's second member is that of no other group's second member, at any level.
         Word& counter = params.counters[writer_counters + tree.first_partial + first + stride];

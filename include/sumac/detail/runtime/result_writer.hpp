@@ -1,99 +1,165 @@
-// The way out for a wide result, whose elements are finished by different threads and blocks.
+// The one way out for results and records: to the caller's memory on the back end, to the host, or to both.
 //
-// A few elements each travel as a tagged entry of their own. More, records, or results that stay on the device are
-// written to one array, and the last of the blocks that write to it releases one flag.
+// `ScalarWriter`, `WideWriter` and `HostWriter` have the members that a `Finisher` calls:
+//   takes_records()                      whether the reductions are left unfinished, for the ranks to merge
+//   write(index, result)                 one thread delivers a result
+//   write_record(index, value)           the same for the record of an operation with no exact sums
+//   overflow<Result>(index)              one thread reports that there is no result
+//   targets(index, bytes)                where a whole block stores a result or record that is too long to be tagged
+//   commit(block, first, count, bytes)   all its threads have stored those
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
+#include <type_traits>
 
-#include <sumac/detail/ops/record.hpp>
 #include <sumac/detail/runtime/counter.hpp>
-#include <sumac/detail/runtime/exact_launch_params.hpp>
-#include <sumac/detail/runtime/launch_queue.hpp>
+#include <sumac/detail/runtime/faults.hpp>
+#include <sumac/detail/runtime/launch_params.hpp>
 #include <sumac/detail/runtime/mailbox.hpp>
+#include <sumac/error.hpp>
 #include <sumac/host_device.hpp>
 
 namespace sumac::detail {
 
-/// The first of a wide launch's counters is the outlet's.
+/// Stores `value` at an address that is aligned as its type or as a word, whichever is less.
+template <class T>
+SUMAC_HOST_DEVICE void store_at(std::byte* address, const T& value) {
+#ifdef __CUDA_ARCH__
+    if constexpr (alignof(T) <= alignof(Word)) {
+        *reinterpret_cast<T*>(address) = value;
+    } else {
+        Word words[sizeof(T) / sizeof(Word)];
+        std::memcpy(words, &value, sizeof(T));
+        for (std::size_t i = 0; i < sizeof(T) / sizeof(Word); ++i) reinterpret_cast<Word*>(address)[i] = words[i];
+    }
+#else
+    std::memcpy(address, &value, sizeof(T));
+#endif
+}
+
+/// The places of one result in the caller's memory and in the host's. Either may be null.
+struct Targets {
+    std::byte* destination;
+    std::byte* host;
+
+    SUMAC_HOST_DEVICE static std::byte* element(void* array, std::int64_t index, std::size_t bytes) {
+        return array == nullptr ? nullptr : static_cast<std::byte*>(array) + (index * bytes);
+    }
+
+    template <class T>
+    SUMAC_HOST_DEVICE void store(std::size_t offset, const T& value) const {
+        if (destination != nullptr) store_at(destination + offset, value);
+        if (host != nullptr) store_at(host + offset, value);
+    }
+};
+
+/// The first of a wide launch's counters is its writer's.
 inline constexpr std::uint32_t writer_counters = 1;
 
-/// Up to here, tagged words arrive sooner than a flag does.
-inline constexpr std::size_t most_bytes_apart = 2 * largest_tagged_result;
+/// A kernel's writer. Each result of a scalar launch has a mailbox entry of its own, and so has each of a wide launch
+/// with only a few. Otherwise they share one, whose flag is released by the last of the blocks that write to it.
+template <bool Wide>
+struct ResultWriter {
+    std::conditional_t<Wide, ExactLaunchParams, const LaunchParams&> params;
+    std::uint32_t sharing_blocks = 0;  // 0 if each result has its own entry
 
-template <class Result>
-class ResultWriter {
-public:
-    /// What a launch needs for `results` elements, beside `storage`. With `record_bytes`, it leaves them unfinished.
-    static LaunchRequest request_for(const char* call, std::int64_t results, void* destination, ScratchSizes storage,
-                                     std::size_t record_bytes = 0) {
-        const bool writes_records = record_bytes != 0;
-        const std::size_t each = writes_records ? record_bytes : sizeof(Result);
-        const bool apart = travel_apart(results, destination, writes_records);
-        storage.counters += writer_counters;
-        return {.call = call,
-                .blocks = 1,
-                .count = apart ? results : 1,
-                .partial_bytes = 0,
-                .result_bytes = (apart ? 1 : results) * each,
-                .destination = destination,
-                .exact_sums = 0,
-                .storage = storage,
-                .writes_records = writes_records,
-                .has_side_effects = destination != nullptr};
+    /// If not, the host can have every result before `close`.
+    [[nodiscard]] SUMAC_HOST_DEVICE bool shares_entry() const { return Wide && sharing_blocks != 0; }
+
+    [[nodiscard]] SUMAC_HOST_DEVICE bool takes_records() const { return params.writes_records; }
+
+    template <class Result>
+    SUMAC_HOST_DEVICE void write(std::int64_t index, const Result& result) const {
+        if (shares_entry()) return targets(index, sizeof(Result)).store(0, result);
+        if (params.destination != nullptr) [[unlikely]] {
+            store_at(Targets::element(params.destination, index, sizeof(Result)), result);
+            if (!Wide && !params.to_host) return mailbox_of(params).release_flag(0, index);
+        }
+        release_writes(params);
+        if constexpr (!Wide || sizeof(Result) <= most_bytes_apart) mailbox_of(params).write(index, result);
     }
 
-    /// `writers` blocks will call `close`.
-    ResultWriter(const ExactLaunchParams& given, std::int64_t results, std::int64_t writers)
-        : params{given},
-          writers_{static_cast<std::uint32_t>(writers)},
-          apart_{travel_apart(results, given.destination, given.writes_records)} {}
-
-    /// Whether the host can have every result before `close`.
-    [[nodiscard]] SUMAC_HOST_DEVICE bool is_flagless() const { return apart_; }
-
-    SUMAC_HOST_DEVICE void operator()(std::int64_t index, const Result& result) const {
-        if (params.destination != nullptr) {
-            static_cast<Result*>(params.destination)[index] = result;
-            return;
-        }
-        const MailboxWriter mailbox = mailbox_of(params);
-        if (mailbox.words == nullptr) return;
-        Word* const payload = mailbox.words + entry_offset(0, 1);
-        if (apart_) {
-            release_writes(params);
-            if constexpr (sizeof(Result) <= most_bytes_apart) mail(mailbox, static_cast<std::uint32_t>(index), result);
+    template <class Value>
+    SUMAC_HOST_DEVICE void write_record(std::int64_t index, const Value& value) const {
+        if constexpr (Wide) {
+            targets(index, sizeof(Value)).store(0, value);
         } else {
-            store_element(payload, index, result);
+            write(index, value);
         }
     }
 
-    /// Where the records start, from number `first` on, if the route is unfinished.
-    [[nodiscard]] SUMAC_HOST_DEVICE std::byte* records(RecordShape shape, std::int64_t first) const {
-        Word* const payload = static_cast<Word*>(params.mailbox) + entry_offset(0, 1);
-        return reinterpret_cast<std::byte*>(payload) + (first * shape.bytes());
+    /// The host waits for the result's entry even so.
+    template <class Result>
+    SUMAC_HOST_DEVICE void overflow(std::int64_t index) const {
+        report(params, Fault::overflow, 0);
+        if (!shares_entry()) mailbox_of(params).write_blank(params.to_host ? sizeof(Result) : 0, index);
     }
 
-    /// All threads of a writing block call it, after the block's last element.
+    [[nodiscard]] SUMAC_HOST_DEVICE Targets targets(std::int64_t index, std::size_t bytes) const {
+        Word* const words = params.to_host ? mailbox_of(params).words : nullptr;
+        Word* const payload = words == nullptr ? nullptr : words + entry_offset(bytes, shares_entry() ? 0 : index) + 1;
+        return {Targets::element(params.destination, index, bytes),
+                Targets::element(payload, shares_entry() ? index : 0, bytes)};
+    }
+
+    template <class Block>
+    SUMAC_HOST_DEVICE void commit(const Block& block, std::int64_t first, std::uint32_t count,
+                                  std::size_t bytes) const {
+        if (shares_entry()) return;
+        // The barrier puts every thread's stores under the release.
+        block.wait();
+        if (block.thread() < count) mailbox_of(params).release_flag(params.to_host ? bytes : 0, first + block.thread());
+    }
+
+    /// In a wide launch, all threads of a block that writes call it after the block's last result.
     template <class Block>
     SUMAC_HOST_DEVICE void close(const Block& block) const {
-        if (apart_) return;
+        if (!shares_entry()) return;
         // The last block has acquired what the others wrote, so its release covers that too.
-        if (is_last_block(block, params.counters[0], params.tag, writers_) && block.thread() == 0) {
-            release_flag(mailbox_of(params), 0, 0);
+        if (is_last_block(block, params.counters[0], params.tag, sharing_blocks) && block.thread() == 0) {
+            mailbox_of(params).release_flag(0, 0);
         }
     }
+};
 
-    ExactLaunchParams params;
+using ScalarWriter = ResultWriter<false>;
+using WideWriter = ResultWriter<true>;
 
-private:
-    static bool travel_apart(std::int64_t results, const void* destination, bool writes_records) {
-        return destination == nullptr && !writes_records && results * sizeof(Result) <= most_bytes_apart;
+/// The writer of the CPU back end and of the ranks' merge. It is marked for the GPU only because a `Finisher` is.
+struct HostWriter {
+    const char* call;
+    void* destination;
+    std::byte* host;
+    bool records = false;
+
+    [[nodiscard]] SUMAC_HOST_DEVICE bool takes_records() const { return records; }
+
+    template <class Result>
+    SUMAC_HOST_DEVICE void write(std::int64_t index, const Result& result) const {
+        targets(index, sizeof(Result)).store(0, result);
     }
 
-    std::uint32_t writers_;
-    bool apart_;
+    template <class Value>
+    SUMAC_HOST_DEVICE void write_record(std::int64_t index, const Value& value) const {
+        write(index, value);
+    }
+
+    template <class Result>
+    SUMAC_HOST_DEVICE void overflow(std::int64_t /*index*/) const {
+#ifndef __CUDA_ARCH__
+        throw OverflowError{call, overflow_cause};
+#endif
+    }
+
+    [[nodiscard]] SUMAC_HOST_DEVICE Targets targets(std::int64_t index, std::size_t bytes) const {
+        return {Targets::element(destination, index, bytes), Targets::element(host, index, bytes)};
+    }
+
+    template <class Block>
+    SUMAC_HOST_DEVICE static void commit(const Block& /*block*/, std::int64_t /*first*/, std::uint32_t /*count*/,
+                                         std::size_t /*bytes*/) {}
 };
 
 }  // namespace sumac::detail

@@ -1,0 +1,52 @@
+// The host's side of a mailbox.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include <sumac/detail/runtime/faults.hpp>
+#include <sumac/detail/runtime/mailbox.hpp>
+
+namespace sumac::detail {
+
+/// A fault as the host has read it.
+struct FaultReport {
+    Fault fault;
+    std::uint32_t figure;
+};
+
+/// The host's view of one launch's mailbox.
+class MailboxReader {
+public:
+    MailboxReader() = default;
+    MailboxReader(Word* words, std::uint32_t tag, std::size_t count, std::size_t result_bytes, bool flagged = false)
+        : words_{words},
+          tag_{tag},
+          tagged_{!flagged && fits_tagged_words(result_bytes)},
+          count_{count},
+          result_bytes_{result_bytes} {}
+
+    /// Wipes the words that the launch will write: an old payload, or a tag of 2^32 launches ago, could match its tag.
+    void wipe() const;
+
+    /// Copies the results that have come to `results`, and says whether all have. It resumes where it stopped.
+    bool collect(std::byte* results);
+
+    /// The most telling fault that a block has reported, or else the first result that `collect` has not found.
+    [[nodiscard]] std::optional<FaultReport> fault() const;
+
+private:
+    [[nodiscard]] std::optional<std::uint32_t> read(std::size_t offset) const;
+    bool collect_entry(std::size_t offset, std::byte* result) const;
+    void prefetch() const;
+
+    Word* words_ = nullptr;
+    std::uint32_t tag_ = 0;
+    bool tagged_ = false;
+    std::size_t count_ = 0;
+    std::size_t result_bytes_ = 0;
+    std::size_t collected_ = 0;
+};
+
+}  // namespace sumac::detail
