@@ -1,4 +1,8 @@
 # Enables CUDA for one architecture, unless the user chose others, and finds the toolkit's libraries.
+if(NOT sumac_has_nvcc)
+  message(FATAL_ERROR "sumac: SUMAC_CUDA is ON, and no nvcc that works was found. Put it on the PATH, or name it in "
+                      "CMAKE_CUDA_COMPILER, or build for the CPU alone with -DSUMAC_CUDA=OFF.")
+endif()
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   set(sumac_choose_architecture ON)
 endif()

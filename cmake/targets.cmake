@@ -14,6 +14,17 @@ macro(sumac_find_optional package part)
   endif()
 endmacro()
 
+# Adds sources to a target. A .cu file is written once for both back ends, so without CUDA it is compiled as C++.
+function(sumac_sources target)
+  target_sources(${target} PRIVATE ${ARGN})
+  if(NOT SUMAC_CUDA)
+    list(FILTER ARGN INCLUDE REGEX "[.]cu$")
+    foreach(source ${ARGN})
+      set_source_files_properties(${source} TARGET_DIRECTORY ${target} PROPERTIES LANGUAGE CXX)
+    endforeach()
+  endif()
+endfunction()
+
 # Passes flags to the host compiler, directly or through nvcc.
 function(sumac_host_options target scope)
   foreach(flag ${ARGN})
