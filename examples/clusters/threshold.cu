@@ -1,7 +1,7 @@
 // The threshold, as a functor that writes as it reduces.
 #include "clusters/threshold.hpp"
 
-#include <sumac/reduce.cuh>
+#include <sumac/sumac.hpp>
 
 #include "clusters/grey_image.hpp"
 
@@ -32,7 +32,9 @@ sumac::Future<SolidSums> apply_threshold(sumac::Reducer<B>& reducer, const sumac
 
 template sumac::Future<SolidSums> apply_threshold(sumac::Reducer<sumac::Cpu>&, const sumac::Buffer<std::int32_t>&,
                                                   Threshold, sumac::Buffer<bool>&);
+#ifdef SUMAC_WITH_CUDA
 template sumac::Future<SolidSums> apply_threshold(sumac::Reducer<sumac::Cuda>&, const sumac::Buffer<std::int32_t>&,
                                                   Threshold, sumac::Buffer<bool>&);
+#endif
 
 }  // namespace clusters

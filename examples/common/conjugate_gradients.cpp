@@ -87,6 +87,8 @@ Progress ConjugateGradients<B>::solve(std::span<const double> b, Goal goal,
 }
 
 template class ConjugateGradients<sumac::Cpu>;
+#ifdef SUMAC_WITH_CUDA
 template class ConjugateGradients<sumac::Cuda>;
+#endif
 
 }  // namespace program

@@ -6,13 +6,24 @@
 #include <stdexcept>
 #include <vector>
 
+#ifdef SUMAC_WITH_CUDA
 #include <cuda_runtime_api.h>
+#endif
 
 #include <sumac/reducer.hpp>
 
 #include "common/ranks.hpp"
 
 namespace program {
+
+#ifdef SUMAC_WITH_CUDA
+/// Copies between the host and the GPU in the stream's order, and waits.
+inline void copy_now(sumac::Cuda backend, void* to, const void* from, std::size_t bytes) {
+    cudaError_t status = cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, backend.stream);
+    if (status == cudaSuccess) status = cudaStreamSynchronize(backend.stream);
+    if (status != cudaSuccess) throw std::runtime_error{cudaGetErrorString(status)};
+}
+#endif
 
 /// Arrays in the back end's memory.
 struct Faces {
@@ -43,9 +54,9 @@ public:
         if constexpr (std::same_as<B, sumac::Cuda>) {
             outgoing_.resize(bytes);
             incoming_.resize(bytes);
-            if (to != Ranks::nobody) copy(outgoing_.data(), out, bytes);
+            if (to != Ranks::nobody) copy_now(reducer_->backend(), outgoing_.data(), out, bytes);
             ranks_->pass(outgoing_, to, incoming_, from);
-            if (from != Ranks::nobody) copy(in, incoming_.data(), bytes);
+            if (from != Ranks::nobody) copy_now(reducer_->backend(), in, incoming_.data(), bytes);
         } else {
             ranks_->pass({reinterpret_cast<const std::byte*>(out), to == Ranks::nobody ? 0 : bytes}, to,
                          {reinterpret_cast<std::byte*>(in), from == Ranks::nobody ? 0 : bytes}, from);
@@ -57,12 +68,6 @@ private:
         const int rank = ranks_->rank() + step;
         if (periodic) return (rank + ranks_->count()) % ranks_->count();
         return rank >= 0 && rank < ranks_->count() ? rank : Ranks::nobody;
-    }
-
-    void copy(void* to, const void* from, std::size_t bytes) const {
-        cudaError_t status = cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, reducer_->backend().stream);
-        if (status == cudaSuccess) status = cudaStreamSynchronize(reducer_->backend().stream);
-        if (status != cudaSuccess) throw std::runtime_error{cudaGetErrorString(status)};
     }
 
     sumac::Reducer<B>* reducer_;

@@ -111,8 +111,12 @@ CommandLine parse(int argc, char** argv, std::vector<Flag> flags) {
 bool wants_gpu(const CommandLine& line) {
     if (line.backend == "cpu") return false;
     if (sumac::cuda_available()) return true;
-    if (line.backend == "cuda") throw std::runtime_error{"--backend cuda needs a GPU and its driver, and found none"};
-    return false;
+    if (line.backend != "cuda") return false;
+#ifdef SUMAC_WITH_CUDA
+    throw std::runtime_error{"--backend cuda needs a GPU and its driver, and found none"};
+#else
+    throw std::runtime_error{"--backend cuda needs a GPU back end, and this program was built without CUDA"};
+#endif
 }
 
 int run(const char* name, const std::function<void()>& body) noexcept {

@@ -10,7 +10,9 @@
 #include <type_traits>
 #include <vector>
 
+#ifdef SUMAC_WITH_CUDA
 #include <cuda_runtime_api.h>
+#endif
 
 #include <sumac/reducer.hpp>
 
@@ -53,17 +55,20 @@ CommandLine parse(int argc, char** argv, std::vector<Flag> flags);
 /// Whether to run on the GPU. Throws if the command line asks for one and there is none.
 bool wants_gpu(const CommandLine& line);
 
-/// Calls `body(reducer)` on the current GPU, or on `cpu`.
+/// Calls `body(reducer)` on `cpu`, or on the current GPU if `wants_gpu` has chosen it.
 template <class Body>
-void with_reducer(bool on_gpu, sumac::Cpu cpu, const sumac::ReducerOptions& options, const Body& body) {
+void with_reducer([[maybe_unused]] bool on_gpu, sumac::Cpu cpu, const sumac::ReducerOptions& options,
+                  const Body& body) {
+#ifdef SUMAC_WITH_CUDA
     if (on_gpu) {
         // Unlike the legacy default stream, this one can be captured in a graph.
         sumac::Reducer reducer{sumac::Cuda{cudaStreamPerThread}, options};
         body(reducer);
-    } else {
-        sumac::Reducer reducer{cpu, options};
-        body(reducer);
+        return;
     }
+#endif
+    sumac::Reducer reducer{cpu, options};
+    body(reducer);
 }
 
 /// The same on the back end, and with the accuracy, that `line` chooses.

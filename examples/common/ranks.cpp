@@ -36,6 +36,7 @@ Share Ranks::share(int slices, const char* units) const {
     return {start(rank_), start(rank_ + 1) - start(rank_)};
 }
 
+#ifdef SUMAC_WITH_CUDA
 void Ranks::take_gpu() const {
     int gpus = 0;
     cudaError_t status = cudaGetDeviceCount(&gpus);
@@ -43,6 +44,7 @@ void Ranks::take_gpu() const {
     if (status != cudaSuccess)
         throw std::runtime_error{std::string{"no GPU can be taken: "} + cudaGetErrorString(status)};
 }
+#endif
 
 int Ranks::threads() const {
     cpu_set_t allowed;

@@ -48,8 +48,10 @@ public:
     /// For a reducer's options.
     [[nodiscard]] const std::shared_ptr<sumac::Communicator>& communicator() const { return communicator_; }
 
+#ifdef SUMAC_WITH_CUDA
     /// Makes a GPU current, by this rank's number on its machine.
     void take_gpu() const;
+#endif
 
     /// This rank's part of its machine's cores, for `sumac::Cpu`.
     [[nodiscard]] int threads() const;
@@ -97,7 +99,9 @@ void with_reducer(const CommandLine& line, Ranks& ranks, const Body& body) {
     bool on_gpu = false;
     ranks.together([&] {
         on_gpu = wants_gpu(line);
+#ifdef SUMAC_WITH_CUDA
         if (on_gpu) ranks.take_gpu();
+#endif
     });
     with_reducer(on_gpu, {ranks.threads()}, {.accuracy = line.accuracy, .communicator = ranks.communicator()}, body);
 }

@@ -1,8 +1,7 @@
 // A sweep in three calls: draw the bonds and measure, label the clusters, and give each a new spin.
 #include "ising/chain.hpp"
 
-#include <sumac/label.hpp>
-#include <sumac/reduce.cuh>
+#include <sumac/sumac.hpp>
 
 #include "common/random.hpp"
 
@@ -76,6 +75,8 @@ sumac::Future<Totals> Chain<B>::sweep() {
 }
 
 template class Chain<sumac::Cpu>;
+#ifdef SUMAC_WITH_CUDA
 template class Chain<sumac::Cuda>;
+#endif
 
 }  // namespace ising

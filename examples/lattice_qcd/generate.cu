@@ -63,6 +63,8 @@ GaugeField generate(sumac::Reducer<B>& reducer, const Lattice& lattice, std::uin
 }
 
 template GaugeField generate(sumac::Reducer<sumac::Cpu>&, const Lattice&, std::uint64_t);
+#ifdef SUMAC_WITH_CUDA
 template GaugeField generate(sumac::Reducer<sumac::Cuda>&, const Lattice&, std::uint64_t);
+#endif
 
 }  // namespace qcd

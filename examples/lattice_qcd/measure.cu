@@ -9,7 +9,6 @@
 #include "lattice_qcd/plaquette.hpp"
 
 namespace qcd {
-namespace {
 
 struct LinkTraces {
     Links links;
@@ -39,8 +38,6 @@ struct PolyakovLoop {
         return {loop.real, loop.imag};
     }
 };
-
-}  // namespace
 
 template <sumac::Backend B>
 Observables measure(sumac::Reducer<B>& reducer, const Links& links, program::Ranks& ranks) {
@@ -82,6 +79,8 @@ Observables measure(sumac::Reducer<B>& reducer, const Links& links, program::Ran
 }
 
 template Observables measure(sumac::Reducer<sumac::Cpu>&, const Links&, program::Ranks&);
+#ifdef SUMAC_WITH_CUDA
 template Observables measure(sumac::Reducer<sumac::Cuda>&, const Links&, program::Ranks&);
+#endif
 
 }  // namespace qcd

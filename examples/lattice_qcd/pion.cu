@@ -13,7 +13,10 @@
 #include "common/conjugate_gradients.hpp"
 #include "common/meter.hpp"
 #include "lattice_qcd/time_halo.hpp"
+#include "lattice_qcd/wilson_sweep.hpp"
+#ifdef SUMAC_WITH_CUDA
 #include "lattice_qcd/wilson_sweep.cuh"
+#endif
 
 namespace qcd {
 namespace {
@@ -168,8 +171,7 @@ private:
     sumac::Future<program::Progress> sweeps(const program::Iteration& iteration) {
         sumac::for_each(reducer_, reals_ / 2, Turn{iteration});
         halo_.fill(iteration.p);
-        sweep_.with_norm({wilson_, iteration.p, work_.data()},
-                         sumac::WithEpilogue{typename WilsonSweep<B>::Norm{}, iteration.find_alpha});
+        sweep_.with_norm({wilson_, iteration.p, work_.data()}, sumac::WithEpilogue{WilsonNorm{}, iteration.find_alpha});
         halo_.clear(iteration.p);
         apply(wilson_.dagger(), work_, residual_);
         return sumac::with_accuracy(reducer_.options().accuracy, [&](auto accuracy) {
@@ -208,6 +210,8 @@ Pion pion_correlator(sumac::Reducer<B>& reducer, const Wilson& wilson, std::int6
 }
 
 template Pion pion_correlator(sumac::Reducer<sumac::Cpu>&, const Wilson&, std::int64_t, program::Ranks&);
+#ifdef SUMAC_WITH_CUDA
 template Pion pion_correlator(sumac::Reducer<sumac::Cuda>&, const Wilson&, std::int64_t, program::Ranks&);
+#endif
 
 }  // namespace qcd

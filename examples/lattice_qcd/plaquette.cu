@@ -52,6 +52,18 @@ struct PlaquettesOfLink {
     }
 };
 
+}  // namespace
+
+sumac::Future<ByPlanes> sum_plaquettes(sumac::Reducer<sumac::Cpu>& reducer, const Links& links) {
+    return sumac::with_accuracy(reducer.options().accuracy, [&](auto accuracy) {
+        return sumac::reduce(reducer, std::int64_t{space_axes} * links.lattice.own_sites(),
+                             PlaneSums<decltype(accuracy)>{}, PlaquettesOfLink{links});
+    });
+}
+
+#ifdef SUMAC_WITH_CUDA
+namespace {
+
 struct Tuning {
     static constexpr int sites = 128;   // of one time slice, in a block; the three axes of each fill the registers
     static constexpr int blocks = 256;  // time is cut into pieces only to reach this many
@@ -87,13 +99,6 @@ int pieces_of(int whole, int piece) {
 
 }  // namespace
 
-sumac::Future<ByPlanes> sum_plaquettes(sumac::Reducer<sumac::Cpu>& reducer, const Links& links) {
-    return sumac::with_accuracy(reducer.options().accuracy, [&](auto accuracy) {
-        return sumac::reduce(reducer, std::int64_t{space_axes} * links.lattice.own_sites(),
-                             PlaneSums<decltype(accuracy)>{}, PlaquettesOfLink{links});
-    });
-}
-
 sumac::Future<ByPlanes> sum_plaquettes(sumac::Reducer<sumac::Cuda>& reducer, const Links& links) {
     const int own_slices = links.lattice.own_slices();
     const int columns = pieces_of(links.lattice.slice_sites(), Tuning::sites);
@@ -106,5 +111,6 @@ sumac::Future<ByPlanes> sum_plaquettes(sumac::Reducer<sumac::Cuda>& reducer, con
         });
     });
 }
+#endif
 
 }  // namespace qcd

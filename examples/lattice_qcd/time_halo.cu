@@ -87,6 +87,8 @@ void TimeHalo<B>::clear(double* spinors) {
 }
 
 template class TimeHalo<sumac::Cpu>;
+#ifdef SUMAC_WITH_CUDA
 template class TimeHalo<sumac::Cuda>;
+#endif
 
 }  // namespace qcd

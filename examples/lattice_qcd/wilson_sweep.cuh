@@ -1,4 +1,4 @@
-// Applies the Wilson operator to a whole field, with or without its norm: as kernels, and as a functor for the CPU.
+// The sweeps of the Wilson operator on the GPU, as hand-written kernels.
 #pragma once
 
 #include <algorithm>
@@ -8,7 +8,7 @@
 
 #include <sumac/sumac.hpp>
 
-#include "lattice_qcd/wilson.hpp"
+#include "lattice_qcd/wilson_sweep.hpp"
 
 namespace qcd {
 
@@ -104,56 +104,39 @@ __global__ void __launch_bounds__(resident_threads, 1)
 }
 
 /// It launches kernels of its own, so the reducer's GPU must be the current one.
-template <sumac::Backend B>
-class WilsonSweep {
+template <>
+class WilsonSweep<sumac::Cuda> {
 public:
-    /// The sum over the sites is exact in every accuracy. One term for a site costs little, and no order can change it.
-    using Norm = sumac::Sum<double, sumac::Accuracy::exact>;
-
-    explicit WilsonSweep(sumac::Reducer<B>& reducer) : reducer_{&reducer}, drawn_{reducer.backend(), 1} {
-        if constexpr (on_gpu) {
-            int device = 0;
-            require(cudaStreamGetDevice(reducer.backend().stream, &device));
-            require(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, device));
-        }
+    explicit WilsonSweep(sumac::Reducer<sumac::Cuda>& reducer) : reducer_{&reducer}, drawn_{reducer.backend(), 1} {
+        int device = 0;
+        require(cudaStreamGetDevice(reducer.backend().stream, &device));
+        require(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, device));
     }
 
-    /// Queues `apply` on every site of the rank's own.
     void operator()(const WilsonSite& apply) const {
-        if constexpr (on_gpu) {
-            constexpr unsigned threads = 128;
-            const Runs<threads> runs{apply.lattice()};
-            wilson_kernel<<<runs.count, threads, 0, reducer_->backend().stream>>>(runs, apply);
-            require(cudaGetLastError());
-        } else {
-            sumac::for_each(*reducer_, apply.lattice().own_sites(), apply);
-        }
+        constexpr unsigned threads = 128;
+        const Runs<threads> runs{apply.lattice()};
+        wilson_kernel<<<runs.count, threads, 0, reducer_->backend().stream>>>(runs, apply);
+        require(cudaGetLastError());
     }
 
-    /// The same, and |out|² from the same pass. `op` is `Norm`, with or without an epilogue.
-    template <std::derived_from<Norm> Op = Norm>
+    template <std::derived_from<WilsonNorm> Op = WilsonNorm>
     sumac::Future<sumac::ResultOf<Op>> with_norm(const WilsonSite& apply, const Op& op = {}) {
-        if constexpr (on_gpu) {
-            const Runs<warp_threads> runs{apply.lattice()};
-            const Dealer dealer{drawn_.data(), ((runs.count - 1) / Dealer::hand) + 1};
-            const auto blocks = std::min<unsigned>(((dealer.hands - 1) / Dealer::first_hands) + 1, multiprocessors_);
-            return reducer_->launch(op, {.blocks = blocks}, [&](auto arg) {
-                wilson_norm_kernel<<<blocks, resident_threads, arg.shared_bytes(), arg.stream()>>>(arg, runs, apply,
-                                                                                                   dealer);
-            });
-        } else {
-            return sumac::reduce(*reducer_, apply.lattice().own_sites(), op, apply);
-        }
+        const Runs<warp_threads> runs{apply.lattice()};
+        const Dealer dealer{drawn_.data(), ((runs.count - 1) / Dealer::hand) + 1};
+        const auto blocks = std::min<unsigned>(((dealer.hands - 1) / Dealer::first_hands) + 1, multiprocessors_);
+        return reducer_->launch(op, {.blocks = blocks}, [&](auto arg) {
+            wilson_norm_kernel<<<blocks, resident_threads, arg.shared_bytes(), arg.stream()>>>(arg, runs, apply,
+                                                                                               dealer);
+        });
     }
 
 private:
-    static constexpr bool on_gpu = std::same_as<B, sumac::Cuda>;
-
     static void require(cudaError_t status) {
         if (status != cudaSuccess) throw std::runtime_error{cudaGetErrorString(status)};
     }
 
-    sumac::Reducer<B>* reducer_;
+    sumac::Reducer<sumac::Cuda>* reducer_;
     sumac::Buffer<unsigned> drawn_;
     int multiprocessors_ = 0;
 };

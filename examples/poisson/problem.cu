@@ -171,6 +171,8 @@ double Problem<B>::max_error(const sumac::Buffer<double>& x) const {
 }
 
 template class Problem<sumac::Cpu>;
+#ifdef SUMAC_WITH_CUDA
 template class Problem<sumac::Cuda>;
+#endif
 
 }  // namespace poisson

@@ -3,8 +3,7 @@
 
 #include <cmath>
 
-#include <sumac/reduce.cuh>
-#include <sumac/reduce.hpp>
+#include <sumac/sumac.hpp>
 
 namespace reaction_diffusion {
 namespace {
@@ -73,8 +72,10 @@ void find_rates(sumac::Reducer<B>& reducer, Slab slab, const double* state, cons
 }
 
 template void start(sumac::Reducer<sumac::Cpu>&, Slab, double*);
-template void start(sumac::Reducer<sumac::Cuda>&, Slab, double*);
 template void find_rates(sumac::Reducer<sumac::Cpu>&, Slab, const double*, const double*, double*);
+#ifdef SUMAC_WITH_CUDA
+template void start(sumac::Reducer<sumac::Cuda>&, Slab, double*);
 template void find_rates(sumac::Reducer<sumac::Cuda>&, Slab, const double*, const double*, double*);
+#endif
 
 }  // namespace reaction_diffusion
