@@ -15,9 +15,22 @@ target_include_directories(sumac_test_support INTERFACE .)
 target_compile_definitions(sumac_test_support INTERFACE SUMAC_REFERENCE_DATA="${SUMAC_REFERENCE_DATA}")
 target_link_libraries(sumac_test_support INTERFACE GTest::gtest_main Threads::Threads)
 
-# The time limit turns a hang into a failure.
+# Makes each test of a GoogleTest program a test of CTest's. The time limit turns a hang into a failure.
+#
+# On a GPU each process pays for CUDA's start, so `ctest -C Sharded -LE single` runs the same tests in SHARDS processes
+# instead. CTest cannot report a skip within one of those, so there a skip is a failure.
 function(sumac_discover_tests target)
-  gtest_discover_tests(${target} DISCOVERY_TIMEOUT 60 ${ARGN} PROPERTIES TIMEOUT 300)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" SHARDS "")
+  gtest_discover_tests(${target} DISCOVERY_TIMEOUT 60 ${arg_UNPARSED_ARGUMENTS} PROPERTIES TIMEOUT 300 LABELS single)
+  if(NOT arg_SHARDS)
+    set(arg_SHARDS 1)
+  endif()
+  foreach(shard RANGE 1 ${arg_SHARDS})
+    math(EXPR index "${shard} - 1")
+    add_test(NAME Shard.${target}.${index} CONFIGURATIONS Sharded COMMAND ${target} --gtest_brief=1)
+    set_tests_properties(Shard.${target}.${index} PROPERTIES TIMEOUT 600 FAIL_REGULAR_EXPRESSION "  SKIPPED "
+                         ENVIRONMENT "GTEST_TOTAL_SHARDS=${arg_SHARDS};GTEST_SHARD_INDEX=${index}")
+  endforeach()
 endfunction()
 
 # For a suite whose C++ files call compiled code, where optimising them fully would cost build time and check no more.
@@ -43,32 +56,37 @@ endfunction()
 add_executable(protocol_tests protocol/protocol_test.cpp protocol/replay_test.cpp protocol/rows_test.cpp
   protocol/wide_test.cpp protocol/exchange_test.cpp protocol/team_test.cpp)
 target_include_directories(protocol_tests PRIVATE ../lib)
-target_link_libraries(protocol_tests PRIVATE sumac_core sumac_test_support)
+target_link_libraries(protocol_tests PRIVATE sumac_runtime sumac_test_support)
 
-add_executable(sumac_tests
-  accuracy_test.cu overflow_test.cu cuda/host_writes_test.cu stencil/offsets_test.cu blas/scales_test.cpp
-  matrix_order_test.cpp shared_reducer_test.cpp unread_errors_test.cpp
-  ops_test.cu reduce_test.cu cuda/misuse_test.cu cuda/reduce_arg_test.cu cuda/stream_test.cu
-  exact/functors_test.cu exact/kernels_test.cu exact/ways.cu exact/calls_test.cpp accumulate/exact_test.cpp
-  dynamic_array_test.cu group_test.cu blas/sums_test.cpp blas/norms_test.cpp blas/updates_test.cpp
+set(functor_tests accuracy_test.cu overflow_test.cu stencil/offsets_test.cu ops_test.cu reduce_test.cu
+  exact/functors_test.cu exact/ways.cu dynamic_array_test.cu stencil/functors_test.cu graph/epilogue_test.cu
+  lattice_qcd/wilson_test.cu label/in_place_test.cu)
+add_executable(sumac_tests)
+if(SUMAC_CUDA)
+  target_sources(sumac_tests PRIVATE cuda/host_writes_test.cu cuda/misuse_test.cu cuda/reduce_arg_test.cu
+    cuda/stream_test.cu exact/kernels_test.cu group_test.cu graph/capture_test.cu ../benchmarks/classic_sweeps.cu)
+endif()
+sumac_sources(sumac_tests ${functor_tests}
+  blas/scales_test.cpp matrix_order_test.cpp shared_reducer_test.cpp unread_errors_test.cpp
+  exact/calls_test.cpp accumulate/exact_test.cpp blas/sums_test.cpp blas/norms_test.cpp blas/updates_test.cpp
   block_dot_test.cpp block_axpy_test.cpp slices_test.cpp image_test.cpp gram_schmidt_test.cpp support/vectors.cpp
-  stencil/functors_test.cu stencil/nine_point_test.cpp ../benchmarks/classic_sweeps.cu blas/resident_test.cpp
-  graph/capture_test.cu graph/graph_test.cpp poisson/solver_test.cpp poisson/program_test.cpp
-  lattice_qcd/wilson_test.cu lattice_qcd/pion_test.cpp
-  label/in_place_test.cu label/shapes_test.cpp label/edges_test.cpp label/calls_test.cpp label/measures_test.cpp
+  stencil/nine_point_test.cpp blas/resident_test.cpp graph/graph_test.cpp poisson/solver_test.cpp
+  poisson/program_test.cpp lattice_qcd/pion_test.cpp
+  label/shapes_test.cpp label/edges_test.cpp label/calls_test.cpp label/measures_test.cpp
   label/parts_test.cpp ising_test.cpp buffer_test.cpp reducer_test.cpp cpu/engine_test.cpp cpu/anchored_run_test.cpp
   examples_test.cpp lattice_qcd/formats_test.cpp
   lattice_qcd/files_test.cpp lattice_qcd/values_test.cpp support/allocations.cpp)
 target_include_directories(sumac_tests PRIVATE .. ../lib)
-target_link_libraries(sumac_tests PRIVATE sumac_qcd sumac_poisson sumac_test_support)
+target_link_libraries(sumac_tests PRIVATE sumac::sumac sumac_qcd sumac_poisson sumac_picture sumac_test_support)
 target_compile_definitions(sumac_tests PRIVATE SUMAC_LATTICE_QCD="$<TARGET_FILE:lattice_qcd>"
                            SUMAC_GRAM_SCHMIDT="$<TARGET_FILE:gram_schmidt>" SUMAC_POISSON="$<TARGET_FILE:poisson>"
                            SUMAC_ISING="$<TARGET_FILE:ising>")
 add_dependencies(sumac_tests lattice_qcd gram_schmidt poisson ising)
 sumac_build_lightly(sumac_tests)
-# These test the headers' own arithmetic, as the CUDA files do.
+# These test the headers' own arithmetic.
 set_source_files_properties(accumulate/exact_test.cpp cpu/engine_test.cpp exact/calls_test.cpp exact/mpfr_test.cpp
-  PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3> SKIP_PRECOMPILE_HEADERS ON)
+  ${functor_tests}
+  PROPERTIES COMPILE_OPTIONS $<$<AND:$<COMPILE_LANGUAGE:CXX>,$<CONFIG:Release>>:-O3> SKIP_PRECOMPILE_HEADERS ON)
 
 if(TARGET clusters)
   find_package(ZLIB REQUIRED)  # as libpng does
@@ -88,10 +106,10 @@ if(TARGET sumac_mpi)
   add_subdirectory(ranks)
 endif()
 
-foreach(target protocol_tests sumac_tests)
-  sumac_own_target(${target})
-  sumac_discover_tests(${target})
-endforeach()
+sumac_own_target(protocol_tests)
+sumac_own_target(sumac_tests)
+sumac_discover_tests(protocol_tests)
+sumac_discover_tests(sumac_tests SHARDS 12)
 
 add_subdirectory(c)
 add_subdirectory(soak)
@@ -102,7 +120,12 @@ endif()
 
 if(NOT SUMAC_SANITIZE)
   add_subdirectory(callers)
-  add_subdirectory(manual)
-  add_subdirectory(package)
+  add_subdirectory(other_compiler)
   add_subdirectory(same_bits)
+  if(SUMAC_CUDA)
+    add_subdirectory(manual)
+  endif()
+  if(NOT CMAKE_CROSSCOMPILING)
+    add_subdirectory(package)
+  endif()
 endif()

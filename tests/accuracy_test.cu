@@ -10,7 +10,6 @@ namespace {
 using namespace sumac;
 
 SUMAC_SUITE(UnnamedAccuracy, BothBackends);
-SUMAC_SUITE(UnnamedAccuracyInKernels, OnGpu);
 
 /// They add up to 1. In index order doubles lose that, and so do pairs of them if `wide`.
 std::vector<double> cancelling(bool wide) {
@@ -98,6 +97,9 @@ TYPED_TEST(UnnamedAccuracy, AnEpilogueTakesExactSumsOfAnyWidth) {
     EXPECT_EQ(reduce(this->reducer(), x.size(), op, Spread{x.data()}).get(), 1);
 }
 
+#ifdef SUMAC_WITH_CUDA
+SUMAC_SUITE(UnnamedAccuracyInKernels, OnGpu);
+
 __global__ void count_threads(ReduceArg<Array<Sum<double>, 1>> arg) {
     arg.reduce(cuda::std::array<double, 1>{1.0});
 }
@@ -113,5 +115,6 @@ TYPED_TEST(UnnamedAccuracyInKernels, LaunchRefusesItUnlessTheReducersIsDoublePre
         EXPECT_TRUE(throws<InvalidArgument>("names no accuracy", [&] { count(reducer); }));
     }
 }
+#endif
 
 }  // namespace

@@ -1,6 +1,6 @@
 // Functors with a run-time number of results.
 #include <sumac/buffer.hpp>
-#include <sumac/reduce.cuh>
+#include <sumac/sumac.hpp>
 
 #include "support/errors.hpp"
 #include "support/functors.hpp"

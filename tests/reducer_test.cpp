@@ -94,10 +94,8 @@ TYPED_TEST(ReducersLarge, ReducersOnTheirOwnThreadsAndStreamsChangeNoBitOfEachOt
     std::vector<std::jthread> threads;
     for (const int who : {1, 2, 3}) {
         threads.emplace_back([&, who] {
-            std::optional<Stream> stream;
-            typename TypeParam::Backend own;
-            if constexpr (TestFixture::on_gpu) own = stream.emplace().backend();
-            Reducer reducer{own, {.completion = TypeParam::completion}};
+            const OwnStream<typename TypeParam::Backend> stream;
+            Reducer reducer{stream.backend(), {.completion = TypeParam::completion}};
             for (int i = 0; i < (TestFixture::on_gpu ? 2000 : 30); ++i) {
                 ASSERT_EQ(bits(dot(reducer, x.data(), x.data() + who, 1'000'000).get()), bits(expected[who - 1]));
             }

@@ -11,7 +11,6 @@ namespace {
 using namespace sumac;
 
 SUMAC_SUITE(UnreadErrors, Everywhere);
-SUMAC_SUITE(UnreadErrorsOnTheGpu, OnTheGpu);
 
 /// Calls that fail while `indices` holds a 9, and what their errors say.
 template <class B>
@@ -85,6 +84,9 @@ TYPED_TEST(UnreadErrors, SoTheyDoThatOfACapturedCall) {
     }
 }
 
+#ifdef SUMAC_WITH_CUDA
+SUMAC_SUITE(UnreadErrorsOnTheGpu, OnTheGpu);
+
 TYPED_TEST(UnreadErrorsOnTheGpu, AFutureThatIsHeldKeepsItsErrorUntilItIsReadOrDropped) {
     Calls<Cuda> calls{this->reducer()};
     Graph graph{calls.reducer, [&] { return calls.keyed(); }};
@@ -120,5 +122,6 @@ TYPED_TEST(UnreadErrorsOnTheGpu, ADroppedCallThatLeavesNothingHasNoErrorToLose) 
     keyed_sums(calls.reducer, calls.values, calls.indices, 3);
     EXPECT_EQ(calls.next_get(), 6);
 }
+#endif
 
 }  // namespace

@@ -22,7 +22,6 @@ using namespace sumac;
 
 SUMAC_SUITE(Blas, Everywhere);
 SUMAC_SUITE(BlasLarge, BothBackends);
-SUMAC_SUITE(BlasGpuLarge, OnGpu);
 
 constexpr auto pair = unrounded<Accuracy::double_double>;
 constexpr double unit_roundoff = 0x1p-53;
@@ -95,6 +94,9 @@ TYPED_TEST(BlasLarge, EveryElementCountsOnceAtEachGridShape) {
     EXPECT_EQ(sum(this->reducer(), x, Accuracy::double_double).get(), triangle(x.size()));
 }
 
+#ifdef SUMAC_WITH_CUDA
+SUMAC_SUITE(BlasGpuLarge, OnGpu);
+
 TYPED_TEST(BlasGpuLarge, DoubleDoubleCountsEveryElementOnItsLongestGrid) {
     const auto x = this->buffer(counting(70'000'001));
     EXPECT_EQ(sum(this->reducer(), x, Accuracy::double_double).get(), triangle(x.size()));
@@ -107,6 +109,7 @@ TYPED_TEST(BlasGpuLarge, AVectorMayHaveMoreThan2To32Elements) {
     for (const std::int64_t place : {std::int64_t{0}, (n / 2) - 2, n / 2, n - 4, n - 1}) x.copy_from(mark, place);
     EXPECT_EQ(sum(this->reducer(), x).get(), 35);
 }
+#endif
 
 TYPED_TEST(Blas, DoubleDoubleSurvivesCancellationThatDoubleDoesNot) {
     auto host = random_vector<double>(5000, 3, 40);

@@ -89,6 +89,12 @@ inline sumac_grid grid_of(sumac_vector elements, const std::vector<std::int64_t>
 
 enum class Place : std::uint8_t { cpu, gpu, gpu_with_events };
 
+#ifdef SUMAC_WITH_CUDA
+inline constexpr Place places[] = {Place::cpu, Place::gpu, Place::gpu_with_events};
+#else
+inline constexpr Place places[] = {Place::cpu};
+#endif
+
 class CApi : public testing::TestWithParam<Place> {
 public:
     void SetUp() override {
@@ -200,5 +206,5 @@ inline std::string name_of_place(const testing::TestParamInfo<Place>& place) {
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define SUMAC_C_SUITE(name) \
     using name = CApi;      \
-    INSTANTIATE_TEST_SUITE_P(, name, testing::Values(Place::cpu, Place::gpu, Place::gpu_with_events), name_of_place)
+    INSTANTIATE_TEST_SUITE_P(, name, testing::ValuesIn(places), name_of_place)
 // NOLINTEND(bugprone-macro-parentheses)

@@ -193,6 +193,7 @@ TEST_P(CHandles, AnImpossibleBufferIsAnError) {
     EXPECT_EQ(buffer, nullptr);
 }
 
+#ifdef SUMAC_WITH_CUDA
 using CGated = CApi;
 INSTANTIATE_TEST_SUITE_P(, CGated, testing::Values(Place::gpu, Place::gpu_with_events), name_of_place);
 
@@ -213,5 +214,6 @@ TEST_P(CGated, AFutureIsNotReadyUntilTheCallersStreamReachesIt) {
     EXPECT_EQ(ready, 1);
     EXPECT_EQ(result(SUMAC_SUCCESS), 3);
 }
+#endif
 
 }  // namespace

@@ -1,14 +1,20 @@
 # Callers with awkward flags. They are not sumac_own_target, which would override those flags.
 function(add_caller name source)
-  add_executable(caller_${name} ${source})
+  add_executable(caller_${name})
+  sumac_sources(caller_${name} ${source})
   target_compile_options(caller_${name} PRIVATE ${ARGN})
   target_link_libraries(caller_${name} PRIVATE sumac::sumac sumac_test_support)
   sumac_warnings(caller_${name})
   sumac_discover_tests(caller_${name} TEST_PREFIX ${name}.)
 endfunction()
 
-add_caller(debug functors.cu -G -Xcompiler=-O0)
-add_caller(use_fast_math functors.cu --use_fast_math -Xcompiler=-ffp-contract=fast)
+if(SUMAC_CUDA)
+  add_caller(debug functors.cu -G -Xcompiler=-O0)
+  add_caller(use_fast_math functors.cu --use_fast_math -Xcompiler=-ffp-contract=fast)
+else()
+  add_caller(debug functors.cu -O0)
+  add_caller(contracted functors.cu -ffp-contract=fast)
+endif()
 add_caller(ffast_math fast_math.cpp -ffast-math)
 target_link_options(caller_ffast_math PRIVATE -ffast-math)
 
@@ -21,7 +27,8 @@ endif()
 # Compiles with the macro `name` defined, and looks for `message` in an error.
 function(add_compile_error name message)
   add_test(NAME CompileError.${name} COMMAND_EXPAND_LISTS COMMAND ${ARGN} -D${name}
-           "-I$<JOIN:$<TARGET_PROPERTY:sumac_core,INCLUDE_DIRECTORIES>,;-I>")
+           "-I$<JOIN:$<TARGET_PROPERTY:caller_debug,INCLUDE_DIRECTORIES>,;-I>"
+           $<$<BOOL:${SUMAC_CUDA}>:-DSUMAC_WITH_CUDA>)
   set_tests_properties(CompileError.${name} PROPERTIES PASS_REGULAR_EXPRESSION "error[^\n]*${message}")
 endfunction()
 
@@ -69,7 +76,9 @@ add_short_refusal(NO_TERM "the functor of a reduction returns a term")
 add_short_refusal(NO_COLUMN "the functor of a DynamicArray")
 add_short_refusal(NO_VALUE "a stencil's functor has a const operator.. of a Window and")
 
-foreach(name HOST_OPERATION HOST_TERM)
-  add_compile_error(${name} "__host__ function.* is not allowed"
-                    ${CMAKE_CUDA_COMPILER} -std=c++20 -c -o ${name}.o ${CMAKE_CURRENT_SOURCE_DIR}/refused.cu)
-endforeach()
+if(SUMAC_CUDA)
+  foreach(name HOST_OPERATION HOST_TERM)
+    add_compile_error(${name} "__host__ function.* is not allowed"
+                      ${CMAKE_CUDA_COMPILER} -std=c++20 -c -o ${name}.o ${CMAKE_CURRENT_SOURCE_DIR}/refused.cu)
+  endforeach()
+endif()

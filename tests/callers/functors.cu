@@ -11,7 +11,7 @@ SUMAC_SUITE(Caller, BothBackends);
 /// nvcc allows no extended lambda in a test's body.
 template <class B>
 DoubleDouble sum_of_squares(Reducer<B>& reducer, const double* x, std::int64_t n) {
-    const auto square = [=] __host__ __device__(std::int64_t i) { return Product{x[i], x[i]}; };
+    const auto square = [=] SUMAC_HOST_DEVICE(std::int64_t i) { return Product{x[i], x[i]}; };
     return reduce(reducer, n, UnroundedSum<double>{}, square).get();
 }
 
@@ -22,7 +22,7 @@ TYPED_TEST(Caller, DoubleDoubleKeepsItsErrorTerms) {
 
 template <class B>
 double squares_and_values(Reducer<B>& reducer, const double* x, std::int64_t n) {
-    const auto square = [=] __host__ __device__(std::int64_t i) { return Product{x[i], i % 2 == 0 ? x[i] : 1.0}; };
+    const auto square = [=] SUMAC_HOST_DEVICE(std::int64_t i) { return Product{x[i], i % 2 == 0 ? x[i] : 1.0}; };
     return reduce(reducer, n, Sum<double, Accuracy::exact>{}, square).get();
 }
 

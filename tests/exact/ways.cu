@@ -3,7 +3,9 @@
 
 #include <sumac/sumac.hpp>
 
+#ifdef SUMAC_WITH_CUDA
 #include "cuda/kernels.cuh"
+#endif
 #include "support/functors.hpp"
 
 namespace {
@@ -31,11 +33,13 @@ struct Terms {
     }
 };
 
+#ifdef SUMAC_WITH_CUDA
 __global__ void __launch_bounds__(1024) strided(ReduceArg<Exact> arg, Terms terms) {
     auto sum = arg.accumulator();
     terms.add_to(sum, thread_in_grid(), std::int64_t{gridDim.x} * block_threads());
     arg.reduce(sum);
 }
+#endif
 
 /// Adds every `parts`-th term to a sum of its own, and merges those.
 struct InParts {
@@ -69,6 +73,7 @@ double exactly(Reducer<B>& reducer, const Problem& problem, Way way, Launch laun
                                : reduce(reducer, terms.n, Exact{}, Read{x.data()}))
             .get();
     }
+#ifdef SUMAC_WITH_CUDA
     if constexpr (std::same_as<B, Cuda>) {
         if (way == Way::own_kernel) {
             const auto start = starter(strided, launch.blocks, {launch.threads_x, launch.threads_y}, terms);
@@ -77,10 +82,13 @@ double exactly(Reducer<B>& reducer, const Problem& problem, Way way, Launch laun
                 .get();
         }
     }
+#endif
     Buffer<double> result{reducer.backend(), 1};
     for_each(reducer, 1, InParts{terms, way == Way::own_kernel ? launch.threads_x : 2, result.data()});
     return result.to_vector().front();
 }
 
 template double exactly(Reducer<Cpu>&, const Problem&, Way, Launch);
+#ifdef SUMAC_WITH_CUDA
 template double exactly(Reducer<Cuda>&, const Problem&, Way, Launch);
+#endif

@@ -1,4 +1,4 @@
-// Epilogues, and reductions in graphs that the caller captures.
+// Reductions in graphs that the caller captures.
 #include <optional>
 #include <thread>
 
@@ -11,45 +11,9 @@ namespace {
 
 using namespace sumac;
 
-SUMAC_SUITE(Epilogues, BothBackends);
 SUMAC_SUITE(Captures, OnTheGpu);
 SUMAC_SUITE(CapturesLarge, OnGpu);
 SUMAC_SUITE(CapturesMisuse, OnTheGpu);
-
-struct Halve {
-    double* half;
-    int* calls;
-
-    SUMAC_HOST_DEVICE void operator()(double total) const {
-        *half = total / 2;
-        ++*calls;
-    }
-};
-
-struct IsOdd {
-    SUMAC_HOST_DEVICE bool operator()(std::int64_t total) const { return total % 2 != 0; }
-};
-
-TYPED_TEST(Epilogues, OneRunsOnceAndTheNextCallReadsItsCoefficient) {
-    auto& reducer = this->reducer();
-    auto half = this->buffer({0});
-    auto calls = this->template buffer<int>({0});
-    int expected_calls = 0;
-    for (const int n : {0, 1, 50'000}) {
-        const auto check = [&](auto sum) {
-            auto x = this->buffer({1, 4});
-            const auto total = reduce(reducer, n, WithEpilogue{sum, Halve{half.data(), calls.data()}}, IndexPlusOne{});
-            scale(reducer, Resident{half.data()}, x);
-            EXPECT_EQ(total.get(), triangle(n));
-            EXPECT_EQ(x.to_vector(), (std::vector{triangle(n) / 2, 2 * triangle(n)}));
-            EXPECT_EQ(calls.to_vector()[0], ++expected_calls);
-        };
-        check(PlainSum<>{});
-        check(Sum<double, Accuracy::exact>{});
-    }
-    EXPECT_TRUE(reduce(reducer, 5, WithEpilogue{Total{}, IsOdd{}}, IndexPlusOne{}).get());
-    EXPECT_FALSE(reduce(reducer, 7, WithEpilogue{Total{}, IsOdd{}}, IndexPlusOne{}).get());
-}
 
 /// A graph as a caller would capture it.
 class OwnGraph {

@@ -12,9 +12,6 @@ using namespace sumac;
 
 SUMAC_SUITE(Graphs, Everywhere);
 SUMAC_SUITE(GraphsLarge, Everywhere);
-SUMAC_SUITE(GpuGraphs, OnTheGpu);
-SUMAC_SUITE(GpuGraphsGated, OnTheGpu);
-SUMAC_SUITE(GpuGraphsLarge, OnGpu);
 
 /// Each replay adds 1 to every element, on a reducer that has never been used. No future is read until the end.
 template <class Fixture>
@@ -116,6 +113,11 @@ TYPED_TEST(Graphs, BadInputFailsOnlyItsOwnReplay) {
     }
 }
 
+#ifdef SUMAC_WITH_CUDA
+SUMAC_SUITE(GpuGraphs, OnTheGpu);
+SUMAC_SUITE(GpuGraphsGated, OnTheGpu);
+SUMAC_SUITE(GpuGraphsLarge, OnGpu);
+
 TYPED_TEST(GpuGraphs, ARefusalInTheBodyEndsTheCaptureAndLeavesTheReducerUsable) {
     auto& reducer = this->reducer();
     const auto x = this->buffer(counting(10));
@@ -172,5 +174,6 @@ TYPED_TEST(GpuGraphsLarge, AWarmReplayAllocatesNothing) {
     for (int i = 0; i < 100; ++i) graph.launch().get();
     EXPECT_EQ(allocations(), before);
 }
+#endif
 
 }  // namespace

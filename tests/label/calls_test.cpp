@@ -12,8 +12,6 @@ using namespace sumac;
 using cuda::std::mdspan;
 
 SUMAC_SUITE(LabelCalls, Everywhere);
-SUMAC_SUITE(LabelStream, OnTheGpu);
-SUMAC_SUITE(LabelGated, OnTheGpu);
 
 /// An image on a back end, with every statistic asked for.
 template <class B>
@@ -44,6 +42,10 @@ struct Scene {
 
     [[nodiscard]] Labeled expected() const { return trial.expected(values); }
 };
+
+#ifdef SUMAC_WITH_CUDA
+SUMAC_SUITE(LabelStream, OnTheGpu);
+SUMAC_SUITE(LabelGated, OnTheGpu);
 
 TYPED_TEST(LabelGated, NoCallWaitsForTheStream) {
     Scene<Cuda> scene{this->reducer()};
@@ -82,6 +84,7 @@ TYPED_TEST(LabelStream, CountsInDeviceMemoryAreRefused) {
         cluster_shapes_batch(this->reducer(), mdspan{labels.data(), 1, 2, 2}, counts);
     }));
 }
+#endif
 
 TYPED_TEST(LabelCalls, EnumsAreSitesAndIntoNeedsNoOptions) {
     enum class Phase : std::int8_t { none = 0, left = -1, right = 1 };

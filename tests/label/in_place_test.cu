@@ -1,5 +1,5 @@
 // Labels that are checked where they lie: over many runs, where a race would show, and at the limits of size.
-#include <sumac/reduce.cuh>
+#include <sumac/sumac.hpp>
 
 #include "label/trial.hpp"
 
@@ -9,7 +9,6 @@ using namespace sumac;
 
 SUMAC_SUITE(LabelRuns, BothBackends);
 SUMAC_SUITE(LabelRunsLarge, BothBackends);
-SUMAC_SUITE(LabelLimitsLarge, testing::Types<OnGpu>);
 
 /// It spoils each label once it has looked, so that the next run must write it again.
 struct CountWrong {
@@ -52,6 +51,9 @@ TYPED_TEST(LabelRunsLarge, TallImagesGetTheSameLabelsEachRun) {
     check_tall_batch(this->reducer(), 2, 100'000, runs);
 }
 
+#ifdef SUMAC_WITH_CUDA
+SUMAC_SUITE(LabelLimitsLarge, testing::Types<OnGpu>);
+
 /// With an odd width, every second site makes a checkerboard.
 struct SetEverySecond {
     std::uint8_t* sites;
@@ -91,5 +93,6 @@ TYPED_TEST(LabelLimitsLarge, SparseLabelsCloseUpWhereTheyWouldPass2To31) {
     EXPECT_EQ(census.get().count, labels.size());
     EXPECT_EQ(reduce(this->reducer(), labels.size(), Sum<int>{}, CountMisnumbered{labels.data(), 1}).get(), 0);
 }
+#endif
 
 }  // namespace

@@ -1,7 +1,10 @@
 // The Wilson operator, against a serial one and its own symmetries.
 #include "lattice_qcd/generate.hpp"
 #include "lattice_qcd/tiles.hpp"
+#include "lattice_qcd/wilson_sweep.hpp"
+#ifdef SUMAC_WITH_CUDA
 #include "lattice_qcd/wilson_sweep.cuh"
+#endif
 #include "reference/wilson.hpp"
 #include "support/data.hpp"
 
@@ -11,7 +14,6 @@ using reference::Number;
 using reference::Quarks;
 
 SUMAC_SUITE(WilsonOperator, BothBackends);
-SUMAC_SUITE(WilsonOperatorLarge, OnGpu);
 
 constexpr double kappa = 0.13;
 
@@ -106,6 +108,9 @@ TYPED_TEST(WilsonOperator, ItCommutesWithAGaugeTransformation) {
     }
 }
 
+#ifdef SUMAC_WITH_CUDA
+SUMAC_SUITE(WilsonOperatorLarge, OnGpu);
+
 TYPED_TEST(WilsonOperatorLarge, SeveralRaggedBandsHaveTheBitsOfTheCpu) {
     const qcd::Lattice lattice{{27, 25, 26, 5}};
     const std::vector<double> values = random_vector<double>(qcd::reals_in_field(lattice), 1);
@@ -123,5 +128,6 @@ TYPED_TEST(WilsonOperatorLarge, SeveralRaggedBandsHaveTheBitsOfTheCpu) {
     sumac::Reducer cpu{sumac::Cpu{}};
     EXPECT_TRUE(results(this->reducer()) == results(cpu));
 }
+#endif
 
 }  // namespace

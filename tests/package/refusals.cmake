@@ -24,11 +24,13 @@ function(include_header words header)
 endfunction()
 
 configure("" sumac)
-foreach(version 11.8.0 99.0.0)
-  file(WRITE ${WORK}/cuda/FindCUDAToolkit.cmake "set(CUDAToolkit_FOUND ON)\nset(CUDAToolkit_VERSION ${version})\n")
-  configure("built for CUDA [0-9.]+ or a later [0-9]+.x, and this project has CUDA ${version}" sumac
-            -DCMAKE_MODULE_PATH=${WORK}/cuda)
-endforeach()
+if(cuda IN_LIST PARTS)
+  foreach(version 11.8.0 99.0.0)
+    file(WRITE ${WORK}/cuda/FindCUDAToolkit.cmake "set(CUDAToolkit_FOUND ON)\nset(CUDAToolkit_VERSION ${version})\n")
+    configure("built for CUDA [0-9.]+ or a later [0-9]+.x, and this project has CUDA ${version}" sumac
+              -DCMAKE_MODULE_PATH=${WORK}/cuda)
+  endforeach()
+endif()
 
 if(mpi IN_LIST PARTS)
   file(WRITE ${WORK}/mpi/mpi.h "typedef int MPI_Fint;\n")

@@ -18,7 +18,7 @@ if(WAY MATCHES "package|make")
   file(ARCHIVE_EXTRACT INPUT ${archive} DESTINATION ${work})
   string(REPLACE .tar.gz "" unpacked ${archive})
   file(RENAME ${unpacked} ${work}/prefix)
-  step(cmp ${SUMAC_SOURCE}/docs/reference.md ${work}/prefix/share/doc/sumac/docs/reference.md)
+  step(diff -rq ${SUMAC_SOURCE}/docs ${work}/prefix/share/doc/sumac/docs)
 elseif(WAY STREQUAL "fetch")
   # A repository of the sources as they are now, committed or not.
   set(git git --git-dir=${work}/sumac.git --work-tree=${SUMAC_SOURCE} -c user.name=test -c user.email=test@localhost)

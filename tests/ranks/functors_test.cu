@@ -175,6 +175,7 @@ TEST_F(GlobalCpuFunctors, AFunctorThatThrowsFailsTheCallOnEveryRank) {
     EXPECT_EQ(reduce(reducer, 5000, PlainSum<>{}, Throwing{false}).get(), 5000 * ranks);
 }
 
+#ifdef SUMAC_WITH_CUDA
 /// Block (x, y) feeds reduction y, unless it is `absent`.
 template <class Op>
 __global__ void feed(ReduceArg<Op> arg, double term, unsigned absent) {
@@ -261,5 +262,6 @@ TEST_F(GlobalDeath, AKernelThatTrapsFailsEveryLaterCallOnEveryRank) {
         EXPECT_TRUE(rank == 0 ? throws<CudaError>("", run) : throws<RankError>("on rank 0", run));
     }
 }
+#endif
 
 }  // namespace

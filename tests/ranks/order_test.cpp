@@ -138,6 +138,7 @@ TYPED_TEST(GlobalOrder, AMessagePastTheLimitIsRefusedBeforeAnyWork) {
     EXPECT_TRUE(throws<InvalidArgument>("the limit is 2^30", [&] { slice_sums(reducer, none, 0, Slab{0, 1 << 24}); }));
 }
 
+#ifdef SUMAC_WITH_CUDA
 SUMAC_RANK_SUITE(GlobalGated, OnTheGpu);
 
 TYPED_TEST(GlobalGated, FlushPreventsTheDeadlockWithABlockingCall) {
@@ -172,5 +173,6 @@ TYPED_TEST(GlobalCapture, AGlobalCallIsRefusedWithTheReasonAndALocalOneIsNot) {
     EXPECT_EQ(graph.launch().get(), this->rank + 1);
     EXPECT_EQ(sum(reducer, x).get(), this->triangle());
 }
+#endif
 
 }  // namespace

@@ -18,6 +18,12 @@ int phantom_gpu();
 std::set<std::string>& strays();
 
 /// Device and mapped allocations, events and graphs that have been made and not destroyed.
+#ifdef SUMAC_WITH_CUDA
 long live_objects();
+#else
+inline long live_objects() {
+    return 0;
+}
+#endif
 
 }  // namespace spy

@@ -1,4 +1,5 @@
-add_library(soak_trials STATIC functors.cu many_sums.cpp vectors.cpp)
+add_library(soak_trials STATIC)
+sumac_sources(soak_trials functors.cu many_sums.cpp vectors.cpp)
 target_include_directories(soak_trials PUBLIC ..)
 target_link_libraries(soak_trials PUBLIC sumac::sumac Threads::Threads)
 

@@ -74,6 +74,7 @@ void window(const Turn<B>& t) {
              right);
 }
 
+#ifdef __CUDACC__
 template <class Op>
 __global__ void column_sums(ReduceArg<Op> arg, InGrid x, std::int64_t height) {
     auto sum = arg.accumulator();
@@ -94,17 +95,22 @@ void own_kernel(const Turn<Cuda>& t) {
                  t.totals(t.width, [&](std::int64_t i) { return i % t.width; }));
     });
 }
+#endif
 
 }  // namespace
 
 template <class B>
 Trials<B> functor_trials() {
     Trials<B> trials{{"for_each reduce", functor<B>}, {"reduce", run_time_width<B>, 2}, {"stencil", window<B>, 2}};
+#ifdef __CUDACC__
     if constexpr (std::same_as<B, Cuda>) trials.push_back({"launch", own_kernel, 2});
+#endif
     return trials;
 }
 
 template Trials<Cpu> functor_trials();
+#ifdef __CUDACC__
 template Trials<Cuda> functor_trials();
+#endif
 
 }  // namespace soak

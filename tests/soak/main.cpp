@@ -39,15 +39,12 @@ struct Footprint {
     std::int64_t host = 0;
     std::int64_t gpu = 0;
 
-    static Footprint now(bool on_gpu) {
+    static Footprint now(std::size_t gpu_bytes) {
         malloc_trim(0);
         std::int64_t pages = 0;
         std::ifstream{"/proc/self/statm"} >> pages >> pages;
         if (pages == 0) throw std::runtime_error{"cannot read /proc/self/statm"};
-        std::size_t spare = 0;
-        std::size_t all = 0;
-        if (on_gpu) require(cudaMemGetInfo(&spare, &all));
-        return {pages * getpagesize() / (1 << 20), static_cast<std::int64_t>((all - spare) >> 20U)};
+        return {pages * getpagesize() / (1 << 20), static_cast<std::int64_t>(gpu_bytes >> 20U)};
     }
 };
 
@@ -78,7 +75,7 @@ void run(const Settings& settings) {
     Footprint last;
     for (int round = 0; round < rounds; ++round) {
         run_round(workers, counts, share);
-        last = Footprint::now(std::same_as<B, sumac::Cuda>);
+        last = Footprint::now(Place<B>::gpu_bytes_in_use());
         if (round < rounds / 2) early = {std::max(early.host, last.host), std::max(early.gpu, last.gpu)};
         std::printf("memory_mib %" PRId64 " %" PRId64 "\n", last.host, last.gpu);
         std::fflush(stdout);
@@ -103,7 +100,9 @@ int main(int argc, char** argv) {
         if (line.help) {
             std::fputs(soak::help, stdout);
         } else if (program::wants_gpu(line)) {
+#ifdef SUMAC_WITH_CUDA
             soak::run<sumac::Cuda>(settings);
+#endif
         } else {
             soak::run<sumac::Cpu>(settings);
         }

@@ -9,7 +9,9 @@
 #include <stdexcept>
 #include <string>
 
+#ifdef SUMAC_WITH_CUDA
 #include <cuda_runtime_api.h>
+#endif
 
 #include "soak/trial.hpp"
 
@@ -21,9 +23,38 @@ struct Counts {
     std::atomic<std::int64_t> reducers = 0;
 };
 
-inline void require(cudaError_t status) {
-    if (status != cudaSuccess) throw std::runtime_error{cudaGetErrorString(status)};
-}
+/// A worker's own back end.
+template <class B>
+struct Place {
+    B backend;
+
+    explicit Place(int worker) : backend{1 + (worker % 3)} {}
+
+    static std::size_t gpu_bytes_in_use() { return 0; }
+};
+
+#ifdef SUMAC_WITH_CUDA
+template <>
+struct Place<sumac::Cuda> {
+    sumac::Cuda backend;
+
+    explicit Place(int /*worker*/) { require(cudaStreamCreateWithFlags(&backend.stream, cudaStreamNonBlocking)); }
+    Place(const Place&) = delete;
+    Place& operator=(const Place&) = delete;
+    ~Place() { cudaStreamDestroy(backend.stream); }
+
+    static std::size_t gpu_bytes_in_use() {
+        std::size_t spare = 0;
+        std::size_t all = 0;
+        require(cudaMemGetInfo(&spare, &all));
+        return all - spare;
+    }
+
+    static void require(cudaError_t status) {
+        if (status != cudaSuccess) throw std::runtime_error{cudaGetErrorString(status)};
+    }
+};
+#endif
 
 /// What it does depends on its seed and number alone.
 ///
@@ -55,26 +86,14 @@ public:
     }
 
 private:
-    using OwnStream = std::unique_ptr<CUstream_st, decltype(&cudaStreamDestroy)>;
-
     bool one_in(int turns) { return draw(random_, 1, turns) == 1; }
     sumac::Accuracy any_accuracy() { return static_cast<sumac::Accuracy>(draw(random_, 0, 2)); }
     sumac::Completion any_completion() { return one_in(2) ? sumac::Completion::atomic : sumac::Completion::event; }
 
-    B new_backend() {
-        if constexpr (std::same_as<B, sumac::Cuda>) {
-            cudaStream_t stream = nullptr;
-            require(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-            stream_.reset(stream);
-            return {stream};
-        } else {
-            return {1 + (number_ % 3)};
-        }
-    }
-
     void replace_reducer(sumac::Completion completion) {
         reducer_.reset();
-        reducer_ = std::make_unique<sumac::Reducer<B>>(backend_, sumac::ReducerOptions{any_accuracy(), completion});
+        reducer_ =
+            std::make_unique<sumac::Reducer<B>>(place_.backend, sumac::ReducerOptions{any_accuracy(), completion});
         ++counts_.reducers;
     }
 
@@ -108,9 +127,8 @@ private:
     std::uint64_t seed_;
     Random random_{seed_};
     Trials<B> trials_ = all_trials<B>();
-    OwnStream stream_{nullptr, cudaStreamDestroy};
-    B backend_ = new_backend();
-    Stock stock_{backend_, random_};
+    Place<B> place_{number_};
+    Stock stock_{place_.backend, random_};
     std::unique_ptr<sumac::Reducer<B>> reducer_;
     Outcomes outcomes_;
     std::size_t most_in_flight_ = 0;

@@ -14,7 +14,6 @@ using Plan = reference::Layout<2>;
 
 SUMAC_SUITE(NinePoints, BothBackends);
 SUMAC_SUITE(NinePointsLarge, BothBackends);
-SUMAC_SUITE(ClassicSweeps, OnGpu);
 
 template <class T>
 constexpr NinePoint<T> weights{.centre = T{1} / 3, .edge = T{-2} / 7, .corner = T{1} / 11};
@@ -179,6 +178,9 @@ TYPED_TEST(NinePoints, BadGridsAreRefusedBeforeAnythingIsWritten) {
     EXPECT_EQ(memory.to_vector()[98 + 11], 12);
 }
 
+#ifdef SUMAC_WITH_CUDA
+SUMAC_SUITE(ClassicSweeps, OnGpu);
+
 template <class T>
 void check_classic(Cuda backend, Plan plan) {
     for (const NamedScheme& each : classic_schemes) {
@@ -200,5 +202,6 @@ TYPED_TEST(ClassicSweeps, EachSchemeHasTheBitsOfTheReference) {
         check_classic<double>(this->backend, {shape, 0});
     }
 }
+#endif
 
 }  // namespace

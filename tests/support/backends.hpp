@@ -9,7 +9,9 @@
 #include <string>
 #include <vector>
 
+#ifdef SUMAC_WITH_CUDA
 #include <cuda_runtime_api.h>
+#endif
 #include <gtest/gtest.h>
 
 #include <sumac/buffer.hpp>
@@ -36,23 +38,32 @@ inline void need_gpu() {
     GTEST_SKIP() << "there is no GPU";
 }
 
-/// A non-blocking stream, which the default stream's implicit waits cannot help.
-class Stream {
+/// A back end with a stream of its own, where it has streams.
+template <class B>
+class OwnStream {
 public:
-    Stream() { EXPECT_EQ(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), cudaSuccess); }
-    Stream(const Stream&) = delete;
-    Stream& operator=(const Stream&) = delete;
-    ~Stream() { cudaStreamDestroy(stream_); }
-
-    [[nodiscard]] sumac::Cuda backend() const { return {stream_}; }
-
-private:
-    cudaStream_t stream_ = nullptr;
+    [[nodiscard]] B backend() const { return {}; }
 };
 
 struct OnCpu {
     using Backend = sumac::Cpu;
     static constexpr auto completion = sumac::Completion::atomic;
+};
+
+#ifdef SUMAC_WITH_CUDA
+/// A non-blocking stream, which the default stream's implicit waits cannot help.
+template <>
+class OwnStream<sumac::Cuda> {
+public:
+    OwnStream() { EXPECT_EQ(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), cudaSuccess); }
+    OwnStream(const OwnStream&) = delete;
+    OwnStream& operator=(const OwnStream&) = delete;
+    ~OwnStream() { cudaStreamDestroy(stream_); }
+
+    [[nodiscard]] sumac::Cuda backend() const { return {stream_}; }
+
+private:
+    cudaStream_t stream_ = nullptr;
 };
 
 struct OnGpu {
@@ -66,8 +77,12 @@ struct OnGpuWithEvents {
 };
 
 using OnTheGpu = testing::Types<OnGpu, OnGpuWithEvents>;
+#endif
+
+using Stream = OwnStream<sumac::Cuda>;
+
 // A build that no GPU will run need not compile each test's body again for one.
-#ifdef SUMAC_TESTS_ON_CPU_ALONE
+#if defined(SUMAC_TESTS_ON_CPU_ALONE) || !defined(SUMAC_WITH_CUDA)
 using Everywhere = testing::Types<OnCpu>;
 using BothBackends = Everywhere;
 #else

@@ -1,6 +1,7 @@
 // Holds a stream up, so that a test knows its launches are still in flight.
 #pragma once
 
+#ifdef SUMAC_WITH_CUDA
 #include <chrono>
 #include <future>
 
@@ -37,3 +38,4 @@ private:
     std::future<void> opened_ = opener_.get_future();
     bool is_open_ = false;
 };
+#endif

@@ -1,4 +1,5 @@
 # A project outside the tree. WAY is package, subdirectory or fetch; SOURCE is one of the programs here.
+# PART is the target of Sumac's that it links.
 cmake_minimum_required(VERSION 3.25)
 if(SOURCE MATCHES "[.]c$")
   project(consumer LANGUAGES C)
@@ -22,9 +23,10 @@ if(TARGET sumac_tests OR TARGET lattice_qcd)
   message(FATAL_ERROR "embedding Sumac brought in its tests or examples")
 endif()
 
+set(PART sumac CACHE STRING "")
 add_library(caller OBJECT ${SOURCE})
 set_target_properties(caller PROPERTIES OPTIMIZE_DEPENDENCIES ON)
-target_link_libraries(caller PUBLIC sumac::sumac)
+target_link_libraries(caller PUBLIC sumac::${PART})
 if(WAY STREQUAL "package")
   math(EXPR version "${sumac_VERSION_MAJOR} * 10000 + ${sumac_VERSION_MINOR} * 100 + ${sumac_VERSION_PATCH}")
   target_compile_definitions(caller PRIVATE PACKAGE_VERSION=${version})

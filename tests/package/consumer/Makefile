@@ -7,6 +7,9 @@ endif
 ifeq ($(SOURCE),kernel.cu)
 CC = $(NVCC)
 package = sumac-cuda
+else ifeq ($(SOURCE),plain.cpp)
+CC = $(CXX)
+CFLAGS += -std=c++20
 else
 CFLAGS += -std=c99 -pedantic -Wall -Wextra -Werror
 endif
