@@ -4,5 +4,5 @@
 #include <sumac/sumac.h>
 
 void update(void* stream, double* device_x, double* device_y, int64_t n, double alpha, void (*fail)(const char*)) {
-#include <c_1.inc>
+#include <docs/reference/c_1.inc>
 }

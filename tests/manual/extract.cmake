@@ -1,8 +1,9 @@
-# Writes each C and C++ sample of the manual to FOLDER, as <page>_<number>.inc. What a sample starts with that cannot
-# stand in a function goes to <page>_<number>_top.inc. It fails if no source here includes one of them.
+# Writes each C and C++ sample of the manual to FOLDER, as <page>_<number>.inc, where <page> is a path such as
+# docs/guides/kernels. What a sample starts with that cannot stand in a function goes to <page>_<number>_top.inc. It
+# fails if no source here includes one of them.
 cmake_minimum_required(VERSION 3.25)
-set(root ${CMAKE_CURRENT_LIST_DIR}/../..)
-file(GLOB pages ${root}/docs/*.md ${root}/*.md)
+cmake_path(SET root NORMALIZE ${CMAKE_CURRENT_LIST_DIR}/../..)
+file(GLOB pages ${root}*.md ${root}docs/*.md ${root}docs/*/*.md)
 file(GLOB sources ${CMAKE_CURRENT_LIST_DIR}/*.c*)
 foreach(source ${sources})
   file(STRINGS ${source} lines REGEX "#include")
@@ -19,7 +20,8 @@ function(emit name code)
 endfunction()
 
 foreach(page ${pages})
-  cmake_path(GET page STEM stem)
+  cmake_path(RELATIVE_PATH page BASE_DIRECTORY ${root} OUTPUT_VARIABLE stem)
+  cmake_path(REMOVE_EXTENSION stem)
   file(READ ${page} text)
   set(number 0)
   while(text MATCHES "\n```(cpp|c)\n([^`]*)```(.*)")

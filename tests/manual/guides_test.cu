@@ -1,5 +1,5 @@
 // Runs the samples of the tutorial, and of the guide for QUDA's users.
-#include <tutorial_1_top.inc>
+#include <docs/start/tutorial_1_top.inc>
 
 #include "support/backends.hpp"
 #include "support/data.hpp"
@@ -7,31 +7,31 @@
 // nvcc refuses a lambda for the GPU in the body of a test.
 namespace guides {
 
-#include <quda_1_top.inc>
-#include <quda_2_top.inc>
+#include <docs/start/quda_1_top.inc>
+#include <docs/start/quda_2_top.inc>
 
 inline sumac::Reducer<sumac::Cuda> first_reducer(cudaStream_t stream) {
-#include <tutorial_1.inc>
+#include <docs/start/tutorial_1.inc>
     return reducer;
 }
 
 template <class B>
 double first_sum(sumac::Reducer<B>& reducer) {
-#include <tutorial_2.inc>
+#include <docs/start/tutorial_2.inc>
     EXPECT_EQ(peak.get(), 1e100);
     return one;
 }
 
 template <class B>
 std::vector<double> solve(sumac::Reducer<B>& reducer, bool by_graph) {
-#include <tutorial_3.inc>
+#include <docs/start/tutorial_3.inc>
     if (by_graph) {
-#include <tutorial_6.inc>
-#include <tutorial_7.inc>
+#include <docs/start/tutorial_6.inc>
+#include <docs/start/tutorial_7.inc>
     } else {
-#include <tutorial_4.inc>
+#include <docs/start/tutorial_4.inc>
     }
-#include <tutorial_5.inc>
+#include <docs/start/tutorial_5.inc>
     // The centre and the integral of the torsion function of a unit square, from its Fourier series.
     EXPECT_NEAR(centre, 0.0736714, 2e-5);
     EXPECT_NEAR(mass * spacing * spacing, 0.0351443, 2e-5);
@@ -40,12 +40,12 @@ std::vector<double> solve(sumac::Reducer<B>& reducer, bool by_graph) {
 
 template <class B>
 std::vector<double> by_functor(sumac::Reducer<B>& reducer, const double* field, std::int64_t half_volume) {
-#include <quda_1.inc>
+#include <docs/start/quda_1.inc>
     return {even, odd};
 }
 
 inline std::vector<double> by_kernel(sumac::Reducer<sumac::Cuda>& reducer, const double* field, int half_volume) {
-#include <quda_2.inc>
+#include <docs/start/quda_2.inc>
     return by_parity;
 }
 

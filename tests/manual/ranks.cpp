@@ -1,8 +1,8 @@
 // Gives the samples about MPI the variables that they speak of.
-#include <ranks_1_top.inc>
+#include <docs/guides/ranks_1_top.inc>
 
 void ranks(CUstream_st* stream, std::span<double> x, std::span<double> y, void (*do_other_work)(), int rank,
            MPI_Comm comm) {
-#include <ranks_1.inc>
-#include <ranks_2.inc>
+#include <docs/guides/ranks_1.inc>
+#include <docs/guides/ranks_2.inc>
 }
