@@ -1,4 +1,4 @@
-# Draws accuracy.svg from the stored runs. Run `gnuplot accuracy.gp` in this folder; it needs jq.
+# Draws accuracy.svg from the stored medians and errors. Run `gnuplot accuracy.gp` in this folder.
 set terminal svg size 900,380 font "sans,13" background "white"
 set output "accuracy.svg"
 set multiplot layout 1,2
@@ -28,8 +28,7 @@ plot "benchmarks/error.csv" skip 1 using 1:2 linestyle 1 title "double\\_precisi
      "" skip 1 using 1:4 linestyle 3 title "exact"
 
 time_of(case, contender) = real(system(sprintf( \
-    "jq '.benchmarks[] | select(.aggregate_name == \"median\" and (.run_name | startswith(\"%s/%s/\"))).real_time' %s", \
-    case, contender, "benchmarks/gpu.json benchmarks/cpu.json")))
+    "sed -n 's/.*,%s,%s,//p' benchmarks/gpu.csv benchmarks/cpu.csv", case, contender)))
 array cases = ["sum_2p17", "sum_2p28", "dot_2p28", "dot_L32", "cpu_dot_2p26"]
 array contenders = ["sumac", "sumac_double_double", "sumac_exact"]
 set title "Time against double precision"

@@ -1,4 +1,5 @@
-# Draws scaling.svg from the stored run. Run `gnuplot scaling.gp` in this folder; it needs jq.
+# Draws scaling.svg from the stored medians. Run `gnuplot scaling.gp` in this folder.
+reset
 set terminal svg size 1080,1020 font "sans,13" background "white"
 set output "scaling.svg"
 set multiplot layout 3,3
@@ -16,11 +17,10 @@ set linetype 3 linecolor "#d55e00" pointtype 5 pointsize 0.4
 set linetype 4 linecolor "#cc79a7" pointtype 13 pointsize 0.4
 set style data linespoints
 
-# The sizes of a family, each with one member of its contender's row.
-column_of(family, contender, member) = sprintf( \
-    "< jq -r '.benchmarks[] | (.name | capture(\"^scale_%s_(?<n>[0-9]+)/%s/\").n) + \" \\(.%s)\"' %s | sort -n", \
-    family, contender, member, "benchmarks/scaling.json")
-time_of(family, contender) = column_of(family, contender, "real_time")
+# The sizes of a family in order, each with its contender's figure.
+column_of(family, contender, file) = sprintf( \
+    "< sed -n 's/.*,scale_%s_\\([0-9]*\\),%s,/\\1 /p' benchmarks/%s.csv | sort -n", family, contender, file)
+time_of(family, contender) = column_of(family, contender, "scaling")
 
 set ylabel "µs"
 set title "sum"; set xlabel "doubles"
@@ -42,5 +42,5 @@ plot time_of("slices", "sumac") notitle
 
 set title "The reducer's device memory"; set xlabel "size, as above"; set ylabel "MiB"
 set yrange [1:*]
-plot for [family in "label block_dot stencil"] column_of(family, "memory", "mib") title family noenhanced
+plot for [family in "label block_dot stencil"] column_of(family, "memory", "scaling_memory") title family noenhanced
 unset multiplot
