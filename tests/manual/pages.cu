@@ -6,24 +6,24 @@ using Gpu = sumac::Reducer<sumac::Cuda>;
 using Vector = sumac::Buffer<double>;
 using Grid3 = cuda::std::mdspan<double, cuda::std::dextents<std::int64_t, 3>>;
 
+#include <docs/guides/functors_2_top.inc>
 #include <docs/guides/graphs_2_top.inc>
 #include <docs/guides/kernels_1_top.inc>
 #include <docs/guides/stencils_2_top.inc>
-#include <docs/reference/core_4_top.inc>
 
 struct Term {
     SUMAC_HOST_DEVICE double operator()(std::int64_t /*i*/) const { return 1; }
 };
 
-void api(Gpu& reducer, cudaStream_t stream, const std::vector<double>& host_vector, std::span<double> values,
-         int offset) {
+void core(Gpu& reducer, cudaStream_t stream, const std::vector<double>& host_vector, std::span<double> values,
+          int offset) {
     static_assert(sumac::Operation<Hull>);
 #include <docs/reference/core_1.inc>
 #include <docs/reference/core_2.inc>
 }
 
-void api(Gpu& reducer, std::int64_t n, double a, const double* x, double* y) {
-#include <docs/reference/core_3.inc>
+void functors(Gpu& reducer, std::int64_t n, double a, const double* x, double* y) {
+#include <docs/guides/functors_1.inc>
 }
 
 void threads() {
@@ -39,7 +39,7 @@ void accuracy(Gpu& gpu, Vector& x_device, Vector& y_device, sumac::Reducer<sumac
 #include <docs/guides/accuracy_2.inc>
 }
 
-void blas(Gpu& reducer, double alpha, double rr_old, Vector& p, Vector& ap, Vector& x, Vector& r) {
+void vectors(Gpu& reducer, double alpha, double rr_old, Vector& p, Vector& ap, Vector& x, Vector& r) {
 #include <docs/reference/vectors_1.inc>
 }
 
