@@ -34,7 +34,7 @@ check_arm() {
         exact_digits "$example" qemu-aarch64 -L /usr/aarch64-linux-gnu "$folder/bin/$example" >"$folder/$example.arm"
         diff "$folder/$example".{native,arm}
     done
-    expect_neon "$folder" libsumac_dots.a run_baseline
+    expect_neon "$folder" libsumac_norm_squared.a run_baseline
     expect_neon "$folder" 'exact_lanes.*o' absorb_in_window
 }
 

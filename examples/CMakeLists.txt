@@ -8,7 +8,7 @@ target_include_directories(sumac_program PUBLIC .)
 target_link_libraries(sumac_program PUBLIC sumac::core)
 
 add_library(sumac_solver STATIC common/conjugate_gradients.cpp)
-target_link_libraries(sumac_solver PUBLIC sumac_program PRIVATE sumac::block_axpy sumac::dots sumac::updates)
+target_link_libraries(sumac_solver PUBLIC sumac_program PRIVATE sumac::block_axpy sumac::norm_squared sumac::updates)
 
 add_library(sumac_picture STATIC)
 target_link_libraries(sumac_picture PUBLIC sumac_program)

@@ -8,7 +8,7 @@ add_library(sumac_qcd STATIC)
 sumac_sources(sumac_qcd pion.cu ${CMAKE_CURRENT_BINARY_DIR}/small_kernels.cu lattice.cpp
   files/checksum.cpp files/gauge_file.cpp files/header.cpp files/input.cpp files/lime.cpp files/milc.cpp files/nersc.cpp
   files/payload.cpp files/site_reader.cpp)
-target_link_libraries(sumac_qcd PUBLIC sumac_ranks sumac_solver PRIVATE sumac::axes sumac::updates)
+target_link_libraries(sumac_qcd PUBLIC sumac_ranks sumac_solver PRIVATE sumac::axes sumac::norm_squared sumac::updates)
 sumac_own_target(sumac_qcd)
 
 sumac_find_optional(ZLIB "the ILDG and SciDAC reader")

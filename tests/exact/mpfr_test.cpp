@@ -33,7 +33,7 @@ double expect_every_way(Fixture& test, const Problem& problem) {
     return expected;
 }
 
-/// The bounds of docs/accuracy.md, with room for the rounding of the bound itself.
+/// The bounds of docs/guides/accuracy.md, with room for the rounding of the bound itself.
 template <class Fixture>
 void expect_double_double_bound(Fixture& test, const Problem& problem) {
     const Truth truth{problem};
