@@ -58,7 +58,7 @@ add_executable(protocol_tests protocol/protocol_test.cpp protocol/replay_test.cp
 target_include_directories(protocol_tests PRIVATE ../lib)
 target_link_libraries(protocol_tests PRIVATE sumac_runtime sumac_test_support)
 
-set(functor_tests accuracy_test.cu overflow_test.cu stencil/offsets_test.cu ops_test.cu reduce_test.cu
+set(functor_tests accuracy_test.cu delivery_test.cu overflow_test.cu stencil/offsets_test.cu ops_test.cu reduce_test.cu
   exact/functors_test.cu exact/ways.cu dynamic_array_test.cu stencil/functors_test.cu graph/epilogue_test.cu
   lattice_qcd/wilson_test.cu label/in_place_test.cu)
 add_executable(sumac_tests)

@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <type_traits>
 
+#include <cuda/std/mdspan>
+
 #include <sumac/range.hpp>
 
 namespace sumac {

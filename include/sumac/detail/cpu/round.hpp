@@ -34,10 +34,7 @@ void run_round(const Elementwise<Term, T, Inputs, Outputs>& functor, std::int64_
     }
     // An output may be an input, so a loop that stored straight to it would not be vectorised.
     T written[Outputs + 1][lane_count];
-    for (int lane = 0; lane < lane_count; ++lane) {
-        take(lane, functor.apply([&](std::size_t k) -> T { return functor.input(k)[begin + lane]; },
-                                 [&](std::size_t k) -> T& { return written[k][lane]; }));
-    }
+    for (int lane = 0; lane < lane_count; ++lane) take(lane, functor.in_lane(begin + lane, written, lane));
     for (std::size_t k = 0; k != Outputs; ++k) std::memcpy(functor.output(k) + begin, written[k], sizeof(written[k]));
 }
 

@@ -30,6 +30,13 @@ struct Elementwise {
                      [&](std::size_t k) -> T& { return output(k)[i]; });
     }
 
+    /// The term of index `i`, with output k in `written[k][lane]`.
+    template <int Lanes>
+    [[nodiscard]] SUMAC_HOST_DEVICE auto in_lane(std::int64_t i, T (&written)[Outputs + 1][Lanes], int lane) const {
+        return apply([&](std::size_t k) -> T { return input(k)[i]; },
+                     [&](std::size_t k) -> T& { return written[k][lane]; });
+    }
+
 private:
     template <class Read, class Written, std::size_t... Input, std::size_t... Output>
     [[nodiscard]] SUMAC_HOST_DEVICE auto apply(const Read& read, [[maybe_unused]] const Written& written,
