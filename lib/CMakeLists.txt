@@ -32,7 +32,7 @@ function(sumac_add_component name)
   set(sumac_components ${sumac_components} ${name} PARENT_SCOPE)
 endfunction()
 
-# The slots, futures and threads, which know CUDA only through an interface.
+# The launch queue, futures and threads, which know CUDA only through an interface.
 sumac_add_library(sumac_runtime
   base/array_view.cpp base/error.cpp base/grid.cpp base/profile.cpp base/stencil_domain.cpp base/types.cpp
   runtime/call.cpp runtime/diagnose.cpp runtime/exchange.cpp runtime/future_handle.cpp runtime/launch_queue.cpp

@@ -18,7 +18,7 @@ enum class Accuracy : std::uint8_t {
 
 namespace detail {
 
-/// That of a `Sum` that names none, and so takes its reducer's.
+/// The accuracy of a `Sum` that names none, and so takes its reducer's.
 inline constexpr Accuracy unnamed_accuracy{0xff};
 
 }  // namespace detail

@@ -1,4 +1,4 @@
-// Measures each cluster of a labeled lattice. It is compiled into the library.
+// Measures each cluster of a labeled lattice, with calls that are compiled into the library.
 #pragma once
 
 #include <concepts>

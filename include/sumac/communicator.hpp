@@ -25,7 +25,7 @@ struct Allreduce {
     const void* closure;
 };
 
-/// One reducer's own line to the other ranks. Its members throw `RankError` if they fail, and never block.
+/// One reducer's own connection to the other ranks. Its members throw `RankError` if they fail, and never block.
 class Channel {
 public:
     Channel() = default;
@@ -36,10 +36,10 @@ public:
     [[nodiscard]] virtual int rank() const = 0;
     [[nodiscard]] virtual int ranks() const = 0;
 
-    /// Starts a collective, and returns a number for `test`. The ranks' collectives meet in the order of posting.
+    /// Starts a collective, and returns a number for `test`. The ranks' collectives match in the order of posting.
     virtual std::size_t post(const Allreduce& allreduce) = 0;
 
-    /// Drives a collective on, and returns whether it has ended. Its number is then free.
+    /// Makes progress on a collective, and returns whether it has ended. Its number is then free.
     virtual bool test(std::size_t request) = 0;
 };
 
@@ -51,7 +51,7 @@ public:
     Communicator& operator=(const Communicator&) = delete;
     virtual ~Communicator() = default;
 
-    /// All ranks call it together. What travels on the channel meets nothing else.
+    /// All ranks call it together. The channel's messages never match any others.
     [[nodiscard]] virtual std::unique_ptr<Channel> open() const = 0;
 
     /// The address of its `MPI_Comm`, or null if it has none.

@@ -15,7 +15,7 @@ public:
     Error(std::string_view call, std::string_view cause);
 };
 
-/// A call was refused before any of its work began; or a GPU met a bad key, offset or label, and wrote no result.
+/// A call was refused before any of its work began; or a GPU found a bad key, offset or label, and wrote no result.
 class InvalidArgument : public Error {
 public:
     using Error::Error;

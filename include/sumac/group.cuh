@@ -41,7 +41,7 @@ template <Operation Op>
 [[nodiscard]] __device__ Subtotal<Op> group_reduce(const cooperative_groups::thread_block& /*block*/,
                                                    Subtotal<Op> mine) {
     using Block = detail::CudaBlock<>;
-    // The barriers keep the shared tray from its last user, and from the next.
+    // The barriers separate this use of the shared `warp_partial` words from the last and the next.
     Block::wait();
     Block::reduce(mine.op(), mine.value(), Block::threads());
     Block::wait();

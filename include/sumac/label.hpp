@@ -1,4 +1,4 @@
-// Labels the clusters of a lattice, or of a batch of lattices. It is compiled into the library.
+// Labels the clusters of a lattice, or of a batch of lattices, with calls that are compiled into the library.
 #pragma once
 
 #include <algorithm>
@@ -84,7 +84,7 @@ struct Labeling {
     bool is_batch;
     LabelOptions<4> how;
 
-    /// That of one lattice.
+    /// The rank of one lattice.
     [[nodiscard]] std::size_t rank() const { return sites.rank - (is_batch ? 1 : 0); }
 };
 

@@ -1,4 +1,4 @@
-// The nine-point stencil. It is compiled into the library, so a caller needs no nvcc.
+// The nine-point stencil, which is compiled into the library, so that a caller needs no nvcc.
 #pragma once
 
 #include <cmath>

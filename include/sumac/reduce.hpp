@@ -72,7 +72,7 @@ void check_functor(Context& context, const char* call, std::int64_t n, const Fun
     context.queue().expect_host_visible_writes();
 }
 
-/// A GPU's kernel looks at the term for itself.
+/// On the GPU the kernel checks the term, since the host cannot see a `__device__` lambda's result.
 template <Backend B, class Functor>
 constexpr bool gives_terms() {
     if constexpr (std::same_as<B, Cpu> && Takes<Functor, std::int64_t>) {

@@ -79,7 +79,7 @@ public:
     /// launch, which then waits for all kernels that are running, on any stream. On `Cpu` it does nothing.
     void load_kernels();
 
-    /// The rest are for Sumac's own calls.
+    /// The others are for Sumac's own calls.
     [[nodiscard]] Call call(const char* name, std::optional<VectorView> into = {}) const {
         return {.name = name,
                 .context = *shared_context(),

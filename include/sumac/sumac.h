@@ -1,4 +1,4 @@
-// All of Sumac's C API, in C99. It needs neither CUDA's headers nor MPI's.
+// All of Sumac's C API, in C99, which needs neither CUDA's headers nor MPI's.
 #ifndef SUMAC_SUMAC_H
 #define SUMAC_SUMAC_H
 

@@ -17,7 +17,7 @@
 namespace sumac {
 namespace detail {
 
-/// A range of vectors that outlive a look at them.
+/// A range of vectors that outlive the references to them that it yields.
 template <class L>
 concept RangeOfVectors = std::ranges::sized_range<L&> && Vector<std::ranges::range_reference_t<L&>> &&
                          std::ranges::borrowed_range<std::ranges::range_reference_t<L&>>;

@@ -1,4 +1,4 @@
-// Reads the coefficients of a call once the work ahead of it has ended.
+// Reads the coefficients of a call once the stream's earlier work has ended.
 #pragma once
 
 #include <cmath>

@@ -1,4 +1,4 @@
-// Words the exceptions.
+// Builds the exceptions' messages.
 #include <sumac/error.hpp>
 
 #include "base/text.hpp"

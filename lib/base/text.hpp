@@ -1,4 +1,4 @@
-// Joins words and figures into a message.
+// Joins strings and numbers into a message.
 #pragma once
 
 #include <locale>

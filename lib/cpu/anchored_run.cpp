@@ -1,4 +1,4 @@
-// Adds each term to a large anchor, and what that rounds away to a second sum.
+// Adds each term to a large constant, the anchor, and what that rounds away to a second sum.
 //
 // AVX-512 can keep single instructions from raising flags. Only the steps that are meant to round do that here, so if
 // the inexact flag stays clear, every other step was exact and no bit was lost. A poor anchor can only raise the flag.
@@ -107,7 +107,7 @@ double anchor_for(const double* left, const double* right) {
 // NOLINTEND(portability-simd-intrinsics)
 
 int AnchoredRun::take(const double* left, const double* right, int count, ExactSum& total) {
-    constexpr int shortest = 16 * step;  // that repays the ending
+    constexpr int shortest = 16 * step;  // that is worth the final sum across lanes
     constexpr int most_failures = 7;
     if (count < shortest) return 0;
     if (runs_to_skip_ > 0) {

@@ -1,5 +1,4 @@
-// Takes in a row of terms. One that the band refuses is cut with vector arithmetic, and each term is added to the cell
-// of its exponent with one vector addition.
+// Adds rows of terms to the exponent window if they fit it, and otherwise each term to the cell of its exponent.
 #include <sumac/detail/cpu/exact_lanes.hpp>
 
 #include <algorithm>

@@ -1,5 +1,4 @@
-// The members of `ExponentWindow`. They need IEEE 754's default modes, and are inlined into a loop for each instruction
-// set.
+// The members of `ExponentWindow`, which need IEEE 754's default modes, and are inlined for each instruction set.
 #pragma once
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-// Lends each call a team. No lock guards the teams, so a fork can come at any time.
+// Reserves a team of threads for each call, with no lock, so that a fork can come at any time.
 #include "cpu/thread_pool.hpp"
 
 #include <algorithm>
@@ -17,7 +17,7 @@ namespace sumac::detail {
 namespace {
 
 struct PoolEntry {
-    std::atomic<int> lent_for;  // the threads that its borrower wants, or 0
+    std::atomic<int> lent_for;  // the threads that its user wants, or 0 if it is free
     std::optional<ThreadTeam> team{std::in_place};
     PoolEntry* next = nullptr;
 };
@@ -32,7 +32,7 @@ using Loan = std::unique_ptr<PoolEntry, GiveBack>;
 constinit std::atomic<PoolEntry*> first_entry{nullptr};
 constinit std::atomic<bool> is_ending{false};
 
-/// Returns 0 if it has borrowed the team, and otherwise the threads for which that is lent.
+/// Returns 0 if it has reserved the team, and otherwise the threads for which another call has.
 int try_borrow(PoolEntry& entry, int threads) {
     int other = entry.lent_for.load(std::memory_order_relaxed);
     if (other == 0) entry.lent_for.compare_exchange_strong(other, threads, std::memory_order_acquire);
@@ -58,7 +58,7 @@ struct PoolLifetime {
 
 const PoolLifetime lifetime;
 
-/// Null if there is none. It adds a team only if the lent ones have fewer than `enough` threads.
+/// Null if there is none. It adds a team only if the reserved ones have fewer than `enough` threads.
 Loan borrow_team(int threads, int enough) noexcept {
     for (;;) {
         PoolEntry* first = first_entry.load(std::memory_order_acquire);
@@ -94,7 +94,7 @@ int run_on_threads(Cpu backend, std::int64_t pieces, const ThreadTeam::Job& job)
     for (int done = 0; done < shares; ++done) {
         const int left = shares - done;
         if (const Loan loan = left > 1 ? borrow_team(shares, enough) : nullptr) {
-            ThreadTeam& team = *loan->team;  // NOLINT(bugprone-unchecked-optional-access): an ended one stays lent.
+            ThreadTeam& team = *loan->team;  // NOLINT(bugprone-unchecked-optional-access): an ended one stays taken.
             team.grow(left);
             team.run(std::min(left, team.threads()), [&](int thread, int threads) {
                 for (int share = done + thread; share < shares; share += threads) job(share, shares);

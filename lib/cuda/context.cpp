@@ -67,8 +67,8 @@ PointerAttributes CudaContext::locate_checked(const char* call, const VectorView
     PointerAttributes where = locate(array.data);
     if (where.kind == PointerAttributes::Kind::pageable) where = stream().locate_in_capture(call, array);
     if (where.kind == PointerAttributes::Kind::pageable) {
-        // The driver also disowns an address once a fault has taken the context, which is then the cause to name.
-        // The question would end a capture.
+        // The driver also forgets an address once a fault has destroyed the context, which is then the cause to name.
+        // The query would end a capture.
         const cudaError_t status = stream().capture(call) ? cudaSuccess : cudaStreamQuery(backend_.stream);
         if (status != cudaErrorNotReady) check(call, "work on the stream", status);
         refuse(" is not in memory that the GPU can read; use a Buffer, or device, managed or pinned memory");

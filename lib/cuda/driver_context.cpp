@@ -1,5 +1,4 @@
-// Finds a context and makes it current, through the driver. The runtime knows only primary contexts, and a question
-// to it would start a new one.
+// Finds a context and makes it current through the driver, since the runtime would start a primary context instead.
 #include <sumac/detail/cuda/driver_context.hpp>
 
 #include <sumac/detail/base/array_view.hpp>

@@ -21,7 +21,7 @@ namespace {
 
 thread_local LaunchCheck* innermost = nullptr;
 
-/// Each watch pushes a placeholder, so that there is always something to pop.
+/// Each `LaunchCheck` pushes a placeholder, so that there is always something to pop.
 struct Configuration {
     dim3 grid;
     dim3 block;

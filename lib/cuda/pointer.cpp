@@ -1,5 +1,4 @@
-// Asks the driver about an address. The runtime's own query would start CUDA in a program that uses only the CPU,
-// and does not say where an allocation ends.
+// Asks the driver about an address, since the runtime's query would start CUDA and does not give an allocation's end.
 #include "runtime/pointer.hpp"
 
 #include <array>

@@ -11,7 +11,7 @@
 
 namespace sumac::detail {
 
-/// Throws `OutOfMemory` or `CudaError`, and takes the error off the thread, where it would be met a second time.
+/// Throws `OutOfMemory` or `CudaError`, and clears the thread's last error, which would be reported a second time.
 [[noreturn]] void fail(const char* call, std::string_view step, cudaError_t status);
 
 inline void check(const char* call, std::string_view step, cudaError_t status) {
@@ -23,7 +23,7 @@ inline void check(const char* call, std::string_view step, CUresult status) {
     check(call, step, static_cast<cudaError_t>(status));
 }
 
-/// In the current context. It words its error only if it fails: that takes host memory, which may have run out.
+/// In the current context. It builds a message only if it fails: that takes host memory, which may have run out.
 void* allocate(const char* call, Memory kind, std::size_t bytes);
 
 /// Whether an ancestor of this process had started CUDA when it forked. The runtime must have found a GPU.

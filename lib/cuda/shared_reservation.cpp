@@ -1,4 +1,4 @@
-// Keeps the calling thread's stack of claims on shared memory.
+// Keeps the calling thread's stack of reservations of shared memory.
 #include <sumac/detail/cuda/shared_reservation.hpp>
 
 #include <sumac/detail/runtime/launch_params.hpp>

@@ -1,4 +1,4 @@
-// The protocol's `Device`, on a real CUDA stream.
+// The `Device` interface, on a real CUDA stream.
 #pragma once
 
 #include <memory>

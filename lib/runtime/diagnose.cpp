@@ -1,4 +1,4 @@
-// Puts what a kernel has reported into words.
+// Builds the exception for a fault that a kernel has reported.
 #include "runtime/diagnose.hpp"
 
 #include <sumac/error.hpp>

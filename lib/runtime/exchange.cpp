@@ -1,4 +1,4 @@
-// The life of a global call: it waits for this rank's part, is posted in its turn, settles, and is reused.
+// Tracks each global call: it waits for this rank's part, is posted in launch order, settles, and is reused.
 #include <sumac/detail/runtime/exchange.hpp>
 
 #include <list>
@@ -25,7 +25,7 @@ struct Collective final : PooledState<Collective> {
     bool poll(Clock::time_point /*now*/) override { return look(); }
     void drop() noexcept override;
 
-    /// A part that has failed is kept until its future is gone, and its error counts as read only if that one's was.
+    /// A failed local part is kept until the call's future is gone. Its error counts as read only if the call's was.
     void release_local() noexcept {
         if (!local.valid()) return;
         local.state().error_read = error_read.load();

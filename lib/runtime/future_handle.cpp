@@ -1,4 +1,4 @@
-// Waits for a claim to settle.
+// Waits for a future's results or its error.
 #include <sumac/detail/runtime/future_handle.hpp>
 #include <sumac/error.hpp>
 
@@ -10,7 +10,7 @@
 namespace sumac::detail {
 namespace {
 
-// Reading the clock costs more than a look at the mailbox.
+// Reading the clock costs more than reading the mailbox.
 constexpr int looks_between_polls = 16;
 
 }  // namespace
@@ -59,7 +59,7 @@ std::span<const std::byte> FutureHandle::results() const {
     if (!state().settled) {
         hold = state_->lock->hold("Future");
     } else if (state_->unread) {
-        // A result that has come is there for any thread.
+        // Any thread may read a result that has arrived, so this must not throw if the reducer is in use.
         hold = state_->lock->try_hold_briefly();
     }
     return allocating("Future", [&] {

@@ -18,8 +18,8 @@
 
 namespace sumac::detail {
 
-/// The graph itself clears the counters, partials and rows, so each replay starts as the first did, even after one
-/// that failed. No other launch shares them.
+/// The graph itself clears the counters, partials and superaccumulators, so each replay starts as the first did, even
+/// after one that failed. No other launch shares them.
 class GraphStorage {
 public:
     explicit GraphStorage(Device& device)
@@ -69,7 +69,7 @@ public:
         if (call != logged_calls_.end()) MailboxReader{call->faults, 0, 0, 0}.wipe();
     }
 
-    /// Makes mailboxes for a launch, and tells it of them through its route's `place`.
+    /// Makes mailboxes for a launch, and writes their address to its `CapturedLaunch`, which is at `place`.
     Subscription subscribe(void* place, const LaunchRequest& request) {
         const auto count = static_cast<std::size_t>(request.count);
         const std::size_t bytes = rounded_size(entry_offset(request.host_bytes(), count) * sizeof(Word));
@@ -78,7 +78,7 @@ public:
         for (Word replay = 0; replay < kept_replays; ++replay) {
             MailboxReader{subscription.of(replay).words, 0, count, request.host_bytes()}.wipe();
         }
-        // A launch that is already running must never find half of it.
+        // Two steps, with `replays` last, so that a launch that is already running never uses half of it.
         for (const Subscription step :
              {Subscription{nullptr, subscription.mailboxes, subscription.words}, subscription}) {
             device_->write_now(place, std::as_bytes(std::span{&step, 1}));

@@ -1,4 +1,4 @@
-// Gives each launch its slot and its route, and settles the slots.
+// Gives each launch its slot and its `LaunchParams`, and collects the slots.
 #include <sumac/detail/runtime/launch_queue.hpp>
 
 #include <thread>

@@ -13,7 +13,7 @@ void MailboxReader::wipe() const {
 }
 
 std::optional<std::uint32_t> MailboxReader::read(std::size_t offset) const {
-    // A flag orders its payload. A tagged word needs no order for itself, but the look at the faults must follow it.
+    // A flag orders its payload. A tagged word needs no order for itself, but the reads of the faults must follow it.
     const Word word = MappedWord{words_[offset]}.load(cuda::memory_order_acquire);
     if (word >> 32U != tag_) return std::nullopt;
     return static_cast<std::uint32_t>(word);

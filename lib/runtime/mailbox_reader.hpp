@@ -1,4 +1,4 @@
-// The host's side of a mailbox.
+// The host's side of one launch's mailbox.
 #pragma once
 
 #include <cstddef>
@@ -10,13 +10,11 @@
 
 namespace sumac::detail {
 
-/// A fault as the host has read it.
 struct FaultReport {
     Fault fault;
     std::uint32_t figure;
 };
 
-/// The host's view of one launch's mailbox.
 class MailboxReader {
 public:
     MailboxReader() = default;
@@ -33,7 +31,7 @@ public:
     /// Copies the results that have come to `results`, and says whether all have. It resumes where it stopped.
     bool collect(std::byte* results);
 
-    /// The most telling fault that a block has reported, or else the first result that `collect` has not found.
+    /// The first kind of fault that a block has reported, or else the first result that `collect` has not found.
     [[nodiscard]] std::optional<FaultReport> fault() const;
 
 private:

@@ -1,4 +1,4 @@
-// Packs records into a message, folds two messages, and finishes one.
+// Packs records into a message, joins two messages, and turns one into results.
 #include "runtime/message.hpp"
 
 #include <algorithm>
@@ -94,7 +94,7 @@ void Message::join(const std::byte* from, std::byte* into) const {
         const Word sum = from_bytes<Word>(from + at) + from_bytes<Word>(into + at);
         std::memcpy(into + at, &sum, sizeof(sum));
     }
-    // The rests of a rank that has failed are no values of the operation.
+    // After a rank has failed, the rests may be no values of the operation.
     if (from_bytes<Word>(into) != 0) return;
     for (std::int64_t index = 0; index < op_.records; ++index) {
         op_.join(closure_.data(), from + rest_byte(index), into + rest_byte(index));

@@ -1,4 +1,4 @@
-// The words that the ranks fold for one call.
+// The 64-bit words that the ranks allreduce for one call.
 //
 // Two come first: the number of ranks on which the call failed, and the sum of their numbers. Then come all the exact
 // sums, and then all the rests. An exact sum is its two counts of infinities, and its balanced digits in pairs. Those
@@ -29,7 +29,7 @@ public:
     /// It refers to this object.
     [[nodiscard]] Allreduce allreduce();
 
-    /// Once it has been folded, writes the results, or throws `RankError`. `sums` is room for one record's.
+    /// After the allreduce, writes the results, or throws `RankError`. `sums` is room for one record's.
     void unpack(std::byte* results, ExactSum* sums) const;
 
 private:

@@ -1,4 +1,4 @@
-// Takes and releases a reducer's lock, and passes dropped claims to its holder.
+// Takes and releases a reducer's lock, and passes the states of dropped futures to its holder.
 #include "runtime/reducer_lock.hpp"
 
 #include <thread>
@@ -82,7 +82,7 @@ void ReducerLock::close() noexcept {
 }
 
 void ReducerLock::take_dropped() noexcept {
-    // Taking one back can drop another.
+    // Dropping one state can drop another.
     for (const void* first = dropped_.load(std::memory_order_relaxed); first != nullptr && first != this;
          first = dropped_.load(std::memory_order_relaxed)) {
         replace_dropped(nullptr);

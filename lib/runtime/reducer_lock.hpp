@@ -1,5 +1,4 @@
-// Keeps a reducer to one thread at a time. A second thread gets an error and waits for no call, so nothing can
-// deadlock.
+// Keeps a reducer to one thread at a time; a second gets an error instead of waiting, so nothing can deadlock.
 #pragma once
 
 #include <atomic>
@@ -10,7 +9,7 @@ namespace sumac::detail {
 
 struct SharedState;
 
-/// The reducer and its claims share it, since a future may outlive the reducer.
+/// The reducer and its futures share it, since a future may outlive the reducer.
 class ReducerLock {
 public:
     ReducerLock();
@@ -18,21 +17,21 @@ public:
     /// Holds the lock if it is free, or the calling thread's and not `Sealed`, and otherwise throws `InvalidArgument`.
     [[nodiscard]] std::unique_lock<ReducerLock> hold(const char* call);
 
-    /// Holds it if it can, for a few steps of Sumac's own, which `hold` waits out.
+    /// Locks it if it can, for a few steps of Sumac's own. `hold` waits for those instead of throwing.
     [[nodiscard]] std::unique_lock<ReducerLock> try_hold_briefly() noexcept;
 
     void unlock() noexcept;
 
-    /// For a destructor, which has no way to refuse.
+    /// For a destructor, which cannot throw.
     void wait_and_lock() noexcept;
 
-    /// Any thread may call it at any time. The claim waits in a list for the lock's next holder.
+    /// Any thread may call it at any time. The state waits in a list for the lock's next holder.
     void drop(SharedState& state) noexcept;
 
-    /// Takes back the claims in that list, as taking the lock does. The caller holds the lock.
+    /// Returns the states in that list to their pools, as taking the lock does. The caller holds the lock.
     void take_dropped() noexcept;
 
-    /// The reducer is gone, so from now on a claim that is dropped goes at once. The caller holds the lock.
+    /// The reducer is gone, so from now on a dropped state is freed at once. The caller holds the lock.
     void close() noexcept;
 
     /// While a caller's code runs in the middle of a call, even the holder cannot take the lock again.
@@ -53,7 +52,7 @@ private:
     void replace_dropped(void* next) noexcept;
 
     std::atomic<std::uintptr_t> holder_{0};  // an even number for each thread, plus 1 if it holds the lock briefly
-    std::atomic<void*> dropped_{nullptr};    // a list of claims, or this lock's address once it is closed
+    std::atomic<void*> dropped_{nullptr};    // a list of states, or this lock's address once it is closed
     int depth_ = 0;
     bool sealed_ = false;
     int process_;

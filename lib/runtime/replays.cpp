@@ -22,7 +22,7 @@ Slot& require_captured(SharedState& given) {
     return *slot;
 }
 
-/// Points `slot`, which knows its demand and subscription, at a replay.
+/// Points the reader of `slot`, which has its request and subscription, at the mailbox of replay `number`.
 void aim(Slot& slot, std::int64_t number) {
     const MailboxWriter mailbox = slot.captured.subscription.of(number);
     slot.reader = MailboxReader{mailbox.words, mailbox.tag, static_cast<std::size_t>(slot.request.count),

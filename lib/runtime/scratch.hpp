@@ -1,4 +1,4 @@
-// The device memory that launches borrow: what successive ones on a stream share, and the rows of each slot.
+// The scratch memory of launches, most of which successive ones on a stream share.
 #pragma once
 
 #include <cstddef>
@@ -28,9 +28,9 @@ struct GrowingBuffer {
     }
 };
 
-/// The rows of exact sums, which a launch that ends well leaves zero. A caller's kernel may fail and leave them spoilt,
-/// so a scalar launch has its slot's, which are not lent again before the host knows. A wide launch always leaves its
-/// rows zero, so successive ones share theirs.
+/// Superaccumulators, which a launch that succeeds leaves zero. A caller's kernel may fail and leave them dirty, so a
+/// scalar launch uses its slot's, which are not reused before the host knows the outcome. A wide launch always leaves
+/// them zero, so successive ones share theirs.
 class SuperaccumulatorStore {
 public:
     void assign(ExactLaunchParams& params, std::size_t sums, Arena& arena) {
@@ -50,7 +50,7 @@ private:
 
 class Scratch {
 public:
-    /// Makes room for all of `sizes` but its rows, and tells `params` where it is.
+    /// Makes room for all of `sizes` but the superaccumulators, and tells `params` where it is.
     void assign(ExactLaunchParams& params, const ScratchSizes& sizes, Arena& arena) {
         partials_.fit(sizes.partial_bytes, arena);
         stages_.fit(sizes.stage_bytes, arena);
@@ -81,9 +81,9 @@ private:
 struct LaunchStorage {
     Arena memory;
     std::uint32_t last_tag = 0;
-    std::vector<Scratch> scratch{};  // that of Sumac's kernels, then one for each route of a caller's kernel
+    std::vector<Scratch> scratch{};  // that of Sumac's kernels, then one for each arg of a caller's kernel
 
-    /// All of a route but its way to the host. The kernel already has `enclosing_launches`.
+    /// All the parameters but those of the mailbox. The kernel already has the args of `enclosing_launches`.
     ExactLaunchParams params_for(const LaunchRequest& request, std::size_t enclosing_launches,
                                  SuperaccumulatorStore& own_sums) {
         last_tag = last_tag == UINT32_MAX ? 1 : last_tag + 1;

@@ -1,4 +1,4 @@
-// What a ticket waits on: a launch of this rank's, or a collective.
+// What a future waits on: a launch of this rank's, or a collective.
 #pragma once
 
 #include <atomic>
@@ -16,10 +16,10 @@ class UnreadErrors;
 
 using Clock = std::chrono::steady_clock;
 
-/// Its owner reuses it once it has settled and its ticket is gone. A ticket that outlives the owner owns it.
+/// It has settled once it has its results or its error. A `FutureHandle` that outlives its pool owns it.
 struct SharedState {
     bool held = false;
-    std::atomic<bool> settled = false;  // once it is, the ticket may read it without the lock
+    std::atomic<bool> settled = false;  // once it is, the handle may read it without the lock
     std::atomic<bool> error_read = false;
     std::uint64_t serial = 0;  // the place in launch order of its kernel
     std::vector<std::byte> results;
@@ -33,13 +33,13 @@ struct SharedState {
     SharedState& operator=(const SharedState&) = delete;
     virtual ~SharedState() = default;
 
-    /// These need the lock. This one settles it if the results are there, and returns whether it is settled.
+    /// These three need the lock. This one settles it if the results are there, and returns whether it is settled.
     virtual bool look() = 0;
 
-    /// `look`; and once it has been waited on for a while, asks whether it has failed.
+    /// The same; and once it has been waited on for a while, also asks whether it has failed.
     virtual bool poll(Clock::time_point now) = 0;
 
-    /// Takes it back from a ticket that is going away.
+    /// Takes it back from a handle that is being destroyed.
     virtual void drop() noexcept = 0;
 
     /// Polls until it has settled, or until `limit` has passed, and returns which.

@@ -50,7 +50,7 @@ std::exception_ptr Slot::find_error() {
     const auto refusal = [&](const auto&... cause) {
         return std::make_exception_ptr(InvalidArgument{request.call, text("replay ", replay, cause...)});
     };
-    // Asked last, so that it vouches for all that has been read of the mailbox.
+    // Checked last, so that it covers all that has been read of the mailbox.
     if (replay != 0 && captured.graph->has_overtaken(replay)) {
         return refusal(" was not read in time; only the results of the last ", kept_replays, " are kept");
     }

@@ -1,4 +1,4 @@
-// The host's record of one call.
+// A slot: the host's state for one launch, with the mailbox and superaccumulators that later launches reuse.
 #pragma once
 
 #include <cstddef>
@@ -25,9 +25,9 @@ struct Slot final : PooledState<Slot> {
 
     LaunchRequest request{};
     MailboxReader reader;
-    std::optional<FaultReport> fault;  // behind `error`, unless that is CUDA's
+    std::optional<FaultReport> fault;  // the cause of `error`, unless that is CUDA's
     Clock::time_point ask_at{};        // when a wait next asks the device; zero before the first wait
-    bool has_event = false;            // `event` stands behind its kernel
+    bool has_event = false;            // `event` is recorded after its kernel
 
     /// For a captured call, and for the wait on one of its replays.
     struct Captured {

@@ -1,4 +1,4 @@
-// The life of a slot: taken for a call, queued in launch order, settled, and reused.
+// Tracks each slot: it is taken for a call, queued in launch order, settled, and reused.
 #pragma once
 
 #include <algorithm>
@@ -48,13 +48,13 @@ struct SlotPool : StatePool<Slot> {
     std::uint64_t launched = 0;
     std::uint64_t ended = 0;
 
-    /// The recording of the capture under way, or null.
+    /// The storage of the capture under way, or null.
     GraphStorage* graph(const char* call) {
         const auto capture = device != nullptr ? device->capture(call) : std::nullopt;
         if (!capture) [[likely]]
             return nullptr;
         if (graphs.empty() || !graphs.back()->is_of(*capture)) {
-            // A replay whose future was dropped holds its recording until someone looks.
+            // A replay whose future was dropped holds its graph's storage until it is polled.
             for (auto next = in_flight.begin(); next != in_flight.end();) {
                 if (Slot* const slot = *next++; slot->captured.replay != 0) slot->look();
             }
@@ -75,7 +75,7 @@ struct SlotPool : StatePool<Slot> {
     std::pair<FutureHandle, Slot&> take_slot(std::size_t mailbox_bytes) {
         const std::size_t size_class = mailbox_bytes == 0 ? 0 : std::countr_zero(rounded_size(mailbox_bytes));
 
-        // Nobody else polls the launches whose tickets were dropped.
+        // Nobody else polls the launches whose futures were dropped.
         while (!has_idle(size_class) && !in_flight.empty() &&
                advance(*in_flight.front(), in_flight.front()->has_event)) {
         }
@@ -87,7 +87,7 @@ struct SlotPool : StatePool<Slot> {
         return {std::move(handle), slot};
     }
 
-    /// Makes all that the wait for `request` needs, but its inbox.
+    /// Sets up all that the wait for `request` needs, except its `MailboxReader`.
     void prepare(Slot& slot, const LaunchRequest& request) {
         if (fault_probe == nullptr) fault_probe = device->create_event();
         slot.has_event = completion == Completion::event || !request.always_delivers;
@@ -96,7 +96,7 @@ struct SlotPool : StatePool<Slot> {
         slot.request = request;
     }
 
-    /// Follows a kernel that has been queued.
+    /// Starts tracking a kernel that has been queued.
     void enqueue(Slot& slot) {
         slot.serial = ++launched;
         slot.ask_at = {};
@@ -154,7 +154,7 @@ struct SlotPool : StatePool<Slot> {
         // A launch that lacks a result stays until it has ended, because its blocks may still write to the mailbox.
         if (!complete && !over) return false;
         std::exception_ptr error = slot.find_error();
-        // With no word from the kernel, it may be on another stream.
+        // A kernel that gave no result may still be running on another stream.
         if (slot.fault && slot.fault->fault == Fault::missing_result) abandon_storage(slot);
         settle(slot, std::move(error));
         return true;

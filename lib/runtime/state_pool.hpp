@@ -47,7 +47,7 @@ struct PooledState : SharedState {
         }
     }
 
-    /// It has settled and has no handle, and so becomes idle.
+    /// Called when it has settled and has no handle, just before it becomes idle.
     virtual void retire() noexcept {}
 };
 

@@ -36,7 +36,7 @@ void UnreadErrors::gather(std::uint64_t serial) {
     if (any_fault_ == nullptr) return;
     const MappedWord any_fault{*any_fault_};
     if (!std::exchange(read_again_, false) && any_fault.load(cuda::memory_order_acquire) == 0) return;
-    // A kernel writes its fault and then the alarm, so a fault that the reading below misses raises it again.
+    // A kernel writes its fault and then `any_fault`, so a fault that the reading below misses sets that again.
     any_fault.store(0, cuda::memory_order_relaxed);
     cuda::atomic_thread_fence(cuda::memory_order_seq_cst, cuda::thread_scope_system);
     if (slots_->window_log) read_log(*slots_->window_log);

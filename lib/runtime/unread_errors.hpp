@@ -36,7 +36,7 @@ public:
     /// Throws the error that it keeps, if any, and forgets it.
     void throw_first();
 
-    /// The ledger is gone. Futures that outlive it can still throw what has been gathered.
+    /// The queue is gone. Futures that outlive it can still throw what has been gathered.
     void detach() noexcept { slots_ = nullptr; }
 
 private:

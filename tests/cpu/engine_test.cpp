@@ -66,7 +66,7 @@ void expect_exact_lanes(const std::vector<double>& x, const std::vector<double>&
             sums[k].fold();
             EXPECT_TRUE(sums[k] == expected[k]) << "sum " << k << " from " << x[0];
 
-            // Straight from memory, where only AVX-512 has a way round the band. The first row places it.
+            // Straight from memory, where only AVX-512 has a way round the window. The first row places it.
             const double* const right = k == 0 ? nullptr : y.data();
             sums[k].reset(instructions);
             sums[k].absorb_run(x.data(), right, 32);
@@ -78,7 +78,7 @@ void expect_exact_lanes(const std::vector<double>& x, const std::vector<double>&
         }
     }
     Reducer reducer{Cpu{1}};
-    // The band stays where the last call has left it.
+    // The exponent window stays where the last call has left it.
     sum(reducer, x.data(), 32, Accuracy::exact);
     EXPECT_TRUE(sum(reducer, x, unrounded<Accuracy::exact>).get() == expected[0]) << "from " << x[0];
     EXPECT_TRUE(dot(reducer, x, y, unrounded<Accuracy::exact>).get() == expected[1]) << "from " << x[0];
@@ -88,7 +88,7 @@ TEST(CpuEngine, ExactSumsKeepEveryBitAtTheEdgesOfABand) {
     std::mt19937_64 engine{1};
     const auto full = [&] { return std::ldexp(static_cast<double>(engine() >> 11U | 1U | (1ULL << 52U)), -52); };
     for (const int scale : {-1074, -1000, -850, -805, -60, 0, 900, 990, 1010}) {
-        // The first row places the band. Each later one has a single size, from above the band to below it.
+        // The first row places the window. Each later one has a single size, from above the window to below it.
         for (int drop = -8; drop < 60; ++drop) {
             std::vector<double> x(96);
             std::vector<double> y(96);

@@ -1,4 +1,4 @@
-// The rows in which blocks' exact sums meet, with host threads playing the blocks.
+// The superaccumulators to which blocks add their exact sums, with host threads playing the blocks.
 #include <gtest/gtest.h>
 
 #include <sumac/detail/ops/combine.hpp>

@@ -1,4 +1,4 @@
-// The nested step and the outlet of wide results, with host threads playing the blocks.
+// The reduction tree and the result writer of wide launches, with host threads playing the blocks.
 #include <numeric>
 
 #include <gtest/gtest.h>
@@ -26,7 +26,7 @@ struct Shape {
 
 class WideStep : public testing::TestWithParam<Completion> {
 public:
-    /// Calls `finish(block, writer, tree, run)` in each block, and closes the outlet where that returns true.
+    /// Calls `finish(block, writer, tree, run)` in each block, and closes the writer where that returns true.
     template <class Op, class Finish>
     Future<std::vector<ResultOf<Op>>> launch(Shape shape, Finish finish, const Delivery& delivery = {}) {
         const std::size_t partials = std::size_t{shape.runs} * shape.blocks;
@@ -44,7 +44,7 @@ public:
             wide_request<Op>("test", results, results, delivery, scratch, results), shape.runs, start)};
     }
 
-    /// The block at position p brings 2^p × (r + 1) to result r, so a block that is lost or taken twice shows.
+    /// The block with rank p brings 2^p × (r + 1) to result r, so a block that is lost or taken twice shows.
     Future<std::vector<std::uint64_t>> count(Shape shape, const Delivery& delivery = {}) {
         const auto finish = [shape](const ThreadBlock& block, const auto& writer, const ReductionTree& tree,
                                     unsigned run) {

@@ -1,4 +1,4 @@
-// Descriptions of the caller's memory: vectors, grids and coefficients. None of them owns it.
+// Descriptions of the caller's vectors, grids and coefficients, none of which owns its memory.
 #ifndef SUMAC_C_ARRAYS_H
 #define SUMAC_C_ARRAYS_H
 

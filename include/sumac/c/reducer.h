@@ -84,8 +84,8 @@ sumac_status sumac_reducer_flush(sumac_reducer* reducer);
 sumac_status sumac_reducer_rank(sumac_reducer* reducer, int32_t* rank);
 sumac_status sumac_reducer_ranks(sumac_reducer* reducer, int32_t* ranks);
 
-/// Lends this reducer without its communicator: calls on `local` share the stream, and stay on this rank.
-/// It goes when `reducer` is freed, and cannot be freed itself.
+/// Gives this reducer without its communicator: calls on `local` share the stream, and stay on this rank. It is freed
+/// with `reducer`, and cannot be freed itself.
 sumac_status sumac_reducer_local(sumac_reducer* reducer, sumac_reducer** local);
 
 /// Sets `ready` to 1 if `sumac_future_get` would return at once, with a result or an error, and else to 0.

@@ -1,4 +1,4 @@
-// Block dots and Gram matrices. They are a table of sums, but plain ones on the GPU have a faster kernel.
+// Block dots and Gram matrices, as a table of sums, or on the GPU in `double_precision` by a faster kernel.
 #include "algorithms/block/dot.hpp"
 #include "algorithms/vectors.hpp"
 

@@ -17,7 +17,7 @@ std::string name_of(const ListView& list, std::int64_t index) {
     return text(list.name, '[', index, ']');
 }
 
-/// A vector under its own name, which costs too much to make before a refusal is sure.
+/// A vector with its indexed name, which costs too much to build before an error is certain.
 struct Named {
     std::string name;
     VectorView vector;

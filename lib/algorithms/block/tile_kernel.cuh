@@ -1,4 +1,4 @@
-// The kernel of plain block dots. A block has a panel of up to four tiles, and its other warps share out the indices.
+// The kernel of `double_precision` block dots, in which a block takes a panel of up to four tiles of the results.
 #pragma once
 
 #include <cstdint>
@@ -61,9 +61,9 @@ struct Divider {
     }
 };
 
-/// A block's part of the results, and a warp's part of that. The warps of one way have a tile each.
-/// The grid is panels across, by panels down, by the blocks of each. So neighbouring blocks take the same indices of
-/// different panels, and what those share comes from the L2 cache.
+/// A block's part of the results, and a warp's part of that. The warps form ways, which split the indices and have a
+/// warp for each tile. The grid is panels across, by panels down, by the blocks of each. So neighbouring blocks take
+/// the same indices of different panels, and what those share comes from the L2 cache.
 template <int Parts, class Tile>
 class Panel {
     static constexpr int tile_sums = Tile::rows * Tile::columns * Parts;
@@ -82,10 +82,10 @@ public:
 
     [[nodiscard]] __device__ bool is_below_diagonal() const { return top_ >= left_ + columns_; }
 
-    /// The real sums. They are numbered in the order of the results, which then cross the bus in runs.
+    /// The real sums. They are numbered in the order of the results, whose stores then coalesce.
     [[nodiscard]] __device__ int count() const { return rows_ * columns_ * Parts; }
 
-    /// Each warp sweeps its tile, and leaves its sums on the shelf of its way. It is a barrier.
+    /// Each warp sweeps its tile, and leaves its sums in its way's copy of the panel. It is a barrier.
     template <Real T>
     __device__ void sweep(const DotProblem& problem, WarpSums& warp_sums) const {
         const int warp = static_cast<int>(threadIdx.x / 32);
@@ -98,7 +98,7 @@ public:
             sweep_tile<T>(tile, problem.vectors, plan_.rows, plan_.columns, top_ + top, left_ + left, problem.n * Parts,
                           (blockIdx.z * ways()) + way, gridDim.z * ways());
         }
-        // If there are too few shelves, the second half of the ways add their sums to those of the first.
+        // If there is room for too few copies, the second half of the ways add their sums to those of the first.
         for (int round = 0; round < TilePlan::warps / room; ++round) {
             if ((way >= copy_count()) == (round == 1)) {
                 store(tile, top, left, &warp_sums[(way - (round * copy_count())) * count()], round == 1);

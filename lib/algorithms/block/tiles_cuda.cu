@@ -1,4 +1,4 @@
-// Chooses the tile and the grid of a plain block dot, and compiles its kernels.
+// Chooses the tile and the grid of a `double_precision` block dot, and compiles its kernels.
 #include <algorithm>
 #include <complex>
 #include <concepts>
@@ -48,11 +48,11 @@ FutureHandle launch_tiles(CudaContext& context, const char* call, const DotProbl
     const int ways = TilePlan::warps >> (plan.rows.shift + plan.columns.shift);
     const std::int64_t batch_bytes = std::int64_t{ways} * Tile::lanes_along * Tile::depth * sizeof(uint4);
     const std::int64_t batches = std::max<std::int64_t>(problem.n * static_cast<int>(sizeof(T)) / batch_bytes, 1);
-    // Each block adds to the last-block step, and only long vectors repay a second on each multiprocessor.
+    // Each block lengthens the last-block step, and only long vectors are worth a second on each multiprocessor.
     const std::int64_t multiprocessors = context.multiprocessors();
     const std::int64_t most_blocks = blocks_for_each(
         writers, multiprocessors * (writers * batches > 8 * multiprocessors ? Tile::resident : 1), batches);
-    // The fewest that end as soon.
+    // The fewest blocks that need no more batches each.
     const std::int64_t blocks = cuda::ceil_div(batches, cuda::ceil_div(batches, most_blocks));
     const dim3 grid(cuda::ceil_div(plan.columns.count, width), cuda::ceil_div(plan.rows.count, height), blocks);
     plan.pitch = cuda::ceil_div(height * width * parts, int{Step::size});

@@ -31,7 +31,7 @@ inline std::string bad_label(std::uint32_t site, std::int64_t count) {
 }
 
 /// `Engine` has what each back end does in its own way:
-///   for_each_stretch(context, call, n, stage)  calls `stage(begin, end)` on long stretches that make up the indices
+///   for_each_range(context, call, n, stage)    calls `stage(begin, end)` on long ranges that make up the indices
 ///   deliver(context, call, count, finish, status, input_error, delivery)
 ///       delivers each `finish(i)`, unless the status has a fault
 template <class Engine, class Context>

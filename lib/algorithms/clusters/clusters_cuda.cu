@@ -12,7 +12,7 @@ namespace {
 
 constexpr unsigned threads = 256;
 
-/// The blocks on each multiprocessor. Every thread ends by adding to a giant cluster's tally, and a shape takes so many
+/// The blocks on each multiprocessor. Every thread ends by adding to a giant cluster's total, and a shape takes so many
 /// atomics that fewer threads are faster.
 template <class Stage>
 constexpr int resident = 4;
@@ -30,7 +30,7 @@ __global__ void __launch_bounds__(threads)
 template <class Finish>
 constexpr std::int64_t words_in_result = sizeof(std::invoke_result_t<Finish, std::int64_t>) / 8;
 
-/// A thread sends one word of a result, so that a warp's words cross the bus together.
+/// A thread writes one word of a result, so that a warp's stores coalesce.
 template <class Finish>
 __global__ void __launch_bounds__(threads)
     deliver_kernel(const __grid_constant__ WideWriter writer, const std::int64_t words, const Finish finish,
@@ -55,7 +55,7 @@ struct CudaClusters {
     static void for_each_stretch(CudaContext& context, const char* call, std::int64_t n, const Stage& stage) {
         if (n == 0) return;
         const std::int64_t sectors = n / (std::int64_t{8} * resident<Stage> * threads * context.multiprocessors());
-        // An odd number of cache sectors keeps the stretches of a warp out of each other's sets.
+        // An odd number of cache sectors keeps the ranges of a warp's threads out of each other's cache sets.
         const std::int64_t length = 8 * ((sectors + 1) | 1);
         context.start(call, &stretch_kernel<Stage>, {pieces_of(n, length * threads), threads}, n, length, stage);
     }

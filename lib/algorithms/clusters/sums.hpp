@@ -1,7 +1,7 @@
 // The exact sum of a field over each cluster, in 8 bytes for each site.
 //
-// An exact sum takes 128 cells of 8 bytes. A cluster with that many sites gets one. A smaller one gets a cell for each
-// site, where its values wait, in any order, for one thread to add them.
+// A superaccumulator takes 128 cells of 8 bytes. A cluster with that many sites gets one. A smaller one gets a cell for
+// each site, which stores its values, in any order, for one thread to add.
 #pragma once
 
 #include <cmath>
@@ -64,7 +64,7 @@ struct Cells {
     }
 };
 
-/// Gives a stretch of the sums their cells.
+/// Allots cells to a range of the sums.
 struct AllotCells {
     Cells store;
     ClusterStatus* status;

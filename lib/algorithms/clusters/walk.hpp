@@ -1,4 +1,4 @@
-// A thread's walk over a stretch of labeled sites, and the two tallies that it holds back from the shared ones.
+// A thread's walk over a range of labeled sites, and its private cache of two clusters' totals.
 #pragma once
 
 #include <cstdint>
@@ -21,7 +21,7 @@ struct ClusterStatus {
     std::uint32_t overflowed;  // whether a signed total does not fit
 };
 
-/// It has one index more than there are clusters, for the notes.
+/// It has one index more than there are clusters, for the status.
 template <class Total>
 struct ClearTotals {
     Total* totals;
@@ -55,7 +55,7 @@ struct LabelWalk {
             for (; place[0] < sites.extents[0] && begin < end; ++place[0], ++begin) {
                 const std::uint32_t label = row[place[0]];
                 if (label > most) [[unlikely]] {
-                    // It goes on, so that every walk meets the same sites however the stretches are cut.
+                    // It goes on, so that every walk visits the same sites however the ranges are cut.
                     if (!cuda::std::exchange(reported, true))
                         DeviceAtomic<std::uint32_t>{status->bad_site}.fetch_min(begin, cuda::memory_order_relaxed);
                     continue;
@@ -66,8 +66,8 @@ struct LabelWalk {
     }
 };
 
-/// All threads would queue at the shared tally of a giant cluster. So each keeps to itself the `Total` of the cluster
-/// that it met last, and that of the one that it meets most. `flush(cluster, total)` passes one on.
+/// All threads would contend for the shared total of a giant cluster. So each keeps a private `Total` for the cluster
+/// that it saw last, and for the one that it sees most. `flush(cluster, total)` adds one to the shared total.
 template <class Total, class Flush>
 class ClusterCache {
 public:

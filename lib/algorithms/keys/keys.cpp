@@ -1,5 +1,4 @@
-// Checks a call to `keyed_sums`, and runs it on the CPU, where each run of the values has exact sums of its own, which
-// are then merged.
+// Checks a call to `keyed_sums`, and runs it on the CPU, with separate exact sums for each run of the values.
 #include <algorithm>
 #include <vector>
 

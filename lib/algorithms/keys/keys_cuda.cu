@@ -1,7 +1,7 @@
-// Sums by key on the GPU. Integers add in any order, so each value goes straight to its key's exact row.
+// Sums by key on the GPU, where each value goes straight to its key's superaccumulator, in any order.
 //
-// Additions to device memory are slow, and many to one limb would queue. So each block also has a cache of limbs in
-// shared memory, whose entries go to the first that ask. Those are most likely the common ones.
+// Atomics in device memory are slow, and many on one limb would serialise. So each block also has a cache of limbs in
+// shared memory, whose entries go to the first limbs that ask. Those are most likely the common ones.
 #include <algorithm>
 #include <cstdint>
 
@@ -19,7 +19,7 @@ namespace {
 
 constexpr unsigned threads = 1024;
 constexpr std::uint32_t unclaimed = UINT32_MAX;
-/// The rows that a block rounds at once, one in each warp. More are rounded sooner by the blocks of a second launch.
+/// The sums that a block rounds at once, one in each warp. More are rounded sooner by the blocks of a second launch.
 constexpr std::uint32_t batch = threads / 32;
 constexpr int depth = 4;
 
@@ -76,7 +76,7 @@ struct LimbCache {
         }
         const int before[] = {atomicAdd(&digits[0][entry], static_cast<int>(digit_of(amount))),
                               atomicAdd(&digits[1][entry], static_cast<int>(carry_of(amount)))};
-        // All the block's threads together add only 2^28 before they look.
+        // All the block's threads together add only 2^28 before they check.
         if ((::abs(before[0]) | ::abs(before[1])) >= 1 << 30) [[unlikely]]
             flush(totals, entry, limb);
     }
@@ -98,7 +98,7 @@ __global__ void __launch_bounds__(threads) key_kernel(const __grid_constant__ Wi
 
     const GridSuperaccumulator totals{writer.params.sums};
     const auto sums = static_cast<std::uint32_t>(keyed.count * keyed.parts);
-    // With few sums, the lanes of a warp keep out of each other's way.
+    // With few sums, each has several copies, so that the lanes of a warp do not collide.
     const std::uint32_t copies = ::max(::min(LimbCache::pairs / 4 / sums, 32U), 1U);
     const std::uint32_t my_copy = threadIdx.x % copies;
     const int shift = keyed.parts - 1;

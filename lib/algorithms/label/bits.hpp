@@ -8,7 +8,7 @@
 
 namespace sumac::detail {
 
-/// A bit for each of up to 32 neighbouring sites of a row, or for each of their runs.
+/// A bit for each site of a word, which is up to 32 neighbouring sites of a row, or for each of its runs.
 using Mask = std::uint32_t;
 
 inline constexpr std::uint32_t word_sites = 32;

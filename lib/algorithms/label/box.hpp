@@ -1,4 +1,4 @@
-// Coordinates in a batch of lattices. Axis 0 runs along a row, axes 1 to 3 outward from it, and axis 4 over the batch.
+// Coordinates in a batch of lattices: axis 0 runs along a row, axes 1 to 3 outward from it, and axis 4 over the batch.
 // A lattice of lower rank has extents of 1 on its spare axes.
 #pragma once
 

@@ -1,4 +1,4 @@
-// What the last stage takes from a settled forest: the label of each run, and the terms of its lattice's census.
+// What the last stage takes from the finished forest: the label of each run, and the terms of its lattice's census.
 #pragma once
 
 #include <cstdint>
@@ -63,7 +63,7 @@ struct LabelOutput {
     Pitches labels;
     bool consecutive;
 
-    /// What lies ahead of a lattice's own numbers. Its first word must exist.
+    /// The offset of a lattice's own numbers. Its first word must exist.
     [[nodiscard]] SUMAC_HOST_DEVICE std::uint32_t origin(const Forest& forest, std::uint32_t first_word) const {
         return number(forest, forest.node(first_word)) - 1;
     }

@@ -1,4 +1,4 @@
-// The union-find forest of a labeling. Its nodes are runs: the sites of one word that join along the row.
+// The union-find forest of a labeling, whose nodes are runs: the sites of one word that join along the row.
 //
 // Run k of word w is node w 2^slot_bits + k, so nodes are in the order of their first sites. A parent is never greater
 // than its child. So whatever order the unions take, a cluster's root is its first run.
@@ -28,7 +28,7 @@ struct alignas(8) Roots {
     std::uint32_t before;
 };
 
-/// Of the cluster below a root.
+/// The size and reach of the cluster below a root.
 struct alignas(8) Traits {
     /// The bit of `reach` that says that it wraps axis 0. Those of the other axes follow.
     static constexpr int first_wrap = 2 * batch_axis;
@@ -58,7 +58,7 @@ SUMAC_HOST_DEVICE bool union_step(Edge& edge, const Lower& lower) {
     if (edge.from < edge.to.node) edge = {edge.to.node, {edge.from, 0 - edge.to.turns}};
     if (edge.from == edge.to.node) return true;
     const Parent old = lower(edge.from, edge.to);
-    // The node has kept only one of its two parents, so those must now be tied. Both are less than it.
+    // The node has kept only one of its two parents, so those must now be united. Both are less than it.
     const bool was_root = old.node == edge.from;
     edge = {old.node, {edge.to.node, was_root ? 0 : edge.to.turns - old.turns}};
     return was_root || edge.from == edge.to.node;
@@ -72,7 +72,7 @@ SUMAC_HOST_DEVICE std::uint32_t unite(Edge edge, const Lower& lower) {
     return edge.to.turns;
 }
 
-/// One end of a tie, on its way up a tree.
+/// One end of an edge, on its way up a tree.
 struct Climber {
     Node node;
     Node below = node;
@@ -133,7 +133,7 @@ struct Forest {
         return {DeviceAtomic<Node>{parents[child]}.load(cuda::memory_order_relaxed)};
     }
 
-    /// The `lower` of `union_step`. It also strikes a root that gets a parent from `roots`.
+    /// The `lower` of `union_step`. It also removes a root that gets a parent from `roots`.
     SUMAC_HOST_DEVICE Parent operator()(Node child, Parent candidate) const {
         const Node old = DeviceAtomic<Node>{parents[child]}.fetch_min(candidate.node, cuda::memory_order_relaxed);
         if (old == child) {
@@ -146,7 +146,7 @@ struct Forest {
         DeviceAtomic<Node>{parents[child]}.fetch_min(candidate.node, cuda::memory_order_relaxed);
     }
 
-    /// The tie for a link across a seam. It starts one step up, so that only the tiles' roots are ever changed.
+    /// The edge for a link across a seam between tiles. It starts one step up, so that only the tiles' roots change.
     [[nodiscard]] SUMAC_HOST_DEVICE Edge edge_above(Node a, Node b) const { return {parent(a).node, parent(b)}; }
 
     SUMAC_HOST_DEVICE void add_traits(Node root, Traits more) const {
@@ -161,7 +161,7 @@ struct Forest {
         for (Mask hooked = tile_roots[word] & ~roots[word].runs; hooked != 0; hooked &= hooked - 1) {
             const Node child = node(word, lowest_one(hooked));
             Node root = parent(child).node;
-            // Each thread shows how far it has come, so a long chain takes only a logarithm of steps.
+            // Each thread stores how far it has come, so a long chain takes only a logarithm of steps.
             for (Node above = parent(root).node; above != root; above = parent(root).node) {
                 root = above;
                 DeviceAtomic<Node>{parents[child]}.store(root, cuda::memory_order_relaxed);
@@ -170,7 +170,7 @@ struct Forest {
         }
     }
 
-    /// Once all is settled and ranked: the roots that come before `root`.
+    /// Once the paths are compressed and the roots ranked: the roots that come before `root`.
     [[nodiscard]] SUMAC_HOST_DEVICE std::uint32_t rank_of(Node root) const {
         const std::uint32_t word = root >> slot_bits;
         const Roots there = roots[word];

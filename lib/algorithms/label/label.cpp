@@ -10,7 +10,7 @@
 namespace sumac::detail {
 namespace {
 
-/// The table with a column for each lattice, whose terms paint its words.
+/// The table with a column for each lattice, whose terms write the labels of its words.
 struct WriteLabels {
     const Layout& layout;
     const Forest& forest;

@@ -1,6 +1,6 @@
 // The stages of a labeling, in order, written once for both back ends.
 //
-// An `Engine` runs them, and has its own way to label a tile, to share out the seams, to rank roots and to paint.
+// An `Engine` has its own way to label a tile, to join the seams between tiles, to rank roots and to write labels.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,4 @@
-// Queues the stages of a labeling on the GPU. Each is a programmatic dependent launch.
+// Queues the stages of a labeling on the GPU, each as a programmatic dependent launch.
 #include <algorithm>
 
 #include <sumac/detail/cuda/engine.cuh>

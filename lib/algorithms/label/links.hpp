@@ -1,4 +1,4 @@
-// Finds the pairs of runs that touch, 32 sites at a time. This is all that labeling knows of neighbours.
+// Finds the pairs of runs that touch, 32 sites at a time, for every stage that needs neighbours.
 #pragma once
 
 #include <cstdint>
@@ -143,7 +143,7 @@ private:
     Runs mine_;
 };
 
-/// Calls `visit(node, their_node, crossed)` for each link of the word at `spot`.
+/// Calls `visit(node, their_node, crossed)` for each link of the word at `position`.
 template <Reach Wanted, class Visit>
 SUMAC_HOST_DEVICE void for_each_link(const Layout& layout, const Forest& forest, const Spot& spot, const Visit& visit) {
     Links<Wanted>{layout, forest, spot}.for_each_contact([&](const Contact& contact) {

@@ -1,4 +1,4 @@
-// The one pass over a caller's sites, which turns each 32 of them into bits. Later stages never see their type.
+// The one pass over a caller's sites, which turns each 32 of them into bits, so that no later stage sees their type.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,4 @@
-// The GPU's unions: within a tile in shared memory, and then across the seams. A block takes a tile, and a thread a
+// The GPU's unions, with a block for each tile: first within it in shared memory, and then across its seams.
 // word.
 //
 // Between two barriers, a shared word is either touched only by atomics, or only read, or has a single user.

@@ -11,7 +11,7 @@
 
 namespace sumac::detail {
 
-/// A warp paints 32 words at a time. Each lane finds the labels of one word's runs, and then eight lanes write a word.
+/// A warp labels 32 words at a time. Each lane finds the labels of one word's runs, and then eight lanes write a word.
 struct LabelWriter {
     static constexpr unsigned threads = 256;
     static constexpr unsigned resident = 4;  // blocks on one multiprocessor
@@ -31,7 +31,7 @@ struct LabelWriter {
     PendingWord* pending_words;  // the warp's
     std::uint32_t* run_labels;   // the same
 
-    /// Takes `word` on this lane's brush, and returns its term of the census.
+    /// Stages the labels of `word` in this lane's shared memory, and returns its term of the census.
     [[nodiscard]] __device__ CensusOp::Value find_labels(std::uint32_t word, std::uint32_t origin) const {
         const unsigned lane = threadIdx.x % lanes;
         const Runs runs = forest.runs[word];

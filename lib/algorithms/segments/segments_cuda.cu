@@ -1,8 +1,8 @@
 // Sums by segment on the GPU, with the work shared out evenly however uneven the segments are.
 //
-// The segments are laid along a line, each taking its values and then a fixed toll, and each block takes an equal
-// piece of the line. It finishes the segments inside its piece alone, several at a time. One that crosses into the
-// next piece is a meeting of the blocks that it touches.
+// The segments are laid along a line, each taking its values and then a fixed overhead, and each block takes an equal
+// piece of the line. It finishes the segments inside its piece alone, several at a time. One that crosses into the next
+// piece has a reduction tree of the blocks that it touches.
 #include <algorithm>
 #include <cstdint>
 
@@ -19,7 +19,7 @@ using Block = CudaBlock<WideTile::threads>;
 constexpr std::int64_t segment_overhead = 64;
 constexpr std::int64_t least_piece = 2048;
 constexpr std::int64_t tile_terms = 16384;  // columns × the longest, beyond which a tile of one column is no slower
-constexpr unsigned own_places = 32;         // each block has these for itself, and two for a meeting that it starts
+constexpr unsigned own_places = 32;         // superaccumulators for each block, and two more for a tree that it starts
 constexpr std::uint32_t tree_fan_in = 64;
 constexpr unsigned unsound = ~0U;
 
@@ -51,8 +51,8 @@ __device__ std::int64_t first_reaching(const Segments<T>& segments, std::int64_t
     return found;
 }
 
-/// How many segments from `first` on make the next tile: 0 if that one is not wholly between `low` and `high`.
-/// It is `unsound` if the offsets there are bad, since going on could then take quadratic time.
+/// How many segments from `first` on make the next tile: 0 if that one is not wholly between `low` and `high`. It is
+/// `bad_offsets` if the offsets there are bad, since going on could then take quadratic time.
 template <class T>
 __device__ unsigned count_together(const Segments<T>& segments, std::int64_t first, std::int64_t low,
                                    std::int64_t high) {
@@ -82,7 +82,7 @@ struct StagedColumn : Segments<T>::Column {
 template <class Op, class T>
 __global__ void __launch_bounds__(WideTile::threads, WideTile::resident)
     segment_kernel(const __grid_constant__ WideWriter writer, const Segments<T> segments, const std::int64_t piece) {
-    // Two counters follow those of the seats: one for all the blocks, and one that bad offsets mark.
+    // Two counters follow those of the trees: one for all the blocks, and one that bad offsets mark.
     const ExactLaunchParams& params = writer.params;
     Word* const spare = params.counters + writer_counters + (std::size_t{2} * gridDim.x);
     for (std::int64_t place = (std::int64_t{blockIdx.x} * WideTile::threads) + threadIdx.x; place <= segments.count;
@@ -107,7 +107,7 @@ __global__ void __launch_bounds__(WideTile::threads, WideTile::resident)
         if (together == 0) {
             if (segment.start >= high || segment.last < low) break;
             const auto opener = static_cast<std::uint32_t>(segment.start / piece);
-            // A piece is in at most two meetings, so seats from twice its number on are this one's alone.
+            // A piece is in at most two trees, so the partials from twice its number on are this tree's alone.
             tree = {2 * opener, static_cast<std::uint32_t>(segment.last / piece) - opener + 1, blockIdx.x - opener,
                     tree_fan_in, parts};
             place = (std::size_t{opener} * (own_places + 2)) + own_places;
@@ -120,7 +120,7 @@ __global__ void __launch_bounds__(WideTile::threads, WideTile::resident)
     }
 
     if (!is_last_block(Block{}, spare[0], params.tag, gridDim.x)) return;
-    // Bad offsets can leave meetings unfinished.
+    // Bad offsets can leave trees unfinished, and their superaccumulators not zero.
     const bool is_bad = spare[1] == tagged(params.tag, 0);
     if (is_bad) GridSuperaccumulator{params.sums}.discard(Block{}, gridDim.x * (own_places + 2) * Split<Op>::sums);
     // The host waits for the results even then, and must not see them without the report.

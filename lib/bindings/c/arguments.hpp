@@ -1,4 +1,4 @@
-// The arguments of a C call. Each turns into the library's view where an entry takes it, which may throw.
+// The arguments of a C call, each of which is checked and converted to the library's view when an entry takes it.
 #pragma once
 
 #include <cstdint>

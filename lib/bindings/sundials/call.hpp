@@ -54,7 +54,7 @@ public:
     [[nodiscard]] bool failed() const { return failed_; }
     [[nodiscard]] int status() const { return failed_ ? -1 : 0; }
 
-    /// That of the first of Sumac's vectors. It and the next two are for the body of `attempt`.
+    /// The group of the first of Sumac's vectors. It and the next two are for the body of `attempt`.
     [[nodiscard]] Family& family() const { return *family_; }
 
     /// The elements of an argument. After a failure they have a negative size. A reduction refuses that, and so fails

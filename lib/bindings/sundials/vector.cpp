@@ -197,7 +197,7 @@ void set_utilities(N_Vector_Ops operations, bool on_gpu) noexcept {
     set_later_operations(operations);
 }
 
-/// The first of a family. If that fails on one rank, it throws on all.
+/// A vector that is no clone. If making it fails on one rank, it throws on all.
 template <Backend B>
 N_Vector create_first(const char* call, Reducer<B>& reducer, std::int64_t length, std::optional<double*> memory,
                       SUNContext context) {

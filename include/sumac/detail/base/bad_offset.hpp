@@ -8,7 +8,7 @@
 
 namespace sumac::detail {
 
-/// It fits the figure of a fault, and is all zeros if there is none.
+/// It fits the 32 bits of a fault's report, and is all zeros if there is none.
 struct BadOffset {
     std::int16_t offset = 0;
     std::int8_t axis = 0;

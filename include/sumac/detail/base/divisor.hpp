@@ -9,7 +9,7 @@
 
 namespace sumac::detail {
 
-/// The pieces of `size` that cover `count` things. No things still make one, since every launch has a block.
+/// The pieces of `size` that cover `count` items: at least one, since every launch has a block.
 SUMAC_HOST_DEVICE constexpr std::int64_t pieces_of(std::int64_t count, std::int64_t size) {
     return count <= size ? 1 : cuda::ceil_div(count, size);
 }

@@ -1,4 +1,4 @@
-// Lets those who point to an object find out that it has gone.
+// Lets whoever points to an object find out that it has been destroyed.
 #pragma once
 
 #include <memory>

@@ -1,4 +1,4 @@
-// The quickest way into an exact sum on the CPU: sums in floating point, which the processor certifies to be exact.
+// The fastest way into an exact sum on the CPU: floating-point sums that the inexact flag shows to be exact.
 #pragma once
 
 #include <cstdint>

@@ -22,11 +22,11 @@
 
 namespace sumac::detail {
 
-/// The fewest indices that repay a thread.
+/// The fewest indices that are worth a thread.
 template <class Functor>
 inline constexpr std::int64_t granule_of = has_own_rounds<Functor> ? 8192 : 1024;
 
-/// The cut of `n` indices into chunks. Changing these constants changes the bits of inexact sums.
+/// The division of `n` indices into chunks. Changing these constants changes the bits of inexact sums.
 template <class Functor>
 struct Chunks {
     static constexpr std::int64_t granule = granule_of<Functor>;

@@ -1,4 +1,4 @@
-// One CPU thread's share of one exact sum. A round of lanes leaves its terms here, and compiled code takes them in.
+// One CPU thread's superaccumulator, with a buffer in which a round (one index in each vector lane) leaves its terms.
 #pragma once
 
 #include <cstddef>
@@ -59,7 +59,7 @@ public:
     void fold();
 
 private:
-    /// What the terms of one place have added up to.
+    /// The total of the terms in one place, which is a range of 16 exponents.
     struct alignas(32) Cell {
         Halves term;
         Halves error;
@@ -69,7 +69,7 @@ private:
     static constexpr int copies = 4;
     static constexpr int places = 128;
 
-    /// Returns false, having taken nothing, if the row has an infinity or NaN.
+    /// A row is one term from each lane. Returns false, having taken nothing, if it has an infinity or NaN.
     template <bool Products>
     bool absorb_row(int row);
 

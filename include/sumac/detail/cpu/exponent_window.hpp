@@ -7,18 +7,18 @@
 
 namespace sumac::detail {
 
-/// Its terms are zero, or lie in a band below 2^top. Each is cut at fixed places into two slices of 52 bits, and so is
-/// a product's error. The slices add up as integers.
+/// Its terms are zero, or lie in a window of exponents below 2^top. Each is split at fixed places into two slices of 52
+/// bits, and so is a product's error. The slices add up as integers.
 class ExponentWindow {
 public:
     static constexpr int slices = 4;
 
-    /// Takes up to 1024 values `left`, or their products with `right`; or none of them, and returns false.
-    /// It may move the band, and then empties it into `total`.
+    /// Takes up to 1024 values `left`, or their products with `right`; or none of them, and returns false. It may move
+    /// the window, and then empties it into `total`.
     template <bool Products>
     bool take(const double* left, const double* right, int count, ExactSum& total);
 
-    /// Whether it is worth a try on `count` more terms. A band that has had to move often rests for a while.
+    /// Whether to try it on `count` more terms. A window that has had to move often is skipped for a while.
     bool is_worth_trying(int count) {
         if (terms_to_skip_ <= 0) return true;
         terms_to_skip_ -= count;
@@ -35,7 +35,7 @@ private:
 
     Int128 units_[slices] = {};
     double anchors_[slices] = {};
-    double floor_ = 0;  // 0 until the band has a place
+    double floor_ = 0;  // 0 until the window is first placed
     int top_ = 0;
     int terms_to_skip_ = 0;
     std::int64_t terms_since_move_ = 0;

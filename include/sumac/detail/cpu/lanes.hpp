@@ -38,7 +38,7 @@ public:
         for (std::size_t i = 0; i < pieces.size(); ++i) rows_[i][lane] = pieces[i];
     }
 
-    /// Joins the lanes as a tree, which uses them up.
+    /// Joins the lanes as a tree, which overwrites them.
     template <class Op>
     Value joined(const Op& op) {
         for (int half = lane_count / 2; half > 0; half /= 2) {
@@ -61,7 +61,7 @@ concept HasPlainTerms = requires(const Functor& functor) {
     decltype(functor.term)::plain_factors;
 };
 
-/// Gives `sum` the leading terms that it can take with no help, and returns where the others begin.
+/// Gives `sum` the leading terms that it can read straight from memory, and returns where the others begin.
 template <HasPlainTerms Functor>
 std::int64_t absorb_plain(const Functor& functor, std::int64_t begin, std::int64_t end, ExactLanes& sum) {
     const double* const last = functor.input(std::size(functor.arrays) - 1) + begin;

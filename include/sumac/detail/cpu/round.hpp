@@ -1,4 +1,4 @@
-// Calls a functor for one round of lanes, in a form that the compiler can vectorise.
+// Calls a functor for one round, which is an index in each vector lane, in a form that the compiler can vectorise.
 #pragma once
 
 #include <cstddef>
@@ -22,7 +22,7 @@ void run_round(const Functor& functor, std::int64_t begin, const Take& take) {
 
 template <class Term, class T, std::size_t Inputs, std::size_t Outputs, class Take>
 void run_round(const Elementwise<Term, T, Inputs, Outputs>& functor, std::int64_t begin, const Take& take) {
-    // Asks for the elements a little way ahead. Long arithmetic would otherwise leave too few loads in flight.
+    // Prefetches the inputs. Long arithmetic would otherwise leave too few loads in flight.
     constexpr std::size_t distance = 2048;
     constexpr std::size_t cache_line = 64;
     for (std::size_t k = 0; k < Inputs; ++k) {

@@ -20,7 +20,7 @@ SUMAC_BEGIN_STRICT_CALLS
 namespace sumac {
 namespace detail {
 
-/// The columns that Sumac's own kernels give each sum of `Op`.
+/// The columns of limbs that Sumac's own kernels give each exact sum of `Op`.
 template <class Op>
 inline constexpr std::uint32_t own_columns =
     HasExactSums<Op> ? columns_within(Split<Op>::sums, default_shared_limit(0)) : 0;
@@ -36,7 +36,7 @@ __device__ inline std::uint32_t dynamic_shared_bytes() {
     return bytes;
 }
 
-/// A block's hold on its columns. It cannot be copied, since a copy would not be a separate sum.
+/// A thread's handle on its block's superaccumulators. It cannot be copied, since a copy would not be a separate sum.
 template <std::size_t Sums>
 class ThreadSuperaccumulator {
     using Block = CudaBlock<>;
@@ -46,7 +46,7 @@ public:
     __device__ explicit ThreadSuperaccumulator(const ExactLaunchParams& params) : columns{locate(params)} {
         __syncthreads();
         columns.clear(Sums, Block::thread(), Block::threads());
-        // Any first value will do.
+        // A serial number, by which older accumulators know that they are stale. Any first value will do.
         if (Block::thread() == 0) ++columns.word_after(Sums);
         __syncthreads();
         serial_ = columns.word_after(Sums);
@@ -68,7 +68,7 @@ public:
     ThreadSuperaccumulator& operator=(const ThreadSuperaccumulator&) = delete;
     ~ThreadSuperaccumulator() = default;
 
-    /// Whether the columns of a caller's kernel hold this tally's terms. If they do not, it reports why.
+    /// Whether the columns of a caller's kernel hold this accumulator's terms. If they do not, it reports why.
     [[nodiscard]] __device__ bool is_sound(const ExactLaunchParams& params) const {
         const bool lacks_room = columns.count() == 0 && params.columns != 0;
         if (!lacks_room && (columns.count() == 0 || serial_ == columns.word_after(Sums))) [[likely]]
@@ -134,7 +134,7 @@ public:
             detail::Split<Op>::merge(op_, value, into, terms.value());
         };
         if constexpr (exact) {
-            // Whole sums see to their own omens.
+            // Adding an `ExactSum` resolves its own carries, so there is no second pass.
             sums_.columns.add([&](const auto& into) { merge(value_, into); }, [](const auto& /*into*/) {});
         } else {
             merge(value_, sums_);

@@ -116,7 +116,7 @@ struct WarpJoin<WithInitial<Op, Term>> {
 inline constexpr unsigned most_warps = 32;
 inline constexpr std::size_t warp_partial_words = 16;
 
-/// One tray serves every operation in a kernel, so its shared memory does not grow with their number or size.
+/// Passes values between warps. All operations in a kernel share it, so its size does not grow with theirs.
 __device__ inline std::uint32_t& warp_partial(std::size_t word, unsigned warp) {
     alignas(16) __shared__ std::uint32_t words[warp_partial_words][most_warps];
     return words[word][warp];
@@ -148,7 +148,7 @@ struct CudaBlock {
         const unsigned lane = thread() % warp_size;
         const unsigned warp = thread() / warp_size;
         const unsigned warps = cuda::ceil_div(active, unsigned{warp_size});
-        // `active` is the whole block or whole warps, so only a block's own last warp can be ragged.
+        // `active` is the whole block or whole warps, so only a block's own last warp can be partial.
         const unsigned lanes = Threads != 0 ? warp_size : ::min(threads() - (warp * warp_size), warp_size);
         if (active == threads() || warp < warps) WarpJoin<Op>::apply(op, value, lane, lanes);
         if (warps == 1) {
@@ -213,7 +213,7 @@ struct CudaBlock {
 
 private:
     /// Threads put their words in place `from`, and then take those in place `to`. Places from `places` on are unused.
-    /// The tray must be free, and is again afterwards.
+    /// `warp_partial` must be free, and is again afterwards.
     template <unsigned MostPlaces, class Value>
     __device__ static void hand_over(Words<Value>& words, unsigned from, unsigned to, unsigned places) {
         constexpr unsigned count = Words<Value>::count;
@@ -250,7 +250,7 @@ private:
         }
     }
 
-    /// Moves the value of each warp's lane 0 to the lane of that number in warp 0, a trayful at a time.
+    /// Moves the value of each warp's lane 0 to the lane of that number in warp 0, through `warp_partial`.
     template <class Value>
     __device__ static void gather(Value& value, unsigned lane, unsigned warp, unsigned warps) {
         Words<Value> words{value};

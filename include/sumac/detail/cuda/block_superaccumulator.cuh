@@ -1,4 +1,4 @@
-// A block's exact sums. Each has a column for each lane, in that lane's bank, or fewer where memory is short.
+// A block's superaccumulators, with a column of limbs for each lane, in its own bank, or fewer if memory is short.
 #pragma once
 
 #include <cstddef>
@@ -21,7 +21,7 @@ struct SharedMemorySink {
     __device__ void add(const ExactSum& terms) const { LimbColumn<true>::add(column, terms); }
 };
 
-/// The sink that sees the same terms again after bad omens.
+/// The sink that gets the same terms again when `CarryFlags` shows a full limb, an infinity or a NaN.
 struct CarrySink {
     LimbColumn<true> column;
 
@@ -79,7 +79,7 @@ public:
 
     /// Limb `k` over all columns, which counts on through the sums that follow.
     [[nodiscard]] __device__ Limb total(unsigned k) const {
-        // With every omen seen to, no limb is much past 2^29, so two of them add in 32 bits.
+        // Every carry has been resolved, so no limb is much past 2^29, and two of them add in 32 bits.
         const auto pair = [](std::uint32_t a, std::uint32_t b) -> Limb {
             return static_cast<std::int32_t>(a + b - (2 * limb_bias));
         };

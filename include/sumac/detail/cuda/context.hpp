@@ -21,7 +21,7 @@ struct LaunchShape {
     std::size_t shared_bytes = 0;
     /// Programmatic dependent launch, from sm_90 on: the kernel calls `wait_for_dependencies` before it touches memory.
     bool dependent_launch = false;
-    unsigned rows = 1;  // of `blocks` blocks, in the y of the grid
+    unsigned rows = 1;  // the grid is `blocks` by `rows` by `layers`
     unsigned layers = 1;
 };
 

@@ -8,11 +8,10 @@ struct CUctx_st;
 
 namespace sumac::detail {
 
-/// A context goes with all that it holds when the device is reset, when CUDA shuts down at exit, and in a forked
-/// child. Its addresses and handles may then belong to others.
+/// A context is destroyed with all that it holds when the device is reset, when CUDA shuts down at exit, and in a
+/// forked child. Its addresses and handles may then belong to others.
 class DriverContext {
 public:
-    /// Of nothing.
     DriverContext() = default;
 
     /// The context of the stream. For a default stream it is the current one, if that is on the right GPU, and else
@@ -22,7 +21,7 @@ public:
     [[nodiscard]] bool is_known() const noexcept { return context_ != nullptr; }
     [[nodiscard]] int device() const noexcept { return device_; }
 
-    /// No other context of the process ever has it.
+    /// An ID that no other context of the process ever has.
     [[nodiscard]] unsigned long long number() const noexcept { return number_; }
 
     [[nodiscard]] bool is_gone() const noexcept;

@@ -34,7 +34,7 @@ __global__ void __launch_bounds__(SweepOf<Op, Functor>::threads,
     arg.reduce(terms, block);
 }
 
-/// Lets a functor with no result ride the same sweep.
+/// Gives a functor with no result an empty term, so that it can use the same sweep.
 template <class Functor>
 struct Effect {
     Functor functor;
@@ -70,7 +70,6 @@ int index_bits_of(CudaContext& /*context*/, const char* call, const Functor& /*f
 }
 #endif
 
-/// What a kernel does beside reducing.
 struct Effects {
     bool writes = false;
     InputError input_error{};  // if it checks its input
@@ -87,7 +86,7 @@ FutureHandle launch_reduction(CudaContext& context, const char* call, const Op& 
     // and a lone one would not.
     request.fences = EpilogueTraits<Op>::touches_memory || (effects.writes && shape.blocks == 1);
     shape.shared_bytes = shared_column_bytes(Split<Op>::sums, own_columns<Op>);
-    // Columns in device memory are cleared before the wait, while an earlier launch may still be using them.
+    // Columns in device memory are cleared before `wait_for_dependencies`, while an earlier launch may be using them.
     if (HasExactSums<Op> && own_columns<Op> == 0) shape.dependent_launch = false;
     return context.launch(request, [&](const LaunchParamsOf<Op>& params) {
         context.start(call, kernel, shape, ReduceArg<Op>{op, params, context.backend().stream}, arguments...);

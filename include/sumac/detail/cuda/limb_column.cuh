@@ -1,4 +1,4 @@
-// Adds terms to a column of 32-bit limbs that several threads share, with atomics and no barrier.
+// A column of limbs: one copy of a superaccumulator, in 32-bit limbs, to which several threads add with atomics.
 //
 // A limb is stored above a bias of 2^29, so its two high bits are clear until it drifts that far from zero. The atomic
 // that adds to a limb returns it, and a thread that sees those bits carries the limb upward before its next term.
@@ -18,9 +18,9 @@ namespace sumac::detail {
 
 inline constexpr std::uint32_t limb_bias = 1U << 29U;
 
-/// What a thread has seen while adding.
+/// Whether a thread's additions have found a limb that needs a carry, or a term that is not finite.
 struct CarryFlags {
-    std::uint32_t bits = 0;  // the bitwise or of the limbs as they were, and of the terms' signs of trouble
+    std::uint32_t bits = 0;  // the bitwise or of the limbs as they were, and of the terms' not-finite bits
 
     __device__ void note(const Halves& term) {
         static_assert(std::uint64_t{limb_bias} << 33U == std::uint64_t{1} << Halves::not_finite_bit);
@@ -29,8 +29,8 @@ struct CarryFlags {
 
     [[nodiscard]] __device__ bool any() const { return bits >= 2 * limb_bias; }
 
-    /// Calls `resolve` in all the lanes that are here together, if any has bad omens. Their limbs drift alike, and
-    /// a lane that branched alone would stay apart from its warp for the rest of the kernel.
+    /// Calls `resolve` in all active lanes, if any has a flag set. Their limbs fill at a like rate, and a lane that
+    /// branched alone would stay diverged from its warp for the rest of the kernel.
     template <class Settle>
     __device__ void if_any(const Settle& resolve) const {
         if (__any_sync(__activemask(), static_cast<int>(any())) != 0) [[unlikely]]
@@ -38,8 +38,8 @@ struct CarryFlags {
     }
 };
 
-/// Runs `body`, and then waits for the lanes that came with this one. A loop of atomics lets lanes part for good.
-/// At the end of a function that is not inlined, it also leaves a single return, which synccheck needs.
+/// Runs `body`, and then reconverges the active lanes, which a loop of atomics can leave diverged for good. At the end
+/// of a function that is not inlined, it also leaves a single return, which synccheck needs.
 template <class Body>
 __device__ void keep_together(const Body& body) {
     const unsigned together = __activemask();
@@ -82,7 +82,7 @@ public:
         flags.note(term);
     }
 
-    /// It sees to its own omens.
+    /// It resolves its own carries.
     __device__ __noinline__ static void add(LimbColumn column, const ExactSum& terms) {
         const auto add_digit = [&](int k, Limb digit) {
             if (digit == 0) return;
@@ -92,7 +92,7 @@ public:
         keep_together([&] { balance([&](int k) { return limbs_of(terms)[k]; }, add_digit); });
     }
 
-    /// After bad omens, for each value or rounded product `x` that was added: flags it, or carries its limbs.
+    /// After a flag is set, for each value or rounded product `x` added: carries its limbs, or marks an infinity.
     __device__ __noinline__ static void resolve(LimbColumn column, double x) {
         keep_together([&] {
             const int k = first_limb + static_cast<int>(place_of(x));
@@ -139,7 +139,7 @@ private:
                                                           : __cvta_global_to_generic(address));
     }
 
-    /// Adds a half to two limbs, and `extra` to the lower. Returns the bitwise or of both as they were.
+    /// Adds one of the `Halves` to two limbs, and `extra` to the lower. Returns the bitwise or of both as they were.
     [[nodiscard]] __device__ std::uint32_t deposit(std::uint32_t k, std::uint64_t half, std::uint32_t extra = 0) const {
         return atomicAdd(limb(k), low_digit(half) + extra) | atomicAdd(limb(k + 1), high_digit(half));
     }

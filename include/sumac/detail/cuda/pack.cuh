@@ -1,4 +1,4 @@
-// Moves 16 bytes at a time between device memory and a thread, in kernels that may start early.
+// Moves packs of 16 bytes between device memory and a thread, and waits in a programmatic dependent launch.
 #pragma once
 
 #include <cstddef>
@@ -9,7 +9,7 @@
 
 namespace sumac::detail {
 
-/// A kernel that `dependent_launch` calls this before it touches device memory.
+/// A kernel with `LaunchShape::dependent_launch` calls this before it touches device memory.
 __device__ inline void wait_for_dependencies() {
 #if __CUDA_ARCH__ >= 900
     asm volatile("griddepcontrol.wait;" ::: "memory");

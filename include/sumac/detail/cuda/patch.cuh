@@ -23,7 +23,7 @@ __device__ void unrolled(const Body& body) {
     }(std::make_integer_sequence<int, Count>{});
 }
 
-/// With `Packed`, a row of it moves in one piece, and a misaligned grid takes the slow way of the edges. Without, it
+/// With `Packed`, a row of it moves in one piece, and a misaligned grid takes the slow path of the edges. Without, it
 /// moves site by site, at any alignment.
 template <class Swept, int Rows, bool Packed = true>
 class Patch {

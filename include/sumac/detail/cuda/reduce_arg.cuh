@@ -93,7 +93,7 @@ public:
         detail::reduce_across_blocks(block, op_, params_, terms.value_, 0, blockIdx.x, terms.sink());
     }
 
-    /// So is this one, which comes ahead of `reduce`.
+    /// This too is for Sumac's own kernels, and comes before `reduce`.
     __device__ void report_bad_input(std::uint32_t figure) const {
         detail::report(params_, detail::Fault::bad_input, figure);
     }

@@ -1,4 +1,4 @@
-// Shares a caller's kernel's dynamic shared memory out among its args with exact sums.
+// Divides the dynamic shared memory of a caller's kernel among its args with exact sums.
 #pragma once
 
 #include <concepts>
@@ -22,7 +22,7 @@ namespace detail {
 /// reducers, and each takes its bytes from the end of what the outer ones have left.
 class SharedReservation {
 public:
-    /// Throws `InvalidArgument` for a negative limit. With no sums it claims nothing.
+    /// Throws `InvalidArgument` for a negative limit. With no sums it reserves nothing.
     SharedReservation(const char* call, std::size_t sums, std::optional<SharedBytes> limit);
     SharedReservation(const SharedReservation&) = delete;
     SharedReservation& operator=(const SharedReservation&) = delete;
@@ -30,17 +30,17 @@ public:
 
     [[nodiscard]] std::uint32_t columns() const { return columns_; }
 
-    /// The bytes of the outer claims.
+    /// The bytes of the outer reservations.
     [[nodiscard]] std::uint32_t behind() const { return behind_; }
 
-    /// The bytes of all this thread's claims.
+    /// The bytes of all this thread's reservations.
     static std::uint32_t total() noexcept;
 
-    /// Notes that the caller has asked for the size of the claim with `behind` bytes behind it.
+    /// Notes that the caller has asked for the size of the reservation whose `behind()` is `behind`.
     static void note_asked(std::uint32_t behind) noexcept;
 
-    /// Throws `KernelError` unless that has happened for this claim and the outer ones. A kernel with enough bytes of
-    /// its own cannot tell that these were left out, and would have its columns overwritten.
+    /// Throws `KernelError` unless that has happened for this one and the outer ones. A kernel with enough bytes of its
+    /// own cannot tell that these were left out, and would have its columns overwritten.
     void require_asked(const char* call) const;
 
 private:

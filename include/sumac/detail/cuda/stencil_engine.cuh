@@ -1,4 +1,4 @@
-// Sweeps a stencil on the GPU in one launch. A block takes a few tiles, in each of which a thread has one patch.
+// Sweeps a stencil on the GPU in one launch, in which a block takes a few tiles, and a thread one patch of each.
 //
 // The tiles and each thread's walk depend on the shape and the kind of GPU alone, which fixes the order of a sum.
 #pragma once
@@ -17,7 +17,7 @@
 
 namespace sumac::detail {
 
-/// The cut of a grid into tiles, with the last axis running fastest both among them and within one.
+/// The division of a grid into tiles, with the last axis running fastest both among them and within one.
 template <class Swept>
 class Tiling {
     static constexpr int last = Swept::rank - 1;
@@ -111,7 +111,7 @@ private:
     bool aligned_;
 };
 
-/// Each report crosses the bus, so the threads of a warp that have one leave it to the first.
+/// Each report is a store to host memory, so the threads of a warp that have one leave it to the first.
 __device__ inline bool is_reporter(const BadOffset& bad) {
     return bad.happened() && threadIdx.x % warpSize == __ffs(static_cast<int>(__activemask())) - 1;
 }
@@ -149,7 +149,7 @@ FutureHandle reduce_stencil(CudaContext& context, const char* call, const Op& op
         tiling, stencil);
 }
 
-/// Only a caller's functor can be `fallible`.
+/// `fallible` is for a caller's functor, which may read outside its window.
 template <class Swept>
 void sweep_stencil(CudaContext& context, const char* call, const Swept& stencil, bool fallible = false) {
     const Tiling<Swept> tiling{stencil, context.multiprocessors(), {}};

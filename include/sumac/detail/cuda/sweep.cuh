@@ -1,4 +1,4 @@
-// Deals the indices of a functor out to the threads of a grid.
+// Distributes the indices of a functor over the threads of a grid.
 //
 // The grid and each thread's walk depend on the count and the kind of GPU alone, which fixes the order of a sum.
 #pragma once
@@ -19,7 +19,7 @@
 
 namespace sumac::detail {
 
-/// What a reduction asks of each block.
+/// What a reduction costs each block, by which the grid is sized.
 struct ReductionCost {
     std::size_t value_bytes;  // 0 for a loop with no result
     bool exact;
@@ -102,7 +102,7 @@ struct Sweep<Elementwise<Term, T, Inputs, Outputs>, Light> {
     }
 
     static std::int64_t grid(std::int64_t n, std::int64_t multiprocessors, ReductionCost cost) {
-        // Each block adds to the last-block step. Only vectors too long for the L2 cache repay a full GPU.
+        // Each block lengthens the last-block step. Only vectors too long for the L2 cache are worth a full GPU.
         const std::int64_t tiles = pieces_of(n, tile * width);
         if (cost.value_bytes == 0) return std::min<std::int64_t>(tiles, INT32_MAX);
         // Long vectors are written a little faster by many short-lived blocks.

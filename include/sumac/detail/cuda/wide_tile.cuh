@@ -1,4 +1,4 @@
-// One block's work on a few columns of a table. Neighbouring threads take different columns.
+// One block's work on a tile, which is a few columns of a table, with neighbouring threads on different ones.
 #pragma once
 
 #include <cstddef>
@@ -16,7 +16,7 @@ struct WideTile {
     static constexpr unsigned threads = 256;
     static constexpr int resident = 4;  // the blocks on a multiprocessor, for the usual operations
 
-    /// Each column of a tile takes a lane's column of limbs for itself, so its terms collide with no other's.
+    /// Each column of the table has a column of limbs to itself, so its terms collide with no other's.
     template <class Op>
     static constexpr unsigned most_columns = !HasExactSums<Op> ? 32 : own_columns<Op> + (own_columns<Op> == 0 ? 1 : 0);
 
@@ -25,7 +25,7 @@ struct WideTile {
     static constexpr int depth =
         sizeof(ValueOf<Op>) > 32 && !HasExactSums<Op> ? 1 : 4 * (sizeof(ValueOf<Op>) <= 8 ? 2 : 1);
 
-    /// The memory for the limbs of a grid of `blocks`.
+    /// A block's memory for its limbs.
     template <class Op>
     static constexpr std::size_t shared_bytes = shared_column_bytes(Split<Op>::sums, own_columns<Op>);
 
@@ -33,8 +33,8 @@ struct WideTile {
     static constexpr std::size_t global_column_bytes =
         HasExactSums<Op> && own_columns<Op> == 0 ? column_bytes(Split<Op>::sums, 1) : 0;
 
-    /// Reduces the columns of `run`. Thread t brings number t modulo their count, of which the block takes share
-    /// `share` of `shares`. The rest is as in `finish_wide`.
+    /// Reduces the columns of `run`. Thread t passes number t modulo their count, of which the block takes share
+    /// `share` of `shares`. All else is as in `finish_wide`.
     template <class Op, class Column>
     __device__ static bool reduce(const Op& op, const WideWriter& writer, const ReductionTree& tree,
                                   const ResultRun& run, const Column& column, unsigned share, unsigned shares) {

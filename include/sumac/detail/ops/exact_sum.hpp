@@ -133,7 +133,7 @@ struct SumList {
     SUMAC_HOST_DEVICE void add(const ExactSum& terms) const { first->merge(terms); }
 };
 
-/// The engines keep exact sums in faster forms of their own. This one serves a `Sum` inside a caller's operation.
+/// The engines have faster superaccumulators of their own. This one serves a `Sum` inside a caller's operation.
 template <>
 struct RunningSum<Accuracy::exact> {
     ExactSum total;

@@ -1,5 +1,4 @@
-// Cuts a term into two integers with three floating-point steps and no branch, for the engines' inner loops.
-// It needs IEEE 754's default modes.
+// Splits a term into two integers with three floating-point steps and no branch, under IEEE 754's default modes.
 #pragma once
 
 #include <cstdint>
@@ -37,8 +36,8 @@ struct FloatSplit {
     }
 
 private:
-    /// Adding an anchor to a much smaller number rounds that number to the anchor's last place, and leaves it as an
-    /// integer in the low bits of the sum.
+    /// Adding a large constant, the anchor, to a much smaller number rounds that number to the anchor's last place, and
+    /// leaves it as an integer in the low bits of the sum.
     [[nodiscard]] SUMAC_HOST_DEVICE Halves halves(double number, double anchor) const {
         const double high_anchor = anchor * 0x1p36;
         const double high = fused(number, scale, high_anchor);

@@ -1,8 +1,8 @@
-// The fixed-point number behind every exact sum, and the integer arithmetic that takes terms to its digits.
+// The superaccumulator, a fixed-point number that holds any sum of doubles exactly, and how terms are added to it.
 //
-// It is 128 signed limbs, and limb k counts units of 2^(18 k - 1128). A limb may hold far more than 18 bits, so sums
-// merge by plain addition and carries can wait. No term reaches below limb 3, whose unit is the smallest subnormal.
-// Limbs 0 and 1 count infinities instead, and a NaN counts as one of each sign.
+// It is 128 signed integers, its limbs, and limb k counts units of 2^(18 k - 1128). A limb may hold far more than its
+// 18-bit digit, so sums merge by plain addition and carries can wait. No term reaches below limb 3, whose unit is the
+// smallest subnormal. Limbs 0 and 1 count infinities instead, and a NaN counts as one of each sign.
 #pragma once
 
 #include <cstdint>

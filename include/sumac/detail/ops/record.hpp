@@ -1,4 +1,4 @@
-// The form in which a reduction leaves an engine unfinished, so that ranks can merge it before it is rounded.
+// A record: a reduction's total before it is rounded or finished, in the form that ranks merge.
 //
 // A record is the limbs of each exact sum, and then the rest's value. No initial term is in it.
 #pragma once

@@ -69,7 +69,7 @@ private:
     }
 };
 
-/// The sum of a number that met an infinity of either sign, or both.
+/// The value of a sum with an infinite term of either sign, or of both.
 SUMAC_HOST_DEVICE inline double infinite_sum(bool plus, bool minus) {
     using Double = Encoding<double>;
     if (plus && minus) return Double::value(Double::quiet_nan);

@@ -21,7 +21,7 @@ struct RunningSum<Accuracy::double_precision> {
     [[nodiscard]] SUMAC_HOST_DEVICE double rounded() const { return canonical(total); }
 };
 
-/// What it is where there is no reducer to follow.
+/// With no reducer to take an accuracy from, it is a plain double.
 template <>
 struct RunningSum<unnamed_accuracy> : RunningSum<Accuracy::double_precision> {};
 

@@ -1,4 +1,4 @@
-// Parts an operation into its exact sums and the rest.
+// Splits an operation into its exact sums and the rest, which is all else that it reduces.
 //
 // An exact sum is too large for a thread's registers or a vector's lanes, so the engines keep those apart, in a list.
 // They reach the list through a sink, which takes `add(double)`, `add_product(double, double)` and `add(ExactSum)` for
@@ -71,7 +71,7 @@ struct Split {
 template <class Op>
 struct Split<const Op> : Split<Op> {};
 
-/// The step from the `Stage` that `Split` fills in to the result. Only `WithEpilogue` has one.
+/// The step from a stage, which is a result before its epilogue, to the result. Only `WithEpilogue` has one.
 template <class Op>
 struct EpilogueTraits {
     using Stage = ResultOf<Op>;

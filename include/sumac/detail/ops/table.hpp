@@ -1,7 +1,6 @@
-// Many reductions with one operation, as a table of terms whose size is known only at run time.
+// A table: many reductions with one operation, each a column of terms, whose number is known only at run time.
 //
-// A table has `column(group, k)`, which has the members of a `TableColumn` and is a functor of the indices below its
-// own `n`.
+// It has `column(group, k)`, which has the members of a `TableColumn` and is a functor of the indices below its `n`.
 #pragma once
 
 #include <cstdint>

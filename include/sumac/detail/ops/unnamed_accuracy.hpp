@@ -1,4 +1,4 @@
-// Gives the sums that name no accuracy that of their reducer, wherever they are within an operation.
+// Gives the reducer's accuracy to the sums that name none, wherever they are within an operation.
 #pragma once
 
 #include <cstddef>

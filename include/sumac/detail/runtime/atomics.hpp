@@ -1,4 +1,4 @@
-// Relaxed atomics at device scope. On the GPU, `cuda::atomic_ref` would wait for a reply to each before the next.
+// Relaxed atomics at device scope that, unlike `cuda::atomic_ref` on the GPU, do not each wait for the last one.
 #pragma once
 
 #include <cstdint>

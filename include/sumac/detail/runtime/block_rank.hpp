@@ -1,7 +1,7 @@
 // Finds a block's rank among those that feed one reduction, and reports a kernel that breaks the contract.
 //
-// The grid is cut, in linear order, into groups of `blocks` blocks, which share the indices out in equal runs.
-// Any other layout could put two blocks in one rank, and give a wrong number that nothing would notice.
+// The grid is cut, in linear order, into groups of `blocks` blocks, which share the indices out in equal runs. Any
+// other layout could give two blocks one rank, and so a wrong number that nothing would notice.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +12,7 @@
 
 namespace sumac::detail {
 
-/// The number of groups in a grid of `places` blocks, or 0 if it does not fit the route.
+/// The number of groups in a grid of `places` blocks, or 0 if it does not fit `params`.
 SUMAC_HOST_DEVICE inline std::uint32_t count_groups(const LaunchParams& params, std::uint64_t places) {
     if (places > std::uint64_t{params.blocks} * params.count) return 0;
     const std::uint32_t groups = static_cast<std::uint32_t>(places) / params.blocks;
@@ -24,7 +24,7 @@ SUMAC_HOST_DEVICE inline std::uint32_t saturated(std::int64_t figure) {
     return static_cast<std::uint32_t>(capped < INT32_MIN ? INT32_MIN : capped);
 }
 
-/// A barrier. Returns true, and the block's `rank`, if all its threads came and may feed reduction `index`.
+/// A barrier. Returns true, and the block's `rank`, if all its threads arrived and may feed reduction `index`.
 template <class Block>
 SUMAC_HOST_DEVICE bool find_block_rank(const Block& block, const LaunchParams& params, std::int64_t index,
                                        std::uint32_t& rank) {
@@ -45,7 +45,7 @@ SUMAC_HOST_DEVICE bool find_block_rank(const Block& block, const LaunchParams& p
     if (present == block.threads()) [[likely]]
         return true;
 
-    // Each report crosses the bus, so a block that is wrong as a whole leaves it to one thread, if that one came.
+    // Each report is a store to host memory, so a block that is wrong as a whole leaves it to thread 0.
     if (present == 0 && block.thread() != 0) return false;
     if (is_valid) {
         report(params, Fault::missing_threads, present);

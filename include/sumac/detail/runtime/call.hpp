@@ -1,4 +1,4 @@
-// What every call does around its kernel: it holds the reducer, checks where the results go, and merges the ranks.
+// What every call does around its kernel: it locks the reducer, checks where the results go, and merges the ranks.
 #pragma once
 
 #include <cstddef>
@@ -15,7 +15,7 @@
 
 namespace sumac::detail {
 
-/// The reducer and the options of one call. It is the first argument of every entry.
+/// The reducer and the options of one call. Every entry (the compiled function behind a public call) takes it first.
 struct Call {
     const char* name;  // a literal, for errors and profilers
     Context& context;
@@ -29,7 +29,7 @@ struct Call {
     [[nodiscard]] Delivery delivery(std::int64_t count, std::size_t bytes) const;
 };
 
-/// Runs `body` in an NVTX range, with the reducer held by this thread and its CUDA context current.
+/// Runs `body` in an NVTX range, with the reducer locked by this thread and its CUDA context current.
 void run_call(Context& context, const char* name, FunctionRef<void()> body);
 
 /// Checks whatever may fail on one rank alone, and queues this rank's kernel.

@@ -1,4 +1,4 @@
-// What a reducer needs of either back end, so that checks and bookkeeping are compiled once.
+// The interface that a reducer needs of either back end, so that the checks of a call are compiled once.
 #pragma once
 
 #include <cstddef>
@@ -29,7 +29,7 @@ public:
     /// Throws `InvalidArgument` unless the back end can address `array`. Returns the bytes from its start that it can.
     virtual std::size_t require_readable(const char* call, const VectorView& array) = 0;
 
-    /// The same for an array that the call may write. If the host can address it, the next result covers those writes.
+    /// The same for an array that the call may write. If the host can address it, the next result is fenced.
     virtual std::size_t require_accessible(const char* call, const VectorView& array) {
         return require_readable(call, array);
     }

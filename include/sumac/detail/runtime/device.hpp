@@ -1,4 +1,4 @@
-// All that the slots, counters and futures need from CUDA.
+// The interface through which the launch queue and the futures use CUDA.
 #pragma once
 
 #include <cstddef>
@@ -26,7 +26,7 @@ public:
     /// Memory aligned to `storage_alignment`. Mapped memory has one address for the host and the device.
     virtual void* allocate(Memory kind, std::size_t bytes) = 0;
 
-    /// Every launch has settled by then, though its kernel may not have ended.
+    /// Every launch has delivered or failed by then, though its kernel may not have ended.
     virtual void release(Memory kind, void* memory) noexcept = 0;
 
     /// False after a reset, a shutdown or a fork, which take the mapped memory away too.

@@ -1,4 +1,4 @@
-// Erases an operation into the functions by which ranks merge and finish its records, on the host.
+// Erases the type of an operation, leaving the host functions by which ranks merge and finish its records.
 #pragma once
 
 #include <concepts>
@@ -55,9 +55,9 @@ inline constexpr Fold fold_of<All<First, Others...>> =
 struct ErasedOp {
     const char* call;
     RecordShape record;
-    Fold fold;                 // of the rest
+    Fold fold;                 // of the record's rest
     std::int64_t records;      // of the call as a whole
-    std::int64_t first;        // of those that this rank brings; it has the identity for all others
+    std::int64_t first;        // the first record that this rank brings; it has the identity for those that it lacks
     std::size_t merged_bytes;  // that `finish` writes in all
     std::int64_t results;      // as the caller counts them
     std::size_t result_bytes;

@@ -1,4 +1,4 @@
-// Merges the records of a reducer's global calls: it posts one collective for each, in launch order, and settles them.
+// Merges the records of a reducer's global calls across ranks, with one collective for each, posted in launch order.
 #pragma once
 
 #include <cstddef>
@@ -25,15 +25,15 @@ public:
     Exchange(const Exchange&) = delete;
     Exchange& operator=(const Exchange&) = delete;
 
-    /// Waits for every collective, so that tickets still held keep their results.
+    /// Waits for every collective, so that futures still held keep their results.
     ~Exchange();
 
     [[nodiscard]] const Channel& channel() const;
 
-    /// Ahead of the first `merge`, names the ledger of this rank's parts, whose lock then covers the exchange too.
+    /// Before the first `merge`, names the queue of this rank's launches, whose lock then covers the exchange too.
     void attach(std::shared_ptr<LaunchQueue> queue);
 
-    /// Merges the records that `work()` delivers with those of the other ranks. If `work` throws or its ticket fails,
+    /// Merges the records that `work()` delivers with those of the other ranks. If `work` throws or its launch fails,
     /// this rank still takes part, and the call fails on them all.
     FutureHandle merge(const ErasedOp& op, FunctionRef<FutureHandle()> work);
 

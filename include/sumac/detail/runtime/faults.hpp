@@ -12,7 +12,7 @@
 
 namespace sumac::detail {
 
-/// What a block can find wrong, with the most telling first. Each is reported with one figure.
+/// What a block can find wrong, in order of precedence. Each is reported with one number, its `figure`.
 enum class Fault : std::uint8_t {
     bad_input,            // the place of a key, offset or label that is out of range, or an offset into a window
     wrong_grid,           // the blocks in the grid
@@ -41,7 +41,7 @@ struct FaultLog {
     }
 };
 
-/// What the `mailbox` of a captured route points to, in device memory.
+/// What the `mailbox` of a captured launch's `LaunchParams` points to, in device memory.
 struct CapturedLaunch {
     Subscription subscription{};
     FaultLog log;
@@ -56,7 +56,7 @@ SUMAC_HOST_DEVICE inline void report(const LaunchParams& params, Fault fault, st
     const MailboxWriter mailbox = mailbox_of(params);
     if (mailbox.words == nullptr) return;
     MappedWord{mailbox.words[static_cast<int>(fault)]}.store(tagged(mailbox.tag, figure), cuda::memory_order_relaxed);
-    // Lands the report ahead of any result that this block goes on to complete.
+    // The report must reach the host before any result that this block goes on to write.
     cuda::atomic_thread_fence(cuda::memory_order_seq_cst, cuda::thread_scope_system);
 }
 

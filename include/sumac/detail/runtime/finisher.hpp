@@ -1,4 +1,4 @@
-// Turns the totals of reductions into their results, or into records. Every kernel, the CPU and the ranks end here.
+// Turns the totals of reductions into results or records, for every kernel, the CPU back end and the ranks' merge.
 #pragma once
 
 #include <cstddef>
@@ -18,7 +18,7 @@ namespace sumac::detail {
 /// The usual layout of a call's results: one for each reduction, in their order.
 struct InOrder {
     std::int64_t records = 1;
-    std::int64_t first = 0;  // of those that this rank brings
+    std::int64_t first = 0;  // the first record that this rank brings
     int parts = 1;           // the results that the caller takes for one, as with the parts of a complex sum
 
     [[nodiscard]] std::int64_t results() const { return records; }
@@ -44,7 +44,7 @@ SUMAC_HOST_DEVICE void finish_value(const Op& op, const Writer& writer, std::int
     }
 }
 
-/// Takes one superaccumulator after another into the sums of results. All threads of the block call it.
+/// Rounds or copies one superaccumulator after another into the results. All threads of the block call it.
 template <class Block, class Sums>
 class SumReader {
 public:
@@ -88,7 +88,7 @@ struct Finisher {
     const Op& op;
     const Writer& writer;
     Sums sums;
-    Stage* stages;  // room to put each result together
+    Stage* stages;  // room to assemble each result
     std::int64_t first;
     std::uint32_t count;
 
@@ -100,7 +100,7 @@ struct Finisher {
         for (std::uint32_t e = 0; e < count; ++e) Split<Op>::each_sum(stages[e], reader);
     }
 
-    /// Thread e brings `rest`, the total of all that is no exact sum in reduction `first + e`. Only a result that fits
+    /// Thread e passes `rest`, the total of all that is no exact sum in reduction `first + e`. Only a result that fits
     /// tagged words can have another `layout` than `InOrder`.
     template <class Layout = InOrder>
     SUMAC_HOST_DEVICE void deliver(RestValue<Op>& rest, const Layout& layout = {}) const {
@@ -140,7 +140,7 @@ private:
         });
     }
 
-    /// The threads share out the first `words` of each result of `bytes`, so that their stores cross the bus together.
+    /// The threads share out the first `words` of each result of `bytes`, so that their stores coalesce.
     template <class Read>
     SUMAC_HOST_DEVICE void write_words(std::size_t bytes, std::uint32_t words, const Read& word) const {
         SUMAC_ROLLED

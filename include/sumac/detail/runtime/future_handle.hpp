@@ -1,4 +1,4 @@
-// A claim on one call's result: the untyped part of a future.
+// The untyped part of a future.
 #pragma once
 
 #include <chrono>
@@ -24,17 +24,17 @@ public:
     /// Waits, then returns the results' bytes. It throws the call's error, or else one that no future has delivered.
     [[nodiscard]] std::span<const std::byte> results() const;
 
-    /// For the steps of a global call, which hold the reducer and want no other call's error.
+    /// For `Exchange`, which holds the reducer's lock and wants no other call's error.
     [[nodiscard]] SharedState& state() const;
     [[nodiscard]] std::span<const std::byte> own_results() const;
 
-    /// The rest are for a captured call. This one comes first, and makes its replays send their results.
+    /// The others are for a captured call. This one comes first, and makes its replays send their results.
     void subscribe() const;
 
-    /// A ticket for the results of a replay that has been queued.
+    /// A handle on the results of a replay that has been queued.
     [[nodiscard]] FutureHandle replay(std::int64_t number) const;
 
-    /// Waits until the tickets whose mailbox replay `number` will take have their results.
+    /// Waits for the held futures whose mailbox replay `number` will overwrite.
     void make_room_for(std::int64_t number) const;
 
     /// The newest replay whose results are all there, or 0, and their bytes, which last until the next call.

@@ -1,4 +1,4 @@
-// The rows in device memory where the blocks' exact sums meet. Integers add in any order, so atomics do the merging.
+// The superaccumulators in device memory, to which all blocks add with integer atomics, in any order.
 #pragma once
 
 #include <cstddef>
@@ -12,7 +12,7 @@
 
 namespace sumac::detail {
 
-/// The rows of one reduction, and a sink for the first of them. Every atomic is relaxed: the counter orders them.
+/// Consecutive superaccumulators, and a sink for the first. Every atomic is relaxed: the launch's counter orders them.
 class GridSuperaccumulator {
 public:
     SUMAC_HOST_DEVICE explicit GridSuperaccumulator(Limb* limbs) : limbs_{limbs} {}
@@ -21,12 +21,12 @@ public:
         return GridSuperaccumulator{limbs_ + (sums * limb_count)};
     }
 
-    /// Adds `amount` to limb `k`, which counts on through the rows that follow.
+    /// Adds `amount` to limb `k`, which counts on through the sums that follow.
     SUMAC_HOST_DEVICE void operator()(std::uint32_t k, Limb amount) const {
         if (amount != 0) add_to(limb(k), amount);
     }
 
-    /// Adds a block's total for limb `k`. No row gets more than 2^30 from it, so 2^31 blocks cannot overflow one.
+    /// Adds a block's total for limb `k`. No limb gets more than 2^30 from it, so 2^31 blocks cannot overflow one.
     SUMAC_HOST_DEVICE void add_total(std::uint32_t k, Limb total) const {
         constexpr Limb largest = Limb{1} << 29;
         // Nothing that lands in the last limb is a finite double, and it takes 2^150 terms to put much there.
@@ -66,7 +66,7 @@ public:
     [[nodiscard]] SUMAC_HOST_DEVICE Limb peek(int k) const { return limb(k); }
 
 private:
-    /// A row is stored by place in the group, so that each read of the warp that rounds it is contiguous.
+    /// Limbs are stored transposed, so that the loads of the warp that rounds them, a group to a lane, coalesce.
     [[nodiscard]] SUMAC_HOST_DEVICE Limb& limb(std::uint32_t k) const {
         const std::uint32_t in_row = k % limb_count;
         return limbs_[k - in_row + (in_row % group_limbs * group_count) + (in_row / group_limbs)];

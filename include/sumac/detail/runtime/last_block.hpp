@@ -1,4 +1,4 @@
-// The last-block step, which takes the threads' values to a published result within their own launch.
+// The last-block step: each block stores a partial, and the last one to arrive joins them and writes the result.
 //
 // It is written against a `Block`, so that host threads can run it under ThreadSanitizer:
 //   warp_size                  the threads that join their values without a barrier
@@ -37,7 +37,7 @@ namespace sumac::detail {
 template <class Value>
 inline constexpr std::uint32_t partials_in_flight = sizeof(Value) <= 32 ? 4 : 1;
 
-/// Joins `partials[first]`, `partials[first + stride]`, ... in that order, and says whether all are this launch's.
+/// Joins `partials[first]`, `partials[first + stride]`, ... in that order, and says whether all have this launch's tag.
 template <class Op>
 SUMAC_HOST_DEVICE bool join_strided(const Op& op, const LaunchParams& params, const Partial<ValueOf<Op>>* partials,
                                     std::uint32_t first, std::uint32_t stride, ValueOf<Op>& total) {
@@ -91,7 +91,7 @@ SUMAC_HOST_DEVICE void reduce_across_blocks(const Block& block, const Op& op, co
         for (std::uint32_t k = block.thread(); k < Split<Op>::sums * limb_count; k += block.threads()) {
             finisher.sums.add_total(k, block_sums.total(k));
         }
-        // The barrier puts every thread's additions under the leader's release.
+        // The barrier orders every thread's additions before the leader's release.
         block.wait();
     }
     block.reduce(rest, value, block.threads());

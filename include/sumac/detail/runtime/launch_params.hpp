@@ -12,14 +12,15 @@
 
 namespace sumac::detail {
 
-/// A counter or a mailbox entry: a launch's tag in the high half, and 32 bits of content in the low half.
+/// A counter or a word of a mailbox: 32 bits of content, below the tag. That is the launch's serial number, which tells
+/// what this launch wrote from what an earlier one left.
 using Word = std::uint64_t;
 
 SUMAC_HOST_DEVICE constexpr Word tagged(std::uint32_t tag, std::uint32_t content) {
     return (Word{tag} << 32U) | content;
 }
 
-/// A block's joined value. The tag lets the last block see that it is this launch's.
+/// A block's joined value. The tag lets the last block check that it is this launch's.
 template <class Value>
 struct Partial {
     Value value;
@@ -29,7 +30,7 @@ struct Partial {
 struct LaunchParams {
     Word* counters;     // device memory, one for each reduction
     void* partials;     // device memory, `blocks` partials for each reduction
-    void* mailbox;      // mapped memory; or, if the launch is `captured`, its `Subscription`
+    void* mailbox;      // mapped memory (see mailbox.hpp); or, if the launch is `captured`, its `CapturedLaunch`
     void* destination;  // an array in device memory that gets the results or records, or null
     std::uint32_t tag;  // new for this launch, and never 0
     std::uint32_t blocks;
@@ -42,18 +43,18 @@ struct LaunchParams {
 };
 
 struct ExactLaunchParams : LaunchParams {
-    Limb* sums;         // device memory, the superaccumulators of each reduction; zero between launches
-    std::byte* stages;  // device memory, room to put each result together if it is too wide to travel tagged
-    std::uint32_t* global_columns;  // device memory, a column of each sum for each block, if shared memory has none
-    std::uint32_t columns;          // of each sum, in shared memory: a power of two up to 32, or 0
+    Limb* sums;                     // device memory, the superaccumulators of each reduction; zero between launches
+    std::byte* stages;              // device memory, room to assemble each result that is too long for tagged words
+    std::uint32_t* global_columns;  // device memory, each block's column of limbs for each sum, if `columns` is 0
+    std::uint32_t columns;          // of limbs for each sum, in shared memory: a power of two up to 32, or 0
     std::uint32_t shared_behind;    // the bytes that the kernel's earlier args have taken from the end of shared memory
 };
 
-/// A kernel's arguments are read from a cold cache, so one with no exact sums takes the shorter route.
+/// A kernel's arguments are read from a cold cache, so one with no exact sums takes the shorter struct.
 template <class Op>
 using LaunchParamsOf = std::conditional_t<HasExactSums<Op>, ExactLaunchParams, LaunchParams>;
 
-/// The bytes of a block's columns, and of the serial number that follows them.
+/// The bytes of a block's columns of limbs, and of the serial number that follows them.
 SUMAC_HOST_DEVICE constexpr std::size_t column_bytes(std::size_t sums, std::size_t columns) {
     return (sums * columns * limb_count * sizeof(std::uint32_t)) + 16;
 }
@@ -70,8 +71,8 @@ SUMAC_HOST_DEVICE constexpr std::uint32_t columns_within(std::size_t sums, std::
     return columns;
 }
 
-/// What an arg may ask for, when the kernel's earlier args have `taken` bytes. It always leaves some for a later one,
-/// and all of them together stay within the 48 KiB that a kernel gets without asking.
+/// The shared memory that a `ReduceArg` may ask for, when the kernel's earlier args have `taken` bytes. It leaves some
+/// for a later one, and all of them together stay within the 48 KiB that a kernel gets by default.
 SUMAC_HOST_DEVICE constexpr std::size_t default_shared_limit(std::size_t taken) {
     constexpr std::size_t budget = std::size_t{42} << 10U;
     return taken < budget ? (budget - taken) * 4 / 5 : 0;

@@ -1,5 +1,4 @@
-// Gives each of a reducer's launches its scratch memory and its mailbox, and keeps them in order until they have
-// settled.
+// Gives each launch its scratch memory and mailbox, and tracks it until its results or its error have arrived.
 #pragma once
 
 #include <cstddef>
@@ -22,7 +21,7 @@
 
 namespace sumac::detail {
 
-/// The device memory that a launch borrows.
+/// The device memory that a launch needs while it runs.
 struct ScratchSizes {
     std::size_t counters = 0;
     std::size_t partial_bytes = 0;
@@ -37,7 +36,7 @@ struct InputError {
     std::int64_t bound = 0;
 };
 
-/// Where an engine sends what its reductions come to. `Call` decides it, and an engine only passes it on.
+/// Where an engine sends its results. `Call` decides it, and an engine only passes it on.
 struct Delivery {
     VectorView array{};       // the caller's `Into`, or an empty view
     void* address = nullptr;  // memory on the back end that gets a copy, or null
@@ -47,7 +46,7 @@ struct Delivery {
     /// For a call that delivers some results while it still reads `input`.
     void require_apart_from(const char* call, const VectorView& input) const { require_apart(call, array, input); }
 
-    /// How many things it gets from `reductions` that give `results`, and the size of each.
+    /// How many records or results it gets from `reductions` that give `results`, and the size of each.
     [[nodiscard]] std::int64_t count(std::int64_t reductions, std::int64_t results) const {
         return records ? reductions : results;
     }
@@ -58,7 +57,6 @@ struct Delivery {
     }
 };
 
-/// What a launch needs from the queue.
 struct LaunchRequest {
     const char* call;  // a literal, for error messages
     std::int64_t blocks = 1;
@@ -72,7 +70,7 @@ struct LaunchRequest {
     bool is_wide = false;
     bool shares_entry = false;      // all its results go in one flagged entry, however few their bytes
     bool fences = false;            // as in `LaunchParams`
-    bool has_side_effects = false;  // later work may use what it leaves in memory, so its error must reach someone
+    bool has_side_effects = false;  // later work may use what it writes, so its error must reach someone
     bool always_delivers = false;   // true of Sumac's own kernels, unless the device faults
 
     /// The bytes of each entry that go to the host.
@@ -87,7 +85,7 @@ struct LaunchRequest {
     }
 };
 
-/// For `count` reductions that are each fed by `blocks` blocks, with `columns` in shared memory for each exact sum.
+/// For a scalar launch: `count` reductions, each fed by `blocks` blocks and finished in a last-block step of its own.
 template <class Op>
 LaunchRequest scalar_request(const char* call, std::int64_t blocks, std::int64_t count, const Delivery& delivery = {},
                              std::uint32_t columns = 0) {
@@ -109,7 +107,7 @@ LaunchRequest scalar_request(const char* call, std::int64_t blocks, std::int64_t
     return request;
 }
 
-/// For `count` things of `bytes` each, which different threads and blocks give to a `WideWriter`.
+/// For a wide launch: `count` results of `bytes` each, which many threads and blocks give to one `WideWriter`.
 LaunchRequest wide_request(const char* call, std::int64_t count, std::size_t bytes, const Delivery& delivery,
                            ScratchSizes scratch);
 
@@ -132,22 +130,22 @@ class UnreadErrors;
 
 class LaunchQueue {
 public:
-    /// A ledger with no device, for calls that finish before they return.
+    /// A queue with no device, for calls that finish before they return.
     LaunchQueue();
 
-    /// `device` must outlive the ledger. Tags count up from `last_tag`.
+    /// `device` must outlive the queue. Tags count up from `last_tag`.
     LaunchQueue(Device& device, Completion completion, std::uint32_t last_tag = uncommon_tag);
 
     LaunchQueue(const LaunchQueue&) = delete;
     LaunchQueue& operator=(const LaunchQueue&) = delete;
 
-    /// Waits for every launch, so that tickets still held keep their results.
+    /// Waits for every launch, so that futures still held keep their results.
     ~LaunchQueue();
 
-    /// Holds the ledger for the calling thread, for a scope. Scopes may nest.
+    /// Locks the queue for the calling thread, for a scope. Scopes may nest.
     class Use {
     public:
-        /// Throws `InvalidArgument` if the ledger is in use, and `CudaError` if its device is gone.
+        /// Throws `InvalidArgument` if the queue is in use, and `CudaError` if its device is gone.
         Use(LaunchQueue& queue, const char* call);
         Use(const Use&) = delete;
         Use& operator=(const Use&) = delete;
@@ -160,19 +158,19 @@ public:
     [[nodiscard]] const std::shared_ptr<ReducerLock>& lock() const;
     [[nodiscard]] const std::shared_ptr<UnreadErrors>& unread_errors() const;
 
-    /// Settles every launch, and throws an error that no future has delivered. The caller has seen the stream end.
+    /// Collects every launch, and throws an error that no future has delivered. The caller has seen the stream end.
     void settle_all();
 
-    /// Says that the next work on the stream may write to memory that the host can read. The next result covers that.
+    /// Says that the next work on the stream may write to memory that the host can read, so the next result is fenced.
     void expect_host_visible_writes() const;
 
-    /// Where the stencils with no future report an offset into a window, in the words of `input_error`.
+    /// The log in which stencils with no future report a bad window offset. `input_error` builds the message.
     FaultLog window_log(const char* call, InputError input_error);
 
-    /// A settled handle, and the room in it for `bytes` of results that the host works out itself.
+    /// A handle that is ready, and the room in it for `bytes` of results that the host computes itself.
     std::pair<FutureHandle, std::byte*> finished(std::size_t bytes);
 
-    /// A ticket for a call that has no results, and so needs no launch.
+    /// A handle for a call that has no results, and so needs no launch.
     FutureHandle nothing(const char* call);
 
     /// Device memory for the next launch alone. The stream orders its users.
@@ -181,7 +179,7 @@ public:
     /// If the stream is being captured, device memory that lasts as long as the graph. Otherwise null.
     std::byte* graph_workspace(const char* call, std::size_t bytes);
 
-    /// Calls `start(params)`, which queues the kernel. `start` may call `launch` again, to give one kernel two routes.
+    /// Calls `start(params)`, which queues the kernel. `start` may call `launch` again, to give one kernel two args.
     FutureHandle launch(const LaunchRequest& request, FunctionRef<void(const ExactLaunchParams&)> start);
 
     /// The same for a wide launch of Sumac's own, in which `writers` blocks close the writer.

@@ -1,4 +1,4 @@
-// The layout of a result in mapped memory, and the block's side that writes it.
+// A launch's mailbox, which is the mapped host memory where its results arrive, and the GPU's side that writes it.
 //
 // A mailbox starts with a word for each kind of fault. Then comes an entry for each reduction, in one of two forms:
 //   tagged   a word for every 4 bytes of the result. Each word proves its own freshness, and needs no fence.
@@ -26,8 +26,8 @@ inline constexpr std::size_t fault_words = 8;
 
 inline constexpr std::size_t largest_tagged_result = 256;
 
-/// The results of a wide launch have an entry each up to this many bytes in all, where tagged words arrive sooner than
-/// a flag.
+/// Up to this many bytes in all, a wide launch gives each result an entry, since tagged words arrive before a flag
+/// does.
 inline constexpr std::size_t most_bytes_apart = 2 * largest_tagged_result;
 
 SUMAC_HOST_DEVICE constexpr bool fits_tagged_words(std::size_t bytes) {
@@ -55,7 +55,7 @@ SUMAC_HOST_DEVICE constexpr std::uint32_t replay_tag(Word replay) {
 }
 
 struct MailboxWriter {
-    Word* words;  // null if nobody listens
+    Word* words;  // null in a replay with no subscription
     std::uint32_t tag;
     Completion completion;
 
@@ -139,7 +139,7 @@ SUMAC_HOST_DEVICE inline MailboxWriter mailbox_of(const LaunchParams& params) {
     return subscription.replays == nullptr ? MailboxWriter{} : subscription.of(*subscription.replays);
 }
 
-/// Comes ahead of tagged words, which release nothing, in a thread that has acquired what the blocks wrote.
+/// Precedes tagged words, whose stores are relaxed, in a thread that has acquired what the blocks wrote.
 SUMAC_HOST_DEVICE inline void release_writes(const LaunchParams& params) {
     if (!params.fences || (params.captured && static_cast<const Subscription*>(params.mailbox)->replays == nullptr))
         return;

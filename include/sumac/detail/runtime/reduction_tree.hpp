@@ -1,8 +1,7 @@
-// Joins a run of values from each of many blocks, in nested meetings, so that no block reads many partials.
+// Joins a run of values from each of many blocks in a tree, so that no block reads many partials.
 //
-// Blocks meet in groups. The last of a group joins its partials, stores the join in the place of the first, and goes
-// on to meet the last blocks of the neighbouring groups. It uses the `Block` of last_block.hpp, with a size that is a
-// power of two.
+// Each node of the tree is a group of blocks. The last to arrive joins the group's partials, stores the total in place
+// of the first, and goes on to the node above. It uses the `Block` of last_block.hpp, with a power of two as its size.
 #pragma once
 
 #include <cmath>
@@ -25,13 +24,13 @@ SUMAC_BEGIN_STRICT_CALLS
 
 namespace sumac::detail {
 
-/// A block's part in finishing one run of values. Each block has a seat: a counter, and room for a partial.
+/// A block's place in the tree. Each block has a counter and room for a partial, from number `first_partial` on.
 struct ReductionTree {
     std::uint32_t first_partial;
     std::uint32_t blocks;
     std::uint32_t block_rank;
     std::uint32_t fan_in;  // the blocks in a group, at least 2
-    std::uint32_t pitch;   // the values in a seat's partial
+    std::uint32_t pitch;   // the values in a partial
 };
 
 /// The loads that a thread of the step keeps in flight, in about `Bytes` of registers.
@@ -42,7 +41,7 @@ inline constexpr std::uint32_t values_in_flight =
 inline constexpr std::size_t usual_flight_bytes = 128;
 
 /// The size of group for `blocks` blocks of `threads` threads, with `width` values each: all of them if a block can
-/// load that much at once, and otherwise that of two meetings in turn.
+/// load that much at once, and otherwise that of a tree with two levels.
 template <class Value, std::size_t FlightBytes = usual_flight_bytes>
 std::uint32_t fan_in_for(std::int64_t blocks, std::int64_t width, std::int64_t threads) {
     const std::int64_t at_once =
@@ -69,7 +68,7 @@ SUMAC_HOST_DEVICE ValueOf<Op> join_run(const Op& op, const ValueOf<Op>* values, 
 }
 
 /// Joins `members` partials of `width` values, which start `stride` apart, and calls `take(e, total)` for each value.
-/// Threads stand in rows of one for each value, and each row takes the next run of the members.
+/// The block is a matrix of threads, with a column for each value, and each row takes the next run of the members.
 template <std::uint32_t Batch, class Block, class Op, class Take>
 SUMAC_HOST_DEVICE void join_members(const Block& block, const Op& op, const ValueOf<Op>* partials, std::uint32_t stride,
                                     std::uint32_t members, std::uint32_t width, const Take& take) {
@@ -117,7 +116,7 @@ SUMAC_HOST_DEVICE bool join_wide(const Block& block, const Op& op, const LaunchP
         const std::uint32_t covered = tree.blocks - first < span ? tree.blocks - first : span;
         const std::uint32_t members = stride == 1 ? covered : cuda::ceil_div(covered, stride);
         if (members == 1) continue;
-        // The seat of a group's second member is that of no other group's second member, at any level.
+        // A group uses the counter of its second member, which is second in no other group, at any level.
         Word& counter = params.counters[writer_counters + tree.first_partial + first + stride];
         if (!is_last_block(block, counter, params.tag, members)) return false;
         if constexpr (!std::is_same_v<Value, Nothing>) {

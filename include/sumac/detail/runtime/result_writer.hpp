@@ -1,4 +1,4 @@
-// The one way out for results and records: to the caller's memory on the back end, to the host, or to both.
+// Writes every result and record: to the caller's memory on the back end, to the host, or to both.
 //
 // `ScalarWriter`, `WideWriter` and `HostWriter` have the members that a `Finisher` calls:
 //   takes_records()                      whether the reductions are left unfinished, for the ranks to merge
@@ -108,7 +108,7 @@ struct ResultWriter {
     SUMAC_HOST_DEVICE void commit(const Block& block, std::int64_t first, std::uint32_t count,
                                   std::size_t bytes) const {
         if (shares_entry()) return;
-        // The barrier puts every thread's stores under the release.
+        // The barrier orders every thread's stores before the release.
         block.wait();
         if (block.thread() < count) mailbox_of(params).release_flag(params.to_host ? bytes : 0, first + block.thread());
     }

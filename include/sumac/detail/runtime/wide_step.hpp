@@ -1,4 +1,4 @@
-// The last-block step for a run of results at once: their exact sums add up in device memory, and the rest in a tree.
+// The last-block step of a wide launch, for a run of results: exact sums add up in device memory, the rest in a tree.
 #pragma once
 
 #include <cstddef>
@@ -22,7 +22,7 @@ struct ResultRun {
     std::size_t place;  // of the first in the launch's scratch memory
 };
 
-/// The whole step for a `run` of at most `MostWidth` results, and at most the block's size. Thread e brings the block's
+/// The whole step for a `run` of at most `MostWidth` results, and at most the block's size. Thread e passes the block's
 /// `value` for result e and that result's `layout`, and `limb(e, k)` is the block's share of its exact limbs. All
 /// threads of the one block that delivers return true. A barrier must lie between the last change to a limb and this.
 template <std::size_t MostWidth, class Block, class Op, class Limbs, class Layout = InOrder>
