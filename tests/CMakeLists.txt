@@ -53,7 +53,7 @@ function(sumac_test_on_ranks name ranks)
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endfunction()
 
-add_executable(protocol_tests protocol/protocol_test.cpp protocol/replay_test.cpp protocol/rows_test.cpp
+add_executable(protocol_tests protocol/protocol_test.cpp protocol/replay_test.cpp protocol/superaccumulator_test.cpp
   protocol/wide_test.cpp protocol/exchange_test.cpp protocol/team_test.cpp)
 target_include_directories(protocol_tests PRIVATE ../lib)
 target_link_libraries(protocol_tests PRIVATE sumac_runtime sumac_test_support)

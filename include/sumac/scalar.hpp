@@ -51,9 +51,9 @@ struct Widen<T> {
     using Type = std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>;
 };
 
-template <template <class> class Family, Real T>
-struct Widen<Family<T>> {
-    using Type = Family<double>;
+template <template <class> class Template, Real T>
+struct Widen<Template<T>> {
+    using Type = Template<double>;
 };
 
 template <class T>

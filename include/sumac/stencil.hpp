@@ -75,8 +75,8 @@ FutureHandle stencil_over_ranks(Reducer<B>& reducer, const In& in, const Out& ou
     if constexpr (suits_grids<Radius, In, Out, Functor>()) {
         return with_reducer_accuracy("stencil", reducer.options().accuracy, op, [&](const auto& named) {
             return run_reduction_on<B>(reducer.call("stencil", into), named, [&](const Delivery& delivery) {
-                const auto swept = checked_stencil<Radius>(reducer.context(), in, out, boundaries, functor);
-                return reduce_stencil(reducer.context(), "stencil", named, swept, delivery);
+                const auto checked = checked_stencil<Radius>(reducer.context(), in, out, boundaries, functor);
+                return reduce_stencil(reducer.context(), "stencil", named, checked, delivery);
             });
         });
     } else {
@@ -112,8 +112,8 @@ void stencil(Reducer<B>& reducer, const In& in, const Out& out, const Boundaries
              const Functor& functor) {
     if constexpr (detail::suits_grids<Radius, In, Out, Functor>()) {
         detail::run_call(reducer.context(), "stencil", [&] {
-            const auto swept = detail::checked_stencil<Radius>(reducer.context(), in, out, boundaries, functor);
-            sweep_stencil(reducer.context(), "stencil", swept, true);
+            const auto checked = detail::checked_stencil<Radius>(reducer.context(), in, out, boundaries, functor);
+            sweep_stencil(reducer.context(), "stencil", checked, true);
         });
     }
 }

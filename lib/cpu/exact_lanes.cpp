@@ -53,10 +53,10 @@ bool ExactLanes::absorb_row(int row) {
     for (int lane = 0; lane < lane_count; ++lane) {
         const double x = Products ? left_[row][lane] * right_[row][lane] : values_[row][lane];
         const std::uint64_t place = std::bit_cast<std::uint64_t>(x) & place_mask;
-        const FloatSplit cut{x, std::bit_cast<double>(first_scale - place)};
-        const Halves term = cut.term();
+        const FloatSplit split{x, std::bit_cast<double>(first_scale - place)};
+        const Halves term = split.term();
         if constexpr (Products) {
-            pieces[lane] = {term, cut.error(left_[row][lane], right_[row][lane])};
+            pieces[lane] = {term, split.error(left_[row][lane], right_[row][lane])};
         } else {
             pieces[lane] = {term.low, term.high};  // GCC does not vectorise a copy of the whole
         }

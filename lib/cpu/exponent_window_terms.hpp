@@ -36,7 +36,7 @@ bool ExponentWindow::add(const double* left, const double* right, int count) {
     // Adding an anchor rounds a number to the slice's unit, and leaves the count of units in the low bits of the sum.
     const double anchors[] = {anchors_[0], anchors_[1], anchors_[2], anchors_[3]};
     Word sums[slices] = {};
-    const auto cut = [&](int k, double x) {
+    const auto split = [&](int k, double x) {
         const double high = plus(x, anchors[k]);
         sums[k] += bits(high);
         sums[k + 1] += bits(plus(x, plus(plus(anchors[k], anchors[k + 1]), -high)));
@@ -47,8 +47,8 @@ bool ExponentWindow::add(const double* left, const double* right, int count) {
 #pragma GCC unroll 2
     for (int i = 0; i < count; ++i) {
         const double x = Products ? left[i] * right[i] : left[i];
-        changed |= cut(0, x) ^ bits(anchors[0]);
-        if constexpr (Products) cut(2, fused(left[i], right[i], -x));
+        changed |= split(0, x) ^ bits(anchors[0]);
+        if constexpr (Products) split(2, fused(left[i], right[i], -x));
         // Without the sign, and with zero last.
         least = std::min(least, (2 * bits(x)) - 1);
     }

@@ -17,25 +17,25 @@ namespace sumac::detail {
 namespace {
 
 struct PoolEntry {
-    std::atomic<int> lent_for;  // the threads that its user wants, or 0 if it is free
+    std::atomic<int> reserved_for;  // the threads that its user wants, or 0 if it is free
     std::optional<ThreadTeam> team{std::in_place};
     PoolEntry* next = nullptr;
 };
 
-struct GiveBack {
-    void operator()(PoolEntry* entry) const noexcept { entry->lent_for.store(0, std::memory_order_release); }
+struct Release {
+    void operator()(PoolEntry* entry) const noexcept { entry->reserved_for.store(0, std::memory_order_release); }
 };
 
-using Loan = std::unique_ptr<PoolEntry, GiveBack>;
+using Reservation = std::unique_ptr<PoolEntry, Release>;
 
 // Entries are only ever added.
 constinit std::atomic<PoolEntry*> first_entry{nullptr};
 constinit std::atomic<bool> is_ending{false};
 
 /// Returns 0 if it has reserved the team, and otherwise the threads for which another call has.
-int try_borrow(PoolEntry& entry, int threads) {
-    int other = entry.lent_for.load(std::memory_order_relaxed);
-    if (other == 0) entry.lent_for.compare_exchange_strong(other, threads, std::memory_order_acquire);
+int try_reserve(PoolEntry& entry, int threads) {
+    int other = entry.reserved_for.load(std::memory_order_relaxed);
+    if (other == 0) entry.reserved_for.compare_exchange_strong(other, threads, std::memory_order_acquire);
     return other;
 }
 
@@ -51,7 +51,7 @@ struct PoolLifetime {
     ~PoolLifetime() {
         is_ending = true;
         for (PoolEntry* entry = first_entry; entry != nullptr; entry = entry->next) {
-            if (try_borrow(*entry, 1) == 0) entry->team.reset();
+            if (try_reserve(*entry, 1) == 0) entry->team.reset();
         }
     }
 };
@@ -59,18 +59,18 @@ struct PoolLifetime {
 const PoolLifetime lifetime;
 
 /// Null if there is none. It adds a team only if the reserved ones have fewer than `enough` threads.
-Loan borrow_team(int threads, int enough) noexcept {
+Reservation reserve_team(int threads, int enough) noexcept {
     for (;;) {
         PoolEntry* first = first_entry.load(std::memory_order_acquire);
         int busy = 0;
         for (PoolEntry* entry = first; entry != nullptr; entry = entry->next) {
-            const int other = try_borrow(*entry, threads);
-            if (other == 0) return Loan{entry};
+            const int other = try_reserve(*entry, threads);
+            if (other == 0) return Reservation{entry};
             busy += other;
         }
         if (is_ending || busy >= enough) return nullptr;
-        auto* const entry = new (std::nothrow) PoolEntry{.lent_for = threads, .next = first};
-        if (entry == nullptr || first_entry.compare_exchange_strong(first, entry)) return Loan{entry};
+        auto* const entry = new (std::nothrow) PoolEntry{.reserved_for = threads, .next = first};
+        if (entry == nullptr || first_entry.compare_exchange_strong(first, entry)) return Reservation{entry};
         delete entry;
     }
 }
@@ -93,8 +93,9 @@ int run_on_threads(Cpu backend, std::int64_t pieces, const ThreadTeam::Job& job)
     const int enough = backend.threads != 0 ? INT_MAX : shares;
     for (int done = 0; done < shares; ++done) {
         const int left = shares - done;
-        if (const Loan loan = left > 1 ? borrow_team(shares, enough) : nullptr) {
-            ThreadTeam& team = *loan->team;  // NOLINT(bugprone-unchecked-optional-access): an ended one stays taken.
+        if (const Reservation reservation = left > 1 ? reserve_team(shares, enough) : nullptr) {
+            ThreadTeam& team =
+                *reservation->team;  // NOLINT(bugprone-unchecked-optional-access): an ended one stays taken.
             team.grow(left);
             team.run(std::min(left, team.threads()), [&](int thread, int threads) {
                 for (int share = done + thread; share < shares; share += threads) job(share, shares);

@@ -57,8 +57,8 @@ LaunchCheck::~LaunchCheck() {
 }
 
 void LaunchCheck::note_used(CUstream_st* stream) noexcept {
-    for (LaunchCheck* watch = innermost; watch != nullptr; watch = watch->outer_) {
-        watch->stream_used_ = watch->stream_used_ || watch->stream_ == stream;
+    for (LaunchCheck* launch = innermost; launch != nullptr; launch = launch->outer_) {
+        launch->stream_used_ = launch->stream_used_ || launch->stream_ == stream;
     }
 }
 
@@ -79,10 +79,10 @@ void LaunchCheck::check() const {
     // A launch that fails with the very error that was pending goes unseen here, and its future reports no result.
     if (const cudaError_t status = cudaPeekAtLastError();
         status != cudaSuccess && static_cast<int>(status) != earlier_error_) {
-        const std::uint32_t claimed = SharedReservation::total();
-        if (claimed == 0) fail(call_, "the kernel launch", status);
+        const std::uint32_t reserved = SharedReservation::total();
+        if (reserved == 0) fail(call_, "the kernel launch", status);
         fail(call_,
-             text("the kernel launch, with ", claimed, " shared bytes for exact sums that shared_limit can lower,"),
+             text("the kernel launch, with ", reserved, " shared bytes for exact sums that shared_limit can lower,"),
              status);
     }
     if (!stream_used_) throw KernelError{call_, "arg.stream() was never called; launch the kernel on that stream"};

@@ -21,8 +21,8 @@ struct Collective final : PooledState<Collective> {
     Message message;
     std::optional<std::size_t> request;
 
-    bool look() override;
-    bool poll(Clock::time_point /*now*/) override { return look(); }
+    bool try_settle() override;
+    bool poll(Clock::time_point /*now*/) override { return try_settle(); }
     void drop() noexcept override;
 
     /// A failed local part is kept until the call's future is gone. Its error counts as read only if the call's was.
@@ -98,7 +98,7 @@ struct CollectivePool : StatePool<Collective> {
     }
 };
 
-bool Collective::look() {
+bool Collective::try_settle() {
     if (settled) return true;
     auto& owner = static_cast<CollectivePool&>(*pool);
     owner.post_within({});

@@ -11,7 +11,7 @@ namespace sumac::detail {
 namespace {
 
 // Reading the clock costs more than reading the mailbox.
-constexpr int looks_between_polls = 16;
+constexpr int tries_between_polls = 16;
 
 }  // namespace
 
@@ -21,8 +21,8 @@ bool SharedState::wait(std::chrono::duration<double> limit) {
     const Clock::time_point start = Clock::now();
     for (Clock::time_point now = start; !poll(now); now = Clock::now()) {
         if (!(now - start < limit)) return false;
-        for (int i = 0; i < looks_between_polls; ++i) {
-            if (look()) return true;
+        for (int i = 0; i < tries_between_polls; ++i) {
+            if (try_settle()) return true;
         }
     }
     return true;

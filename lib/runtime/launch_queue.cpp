@@ -36,15 +36,16 @@ FutureHandle take_captured_slot(SlotPool& slots, const LaunchRequest& request, v
 
 LaunchRequest wide_request(const char* call, std::int64_t count, std::size_t bytes, const Delivery& delivery,
                            ScratchSizes scratch) {
-    const bool apart = delivery.to_host && !delivery.records && count != 0 && count * bytes <= most_bytes_apart;
+    const bool own_entries =
+        delivery.to_host && !delivery.records && count != 0 && count * bytes <= most_unshared_bytes;
     scratch.counters += writer_counters;
     return {.call = call,
-            .count = apart ? count : 1,
-            .entry_bytes = apart ? bytes : count * bytes,
+            .count = own_entries ? count : 1,
+            .entry_bytes = own_entries ? bytes : count * bytes,
             .delivery = delivery,
             .scratch = scratch,
             .is_wide = true,
-            .shares_entry = !apart,
+            .shares_entry = !own_entries,
             .has_side_effects = !delivery.to_host || delivery.address != nullptr};
 }
 
@@ -110,7 +111,7 @@ FaultLog LaunchQueue::window_log(const char* call, InputError input_error) {
 
 void LaunchQueue::settle_all() {
     slots_->ended = slots_->launched;
-    while (!slots_->in_flight.empty() && slots_->in_flight.front()->look()) {
+    while (!slots_->in_flight.empty() && slots_->in_flight.front()->try_settle()) {
     }
     slots_->unread->gather(0);
     slots_->unread->throw_first();

@@ -23,7 +23,7 @@ Slot& require_captured(SharedState& given) {
 }
 
 /// Points the reader of `slot`, which has its request and subscription, at the mailbox of replay `number`.
-void aim(Slot& slot, std::int64_t number) {
+void point_at_replay(Slot& slot, std::int64_t number) {
     const MailboxWriter mailbox = slot.captured.subscription.of(number);
     slot.reader = MailboxReader{mailbox.words, mailbox.tag, static_cast<std::size_t>(slot.request.count),
                                 slot.request.host_bytes()};
@@ -51,7 +51,7 @@ FutureHandle FutureHandle::replay(std::int64_t number) const {
     slots.prepare(slot, awaited);
     slot.captured = source.captured;
     slot.captured.replay = number;
-    aim(slot, number);
+    point_at_replay(slot, number);
     slots.enqueue(slot);
     return std::move(handle);
 }
@@ -78,7 +78,7 @@ std::pair<std::int64_t, std::span<const std::byte>> FutureHandle::latest() const
     const std::int64_t begun = graph.begun();
     // Every replay but the newest has ended.
     for (std::int64_t number = begun; number >= std::max<std::int64_t>(begun - 1, 1); --number) {
-        aim(slot, number);
+        point_at_replay(slot, number);
         const bool complete = slot.reader.collect(slot.results.data());
         if (!complete && number == begun) continue;
         const std::exception_ptr error = slot.find_error();

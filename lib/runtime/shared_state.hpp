@@ -34,7 +34,7 @@ struct SharedState {
     virtual ~SharedState() = default;
 
     /// These three need the lock. This one settles it if the results are there, and returns whether it is settled.
-    virtual bool look() = 0;
+    virtual bool try_settle() = 0;
 
     /// The same; and once it has been waited on for a while, also asks whether it has failed.
     virtual bool poll(Clock::time_point now) = 0;

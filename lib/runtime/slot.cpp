@@ -14,7 +14,7 @@ constexpr std::chrono::microseconds query_interval{50};
 
 }  // namespace
 
-bool Slot::look() {
+bool Slot::try_settle() {
     return settled || slots().advance(*this, false);
 }
 
@@ -26,7 +26,7 @@ bool Slot::poll(Clock::time_point now) {
             slots().settle(*this, std::current_exception());
         }
     }
-    if (look()) return true;
+    if (try_settle()) return true;
     if (ask_at == Clock::time_point{}) ask_at = now + query_interval;
     if (now < ask_at) return false;
     ask_at = now + query_interval;

@@ -37,7 +37,7 @@ struct Slot final : PooledState<Slot> {
         std::int64_t replay = 0;  // the one that is awaited, from 1
     } captured;
 
-    bool look() override;
+    bool try_settle() override;
     bool poll(Clock::time_point now) override;
     void retire() noexcept override;
 

@@ -56,7 +56,7 @@ struct SlotPool : StatePool<Slot> {
         if (graphs.empty() || !graphs.back()->is_of(*capture)) {
             // A replay whose future was dropped holds its graph's storage until it is polled.
             for (auto next = in_flight.begin(); next != in_flight.end();) {
-                if (Slot* const slot = *next++; slot->captured.replay != 0) slot->look();
+                if (Slot* const slot = *next++; slot->captured.replay != 0) slot->try_settle();
             }
             const auto unused = std::ranges::find_if(
                 graphs, [](const auto& each) { return each.use_count() == 1 && !each->has_graph(); });

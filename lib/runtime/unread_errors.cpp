@@ -30,7 +30,7 @@ void UnreadErrors::gather(std::uint64_t serial) {
     for (auto next = in_flight.begin(); next != in_flight.end() && (*next)->serial < serial;) {
         // Settling takes the slot out of the list, and keeps its error if it was dropped.
         Slot& slot = **next++;
-        if (!slot.look() && !slot.held && slot.request.has_side_effects) slot.wait();
+        if (!slot.try_settle() && !slot.held && slot.request.has_side_effects) slot.wait();
     }
 
     if (any_fault_ == nullptr) return;

@@ -100,7 +100,7 @@ public:
 INSTANTIATE_TEST_SUITE_P(Modes, Records, testing::Values(Completion::atomic, Completion::event),
                          [](const auto& mode) { return mode.param == Completion::atomic ? "Atomic" : "Event"; });
 
-TEST_P(Records, BothStepsLeaveOutTheInitialValueAndLeaveTheirRowsClear) {
+TEST_P(Records, BothStepsLeaveOutTheInitialValueAndLeaveTheirSumsZero) {
     for (const int blocks : {1, 7, 2, 1, 7}) {
         EXPECT_EQ(scalar(blocks, 3).get(), expected(blocks, 3));
         EXPECT_EQ(wide(blocks).get(), expected(blocks, 2));

@@ -169,7 +169,7 @@ TEST_P(Protocol, ResultsThatStayBehindAreThereOnceTheFutureIsReady) {
     EXPECT_EQ(kept, (Totals{10, 20, 30}));
 }
 
-TEST_P(Protocol, TwoRoutesOfOneKernelShareNoStorage) {
+TEST_P(Protocol, TwoArgsOfOneKernelShareNoStorage) {
     Future<std::int64_t> inner;
     const Future<std::int64_t> outer{queue->launch(scalar_request<Total>("test", 6, 1), [&](const LaunchParams& first) {
         inner =
@@ -242,7 +242,7 @@ TEST_P(Protocol, AKernelOnAnotherStreamCannotSlipATermIntoALaterLaunch) {
     EXPECT_EQ(good(5).get(), expected(5));
 }
 
-TEST_P(Protocol, AnotherThreadMayDropFuturesWhileTheLedgerWorksAndEnds) {
+TEST_P(Protocol, AnotherThreadMayDropFuturesWhileTheQueueWorksAndEnds) {
     std::vector<Future<std::int64_t>> futures(300);
     for (auto& future : futures) future = good(1, 1);
     const std::jthread other{[&] {
@@ -296,7 +296,7 @@ TEST_P(Protocol, ADeviceFaultFailsWhatWasStillToCome) {
     EXPECT_EQ(before.get(), expected(1));
 }
 
-TEST_P(Protocol, ALedgerWhoseDeviceIsGoneReadsNoMailbox) {
+TEST_P(Protocol, AQueueWhoseDeviceIsGoneReadsNoMailbox) {
     const auto read = good(1);
     EXPECT_EQ(read.get(), expected(1));
     const auto unread = good(2);
@@ -307,7 +307,7 @@ TEST_P(Protocol, ALedgerWhoseDeviceIsGoneReadsNoMailbox) {
     EXPECT_EQ(read.get(), expected(1));
 }
 
-TEST_P(Protocol, FuturesOutliveTheirLedger) {
+TEST_P(Protocol, FuturesOutliveTheirQueue) {
     const auto failed = unfinished();
     good(0);
     const auto total = good(7);
@@ -317,7 +317,7 @@ TEST_P(Protocol, FuturesOutliveTheirLedger) {
     EXPECT_TRUE(throws<KernelError>("ended without result", [&] { failed.get(); }));
 }
 
-TEST_P(Protocol, RunningOutOfMemoryAnywhereLeavesTheLedgerUsable) {
+TEST_P(Protocol, RunningOutOfMemoryAnywhereLeavesTheQueueUsable) {
     const auto wide = [&] { return Future<Totals>{by_groups(2, 9000, 1, 1)}.get().back(); };
     for (int place = 0; place < 5; ++place) {
         queue = std::make_unique<LaunchQueue>(device, GetParam());

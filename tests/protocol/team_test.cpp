@@ -45,7 +45,7 @@ TEST(Team, AnExceptionReachesTheCallerOnceEveryShareHasEnded) {
 }
 
 /// Runs a job that cannot end unless the team's one worker takes its share, and returns that worker.
-pthread_t meet_worker(ThreadTeam& team) {
+pthread_t find_worker(ThreadTeam& team) {
     std::atomic<pthread_t> worker{};
     team.run(2, [&](int share, int /*shares*/) {
         if (share == 1) worker = pthread_self();
@@ -58,7 +58,7 @@ TEST(Team, AWorkerThatSleepsIsWokenForItsShare) {
     ThreadTeam team;
     team.grow(2);
     std::this_thread::sleep_for(std::chrono::milliseconds{50});
-    EXPECT_NE(meet_worker(team), pthread_self());
+    EXPECT_NE(find_worker(team), pthread_self());
 }
 
 std::atomic<bool> is_stopped = false;
@@ -69,7 +69,7 @@ TEST(Team, AJobDoesNotWaitForAWorkerThatGetsNoCore) {
     const auto before = std::signal(SIGUSR1, [](int /*signal*/) {
         for (is_stopped = true; is_stopped;) std::this_thread::yield();
     });
-    pthread_kill(meet_worker(team), SIGUSR1);
+    pthread_kill(find_worker(team), SIGUSR1);
     // ThreadSanitizer holds a signal back until its thread is awake.
     while (!is_stopped) team.run(2, [](int /*share*/, int /*shares*/) {});
     int shares_run = 0;

@@ -99,7 +99,7 @@ TEST_P(WideStep, ResultsGoToBothTheCallersMemoryAndTheHost) {
     }
 }
 
-TEST_P(WideStep, ExactSumsMeetInRowsThatAreLeftClear) {
+TEST_P(WideStep, ExactSumsLeaveTheirSuperaccumulatorsZero) {
     const All op{WithInitial{Sum<double, Accuracy::exact>{}, 0.5}, Count{}};
     using Op = std::remove_const_t<decltype(op)>;
     for (const unsigned blocks : {1, 7, 2, 1, 7}) {
@@ -115,28 +115,28 @@ TEST_P(WideStep, ExactSumsMeetInRowsThatAreLeftClear) {
     }
 }
 
-TEST_P(WideStep, LaunchesShareTheirRowsHoweverManyFuturesAreKept) {
+TEST_P(WideStep, LaunchesShareSuperaccumulatorsHoweverManyFuturesAreKept) {
     std::vector<FutureHandle> kept;
     kept.reserve(3);
-    std::vector<Limb*> rows;
+    std::vector<Limb*> addresses;
     for (int i = 0; i < 3; ++i) {
         kept.push_back(queue.launch_wide(
             wide_request("test", 1, sizeof(double), {}, {.exact_sums = 100}), 1, [&](const WideWriter& writer) {
-                rows.push_back(writer.params.sums);
+                addresses.push_back(writer.params.sums);
                 device.launch(1, 1, [writer](const ThreadBlock& /*block*/) { writer.write(0, 1.0); });
             }));
     }
-    EXPECT_EQ(rows, std::vector(3, rows[0]));
+    EXPECT_EQ(addresses, std::vector(3, addresses[0]));
 }
 
-TEST(KeyedRows, ALimbThatIsNearlyFullIsCarried) {
+TEST(KeyedSums, ALimbThatIsNearlyFullIsCarried) {
     std::vector<Limb> limbs(limb_count);
-    const GridSuperaccumulator row{limbs.data()};
+    const GridSuperaccumulator sum{limbs.data()};
     // As if 2^26 terms had come, each with 2^35 units of limb 63, which counts 2^6.
-    row(63, Limb{1} << 61);
-    row.add_carrying(63, Limb{1} << 35);
-    EXPECT_LT(row.peek(63), Limb{1} << 18);
-    EXPECT_EQ(round_limbs([&](int k) { return row.peek(k); }), 0x1p67 + 0x1p41);
+    sum(63, Limb{1} << 61);
+    sum.add_carrying(63, Limb{1} << 35);
+    EXPECT_LT(sum.peek(63), Limb{1} << 18);
+    EXPECT_EQ(round_limbs([&](int k) { return sum.peek(k); }), 0x1p67 + 0x1p41);
 }
 
 }  // namespace

@@ -9,7 +9,7 @@ namespace {
 
 struct CpuClusters {
     template <class Stage>
-    static void for_each_stretch(CpuContext& context, const char* /*call*/, std::int64_t n, const Stage& stage) {
+    static void for_each_range(CpuContext& context, const char* /*call*/, std::int64_t n, const Stage& stage) {
         constexpr std::int64_t granule = 4096;
         context.run(cuda::ceil_div(n, granule), [&](CpuContext::Share share) {
             stage(std::min(share.begin * granule, n), std::min(share.end * granule, n));
@@ -24,7 +24,7 @@ struct CpuClusters {
             throw InvalidArgument{call, input_error.message(status->bad_site, input_error.bound)};
         if (status->overflowed != 0) throw OverflowError{call, overflow_cause};
         return context.deliver(call, delivery, count * sizeof(Result), [&](const HostWriter& writer) {
-            for_each_stretch(context, call, count, [&](std::int64_t begin, std::int64_t end) {
+            for_each_range(context, call, count, [&](std::int64_t begin, std::int64_t end) {
                 for (std::int64_t i = begin; i < end; ++i) writer.write(i, finish(i));
             });
         });

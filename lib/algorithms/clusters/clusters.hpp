@@ -90,12 +90,12 @@ private:
             store = {workspace.take<Limb>(cells), workspace.take<std::uint32_t>(sums), sizes, parts};
         });
         gather_shapes(sizes);
-        Engine::for_each_stretch(context_, call_, sums, AllotCells{store, walk_.status});
+        Engine::for_each_range(context_, call_, sums, AllotCells{store, walk_.status});
         for_each_index(context_, call_, cells, ClearCells{store.cells, walk_.status});
         for (std::uint32_t part = 0; part < parts; ++part) {
             const auto real_bytes = static_cast<std::uint32_t>(values.span.element_bytes / parts);
-            Engine::for_each_stretch(context_, call_, walk_.sites.size,
-                                     GatherValues{walk_, {values.pitches, real_bytes, parts, part}, store});
+            Engine::for_each_range(context_, call_, walk_.sites.size,
+                                   GatherValues{walk_, {values.pitches, real_bytes, parts, part}, store});
         }
         return deliver(sums, FinishSum{store});
     }
@@ -105,23 +105,24 @@ private:
         delivery_.require_apart_from(call_, input.span);
     }
 
-    template <class Carve>
-    void take_workspace(const Carve& carve) {
-        const auto carve_all = [&](WorkspaceLayout workspace) {
+    template <class Allocate>
+    void take_workspace(const Allocate& allocate) {
+        const auto allocate_all = [&](WorkspaceLayout workspace) {
             walk_.count = count_;
             walk_.firsts = workspace.take<std::uint32_t>(firsts_.size());
             walk_.status = workspace.take<ClusterStatus>(1);
-            carve(workspace);
+            allocate(workspace);
             return workspace.bytes();
         };
         const auto contents = std::as_bytes(std::span{firsts_});
-        carve_all(WorkspaceLayout{context_.workspace(call_, contents, carve_all(WorkspaceLayout{}) - contents.size())});
+        allocate_all(
+            WorkspaceLayout{context_.workspace(call_, contents, allocate_all(WorkspaceLayout{}) - contents.size())});
     }
 
     template <int Rank>
     void gather_shapes(ShapeSums<Rank>* totals) {
         for_each_index(context_, call_, std::int64_t{count_} + 1, ClearTotals<ShapeSums<Rank>>{totals, walk_.status});
-        Engine::for_each_stretch(context_, call_, walk_.sites.size, GatherShapes<Rank>{walk_, totals});
+        Engine::for_each_range(context_, call_, walk_.sites.size, GatherShapes<Rank>{walk_, totals});
     }
 
     template <int Rank>
@@ -137,7 +138,7 @@ private:
         take_workspace([&](WorkspaceLayout& workspace) { totals = workspace.take<IntegerSum>(count_); });
         for_each_index(context_, call_, std::int64_t{count_} + 1, ClearTotals<IntegerSum>{totals, walk_.status});
         const GatherIntegers gather{walk_, values.pitches, values.span.element_bytes, is_signed, totals};
-        Engine::for_each_stretch(context_, call_, walk_.sites.size, gather);
+        Engine::for_each_range(context_, call_, walk_.sites.size, gather);
         if (gather.can_overflow())
             for_each_index(context_, call_, std::int64_t{count_}, FindOverflow{totals, walk_.status});
         return deliver(count_, FinishInteger{totals});

@@ -22,7 +22,7 @@ constexpr int resident<GatherShapes<Rank>> = Rank == 0 ? 4 : 1;
 
 template <class Stage>
 __global__ void __launch_bounds__(threads)
-    stretch_kernel(const std::int64_t n, const std::int64_t length, const __grid_constant__ Stage stage) {
+    range_kernel(const std::int64_t n, const std::int64_t length, const __grid_constant__ Stage stage) {
     const std::int64_t begin = ((std::int64_t{blockIdx.x} * threads) + threadIdx.x) * length;
     if (begin < n) stage(begin, ::min(begin + length, n));
 }
@@ -52,12 +52,12 @@ __global__ void __launch_bounds__(threads)
 
 struct CudaClusters {
     template <class Stage>
-    static void for_each_stretch(CudaContext& context, const char* call, std::int64_t n, const Stage& stage) {
+    static void for_each_range(CudaContext& context, const char* call, std::int64_t n, const Stage& stage) {
         if (n == 0) return;
         const std::int64_t sectors = n / (std::int64_t{8} * resident<Stage> * threads * context.multiprocessors());
         // An odd number of cache sectors keeps the ranges of a warp's threads out of each other's cache sets.
         const std::int64_t length = 8 * ((sectors + 1) | 1);
-        context.start(call, &stretch_kernel<Stage>, {pieces_of(n, length * threads), threads}, n, length, stage);
+        context.start(call, &range_kernel<Stage>, {pieces_of(n, length * threads), threads}, n, length, stage);
     }
 
     template <class Finish>

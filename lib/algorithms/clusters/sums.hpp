@@ -118,7 +118,7 @@ struct GatherValues {
 private:
     SUMAC_HOST_DEVICE void spill(std::uint32_t sum, double x) const {
         if (x != 0)
-            LimbSplitter{[rows = store.limbs_of(sum)](int k, Limb amount) { rows.add_carrying(k, amount); }}.add(x);
+            LimbSplitter{[limbs = store.limbs_of(sum)](int k, Limb amount) { limbs.add_carrying(k, amount); }}.add(x);
     }
 };
 
@@ -128,7 +128,7 @@ struct FinishSum {
     SUMAC_HOST_DEVICE double operator()(std::int64_t index) const {
         const auto sum = static_cast<std::uint32_t>(index);
         const std::uint32_t count = store.needed_by(sum);
-        if (count == limb_count) return round_limbs([rows = store.limbs_of(sum)](int k) { return rows.peek(k); });
+        if (count == limb_count) return round_limbs([limbs = store.limbs_of(sum)](int k) { return limbs.peek(k); });
 
         const Limb* const values = store.cells + (store.places[sum] - count);
         ShortSum short_sum{};

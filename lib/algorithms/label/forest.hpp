@@ -73,14 +73,14 @@ SUMAC_HOST_DEVICE std::uint32_t unite(Edge edge, const Lower& lower) {
 }
 
 /// One end of an edge, on its way up a tree.
-struct Climber {
+struct PathCursor {
     Node node;
     Node below = node;
     std::uint32_t turns = 0;  // from `below` to `node`
 
     /// The node that it came from gets its grandparent as its parent, which halves the path for others.
     template <class Trees>
-    SUMAC_HOST_DEVICE void rise(const Trees& trees, Parent above) {
+    SUMAC_HOST_DEVICE void move_up(const Trees& trees, Parent above) {
         if (below != node && above.node != node) trees.shorten(below, {above.node, turns + above.turns});
         *this = {above.node, node, above.turns};
     }
@@ -92,14 +92,14 @@ struct Climber {
 template <class Trees>
 SUMAC_HOST_DEVICE std::uint32_t unite_deep(Edge edge, const Trees& trees) {
     do {
-        Climber from{edge.from};
-        Climber to{edge.to.node};
+        PathCursor from{edge.from};
+        PathCursor to{edge.to.node};
         while (from.node != to.node) {
             const Parent above_from = trees.parent(from.node);
             const Parent above_to = trees.parent(to.node);
             if (above_from.node == from.node && above_to.node == to.node) break;
-            from.rise(trees, above_from);
-            to.rise(trees, above_to);
+            from.move_up(trees, above_from);
+            to.move_up(trees, above_to);
             edge = {from.node, {to.node, edge.to.turns - above_from.turns + above_to.turns}};
         }
     } while (!union_step(edge, trees));
@@ -157,7 +157,7 @@ struct Forest {
     }
 
     /// After the last union: points the tile roots of `word` at their clusters' roots, and passes their traits on.
-    SUMAC_HOST_DEVICE void settle(std::uint32_t word) const {
+    SUMAC_HOST_DEVICE void compress_paths(std::uint32_t word) const {
         for (Mask hooked = tile_roots[word] & ~roots[word].runs; hooked != 0; hooked &= hooked - 1) {
             const Node child = node(word, lowest_one(hooked));
             Node root = parent(child).node;

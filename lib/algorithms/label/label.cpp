@@ -17,11 +17,11 @@ struct WriteLabels {
     LabelOutput output;
 
     struct Column : TableColumn {
-        const WriteLabels& write_labels;
+        const WriteLabels& table;
         std::uint32_t first_word;
         std::uint32_t origin;
 
-        CensusOp::Value operator()(std::int64_t i) const { return write_labels.word(first_word + i, origin); }
+        CensusOp::Value operator()(std::int64_t i) const { return table.word(first_word + i, origin); }
     };
 
     [[nodiscard]] Column column(std::int64_t lattice, int /*k*/) const {
@@ -71,7 +71,7 @@ struct CpuEngine {
 
     void label_tiles() const {
         for_each_of(layout.tiles.size, [&](std::uint32_t tile) {
-            for_each_member(tile, [&](const Place& place) { link_within_tile(layout.spot_at(place)); });
+            for_each_member(tile, [&](const Place& place) { link_within_tile(layout.position_at(place)); });
             for_each_member(tile, [&](const Place& place) { flatten(layout.words.index_of(place)); });
         });
     }
@@ -79,7 +79,7 @@ struct CpuEngine {
     void join_seams() const {
         for_each_word([](const Layout& shape, const Forest& trees, std::uint32_t word) {
             for_each_link<Reach::seams>(
-                shape, trees, shape.spot_of(word),
+                shape, trees, shape.position_of(word),
                 [&](Node mine, Node theirs, Faces /*crossed*/) { unite_deep(trees.edge_above(mine, theirs), trees); });
         });
     }
@@ -134,16 +134,16 @@ private:
         }
     }
 
-    void link_within_tile(const Spot& spot) const {
+    void link_within_tile(const WordPosition& position) const {
         Node* const parents = forest.parents;
-        const Node first = forest.node(spot.word);
+        const Node first = forest.node(position.word);
         for (Node four = 0; four < 1U << forest.slot_bits; four += 4) {
             for (Node k = 0; k < 4; ++k) parents[first + four + k] = first + four + k;
         }
         const auto lower = [&](Node child, Parent candidate) {
             return Parent{std::exchange(parents[child], std::min(parents[child], candidate.node))};
         };
-        for_each_link<Reach::tile>(layout, forest, spot, [&](Node mine, Node theirs, Faces /*crossed*/) {
+        for_each_link<Reach::tile>(layout, forest, position, [&](Node mine, Node theirs, Faces /*crossed*/) {
             // From the parents, one step ends most unions, and it is taken with no branch to mispredict.
             const Node a = parents[mine];
             const Node b = parents[theirs];

@@ -17,9 +17,9 @@
 
 namespace sumac::detail {
 
-struct Settle {
+struct CompressPaths {
     SUMAC_HOST_DEVICE void operator()(const Layout& /*layout*/, const Forest& forest, std::uint32_t word) const {
-        forest.settle(word);
+        forest.compress_paths(word);
     }
 };
 
@@ -75,7 +75,7 @@ void build_forest(const Engine& engine, const Lattices& sites) {
         engine.for_each_word(FindWraps{axis});
     }
     engine.join_seams();
-    engine.for_each_word(Settle{});
+    engine.for_each_word(CompressPaths{});
 }
 
 template <class Engine, class Context>

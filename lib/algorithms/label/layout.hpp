@@ -41,11 +41,11 @@ struct Step {
 };
 
 /// A word, and where it lies.
-struct Spot {
+struct WordPosition {
     std::uint32_t word;
     std::uint32_t sites;  // in it
     Faces edges;          // those of its lattice that it touches
-    Faces rim;            // the same for its tile, which ends where the lattice does
+    Faces tile_edges;     // the same for its tile, which ends where the lattice does
 };
 
 struct Layout {
@@ -83,20 +83,22 @@ struct Layout {
         return left < word_sites ? left : word_sites;
     }
 
-    [[nodiscard]] SUMAC_HOST_DEVICE Spot spot_at(const Place& place) const {
-        Spot spot{words.index_of(place), sites_at(place), 0, 0};
+    [[nodiscard]] SUMAC_HOST_DEVICE WordPosition position_at(const Place& place) const {
+        WordPosition position{words.index_of(place), sites_at(place), 0, 0};
         for (int axis = 0; axis < batch_axis; ++axis) {
             const std::uint32_t last = (1U << tile_bits[axis]) - 1;
-            if (place[axis] == 0) spot.edges |= low_face(axis);
-            if (place[axis] == words.extents[axis] - 1) spot.edges |= high_face(axis);
-            if ((place[axis] & last) == 0) spot.rim |= low_face(axis);
-            if ((place[axis] & last) == last) spot.rim |= high_face(axis);
+            if (place[axis] == 0) position.edges |= low_face(axis);
+            if (place[axis] == words.extents[axis] - 1) position.edges |= high_face(axis);
+            if ((place[axis] & last) == 0) position.tile_edges |= low_face(axis);
+            if ((place[axis] & last) == last) position.tile_edges |= high_face(axis);
         }
-        spot.rim |= spot.edges;
-        return spot;
+        position.tile_edges |= position.edges;
+        return position;
     }
 
-    [[nodiscard]] SUMAC_HOST_DEVICE Spot spot_of(std::uint32_t word) const { return spot_at(words.place_of(word)); }
+    [[nodiscard]] SUMAC_HOST_DEVICE WordPosition position_of(std::uint32_t word) const {
+        return position_at(words.place_of(word));
+    }
 
     /// Moves `place` from the coordinates of a tile to those of its word `member`. Returns whether the lattices reach
     /// that far. Members are in the order of their words.

@@ -41,8 +41,8 @@ enum class Reach : std::uint8_t {
 template <Reach Wanted>
 class Links {
 public:
-    SUMAC_HOST_DEVICE Links(const Layout& layout, const Forest& forest, const Spot& spot)
-        : layout_{layout}, forest_{forest}, spot_{spot}, mine_{forest.runs[spot.word]} {}
+    SUMAC_HOST_DEVICE Links(const Layout& layout, const Forest& forest, const WordPosition& position)
+        : layout_{layout}, forest_{forest}, position_{position}, mine_{forest.runs[position.word]} {}
 
     /// Calls `visit(contact)` for the words before this one. So a link is seen from just one of its ends.
     template <class Visit>
@@ -53,7 +53,7 @@ public:
         SUMAC_ROLLED
         for (int s = 0; s < layout_.step_count; ++s) {
             const Step& step = layout_.steps[s];
-            const bool inner = (spot_.rim & (step.exits | (Wanted == Reach::tile ? 0 : sides))) == 0;
+            const bool inner = (position_.tile_edges & (step.exits | (Wanted == Reach::tile ? 0 : sides))) == 0;
             if (inner != (Wanted == Reach::tile) || is_barred(step.exits)) continue;
             const Contact row = towards(step.exits, step.words, step.tile_words);
             const Runs theirs = forest_.runs[row.word];
@@ -64,23 +64,23 @@ public:
 
 private:
     [[nodiscard]] SUMAC_HOST_DEVICE bool is_stored() const { return layout_.join != Join::nonzero; }
-    [[nodiscard]] SUMAC_HOST_DEVICE Mask last_site() const { return 1U << (spot_.sites - 1); }
+    [[nodiscard]] SUMAC_HOST_DEVICE Mask last_site() const { return 1U << (position_.sites - 1); }
 
     [[nodiscard]] SUMAC_HOST_DEVICE Mask plane(int index) const {
-        return forest_.planes[(std::uint64_t{layout_.words.size} * index) + spot_.word];
+        return forest_.planes[(std::uint64_t{layout_.words.size} * index) + position_.word];
     }
 
     [[nodiscard]] SUMAC_HOST_DEVICE bool is_barred(Faces exits) const {
-        return Wanted == Reach::seams && (spot_.edges & exits & layout_.open) != 0;
+        return Wanted == Reach::seams && (position_.edges & exits & layout_.open) != 0;
     }
 
     [[nodiscard]] SUMAC_HOST_DEVICE bool wants(Faces exits) const {
-        return ((spot_.rim & exits) == 0) == (Wanted == Reach::tile) && !is_barred(exits);
+        return ((position_.tile_edges & exits) == 0) == (Wanted == Reach::tile) && !is_barred(exits);
     }
 
     [[nodiscard]] SUMAC_HOST_DEVICE Contact towards(Faces exits, std::uint32_t words, std::uint32_t tile_words) const {
-        const Faces crossed = Wanted == Reach::tile ? 0 : spot_.edges & exits;
-        return {spot_.word + words + layout_.wrap(crossed), tile_words, crossed, 0, 0, 0};
+        const Faces crossed = Wanted == Reach::tile ? 0 : position_.edges & exits;
+        return {position_.word + words + layout_.wrap(crossed), tile_words, crossed, 0, 0, 0};
     }
 
     /// Two runs first touch where the later one starts.
@@ -88,8 +88,8 @@ private:
         const auto reach = [&](Mask set) { return set | (set << Mask{layout_.full}); };
         Mask links = (mine_.starts & reach(theirs.set)) | (theirs.starts & reach(mine_.set));
         if (step.between[1] != 0 && row.crossed == 0) {
-            links &=
-                ~reach(forest_.runs[spot_.word + step.between[0]].set | forest_.runs[spot_.word + step.between[1]].set);
+            links &= ~reach(forest_.runs[position_.word + step.between[0]].set |
+                            forest_.runs[position_.word + step.between[1]].set);
         }
         return links;
     }
@@ -139,16 +139,17 @@ private:
 
     const Layout& layout_;
     const Forest& forest_;
-    Spot spot_;
+    WordPosition position_;
     Runs mine_;
 };
 
 /// Calls `visit(node, their_node, crossed)` for each link of the word at `position`.
 template <Reach Wanted, class Visit>
-SUMAC_HOST_DEVICE void for_each_link(const Layout& layout, const Forest& forest, const Spot& spot, const Visit& visit) {
-    Links<Wanted>{layout, forest, spot}.for_each_contact([&](const Contact& contact) {
+SUMAC_HOST_DEVICE void for_each_link(const Layout& layout, const Forest& forest, const WordPosition& position,
+                                     const Visit& visit) {
+    Links<Wanted>{layout, forest, position}.for_each_contact([&](const Contact& contact) {
         contact.for_each_pair([&](std::uint32_t run, std::uint32_t their_run) {
-            visit(forest.node(spot.word, run), forest.node(contact.word, their_run), contact.crossed);
+            visit(forest.node(position.word, run), forest.node(contact.word, their_run), contact.crossed);
         });
     });
 }

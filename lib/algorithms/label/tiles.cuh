@@ -102,11 +102,11 @@ __global__ void __launch_bounds__(tile_threads, resident_blocks(2048 / tile_thre
 
     Place place = layout.tiles.place_of(blockIdx.x);
     const bool inside = layout.enter_tile(place, threadIdx.x);
-    const Spot spot = layout.spot_at(place);
+    const WordPosition position = layout.position_at(place);
     wait_for_dependencies();
     if (blockIdx.x == 0 && threadIdx.x == 0) *forest.counter = 0;
 
-    const std::uint32_t count = inside ? ones_in(forest.runs[spot.word].starts) : 0;
+    const std::uint32_t count = inside ? ones_in(forest.runs[position.word].starts) : 0;
     TileForest tile{dynamic_shared_memory(), 0};
     Node first = 0;
     Scan{scan}.ExclusiveSum(count, first, tile.size);
@@ -119,7 +119,7 @@ __global__ void __launch_bounds__(tile_threads, resident_blocks(2048 / tile_thre
 
     // Most unions are done in one step. The others wait until the trees are flat.
     if (inside) {
-        Links<Reach::tile>{layout, forest, spot}.for_each_contact([&](const Contact& contact) {
+        Links<Reach::tile>{layout, forest, position}.for_each_contact([&](const Contact& contact) {
             const Node their_first = firsts[threadIdx.x + contact.tile_words];
             contact.for_each_pair([&](std::uint32_t run, std::uint32_t their_run) {
                 Edge edge{first + run, {their_first + their_run}};
@@ -138,7 +138,7 @@ __global__ void __launch_bounds__(tile_threads, resident_blocks(2048 / tile_thre
         }
         tile.flatten();
     }
-    tile.store(forest, spot.word, first, count, inside);
+    tile.store(forest, position.word, first, count, inside);
 }
 
 __global__ void __launch_bounds__(tile_threads, resident_blocks(2048 / tile_threads, tile_threads))
@@ -152,10 +152,10 @@ __global__ void __launch_bounds__(tile_threads, resident_blocks(2048 / tile_thre
 
     Place place = layout.tiles.place_of(blockIdx.x);
     const bool inside = layout.enter_tile(place, threadIdx.x);
-    const Spot spot = layout.spot_at(place);
+    const WordPosition position = layout.position_at(place);
     wait_for_dependencies();
     if (inside) {
-        for_each_link<Reach::seams>(layout, forest, spot, [&](Node mine, Node theirs, Faces /*crossed*/) {
+        for_each_link<Reach::seams>(layout, forest, position, [&](Node mine, Node theirs, Faces /*crossed*/) {
             if (!backlog.take({mine, theirs})) unite_deep(forest.edge_above(mine, theirs), forest);
         });
     }

@@ -23,8 +23,8 @@ struct ClearTraits {
 struct MeasureRuns {
     SUMAC_HOST_DEVICE void operator()(const Layout& layout, const Forest& forest, std::uint32_t word) const {
         const Runs runs = forest.runs[word];
-        const Spot spot = layout.spot_of(word);
-        const Faces ends = spot.edges & layout.open;
+        const WordPosition position = layout.position_of(word);
+        const Faces ends = position.edges & layout.open;
         // Neighbouring runs mostly share a root, and then one addition.
         Node root = 0;
         Traits held{};
@@ -34,7 +34,7 @@ struct MeasureRuns {
             const Mask sites = runs.set & (later ^ (later - 1)) & ~later & ~((left & (0 - left)) - 1);
             Faces touched = ends;
             if ((sites & 1U) == 0) touched &= ~low_face(0);
-            if (sites >> (spot.sites - 1) == 0) touched &= ~high_face(0);
+            if (sites >> (position.sites - 1) == 0) touched &= ~high_face(0);
             if (forest.parents[node] != root) {
                 forest.add_traits(root, held);
                 root = forest.parents[node];
@@ -85,12 +85,13 @@ struct FindWraps {
     int axis;
 
     SUMAC_HOST_DEVICE void operator()(const Layout& layout, const Forest& forest, std::uint32_t word) const {
-        for_each_link<Reach::seams>(layout, forest, layout.spot_of(word), [&](Node mine, Node theirs, Faces crossed) {
-            const Edge edge{forest.parents[mine],
-                            {forest.parents[theirs], static_cast<std::uint32_t>(heading(crossed, axis))}};
-            if (unite_deep(edge, Windings{forest.windings}) != 0)
-                forest.add_traits(edge.from, {0, 1U << (Traits::first_wrap + axis)});
-        });
+        for_each_link<Reach::seams>(
+            layout, forest, layout.position_of(word), [&](Node mine, Node theirs, Faces crossed) {
+                const Edge edge{forest.parents[mine],
+                                {forest.parents[theirs], static_cast<std::uint32_t>(heading(crossed, axis))}};
+                if (unite_deep(edge, Windings{forest.windings}) != 0)
+                    forest.add_traits(edge.from, {0, 1U << (Traits::first_wrap + axis)});
+            });
     }
 };
 

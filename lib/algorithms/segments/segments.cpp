@@ -9,7 +9,8 @@ template <Real T>
 FutureHandle sum_segments(CpuContext& context, const Call& call, const Segments<T>& segments,
                           const Delivery& delivery) {
     for (std::int64_t place = 0; place <= segments.count; ++place) {
-        if (!segments.is_sound(place)) throw InvalidArgument{call.name, bad_offset(reported_place(place), segments.n)};
+        if (!segments.is_valid_offset(place))
+            throw InvalidArgument{call.name, bad_offset(reported_place(place), segments.n)};
     }
     const std::int64_t summed = segments.offsets[segments.count] - segments.offsets[0];
     const TableShape shape{

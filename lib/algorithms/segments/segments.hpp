@@ -27,7 +27,7 @@ struct Segments {
         SUMAC_HOST_DEVICE T operator()(std::int64_t i) const { return first[i * parts]; }
     };
 
-    [[nodiscard]] SUMAC_HOST_DEVICE bool is_sound(std::int64_t place) const {
+    [[nodiscard]] SUMAC_HOST_DEVICE bool is_valid_offset(std::int64_t place) const {
         const std::int64_t offset = offsets[place];
         return offset >= 0 && offset <= n && (place == 0 || offsets[place - 1] <= offset);
     }

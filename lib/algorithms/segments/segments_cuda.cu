@@ -21,7 +21,7 @@ constexpr std::int64_t least_piece = 2048;
 constexpr std::int64_t tile_terms = 16384;  // columns × the longest, beyond which a tile of one column is no slower
 constexpr unsigned own_places = 32;         // superaccumulators for each block, and two more for a tree that it starts
 constexpr std::uint32_t tree_fan_in = 64;
-constexpr unsigned unsound = ~0U;
+constexpr unsigned bad_offsets = ~0U;
 
 /// Its offsets are forced into range, so that bad ones, which are reported, do no harm first.
 struct Segment {
@@ -58,10 +58,9 @@ __device__ unsigned count_together(const Segments<T>& segments, std::int64_t fir
                                    std::int64_t high) {
     const std::int64_t mine = first + (threadIdx.x % 32);
     const Segment segment{segments, ::min(mine, segments.count - 1)};
-    if (__any_sync(~0U, !segments.is_sound(::min(mine + 1, segments.count))) != 0) return unsound;
-    const unsigned strangers =
-        __ballot_sync(~0U, mine >= segments.count || segment.start < low || segment.last >= high);
-    unsigned together = ::min(strangers == 0 ? 32 : __ffs(static_cast<int>(strangers)) - 1, 32 / segments.parts);
+    if (__any_sync(~0U, !segments.is_valid_offset(::min(mine + 1, segments.count))) != 0) return bad_offsets;
+    const unsigned outside = __ballot_sync(~0U, mine >= segments.count || segment.start < low || segment.last >= high);
+    unsigned together = ::min(outside == 0 ? 32 : __ffs(static_cast<int>(outside)) - 1, 32 / segments.parts);
     const auto too_long = [&] {
         return threadIdx.x % 32 < together && (segment.end - segment.begin) * together * segments.parts > tile_terms;
     };
@@ -87,7 +86,7 @@ __global__ void __launch_bounds__(WideTile::threads, WideTile::resident)
     Word* const spare = params.counters + writer_counters + (std::size_t{2} * gridDim.x);
     for (std::int64_t place = (std::int64_t{blockIdx.x} * WideTile::threads) + threadIdx.x; place <= segments.count;
          place += std::int64_t{gridDim.x} * WideTile::threads) {
-        if (segments.is_sound(place)) continue;
+        if (segments.is_valid_offset(place)) continue;
         raise_to(spare[1], tagged(params.tag, 0));
         report(params, Fault::bad_input, reported_place(place));
         break;
@@ -98,7 +97,7 @@ __global__ void __launch_bounds__(WideTile::threads, WideTile::resident)
     const auto parts = static_cast<unsigned>(segments.parts);
     for (std::int64_t first = first_reaching(segments, low); first < segments.count;) {
         const unsigned together = count_together(segments, first, low, high);
-        if (together == unsound) break;
+        if (together == bad_offsets) break;
         const unsigned columns = ::max(together, 1U) * parts;
         const std::int64_t index = (first * parts) + (threadIdx.x % columns);
         const Segment segment{segments, index / parts};
@@ -106,11 +105,11 @@ __global__ void __launch_bounds__(WideTile::threads, WideTile::resident)
         std::size_t place = std::size_t{blockIdx.x} * (own_places + 2);
         if (together == 0) {
             if (segment.start >= high || segment.last < low) break;
-            const auto opener = static_cast<std::uint32_t>(segment.start / piece);
+            const auto first_block = static_cast<std::uint32_t>(segment.start / piece);
             // A piece is in at most two trees, so the partials from twice its number on are this tree's alone.
-            tree = {2 * opener, static_cast<std::uint32_t>(segment.last / piece) - opener + 1, blockIdx.x - opener,
-                    tree_fan_in, parts};
-            place = (std::size_t{opener} * (own_places + 2)) + own_places;
+            tree = {2 * first_block, static_cast<std::uint32_t>(segment.last / piece) - first_block + 1,
+                    blockIdx.x - first_block, tree_fan_in, parts};
+            place = (std::size_t{first_block} * (own_places + 2)) + own_places;
         }
         const StagedColumn<T> column{segments.between(segment.begin + ::max(low - segment.start, std::int64_t{0}),
                                                       ::min(segment.end, segment.begin + (high - segment.start)),
@@ -144,7 +143,7 @@ FutureHandle launch_segments(CudaContext& context, const Call& call, const Segme
         using Op = Sum<double, decltype(accuracy)::value>;
         const ScratchSizes scratch{.counters = partials + 2,
                                    .partial_bytes = partials * segments.parts * sizeof(RestValue<Op>),
-                                   .stage_bytes = most_bytes_apart};
+                                   .stage_bytes = most_unshared_bytes};
         LaunchRequest request =
             wide_request<Op>(call.name, results, results, delivery, scratch, blocks * (own_places + 2));
         request.input_error = {bad_offset, segments.n};

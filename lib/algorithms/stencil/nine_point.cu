@@ -56,9 +56,9 @@ void entry::nine_point(const Call& call, const VectorView& weights, const ArrayV
                        const Boundaries<2>& boundaries) {
     with_weights(call, weights, in, out, [&]<class T>(const NinePoint<T>& functor) {
         run_call(call.context, call.name, [&] {
-            const Stencil<T, T, 2, 1, NinePoint<T>> swept{
+            const Stencil<T, T, 2, 1, NinePoint<T>> checked{
                 checked_domain<T, T, 2>(call.context, call.name, in, out, boundaries.along, 1), functor};
-            with_backend(call, [&](auto& context) { sweep_stencil(context, call.name, swept); });
+            with_backend(call, [&](auto& context) { sweep_stencil(context, call.name, checked); });
         });
     });
 }
@@ -68,10 +68,10 @@ FutureHandle sweep_with_sums(const Call& call, const NinePoint<T>& weights, cons
                              const Boundaries<2>& boundaries) {
     const WithEpilogue op{All{Sum<double, A>{}, Sum<double, A>{}, Max<std::uint64_t>{}}, AsNinePointSums{}};
     return run_reduction(call, op, [&](const Delivery& delivery) {
-        const Stencil<T, T, 2, 1, NinePointTerms<T>> swept{
+        const Stencil<T, T, 2, 1, NinePointTerms<T>> checked{
             checked_domain<T, T, 2>(call.context, call.name, in, out, boundaries.along, 1), {weights}};
         return with_backend(call,
-                            [&](auto& context) { return reduce_stencil(context, call.name, op, swept, delivery); });
+                            [&](auto& context) { return reduce_stencil(context, call.name, op, checked, delivery); });
     });
 }
 

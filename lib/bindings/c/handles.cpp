@@ -98,13 +98,13 @@ sumac_status sumac_reducer_ranks(sumac_reducer* reducer, int32_t* ranks) {
 sumac_status sumac_reducer_local(sumac_reducer* reducer, sumac_reducer** local) {
     return guarded(__func__, [&] {
         required("local", local) = nullptr;
-        std::unique_ptr<sumac_reducer>& lent = required("reducer", reducer).local;
+        std::unique_ptr<sumac_reducer>& child = required("reducer", reducer).local;
         const std::scoped_lock lock{reducer->spares->mutex};
-        if (!lent) {
-            lent = std::make_unique<sumac_reducer>();
-            lent->used = &reducer->used->any_local();
+        if (!child) {
+            child = std::make_unique<sumac_reducer>();
+            child->used = &reducer->used->any_local();
         }
-        *local = lent.get();
+        *local = child.get();
     });
 }
 

@@ -47,8 +47,8 @@ Call::Call(const char* name, Arguments arguments) noexcept : name_{name}, argume
     std::exception_ptr earlier;
     bool borrows = false;
     each_content(arguments, [&](const Content& content) {
-        if (family_ == nullptr) family_ = content.family.get();
-        if (!earlier) earlier = content.family->failure;
+        if (group_ == nullptr) group_ = content.group.get();
+        if (!earlier) earlier = content.group->failure;
         borrows = borrows || content.data != content.storage.data();
     });
     if (earlier) {
@@ -78,18 +78,18 @@ void Call::check(const Argument& argument) const {
         if (argument.at(place.array, place.index) == nullptr) refuse(" is null");
         const Content* const content = place.content();
         if (content == nullptr) refuse(" is not one of Sumac's vectors");
-        const Family& family = *content->family;
-        if (family.reducer != family_->reducer) refuse(" has another reducer than the first vector");
-        if (family.local_length != family_->local_length) {
-            refuse(" has ", family.local_length, " elements and the first vector has ", family_->local_length);
+        const CloneGroup& group = *content->group;
+        if (group.reducer != group_->reducer) refuse(" has another reducer than the first vector");
+        if (group.local_length != group_->local_length) {
+            refuse(" has ", group.local_length, " elements and the first vector has ", group_->local_length);
         }
-        if (content->data == nullptr && family.local_length != 0) refuse(" has no memory for its elements");
+        if (content->data == nullptr && group.local_length != 0) refuse(" has no memory for its elements");
     });
 }
 
 void Call::check_overlaps(const Argument& output) const {
     const auto address = [](const Place& place) { return reinterpret_cast<std::uintptr_t>(place.content()->data); };
-    const std::size_t bytes = family_->local_length * sizeof(double);
+    const std::size_t bytes = group_->local_length * sizeof(double);
     each_place(output, [&](const Place& target) {
         for (const Argument& argument : arguments_) {
             each_place(argument, [&](const Place& other) {
@@ -105,14 +105,14 @@ void Call::check_overlaps(const Argument& output) const {
 void Call::fail(const std::exception_ptr& failure) noexcept {
     failed_ = true;
     each_content(arguments_, [&](const Content& content) {
-        if (!content.family->failure) content.family->failure = failure;
-        if (spreads_) content.family->failure_is_spread = true;
+        if (!content.group->failure) content.group->failure = failure;
+        if (spreads_) content.group->failure_is_spread = true;
     });
 }
 
 void Call::spread_failure() noexcept {
     spreads_ = true;
-    if (failed_) fail(family_ != nullptr ? family_->failure : nullptr);
+    if (failed_) fail(group_ != nullptr ? group_->failure : nullptr);
 }
 
 }  // namespace sumac::detail::nvector

@@ -55,7 +55,7 @@ public:
     [[nodiscard]] int status() const { return failed_ ? -1 : 0; }
 
     /// The group of the first of Sumac's vectors. It and the next two are for the body of `attempt`.
-    [[nodiscard]] Family& family() const { return *family_; }
+    [[nodiscard]] CloneGroup& group() const { return *group_; }
 
     /// The elements of an argument. After a failure they have a negative size. A reduction refuses that, and so fails
     /// on the other ranks too, which would otherwise wait for this one.
@@ -63,13 +63,13 @@ public:
         return {failed_ ? nullptr : content_of(vector).data, length()};
     }
 
-    [[nodiscard]] std::int64_t length() const { return failed_ ? -1 : family_->local_length; }
+    [[nodiscard]] std::int64_t length() const { return failed_ ? -1 : group_->local_length; }
 
     /// Calls `body(reducer)`, even after a failure, unless no vector has a reducer.
     template <class Body>
     void attempt(const Body& body) noexcept {
         try {
-            if (family_ != nullptr) std::visit([&](auto* reducer) { body(*reducer); }, family_->live_reducer(name_));
+            if (group_ != nullptr) std::visit([&](auto* reducer) { body(*reducer); }, group_->live_reducer(name_));
         } catch (...) {
             fail(std::current_exception());
         }
@@ -88,7 +88,7 @@ private:
 
     const char* name_;
     Arguments arguments_;
-    Family* family_ = nullptr;
+    CloneGroup* group_ = nullptr;
     bool failed_ = false;
     bool spreads_ = false;
 };

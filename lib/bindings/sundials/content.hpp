@@ -15,7 +15,7 @@ namespace sumac::detail::nvector {
 static_assert(std::is_same_v<sunrealtype, double>, "sumac: SUNDIALS must be built for double precision");
 
 /// What a vector shares with its clones.
-struct Family {
+struct CloneGroup {
     ReducerPointer reducer;
     std::weak_ptr<void> reducer_is_there;
     std::int64_t local_length;
@@ -36,7 +36,7 @@ struct Family {
 struct Content {
     std::remove_pointer_t<N_Vector> vector{};
     std::remove_pointer_t<N_Vector_Ops> operations{};
-    std::shared_ptr<Family> family{};
+    std::shared_ptr<CloneGroup> group{};
     Buffer<double> storage{};
     double* data = nullptr;  // the storage, or the caller's memory
     Content* next_retired = nullptr;

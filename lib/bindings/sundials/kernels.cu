@@ -89,15 +89,15 @@ struct CombineRun {
     }
 };
 
-struct TrialTerm {
-    Trial trial;
+struct LeastFunctor {
+    LeastTerm kind;
     const double* x;
     const double* y;
     double* z;
 
     SUMAC_HOST_DEVICE double operator()(std::int64_t i) const {
-        if (trial == Trial::invert) return invert(x[i], z[i]) ? 1 : 0;
-        if (trial == Trial::constrain) return constrain(x[i], y[i], z[i]) ? 1 : 0;
+        if (kind == LeastTerm::invert) return invert(x[i], z[i]) ? 1 : 0;
+        if (kind == LeastTerm::constrain) return constrain(x[i], y[i], z[i]) ? 1 : 0;
         return y[i] != 0 ? x[i] / y[i] : Min<double>::identity();
     }
 
@@ -177,13 +177,13 @@ void kernels::combine(const detail::Call& call, std::int64_t n, const Combinatio
     if (n != 0) with_backend(call, [&](auto& context) { combine_on(context, call.name, n, rows); });
 }
 
-double kernels::least(const detail::Call& call, std::int64_t n, Trial trial, const double* x, const double* y,
+double kernels::least(const detail::Call& call, std::int64_t n, LeastTerm kind, const double* x, const double* y,
                       double* z) {
     const auto check = [&] {
         require_count(call.name, "the length", n);
         call.context.queue().expect_host_visible_writes();
     };
-    return Future<double>{reduce_terms(call, check, n, Min<double>{}, TrialTerm{trial, x, y, z})}.get();
+    return Future<double>{reduce_terms(call, check, n, Min<double>{}, LeastFunctor{kind, x, y, z})}.get();
 }
 
 std::vector<double> kernels::weighted_squares(const detail::Call& call, std::int64_t n,

@@ -20,7 +20,7 @@ struct LinearSum {
 enum class Pointwise : std::uint8_t { product, quotient, scale, absolute, inverse, shift, compare };
 
 /// The terms of `least`.
-enum class Trial : std::uint8_t {
+enum class LeastTerm : std::uint8_t {
     invert,     // 1 or 0 as x is not or is zero; z = 1 / x where it is not
     constrain,  // 1 or 0 as x meets or breaks the constraint y; z is the opposite
     divide      // x / y where y is not zero
@@ -53,7 +53,7 @@ void pointwise(const detail::Call& call, std::int64_t n, Pointwise kind, double 
 
 void combine(const detail::Call& call, std::int64_t n, const Combinations& rows);
 
-double least(const detail::Call& call, std::int64_t n, Trial trial, const double* x, const double* y, double* z);
+double least(const detail::Call& call, std::int64_t n, LeastTerm kind, const double* x, const double* y, double* z);
 
 /// `weighted_norm_squared` for each two of `pairs`, a vector and its weights, times `scale`². The mask may be null.
 std::vector<double> weighted_squares(const detail::Call& call, std::int64_t n, std::span<const void* const> pairs,

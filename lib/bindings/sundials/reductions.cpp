@@ -94,7 +94,7 @@ template <Over Ranks>
 double minimum(N_Vector x) noexcept {
     return one_result(Ranks, either(Ranks, "N_VMin", "N_VMinLocal"), {{"x", x}}, [&](auto& reducer, const Call& call) {
         const double least = sumac::min(reducer, call[x]).get();
-        const bool is_empty = (Ranks == all_ranks ? call.family().global_length : call.family().local_length) == 0;
+        const bool is_empty = (Ranks == all_ranks ? call.group().global_length : call.group().local_length) == 0;
         return is_empty ? std::min(least, big_real) : least;
     });
 }
@@ -120,14 +120,14 @@ double weighted_root(Reducer<B>& reducer, const Call& call, std::int64_t count, 
 
 double wrms_norm(N_Vector x, N_Vector w) noexcept {
     return one_result(all_ranks, "N_VWrmsNorm", {{"x", x}, {"w", w}}, [&](auto& reducer, const Call& call) {
-        return weighted_root(reducer, call, call.family().global_length, x, w);
+        return weighted_root(reducer, call, call.group().global_length, x, w);
     });
 }
 
 double wrms_norm_mask(N_Vector x, N_Vector w, N_Vector id) noexcept {
     return one_result(all_ranks, "N_VWrmsNormMask", {{"x", x}, {"w", w}, {"id", id}},
                       [&](auto& reducer, const Call& call) {
-                          return weighted_root(reducer, call, call.family().global_length, x, w, id);
+                          return weighted_root(reducer, call, call.group().global_length, x, w, id);
                       });
 }
 
@@ -146,10 +146,10 @@ double local_squares_mask(N_Vector x, N_Vector w, N_Vector id) noexcept {
                       [&](auto& reducer, const Call& call) { return squares(reducer, call, x, w, id); });
 }
 
-double least_of(Trial trial, Over over, const char* name, Arguments arguments, N_Vector x, N_Vector y,
+double least_of(LeastTerm kind, Over over, const char* name, Arguments arguments, N_Vector x, N_Vector y,
                 N_Vector z) noexcept {
     return one_result(over, name, arguments, [&](auto& reducer, const Call& call) {
-        return kernels::least(reducer.call(call.name()), call.length(), trial, call[x].data(), call[y].data(),
+        return kernels::least(reducer.call(call.name()), call.length(), kind, call[x].data(), call[y].data(),
                               call[z].data());
     });
 }
@@ -157,20 +157,20 @@ double least_of(Trial trial, Over over, const char* name, Arguments arguments, N
 template <Over Ranks>
 int inverse_test(N_Vector x, N_Vector z) noexcept {
     const char* const name = either(Ranks, "N_VInvTest", "N_VInvTestLocal");
-    return least_of(Trial::invert, Ranks, name, {{"x", x}, written({"z", z})}, x, x, z) > 0 ? SUNTRUE : SUNFALSE;
+    return least_of(LeastTerm::invert, Ranks, name, {{"x", x}, written({"z", z})}, x, x, z) > 0 ? SUNTRUE : SUNFALSE;
 }
 
 template <Over Ranks>
 int constraint_mask(N_Vector c, N_Vector x, N_Vector m) noexcept {
     const char* const name = either(Ranks, "N_VConstrMask", "N_VConstrMaskLocal");
-    const double least = least_of(Trial::constrain, Ranks, name, {{"c", c}, {"x", x}, written({"m", m})}, x, c, m);
+    const double least = least_of(LeastTerm::constrain, Ranks, name, {{"c", c}, {"x", x}, written({"m", m})}, x, c, m);
     return least > 0 ? SUNTRUE : SUNFALSE;
 }
 
 template <Over Ranks>
 double min_quotient(N_Vector over, N_Vector under) noexcept {
     const char* const name = either(Ranks, "N_VMinQuotient", "N_VMinQuotientLocal");
-    return std::min(least_of(Trial::divide, Ranks, name, {{"num", over}, {"denom", under}}, over, under, over),
+    return std::min(least_of(LeastTerm::divide, Ranks, name, {{"num", over}, {"denom", under}}, over, under, over),
                     big_real);
 }
 
@@ -194,7 +194,7 @@ int sum_over_ranks(int count, N_Vector x, double* sums) noexcept {
         if (sums != nullptr) totals.assign(sums, sums + count);
         if (reducer.ranks() == 1) return totals;
         totals.push_back(1);
-        Buffer<double>& staged = call.family().local_sums;
+        Buffer<double>& staged = call.group().local_sums;
         call.attempt([&](auto& /*reducer*/) {
             call.require_given("the array of results", sums);
             if (staged.size() <= count) staged = Buffer<double>{reducer.backend(), std::ssize(totals)};
@@ -224,7 +224,7 @@ int wrms_norms(const char* name, Arguments arguments, double* norms) noexcept {
         }
         const double* const mask = given.size() > 2 ? call[given[2].at(0, 0)].data() : nullptr;
         std::vector<double> sums = kernels::weighted_squares(reducer.call(name), call.length(), pairs, mask, 1);
-        take_roots(reducer, call, pairs, mask, call.family().global_length, sums);
+        take_roots(reducer, call, pairs, mask, call.group().global_length, sums);
         return sums;
     });
 }

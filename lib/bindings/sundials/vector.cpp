@@ -25,12 +25,12 @@ std::atomic<Content*> retired = nullptr;
 void destroy(N_Vector vector) noexcept {
     Content* const content = find_content(vector);
     if (content == nullptr) return;
-    if (!content->family->clone_has_failed) {
+    if (!content->group->clone_has_failed) {
         delete content;
         return;
     }
     content->storage = {};
-    content->family = nullptr;
+    content->group = nullptr;
     content->next_retired = retired.exchange(content);
 }
 
@@ -39,17 +39,17 @@ Content& require_content(const char* call, N_Vector vector) {
     throw InvalidArgument{call, vector == nullptr ? "the vector is null" : "the vector is not one of Sumac's"};
 }
 
-Family& family_of(N_Vector vector) noexcept {
-    return *content_of(vector).family;
+CloneGroup& group_of(N_Vector vector) noexcept {
+    return *content_of(vector).group;
 }
 
 bool is_on_gpu(N_Vector vector) noexcept {
-    return std::holds_alternative<Reducer<Cuda>*>(family_of(vector).reducer);
+    return std::holds_alternative<Reducer<Cuda>*>(group_of(vector).reducer);
 }
 
 /// The elements from `offset` on that `host` has room for.
 double* locate(const char* call, const Content& content, std::span<const double> host, std::int64_t offset) {
-    const std::int64_t length = content.family->local_length;
+    const std::int64_t length = content.group->local_length;
     if (content.data == nullptr && length != 0)
         throw InvalidArgument{call, "the vector has no memory for its elements"};
     if (offset < 0 || std::ssize(host) > length - offset) {
@@ -60,9 +60,9 @@ double* locate(const char* call, const Content& content, std::span<const double>
     return content.data + offset;
 }
 
-void transfer(const char* call, const Family& family, double* to, const double* from, std::size_t count) {
+void transfer(const char* call, const CloneGroup& group, double* to, const double* from, std::size_t count) {
     if (count == 0) return;
-    if (const auto* const gpu = std::get_if<Reducer<Cuda>*>(&family.live_reducer(call))) {
+    if (const auto* const gpu = std::get_if<Reducer<Cuda>*>(&group.live_reducer(call))) {
         Context& context = (*gpu)->context();
         run_call(context, call, [&] {
             if (context.is_captured()) throw InvalidArgument{call, "this cannot be done while the stream is captured"};
@@ -74,16 +74,16 @@ void transfer(const char* call, const Family& family, double* to, const double* 
 }
 
 void write(const char* call, const Content& content, std::span<const double> values, std::int64_t offset) {
-    transfer(call, *content.family, locate(call, content, values, offset), values.data(), values.size());
+    transfer(call, *content.group, locate(call, content, values, offset), values.data(), values.size());
 }
 
 void read(const char* call, const Content& content, std::span<double> values, std::int64_t offset) {
-    transfer(call, *content.family, values.data(), locate(call, content, values, offset), values.size());
+    transfer(call, *content.group, values.data(), locate(call, content, values, offset), values.size());
 }
 
 /// A vector with no memory yet.
-sundials::OwnedVector assemble(std::shared_ptr<Family> family, N_Vector_Ops operations, SUNContext context) {
-    auto* const content = new Content{.operations = *operations, .family = std::move(family)};
+sundials::OwnedVector assemble(std::shared_ptr<CloneGroup> group, N_Vector_Ops operations, SUNContext context) {
+    auto* const content = new Content{.operations = *operations, .group = std::move(group)};
     content->vector.content = content;
     content->vector.ops = &content->operations;
     content->vector.sunctx = context;
@@ -91,8 +91,8 @@ sundials::OwnedVector assemble(std::shared_ptr<Family> family, N_Vector_Ops oper
 }
 
 void allocate(Content& content) {
-    const auto zeros = [&](auto* reducer) { return Buffer<double>{reducer->backend(), content.family->local_length}; };
-    content.storage = std::visit(zeros, content.family->live_reducer("N_VClone"));
+    const auto zeros = [&](auto* reducer) { return Buffer<double>{reducer->backend(), content.group->local_length}; };
+    content.storage = std::visit(zeros, content.group->live_reducer("N_VClone"));
     content.data = content.storage.data();
 }
 
@@ -102,7 +102,7 @@ void keep_failure(N_Vector vector, const Body& body) noexcept {
     try {
         body();
     } catch (...) {
-        if (!family_of(vector).failure) family_of(vector).failure = std::current_exception();
+        if (!group_of(vector).failure) group_of(vector).failure = std::current_exception();
     }
 }
 
@@ -110,11 +110,11 @@ template <bool WithMemory>
 N_Vector clone(N_Vector original) noexcept {
     N_Vector result = nullptr;
     keep_failure(original, [&] {
-        sundials::OwnedVector copy = assemble(content_of(original).family, original->ops, original->sunctx);
+        sundials::OwnedVector copy = assemble(content_of(original).group, original->ops, original->sunctx);
         if (WithMemory) allocate(content_of(copy.get()));
         result = copy.release();
     });
-    if (result == nullptr) family_of(original).clone_has_failed = true;
+    if (result == nullptr) group_of(original).clone_has_failed = true;
     report_clone(original->sunctx, result != nullptr);
     return result;
 }
@@ -125,9 +125,9 @@ void set_array_pointer(double* memory, N_Vector vector) noexcept {
     content.data = nullptr;
     if (memory == nullptr) return;
     keep_failure(vector, [&] {
-        const VectorView array = view_of("the array", memory, content.family->local_length);
+        const VectorView array = view_of("the array", memory, content.group->local_length);
         std::visit([&](auto* reducer) { reducer->context().require_accessible("N_VSetArrayPointer", array); },
-                   content.family->live_reducer("N_VSetArrayPointer"));
+                   content.group->live_reducer("N_VSetArrayPointer"));
         content.data = memory;
     });
 }
@@ -136,14 +136,14 @@ CommunicatorHandle communicator(N_Vector vector) noexcept {
     void* handle = nullptr;
     keep_failure(vector, [&] {
         const auto ranks = std::visit([](auto* reducer) { return reducer->options().communicator; },
-                                      family_of(vector).live_reducer("N_VGetCommunicator"));
+                                      group_of(vector).live_reducer("N_VGetCommunicator"));
         if (ranks) handle = ranks->native_handle();
     });
     return to_handle(handle);
 }
 
 void space(N_Vector vector, sunindextype* reals, sunindextype* integers) noexcept {
-    *reals = family_of(vector).global_length;
+    *reals = group_of(vector).global_length;
     *integers = 2;
 }
 
@@ -187,8 +187,8 @@ void set_utilities(N_Vector_Ops operations, bool on_gpu) noexcept {
     operations->nvgetdevicearraypointer = [](N_Vector x) { return is_on_gpu(x) ? content_of(x).data : nullptr; };
     operations->nvsetarraypointer = set_array_pointer;
     operations->nvgetcommunicator = communicator;
-    operations->nvgetlength = [](N_Vector x) -> sunindextype { return family_of(x).global_length; };
-    operations->nvgetlocallength = [](N_Vector x) -> sunindextype { return family_of(x).local_length; };
+    operations->nvgetlength = [](N_Vector x) -> sunindextype { return group_of(x).global_length; };
+    operations->nvgetlocallength = [](N_Vector x) -> sunindextype { return group_of(x).local_length; };
     operations->nvbufsize = buffer_size;
     operations->nvbufpack = pack;
     operations->nvbufunpack = unpack;
@@ -212,7 +212,8 @@ N_Vector create_first(const char* call, Reducer<B>& reducer, std::int64_t length
         set_utilities(&operations, std::same_as<B, Cuda>);
         set_updates(&operations);
         set_reductions(&operations);
-        vector = assemble(std::make_shared<Family>(Family{&reducer, reducer.watch(), length}), &operations, context);
+        vector =
+            assemble(std::make_shared<CloneGroup>(CloneGroup{&reducer, reducer.watch(), length}), &operations, context);
         if (memory) {
             reducer.shared_context()->require_accessible(call, view_of("the memory", *memory, length));
             content_of(vector.get()).data = *memory;
@@ -231,8 +232,8 @@ N_Vector create_first(const char* call, Reducer<B>& reducer, std::int64_t length
     }
     if (failure) std::rethrow_exception(failure);
     require_within(call, "the global length", total, 0, std::numeric_limits<sunindextype>::max());
-    family_of(vector.get()).global_length = total;
-    family_of(vector.get()).has_other_ranks = reducer.ranks() > 1;
+    group_of(vector.get()).global_length = total;
+    group_of(vector.get()).has_other_ranks = reducer.ranks() > 1;
     return vector.release();
 }
 
@@ -245,7 +246,7 @@ N_Vector create(const char* call, ReducerPointer reducer, std::int64_t length, s
 
 Content* find_content(N_Vector vector) noexcept {
     const bool is_ours = vector != nullptr && vector->ops != nullptr && vector->ops->nvdestroy == destroy;
-    return is_ours && content_of(vector).family ? &content_of(vector) : nullptr;
+    return is_ours && content_of(vector).group ? &content_of(vector) : nullptr;
 }
 
 }  // namespace sumac::detail::nvector
@@ -256,7 +257,7 @@ namespace nvector = detail::nvector;
 
 std::span<double> elements(N_Vector vector) {
     const nvector::Content& content = nvector::require_content("sundials::elements", vector);
-    return {content.data, content.data != nullptr ? static_cast<std::size_t>(content.family->local_length) : 0};
+    return {content.data, content.data != nullptr ? static_cast<std::size_t>(content.group->local_length) : 0};
 }
 
 void copy_from(N_Vector vector, std::span<const double> values, std::int64_t offset) {
@@ -267,28 +268,28 @@ void copy_from(N_Vector vector, std::span<const double> values, std::int64_t off
 void copy_to(N_Vector vector, std::span<double> values, std::int64_t offset) {
     const char* const call = "sundials::copy_to";
     const nvector::Content& content = nvector::require_content(call, vector);
-    if (content.family->failure) std::rethrow_exception(content.family->failure);
+    if (content.group->failure) std::rethrow_exception(content.group->failure);
     nvector::read(call, content, values, offset);
 }
 
 std::vector<double> to_vector(N_Vector vector) {
-    std::vector<double> values(nvector::require_content("sundials::to_vector", vector).family->local_length);
+    std::vector<double> values(nvector::require_content("sundials::to_vector", vector).group->local_length);
     copy_to(vector, values);
     return values;
 }
 
 std::exception_ptr failure(N_Vector vector) {
-    return nvector::require_content("sundials::failure", vector).family->failure;
+    return nvector::require_content("sundials::failure", vector).group->failure;
 }
 
 void rethrow_failure(N_Vector vector) {
-    nvector::Family& family = *nvector::require_content("sundials::rethrow_failure", vector).family;
-    if (!family.failure) return;
+    nvector::CloneGroup& group = *nvector::require_content("sundials::rethrow_failure", vector).group;
+    if (!group.failure) return;
     // Forgetting it sooner would let the other ranks add up elements that this one has not written.
-    if (family.has_other_ranks && !family.failure_is_spread) std::rethrow_exception(family.failure);
-    family.failure_is_spread = false;
-    family.clone_has_failed = false;
-    std::rethrow_exception(std::exchange(family.failure, nullptr));
+    if (group.has_other_ranks && !group.failure_is_spread) std::rethrow_exception(group.failure);
+    group.failure_is_spread = false;
+    group.clone_has_failed = false;
+    std::rethrow_exception(std::exchange(group.failure, nullptr));
 }
 
 }  // namespace sumac::sundials

@@ -69,7 +69,7 @@ public:
     ~ThreadSuperaccumulator() = default;
 
     /// Whether the columns of a caller's kernel hold this accumulator's terms. If they do not, it reports why.
-    [[nodiscard]] __device__ bool is_sound(const ExactLaunchParams& params) const {
+    [[nodiscard]] __device__ bool is_valid(const ExactLaunchParams& params) const {
         const bool lacks_room = columns.count() == 0 && params.columns != 0;
         if (!lacks_room && (columns.count() == 0 || serial_ == columns.word_after(Sums))) [[likely]]
             return true;
@@ -147,7 +147,7 @@ private:
     friend struct detail::WideTile;
 
     static constexpr bool exact = detail::HasExactSums<Op>;
-    using ThreadSuperaccumulator =
+    using ExactSums =
         std::conditional_t<exact, detail::ThreadSuperaccumulator<detail::Split<Op>::sums>, detail::NoSums>;
 
     /// Taking n terms at once counts as n threads against a column's limit of 1024.
@@ -177,7 +177,7 @@ private:
 
     Op op_;
     detail::RestValue<Op> value_;
-    ThreadSuperaccumulator sums_;
+    ExactSums sums_;
 };
 
 }  // namespace sumac

@@ -178,7 +178,7 @@ struct CudaBlock {
             const unsigned kept = (rows + 1) / 2;
             const unsigned pairs = (rows - kept) * columns;
             Words<ValueOf<Op>> words{value};
-            hand_over<Threads / 2>(words, thread() - (kept * columns), thread(), pairs);
+            exchange_words<Threads / 2>(words, thread() - (kept * columns), thread(), pairs);
             ValueOf<Op> other = value;
             words.copy_to(other);
             if (thread() < pairs) value = op.join(value, other);
@@ -192,7 +192,7 @@ struct CudaBlock {
     template <class Value>
     __device__ static void broadcast(Value& value) {
         Words<Value> words{value};
-        hand_over<1>(words, thread(), 0, 1);
+        exchange_words<1>(words, thread(), 0, 1);
         words.copy_to(value);
     }
 
@@ -215,7 +215,7 @@ private:
     /// Threads put their words in place `from`, and then take those in place `to`. Places from `places` on are unused.
     /// `warp_partial` must be free, and is again afterwards.
     template <unsigned MostPlaces, class Value>
-    __device__ static void hand_over(Words<Value>& words, unsigned from, unsigned to, unsigned places) {
+    __device__ static void exchange_words(Words<Value>& words, unsigned from, unsigned to, unsigned places) {
         constexpr unsigned count = Words<Value>::count;
         constexpr unsigned at_once = warp_partial_words * most_warps / MostPlaces;
         const auto cell = [](unsigned i, unsigned place) -> std::uint32_t& {

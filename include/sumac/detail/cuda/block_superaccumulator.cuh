@@ -40,11 +40,11 @@ struct GlobalMemorySink {
     __device__ void add_product(double a, double b) const { multiply(column, a, b); }
     __device__ void add(const ExactSum& terms) const { LimbColumn<false>::add(column, terms); }
 
-    __device__ __noinline__ static void multiply(LimbColumn<false> in_global_memory, double a, double b) {
+    __device__ __noinline__ static void multiply(LimbColumn<false> target, double a, double b) {
         keep_together([&] {
             CarryFlags flags;
-            in_global_memory.add_product(a, b, flags);
-            flags.if_any([&] { LimbColumn<false>::resolve(in_global_memory, fused(a, b, 0.0)); });
+            target.add_product(a, b, flags);
+            flags.if_any([&] { LimbColumn<false>::resolve(target, fused(a, b, 0.0)); });
         });
     }
 };

@@ -36,7 +36,7 @@ __global__ void __launch_bounds__(SweepOf<Op, Functor>::threads,
 
 /// Gives a functor with no result an empty term, so that it can use the same sweep.
 template <class Functor>
-struct Effect {
+struct EmptyTerm {
     Functor functor;
 
     __device__ Nothing operator()(std::int64_t i) const {
@@ -70,7 +70,7 @@ int index_bits_of(CudaContext& /*context*/, const char* call, const Functor& /*f
 }
 #endif
 
-struct Effects {
+struct SideEffects {
     bool writes = false;
     InputError input_error{};  // if it checks its input
 };
@@ -78,7 +78,7 @@ struct Effects {
 /// Queues one of Sumac's own kernels that reduces once, and takes its `ReduceArg` ahead of `arguments`.
 template <class Op, class Kernel, class... Arguments>
 FutureHandle launch_reduction(CudaContext& context, const char* call, const Op& op, const Delivery& delivery,
-                              Effects effects, Kernel* kernel, LaunchShape shape, const Arguments&... arguments) {
+                              SideEffects effects, Kernel* kernel, LaunchShape shape, const Arguments&... arguments) {
     LaunchRequest request = scalar_request<Op>(call, shape.blocks, 1, delivery, own_columns<Op>);
     request.input_error = effects.input_error;
     request.has_side_effects = request.has_side_effects || effects.writes;
@@ -95,13 +95,13 @@ FutureHandle launch_reduction(CudaContext& context, const char* call, const Op& 
 
 template <class Functor>
 void for_each_index(CudaContext& context, const char* call, std::int64_t n, const Functor& functor) {
-    using Swept = std::conditional_t<is_elementwise<Functor>, Functor, Effect<Functor>>;
+    using WithTerm = std::conditional_t<is_elementwise<Functor>, Functor, EmptyTerm<Functor>>;
     if (n == 0) return;
-    context.start(call, &for_each_kernel<Swept>,
-                  {.blocks = Sweep<Swept>::grid(n, context.multiprocessors(), {}),
-                   .threads = Sweep<Swept>::threads,
-                   .dependent_launch = Sweep<Swept>::dependent_launch},
-                  n, Swept{functor});
+    context.start(call, &for_each_kernel<WithTerm>,
+                  {.blocks = Sweep<WithTerm>::grid(n, context.multiprocessors(), {}),
+                   .threads = Sweep<WithTerm>::threads,
+                   .dependent_launch = Sweep<WithTerm>::dependent_launch},
+                  n, WithTerm{functor});
 }
 
 template <class Op, class Functor>

@@ -31,8 +31,8 @@ struct CarryFlags {
 
     /// Calls `resolve` in all active lanes, if any has a flag set. Their limbs fill at a like rate, and a lane that
     /// branched alone would stay diverged from its warp for the rest of the kernel.
-    template <class Settle>
-    __device__ void if_any(const Settle& resolve) const {
+    template <class Resolve>
+    __device__ void if_any(const Resolve& resolve) const {
         if (__any_sync(__activemask(), static_cast<int>(any())) != 0) [[unlikely]]
             resolve();
     }
@@ -72,10 +72,10 @@ public:
 
     /// The error's top digit shares the product's lowest limb. Any of its digits below `first_limb` are zero.
     __device__ void add_product(double a, double b, CarryFlags& flags) const {
-        const FloatSplit cut = split_of(fused(a, b, 0.0));
-        const LimbColumn at = from(place_of(cut.x));
-        const Halves term = cut.term();
-        const Halves error = cut.error(a, b);
+        const FloatSplit split = split_of(fused(a, b, 0.0));
+        const LimbColumn at = from(place_of(split.x));
+        const Halves term = split.term();
+        const Halves error = split.error(a, b);
         flags.bits |= at.deposit(first_limb - error_limbs, error.low) |
                       atomicAdd(at.limb(first_limb - 1), low_digit(error.high)) |
                       at.deposit(first_limb, term.low, high_digit(error.high)) | at.deposit(first_limb + 2, term.high);

@@ -25,13 +25,13 @@ __device__ void unrolled(const Body& body) {
 
 /// With `Packed`, a row of it moves in one piece, and a misaligned grid takes the slow path of the edges. Without, it
 /// moves site by site, at any alignment.
-template <class Swept, int Rows, bool Packed = true>
+template <class AnyStencil, int Rows, bool Packed = true>
 class Patch {
-    using In = typename Swept::In;
-    using Out = typename Swept::Out;
-    static constexpr int rank = Swept::rank;
+    using In = typename AnyStencil::In;
+    using Out = typename AnyStencil::Out;
+    static constexpr int rank = AnyStencil::rank;
     static constexpr int last = rank - 1;
-    static constexpr int radius = Swept::radius;
+    static constexpr int radius = AnyStencil::radius;
 
 public:
     static constexpr int width = pack_width<In>;
@@ -46,7 +46,7 @@ public:
     SUMAC_HOST_DEVICE static constexpr bool is_copied() { return cell_count * sizeof(In) <= 2048; }
 
     /// Whether every pack of both grids is aligned.
-    static bool is_aligned(const Swept& stencil) {
+    static bool is_aligned(const AnyStencil& stencil) {
         bool aligned = reinterpret_cast<std::uintptr_t>(stencil.in) % SitePack<In, width>::alignment == 0 &&
                        reinterpret_cast<std::uintptr_t>(stencil.out) % SitePack<Out, width>::alignment == 0;
         for (int k = 0; k < last; ++k) {
@@ -55,7 +55,7 @@ public:
         return aligned;
     }
 
-    __device__ Patch(const Swept& stencil, const Site<rank>& origin, bool aligned, BadOffset& bad)
+    __device__ Patch(const AnyStencil& stencil, const Site<rank>& origin, bool aligned, BadOffset& bad)
         : stencil_{stencil},
           bad_{bad},
           origin_{origin},
@@ -69,13 +69,13 @@ public:
             In cells[cell_count];
             copy_to(cells);
             sweep(sink, [&](int row, int across) {
-                typename Swept::View::Strides strides;
+                typename AnyStencil::View::Strides strides;
                 int centre = (row * cell_stride(0)) + across;
                 unrolled<rank>([&](int k) {
                     strides[k] = cell_stride(k);
                     centre += radius * cell_stride(k);
                 });
-                return typename Swept::View{cells + centre, strides, site(row, across), bad_};
+                return typename AnyStencil::View{cells + centre, strides, site(row, across), bad_};
             });
         } else {
             sweep_each(sink, [&](int row, int across) { return stencil_.window_at(site(row, across), false, bad_); });
@@ -188,7 +188,7 @@ private:
         });
     }
 
-    const Swept& stencil_;
+    const AnyStencil& stencil_;
     BadOffset& bad_;
     Site<rank> origin_;
     bool whole_;  // the grids have a whole pack at the origin, aligned if need be

@@ -62,7 +62,7 @@ public:
     template <std::integral Index = int>
     __device__ void reduce(const Accumulator<Op>& terms, Index index = 0) const {
         if constexpr (exact) {
-            if (!terms.sums_.is_sound(params_)) return;
+            if (!terms.sums_.is_valid(params_)) return;
         }
         detail::finish_block(detail::CudaBlock<>{}, op_, params_, terms.value_, static_cast<std::int64_t>(index),
                              terms.sink());

@@ -18,24 +18,24 @@
 namespace sumac::detail {
 
 /// The division of a grid into tiles, with the last axis running fastest both among them and within one.
-template <class Swept>
+template <class AnyStencil>
 class Tiling {
-    static constexpr int last = Swept::rank - 1;
-    static constexpr bool is_narrow = Swept::rank == 2 && Swept::radius == 1;
-    static constexpr int rows = sizeof(typename Swept::In) > 16 ? 1 : 2 << int{is_narrow};
-    using Part = Patch<Swept, rows>;
+    static constexpr int last = AnyStencil::rank - 1;
+    static constexpr bool is_narrow = AnyStencil::rank == 2 && AnyStencil::radius == 1;
+    static constexpr int rows = sizeof(typename AnyStencil::In) > 16 ? 1 : 2 << int{is_narrow};
+    using Part = Patch<AnyStencil, rows>;
 
 public:
     static constexpr unsigned threads = 256;
 
     /// Three blocks keep the memory busy. A spill costs far more than that gains, so only a light kernel is held to it.
     static constexpr int least_resident(ReductionCost cost) {
-        const bool light =
-            is_narrow && Swept::touches_only_window && sizeof(typename Swept::In) <= 8 && cost.value_bytes <= 24;
+        const bool light = is_narrow && AnyStencil::touches_only_window && sizeof(typename AnyStencil::In) <= 8 &&
+                           cost.value_bytes <= 24;
         return light && !cost.exact ? 3 : 0;
     }
 
-    Tiling(const Swept& stencil, std::int64_t multiprocessors, ReductionCost cost)
+    Tiling(const AnyStencil& stencil, std::int64_t multiprocessors, ReductionCost cost)
         : aligned_{Part::is_aligned(stencil)} {
         const auto patches = [&](int k) {
             return static_cast<int>(pieces_of(stencil.axes[k].extent, Part::extent(k)));
@@ -51,7 +51,7 @@ public:
             tiles_ *= counts_[k];
         }
         // Short-lived blocks pass through memory in order, which is fastest, but each adds to the last-block step.
-        const std::int64_t most_steps = Swept::rank == 2 ? 5 : 4;
+        const std::int64_t most_steps = AnyStencil::rank == 2 ? 5 : 4;
         const std::int64_t most_blocks = cost.value_bytes == 0 ? INT32_MAX : 1 << 20;
         const std::int64_t steps =
             cost.value_bytes == 0 ? 1 : std::min((tiles_ / (32 * multiprocessors)) + 1, most_steps);
@@ -72,26 +72,26 @@ public:
 
     /// Returns what this thread's windows have recorded.
     template <bool Packed, class Sink>
-    __device__ BadOffset walk(const Swept& stencil, unsigned blocks, Sink& sink) const {
+    __device__ BadOffset walk(const AnyStencil& stencil, unsigned blocks, Sink& sink) const {
         BadOffset bad;
         // Every address depends on this, so no load moves above the kernel's wait for earlier work.
         unsigned thread = threadIdx.x;
         asm volatile("" : "+r"(thread));
         // With more axes, a block's tiles are neighbours, and its L1 cache has what they share.
-        constexpr bool consecutive = Swept::rank > 2;
+        constexpr bool consecutive = AnyStencil::rank > 2;
         const std::int64_t first = consecutive ? std::int64_t{blockIdx.x} * steps_ : blockIdx.x;
         const std::int64_t end = consecutive ? ::min(first + steps_, tiles_) : tiles_;
 #pragma unroll 1
         for (std::int64_t tile = first; tile < end; tile += consecutive ? 1 : blocks) {
-            Patch<Swept, rows, Packed>{stencil, origin_in(tile, thread), aligned_, bad}.sweep(sink);
+            Patch<AnyStencil, rows, Packed>{stencil, origin_in(tile, thread), aligned_, bad}.sweep(sink);
         }
         return bad;
     }
 
 private:
-    [[nodiscard]] __device__ Site<Swept::rank> origin_in(std::int64_t tile, unsigned thread) const {
-        Site<Swept::rank> origin;
-        unrolled<Swept::rank>([&](int from_last) {
+    [[nodiscard]] __device__ Site<AnyStencil::rank> origin_in(std::int64_t tile, unsigned thread) const {
+        Site<AnyStencil::rank> origin;
+        unrolled<AnyStencil::rank>([&](int from_last) {
             const int k = last - from_last;
             std::int64_t outer = 0;
             if (k != 0) outer = counts_[k] == 1 ? tile : divisors_[k].into(tile);
@@ -104,10 +104,10 @@ private:
     }
 
     std::int64_t tiles_ = 1;
-    Divisor divisors_[Swept::rank];
-    int counts_[Swept::rank] = {};
-    int bits_[Swept::rank] = {};  // the logarithm of a tile's patches along each axis
-    int steps_ = 1;               // the most tiles of a block
+    Divisor divisors_[AnyStencil::rank];
+    int counts_[AnyStencil::rank] = {};
+    int bits_[AnyStencil::rank] = {};  // the logarithm of a tile's patches along each axis
+    int steps_ = 1;                    // the most tiles of a block
     bool aligned_;
 };
 
@@ -116,11 +116,11 @@ __device__ inline bool is_reporter(const BadOffset& bad) {
     return bad.happened() && threadIdx.x % warpSize == __ffs(static_cast<int>(__activemask())) - 1;
 }
 
-template <class Op, class Swept, bool Packed>
-__global__ void __launch_bounds__(Tiling<Swept>::threads, Tiling<Swept>::least_resident(cost_of<Op>))
-    reduce_stencil_kernel(const ReduceArg<Op> arg, const __grid_constant__ Tiling<Swept> tiling,
-                          const __grid_constant__ Swept stencil) {
-    const CudaBlock<Tiling<Swept>::threads> block;
+template <class Op, class AnyStencil, bool Packed>
+__global__ void __launch_bounds__(Tiling<AnyStencil>::threads, Tiling<AnyStencil>::least_resident(cost_of<Op>))
+    reduce_stencil_kernel(const ReduceArg<Op> arg, const __grid_constant__ Tiling<AnyStencil> tiling,
+                          const __grid_constant__ AnyStencil stencil) {
+    const CudaBlock<Tiling<AnyStencil>::threads> block;
     wait_for_dependencies();
     auto terms = arg.accumulator(block);
     const BadOffset bad = tiling.template walk<Packed>(stencil, arg.blocks(), terms);
@@ -128,9 +128,9 @@ __global__ void __launch_bounds__(Tiling<Swept>::threads, Tiling<Swept>::least_r
     arg.reduce(terms, block);
 }
 
-template <class Swept, bool Packed>
-__global__ void __launch_bounds__(Tiling<Swept>::threads, Tiling<Swept>::least_resident({}))
-    sweep_stencil_kernel(const __grid_constant__ Tiling<Swept> tiling, const __grid_constant__ Swept stencil,
+template <class AnyStencil, bool Packed>
+__global__ void __launch_bounds__(Tiling<AnyStencil>::threads, Tiling<AnyStencil>::least_resident({}))
+    sweep_stencil_kernel(const __grid_constant__ Tiling<AnyStencil> tiling, const __grid_constant__ AnyStencil stencil,
                          const FaultLog log) {
     const Discard sink;
     wait_for_dependencies();
@@ -138,27 +138,29 @@ __global__ void __launch_bounds__(Tiling<Swept>::threads, Tiling<Swept>::least_r
     if (is_reporter(bad)) log.write(1, Fault::bad_input, bad.figure());
 }
 
-template <class Op, class Swept>
-FutureHandle reduce_stencil(CudaContext& context, const char* call, const Op& op, const Swept& stencil,
+template <class Op, class AnyStencil>
+FutureHandle reduce_stencil(CudaContext& context, const char* call, const Op& op, const AnyStencil& stencil,
                             const Delivery& delivery) {
-    const Tiling<Swept> tiling{stencil, context.multiprocessors(), cost_of<Op>};
-    const auto kernel = [](auto packed) { return &reduce_stencil_kernel<Op, Swept, decltype(packed)::value>; };
-    return launch_reduction(
-        context, call, op, delivery, {true, {BadOffset::message}}, tiling.kernel(kernel),
-        {.blocks = tiling.blocks(), .threads = Tiling<Swept>::threads, .dependent_launch = Swept::touches_only_window},
-        tiling, stencil);
+    const Tiling<AnyStencil> tiling{stencil, context.multiprocessors(), cost_of<Op>};
+    const auto kernel = [](auto packed) { return &reduce_stencil_kernel<Op, AnyStencil, decltype(packed)::value>; };
+    return launch_reduction(context, call, op, delivery, {true, {BadOffset::message}}, tiling.kernel(kernel),
+                            {.blocks = tiling.blocks(),
+                             .threads = Tiling<AnyStencil>::threads,
+                             .dependent_launch = AnyStencil::touches_only_window},
+                            tiling, stencil);
 }
 
 /// `fallible` is for a caller's functor, which may read outside its window.
-template <class Swept>
-void sweep_stencil(CudaContext& context, const char* call, const Swept& stencil, bool fallible = false) {
-    const Tiling<Swept> tiling{stencil, context.multiprocessors(), {}};
+template <class AnyStencil>
+void sweep_stencil(CudaContext& context, const char* call, const AnyStencil& stencil, bool fallible = false) {
+    const Tiling<AnyStencil> tiling{stencil, context.multiprocessors(), {}};
     if (tiling.is_empty()) return;
-    const auto kernel = [](auto packed) { return &sweep_stencil_kernel<Swept, decltype(packed)::value>; };
-    context.start(
-        call, tiling.kernel(kernel),
-        {.blocks = tiling.blocks(), .threads = Tiling<Swept>::threads, .dependent_launch = Swept::touches_only_window},
-        tiling, stencil, fallible ? context.queue().window_log(call, {BadOffset::message}) : FaultLog{});
+    const auto kernel = [](auto packed) { return &sweep_stencil_kernel<AnyStencil, decltype(packed)::value>; };
+    context.start(call, tiling.kernel(kernel),
+                  {.blocks = tiling.blocks(),
+                   .threads = Tiling<AnyStencil>::threads,
+                   .dependent_launch = AnyStencil::touches_only_window},
+                  tiling, stencil, fallible ? context.queue().window_log(call, {BadOffset::message}) : FaultLog{});
 }
 
 }  // namespace sumac::detail

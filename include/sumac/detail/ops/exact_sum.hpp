@@ -61,11 +61,11 @@ public:
 
     /// Whether both are the same number, the same infinity, or NaN.
     SUMAC_HOST_DEVICE friend bool operator==(const ExactSum& a, const ExactSum& b) {
-        const auto met = [](const ExactSum& sum, int k) { return sum.limbs_[k] != 0; };
+        const auto has = [](const ExactSum& sum, int k) { return sum.limbs_[k] != 0; };
         constexpr int plus = detail::plus_infinity_limb;
         constexpr int minus = detail::minus_infinity_limb;
-        if (met(a, plus) != met(b, plus) || met(a, minus) != met(b, minus)) return false;
-        if (met(a, plus) || met(a, minus)) return true;
+        if (has(a, plus) != has(b, plus) || has(a, minus) != has(b, minus)) return false;
+        if (has(a, plus) || has(a, minus)) return true;
         bool equal = true;
         detail::balance([&](int k) { return a.limbs_[k] - b.limbs_[k]; },
                         [&](int /*k*/, detail::Limb digit) { equal = equal && digit == 0; });

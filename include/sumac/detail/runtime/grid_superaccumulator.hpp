@@ -68,8 +68,8 @@ public:
 private:
     /// Limbs are stored transposed, so that the loads of the warp that rounds them, a group to a lane, coalesce.
     [[nodiscard]] SUMAC_HOST_DEVICE Limb& limb(std::uint32_t k) const {
-        const std::uint32_t in_row = k % limb_count;
-        return limbs_[k - in_row + (in_row % group_limbs * group_count) + (in_row / group_limbs)];
+        const std::uint32_t in_sum = k % limb_count;
+        return limbs_[k - in_sum + (in_sum % group_limbs * group_count) + (in_sum / group_limbs)];
     }
 
     Limb* limbs_;

@@ -28,7 +28,7 @@ inline constexpr std::size_t largest_tagged_result = 256;
 
 /// Up to this many bytes in all, a wide launch gives each result an entry, since tagged words arrive before a flag
 /// does.
-inline constexpr std::size_t most_bytes_apart = 2 * largest_tagged_result;
+inline constexpr std::size_t most_unshared_bytes = 2 * largest_tagged_result;
 
 SUMAC_HOST_DEVICE constexpr bool fits_tagged_words(std::size_t bytes) {
     return bytes > 0 && bytes <= largest_tagged_result;

@@ -46,8 +46,8 @@ template <class Value, std::size_t FlightBytes = usual_flight_bytes>
 std::uint32_t fan_in_for(std::int64_t blocks, std::int64_t width, std::int64_t threads) {
     const std::int64_t at_once =
         threads * values_in_flight<Value, FlightBytes> / cuda::std::bit_ceil(static_cast<std::uint64_t>(width));
-    const bool one_meeting = std::is_same_v<Value, Nothing> || blocks <= 2 * at_once;
-    const auto group = static_cast<std::uint32_t>(one_meeting ? blocks : std::ceil(std::sqrt(blocks)));
+    const bool one_level = std::is_same_v<Value, Nothing> || blocks <= 2 * at_once;
+    const auto group = static_cast<std::uint32_t>(one_level ? blocks : std::ceil(std::sqrt(blocks)));
     return group < 2 ? 2 : group;
 }
 

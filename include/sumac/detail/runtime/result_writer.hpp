@@ -78,7 +78,7 @@ struct ResultWriter {
             if (!Wide && !params.to_host) return mailbox_of(params).release_flag(0, index);
         }
         release_writes(params);
-        if constexpr (!Wide || sizeof(Result) <= most_bytes_apart) mailbox_of(params).write(index, result);
+        if constexpr (!Wide || sizeof(Result) <= most_unshared_bytes) mailbox_of(params).write(index, result);
     }
 
     template <class Value>

@@ -23,7 +23,7 @@ struct Units {
     [[nodiscard]] Limb total(unsigned k) const { return k % limb_count == 63 ? units * ((k / limb_count) + 1) : 0; }
 };
 
-class ExactRows : public testing::TestWithParam<Completion> {
+class Superaccumulators : public testing::TestWithParam<Completion> {
 public:
     template <class Op, class Kernel>
     FutureHandle launch(unsigned blocks, unsigned count, unsigned threads, Kernel kernel, void* into = nullptr) {
@@ -52,10 +52,10 @@ public:
     LaunchQueue queue{device, GetParam()};
 };
 
-INSTANTIATE_TEST_SUITE_P(Modes, ExactRows, testing::Values(Completion::atomic, Completion::event),
+INSTANTIATE_TEST_SUITE_P(Modes, Superaccumulators, testing::Values(Completion::atomic, Completion::event),
                          [](const auto& mode) { return mode.param == Completion::atomic ? "Atomic" : "Event"; });
 
-TEST_P(ExactRows, BackToBackLaunchesReuseOneRow) {
+TEST_P(Superaccumulators, BackToBackLaunchesReuseOne) {
     EXPECT_EQ(good(2, 1).get(), 128);
     const int warm = device.acquired;
     for (Limb i = 0; i < 300; ++i) {
@@ -65,7 +65,7 @@ TEST_P(ExactRows, BackToBackLaunchesReuseOneRow) {
     EXPECT_EQ(device.acquired, warm);
 }
 
-TEST_P(ExactRows, NarrowAndWideResultsArriveBesideOtherOperations) {
+TEST_P(Superaccumulators, NarrowAndWideResultsArriveBesideOtherOperations) {
     const auto expect = [&](auto last, auto rounded) {
         const All op{Array<Exact, 3>{}, Sum<unsigned>{}, WithInitial{last, 0.5}};
         using Op = std::remove_const_t<decltype(op)>;
@@ -90,7 +90,7 @@ TEST_P(ExactRows, NarrowAndWideResultsArriveBesideOtherOperations) {
     expect(UnroundedSum<double, Accuracy::exact>{}, std::mem_fn(&ExactSum::rounded));
 }
 
-TEST_P(ExactRows, AnUnfinishedRowReachesNoOtherLaunch) {
+TEST_P(Superaccumulators, AnUnfinishedSumReachesNoOtherLaunch) {
     device.pause();
     auto failed = fed(4, 1000, [](auto place) { return place == 2 ? 0 : 1; });
     const auto queued = good(4, 1);
@@ -101,7 +101,7 @@ TEST_P(ExactRows, AnUnfinishedRowReachesNoOtherLaunch) {
     EXPECT_EQ(good(4, 2).get(), 512);
 }
 
-TEST(LateRows, ABlockThatComesAgainAfterTheSlotIsFreeTakesItsTermsAway) {
+TEST(SurplusBlock, ABlockThatComesAgainAfterTheSlotIsFreeTakesItsTermsAway) {
     ThreadDevice device;
     LaunchQueue queue{device, Completion::atomic};
     std::atomic<bool> freed = false;
