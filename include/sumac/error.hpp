@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <new>
 #include <stdexcept>
-#include <string>
 #include <string_view>
 
 namespace sumac {
@@ -15,7 +14,7 @@ public:
     Error(std::string_view call, std::string_view cause);
 };
 
-/// A call was refused before any of its work began; or a GPU found a bad key, offset or label, and wrote no result.
+/// A call was refused before any of its work began; or a GPU found a bad key, offset or label.
 class InvalidArgument : public Error {
 public:
     using Error::Error;

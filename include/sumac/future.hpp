@@ -4,7 +4,6 @@
 #include <chrono>
 #include <cstddef>
 #include <span>
-#include <type_traits>
 #include <utility>
 #include <vector>
 

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <ranges>
 #include <type_traits>
-#include <utility>
 
 #include <sumac/detail/base/array_view.hpp>
 #include <sumac/detail/base/matrix_traits.hpp>

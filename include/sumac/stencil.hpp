@@ -1,8 +1,6 @@
 // Sweeps a caller's functor over the windows of a grid, and reduces as it goes. On `Cuda` it also needs stencil.cuh.
 #pragma once
 
-#include <concepts>
-#include <cstddef>
 #include <type_traits>
 
 #include <sumac/detail/base/stencil_domain.hpp>

@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <tuple>
-#include <utility>
 
 #include <sumac/host_device.hpp>
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <complex>
-#include <cstdint>
 #include <type_traits>
 
 #include <sumac/detail/cpu/context.hpp>

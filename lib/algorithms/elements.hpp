@@ -2,8 +2,6 @@
 #pragma once
 
 #include <cmath>
-#include <complex>
-#include <cstdint>
 #include <type_traits>
 
 #include <sumac/detail/base/array_view.hpp>

@@ -1,8 +1,8 @@
 // Compiles the kernel that opens each replay of a graph.
-#include "cuda/replay_count.hpp"
-
 #include <sumac/detail/cuda/module.cuh>
 #include <sumac/detail/runtime/mailbox.hpp>
+
+#include "cuda/runtime.hpp"
 
 namespace sumac::detail {
 namespace {

@@ -29,6 +29,9 @@ void* allocate(const char* call, Memory kind, std::size_t bytes);
 /// Whether an ancestor of this process had started CUDA when it forked. The runtime must have found a GPU.
 bool is_forked_from_cuda() noexcept;
 
+/// Queues `begin_replay` on one thread.
+cudaError_t start_replay_count(cudaStream_t stream, Word* replays, Word* announced);
+
 /// `backend` with its GPU filled in, and the legacy default stream in place of null.
 inline Cuda spelled_out(Cuda backend, int device) {
     return {backend.stream == nullptr ? cudaStreamLegacy : backend.stream, device};

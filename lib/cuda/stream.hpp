@@ -14,7 +14,6 @@
 #include <sumac/error.hpp>
 
 #include "cuda/graph_memory.hpp"
-#include "cuda/replay_count.hpp"
 #include "cuda/runtime.hpp"
 
 namespace sumac::detail {

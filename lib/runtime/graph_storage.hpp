@@ -66,17 +66,16 @@ public:
     /// Empties the log of a launch whose error the caller is about to get.
     void clear_log(const void* place) const {
         const auto call = std::ranges::find(logged_calls_, place, &LoggedCall::place);
-        if (call != logged_calls_.end()) MailboxReader{call->faults, 0, 0, 0}.wipe();
+        if (call != logged_calls_.end()) MailboxReader{call->faults, 0, {.call = "", .count = 0}}.wipe();
     }
 
     /// Makes mailboxes for a launch, and writes their address to its `CapturedLaunch`, which is at `place`.
     Subscription subscribe(void* place, const LaunchRequest& request) {
-        const auto count = static_cast<std::size_t>(request.count);
-        const std::size_t bytes = rounded_size(entry_offset(request.host_bytes(), count) * sizeof(Word));
+        const std::size_t bytes = rounded_size(MailboxReader::bytes_for(request));
         const Subscription subscription{replays_, static_cast<Word*>(mapped_.take(kept_replays * bytes)),
                                         bytes / sizeof(Word)};
         for (Word replay = 0; replay < kept_replays; ++replay) {
-            MailboxReader{subscription.of(replay).words, 0, count, request.host_bytes()}.wipe();
+            MailboxReader{subscription.of(replay).words, 0, request}.wipe();
         }
         // Two steps, with `replays` last, so that a launch that is already running never uses half of it.
         for (const Subscription step :

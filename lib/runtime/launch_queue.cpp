@@ -161,8 +161,7 @@ FutureHandle LaunchQueue::launch(const LaunchRequest& request, FunctionRef<void(
         return handle;
     }
 
-    const std::size_t words = entry_offset(request.host_bytes(), request.count) + (request.shares_entry ? 1 : 0);
-    auto [handle, slot] = slots.take_slot(words * sizeof(Word));
+    auto [handle, slot] = slots.take_slot(MailboxReader::bytes_for(request));
     slots.prepare(slot, request);
     ExactLaunchParams params = slots.storage.params_for(request, slots.open_launches, slot.sums);
     params.mailbox = slot.mailbox;
@@ -170,7 +169,7 @@ FutureHandle LaunchQueue::launch(const LaunchRequest& request, FunctionRef<void(
     // An event, or the flag of a result that stays on the device, releases the writes anyway.
     params.fences = slots.completion == Completion::atomic && request.delivery.to_host &&
                     (request.fences || slots.unfenced_writes || params.destination != nullptr);
-    slot.reader = MailboxReader{slot.mailbox, params.tag, params.count, request.host_bytes(), request.shares_entry};
+    slot.reader = MailboxReader{slot.mailbox, params.tag, request};
     slot.reader.wipe();
 
     if (const std::exception_ptr failure = start_on(params)) {

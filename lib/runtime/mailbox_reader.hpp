@@ -5,8 +5,7 @@
 #include <cstdint>
 #include <optional>
 
-#include <sumac/detail/runtime/faults.hpp>
-#include <sumac/detail/runtime/mailbox.hpp>
+#include <sumac/detail/runtime/launch_queue.hpp>
 
 namespace sumac::detail {
 
@@ -18,12 +17,17 @@ struct FaultReport {
 class MailboxReader {
 public:
     MailboxReader() = default;
-    MailboxReader(Word* words, std::uint32_t tag, std::size_t count, std::size_t result_bytes, bool flagged = false)
+    MailboxReader(Word* words, std::uint32_t tag, const LaunchRequest& request)
         : words_{words},
           tag_{tag},
-          tagged_{!flagged && fits_tagged_words(result_bytes)},
-          count_{count},
-          result_bytes_{result_bytes} {}
+          tagged_{!request.shares_entry && fits_tagged_words(request.host_bytes())},
+          count_{static_cast<std::size_t>(request.count)},
+          result_bytes_{request.host_bytes()} {}
+
+    /// The size of the mailbox that `request` needs.
+    static std::size_t bytes_for(const LaunchRequest& request) {
+        return (entry_offset(request.host_bytes(), request.count) + (request.shares_entry ? 1 : 0)) * sizeof(Word);
+    }
 
     /// Wipes the words that the launch will write: an old payload, or a tag of 2^32 launches ago, could match its tag.
     void wipe() const;

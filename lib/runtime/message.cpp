@@ -1,7 +1,6 @@
 // Packs records into a message, joins two messages, and turns one into results.
 #include "runtime/message.hpp"
 
-#include <algorithm>
 #include <bit>
 #include <cstring>
 

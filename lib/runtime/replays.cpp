@@ -25,8 +25,7 @@ Slot& require_captured(SharedState& given) {
 /// Points the reader of `slot`, which has its request and subscription, at the mailbox of replay `number`.
 void point_at_replay(Slot& slot, std::int64_t number) {
     const MailboxWriter mailbox = slot.captured.subscription.of(number);
-    slot.reader = MailboxReader{mailbox.words, mailbox.tag, static_cast<std::size_t>(slot.request.count),
-                                slot.request.host_bytes()};
+    slot.reader = MailboxReader{mailbox.words, mailbox.tag, slot.request};
 }
 
 }  // namespace

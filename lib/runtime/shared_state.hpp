@@ -27,6 +27,7 @@ struct SharedState {
     std::shared_ptr<ReducerLock> lock;
     std::shared_ptr<UnreadErrors> unread;  // null with no device
     SharedState* next_dropped = nullptr;
+    const char* c_function = nullptr;  // that made it, if the C API holds it as a `sumac_future`
 
     SharedState() = default;
     SharedState(const SharedState&) = delete;

@@ -1,7 +1,6 @@
 // A slot: the host's state for one launch, with the mailbox and superaccumulators that later launches reuse.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <exception>
 #include <memory>

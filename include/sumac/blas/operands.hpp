@@ -1,9 +1,7 @@
 // The vectors and coefficients that the compiled calls take.
 #pragma once
 
-#include <complex>
 #include <concepts>
-#include <cstdint>
 #include <ranges>
 #include <span>
 #include <type_traits>

@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <ranges>
 #include <type_traits>
-#include <utility>
 
 #include <sumac/range.hpp>
 #include <sumac/scalar.hpp>

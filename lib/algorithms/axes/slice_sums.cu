@@ -1,7 +1,6 @@
 // Sums over the slices of a lattice, as a table with a group for each slice.
 #include <algorithm>
 #include <cstdint>
-#include <span>
 #include <utility>
 
 #include <sumac/detail/base/divisor.hpp>

@@ -2,6 +2,7 @@
 #include "algorithms/block/lists.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <string>
 
 #include <sumac/error.hpp>
@@ -72,10 +73,12 @@ ListView erase_columns(const char* call, const ArrayView& matrix) {
     }
     require_list_length(call, origin.name, columns.extent);
     ListView list{origin.name, origin.type, {}, spanning_runs(call, origin, "columns", columns, rows)};
-    require_addressable(call, *list.whole);  // NOLINT(bugprone-unchecked-optional-access)
     list.vectors.assign(columns.extent, origin);
     for (std::int64_t j = 0; j < columns.extent && rows.extent != 0; ++j) {
-        list.vectors[j].data = static_cast<const std::byte*>(origin.data) + (j * columns.stride * origin.element_bytes);
+        // `require_lists` checks the matrix later, where the other ranks hear of a refusal, so it may yet be null.
+        const std::uintptr_t address =
+            reinterpret_cast<std::uintptr_t>(origin.data) + (j * columns.stride * origin.element_bytes);
+        list.vectors[j].data = std::bit_cast<const void*>(address);
         list.vectors[j].size = rows.extent;
     }
     return list;

@@ -5,8 +5,6 @@
 // `stages` parts, each as soon as its registers are free. `resident` blocks fit a multiprocessor.
 #pragma once
 
-#include <cuda/std/array>
-
 #include <sumac/detail/ops/arithmetic.hpp>
 #include <sumac/scalar.hpp>
 

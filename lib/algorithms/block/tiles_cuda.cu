@@ -1,7 +1,6 @@
 // Chooses the tile and the grid of a `double_precision` block dot, and compiles its kernels.
 #include <algorithm>
 #include <complex>
-#include <concepts>
 #include <cstdint>
 
 #include <sumac/detail/cuda/table_engine.cuh>

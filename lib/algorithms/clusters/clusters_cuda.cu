@@ -45,7 +45,7 @@ __global__ void __launch_bounds__(threads)
     } else if (first == 0) {
         report(writer.params, has_bad_site ? Fault::bad_input : Fault::overflow, status->bad_site);
         // With no flag, the host waits for every word.
-        for (std::int64_t i = 0; i < words && !writer.shares_entry(); ++i) writer.write(i, Word{});
+        for (std::int64_t i = 0; i < words && !writer.shares_entry(); ++i) writer.skip<Word>(i);
     }
     writer.close(CudaBlock<threads>{});
 }

@@ -1,7 +1,6 @@
 // The size, box and centroid of each cluster, from integers, which give the same result in any order.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 
 #include <cuda/std/array>

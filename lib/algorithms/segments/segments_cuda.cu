@@ -125,7 +125,8 @@ __global__ void __launch_bounds__(WideTile::threads, WideTile::resident)
     // The host waits for the results even then, and must not see them without the report.
     if (is_bad) cuda::atomic_thread_fence(cuda::memory_order_release, cuda::thread_scope_system);
     if (!writer.shares_entry() && threadIdx.x < segments.count * parts)
-        writer.write(threadIdx.x, reinterpret_cast<const double*>(params.stages)[threadIdx.x]);
+        is_bad ? writer.skip<double>(threadIdx.x)
+               : writer.write(threadIdx.x, reinterpret_cast<const double*>(params.stages)[threadIdx.x]);
     writer.close(Block{});
 }
 

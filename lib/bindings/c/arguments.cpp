@@ -1,11 +1,11 @@
 // Makes and checks the descriptions that a C caller passes.
 #include "bindings/c/arguments.hpp"
 
-#include <algorithm>
 #include <array>
 #include <cmath>
 
 #include "bindings/c/status.hpp"
+#include "runtime/shared_state.hpp"
 
 namespace sumac::c {
 namespace {
@@ -91,11 +91,9 @@ sumac_status Reduction::start(detail::FunctionRef<detail::FutureHandle(const det
             return;
         }
         required("future", future) = nullptr;
-        // Nothing may fail once the work has begun, so the future comes first.
-        std::unique_ptr<sumac_future> made = new_future(required("reducer", reducer));
-        made->handle = entry(to_call(function, reducer, chosen));
-        made->call = function;
-        *future = made.release();
+        detail::SharedState* const state = entry(to_call(function, reducer, chosen)).release();
+        state->c_function = function;
+        *future = reinterpret_cast<sumac_future*>(state);
     });
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 
 #include <sumac/c/arrays.h>
 #include <sumac/c/reducer.h>

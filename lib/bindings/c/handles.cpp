@@ -7,6 +7,7 @@
 
 #include "bindings/c/arguments.hpp"
 #include "bindings/c/status.hpp"
+#include "runtime/shared_state.hpp"
 
 using namespace sumac;
 using namespace sumac::c;
@@ -20,6 +21,13 @@ detail::VectorView values_for(const sumac_buffer* buffer, const sumac_vector& va
     detail::require_addressable("", checked);
     return checked;
 }
+
+/// A handle on the state of `future`, which stays the caller's.
+struct Borrowed : detail::FutureHandle {
+    explicit Borrowed(sumac_future* future)
+        : FutureHandle{&required("future", reinterpret_cast<detail::SharedState*>(future))} {}
+    ~Borrowed() { static_cast<void>(release()); }
+};
 
 detail::AnyReducer& used(sumac_reducer* reducer) {
     return *required("reducer", reducer).used;
@@ -40,20 +48,13 @@ std::unique_ptr<sumac_reducer> sumac::c::new_reducer(const sumac_reducer_options
                                 .completion = to_enum("completion", options.completion, Completion::event),
                                 .communicator = std::move(communicator)};
     auto handle = std::make_unique<sumac_reducer>();
+    handle->local = std::make_unique<sumac_reducer>();
     const auto make_local = [](detail::AnyReducer&& local) {
         return std::make_shared<detail::AnyReducer>(std::move(local));
     };
     handle->used = &handle->owned.emplace(to_backend(options), chosen, make_local);
+    handle->local->used = &handle->used->any_local();
     return handle;
-}
-
-std::unique_ptr<sumac_future> sumac::c::new_future(sumac_reducer& reducer) {
-    const std::scoped_lock lock{reducer.spares->mutex};
-    auto& spares = reducer.spares->futures;
-    if (spares.empty()) return std::make_unique<sumac_future>(detail::FutureHandle{}, nullptr, reducer.spares);
-    std::unique_ptr<sumac_future> future = std::move(spares.back());
-    spares.pop_back();
-    return future;
 }
 
 int32_t sumac_cuda_available() {
@@ -98,20 +99,14 @@ sumac_status sumac_reducer_ranks(sumac_reducer* reducer, int32_t* ranks) {
 sumac_status sumac_reducer_local(sumac_reducer* reducer, sumac_reducer** local) {
     return guarded(__func__, [&] {
         required("local", local) = nullptr;
-        std::unique_ptr<sumac_reducer>& child = required("reducer", reducer).local;
-        const std::scoped_lock lock{reducer->spares->mutex};
-        if (!child) {
-            child = std::make_unique<sumac_reducer>();
-            child->used = &reducer->used->any_local();
-        }
-        *local = child.get();
+        *local = required("reducer", reducer).local ? reducer->local.get() : reducer;
     });
 }
 
 sumac_status sumac_future_ready(sumac_future* future, int32_t* ready) {
     return guarded(__func__, [&] {
         required("ready", ready) = 0;
-        *ready = required("future", future).handle.ready() ? 1 : 0;
+        *ready = Borrowed{future}.ready() ? 1 : 0;
     });
 }
 
@@ -119,41 +114,32 @@ sumac_status sumac_future_wait_for(sumac_future* future, double seconds, int32_t
     return guarded(__func__, [&] {
         required("ready", ready) = 0;
         if (std::isnan(seconds)) refuse("seconds is NaN");
-        *ready = required("future", future).handle.wait_for(std::chrono::duration<double>{seconds}) ? 1 : 0;
+        *ready = Borrowed{future}.wait_for(std::chrono::duration<double>{seconds}) ? 1 : 0;
     });
 }
 
 sumac_status sumac_future_get(sumac_future* future, void* results, int64_t bytes) {
+    const char* function = nullptr;
     const sumac_status checked = guarded(__func__, [&] {
-        required("future", future);
+        function = Borrowed{future}.state().c_function;
         detail::require_on_host("", {"results", results, bytes, 1, 1});
     });
     if (checked != SUMAC_SUCCESS) return checked;
 
     std::span<const std::byte> found;
-    const sumac_status waited = guarded(future->call, [&] { found = future->handle.results(); });
+    const sumac_status waited = guarded(function, [&] { found = Borrowed{future}.results(); });
     if (waited != SUMAC_SUCCESS || results == nullptr) return waited;
 
     return guarded(__func__, [&] {
         if (bytes != std::ssize(found))
-            refuse("bytes is ", bytes, ", and this future of ", future->call, " holds ", found.size());
+            refuse("bytes is ", bytes, ", and this future of ", function, " holds ", found.size());
         if (!found.empty()) std::memcpy(results, found.data(), found.size());
     });
 }
 
 sumac_status sumac_future_free(sumac_future* future) {
-    return guarded(__func__, [&] {
-        if (future == nullptr) return;
-        std::unique_ptr<sumac_future> owned{future};
-        owned->handle = {};
-        if (const auto spares = owned->spares.lock()) {
-            const std::scoped_lock lock{spares->mutex};
-            try {
-                spares->futures.push_back(std::move(owned));
-            } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it is freed instead.
-            }
-        }
-    });
+    const detail::FutureHandle dropped{reinterpret_cast<detail::SharedState*>(future)};
+    return SUMAC_SUCCESS;
 }
 
 sumac_status sumac_buffer_create(sumac_reducer* reducer, int64_t size, sumac_type type, sumac_buffer** buffer) {

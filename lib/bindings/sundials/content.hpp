@@ -5,7 +5,6 @@
 #include <exception>
 #include <memory>
 #include <type_traits>
-#include <variant>
 
 #include <sumac/buffer.hpp>
 #include <sumac/sundials.hpp>

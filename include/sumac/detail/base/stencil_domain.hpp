@@ -1,7 +1,6 @@
 // The sites that a stencil sweeps, and what lies past the edges of its grid.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>

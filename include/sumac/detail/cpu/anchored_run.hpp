@@ -1,8 +1,6 @@
 // The fastest way into an exact sum on the CPU: floating-point sums that the inexact flag shows to be exact.
 #pragma once
 
-#include <cstdint>
-
 #include <sumac/detail/ops/exact_sum.hpp>
 
 namespace sumac::detail {

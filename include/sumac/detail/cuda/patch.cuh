@@ -4,7 +4,6 @@
 // compiler keeps that array in registers, and drops the loads of what the functor never reads.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <utility>
 

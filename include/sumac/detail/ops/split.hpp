@@ -8,6 +8,9 @@
 #include <cstddef>
 #include <type_traits>
 
+#include <cuda/cmath>
+
+#include <sumac/detail/ops/limbs.hpp>
 #include <sumac/detail/ops/operation.hpp>
 #include <sumac/host_device.hpp>
 
@@ -108,6 +111,27 @@ using RestValue = ValueOf<RestOf<Op>>;
 
 template <class Op>
 inline constexpr bool is_all_exact = std::is_same_v<RestOf<Op>, Nothing>;
+
+/// A record is a total that has not been rounded, so that ranks can merge it: the limbs of each exact sum, and then the
+/// rest's value. No initial term is in it.
+struct RecordShape {
+    std::size_t sums;
+    std::size_t rest_bytes;
+
+    [[nodiscard]] SUMAC_HOST_DEVICE constexpr std::size_t rest_offset() const {
+        return sums * limb_count * sizeof(Limb);
+    }
+
+    /// With limbs, it is a whole number of them.
+    [[nodiscard]] SUMAC_HOST_DEVICE constexpr std::size_t bytes() const {
+        return sums == 0 ? rest_bytes : rest_offset() + (cuda::ceil_div(rest_bytes, sizeof(Limb)) * sizeof(Limb));
+    }
+};
+
+template <class Op>
+SUMAC_HOST_DEVICE constexpr RecordShape record_of() {
+    return {Split<Op>::sums, is_all_exact<Op> ? 0 : sizeof(RestValue<Op>)};
+}
 
 }  // namespace sumac::detail
 

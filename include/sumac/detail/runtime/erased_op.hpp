@@ -12,7 +12,7 @@
 #include <sumac/detail/base/from_bytes.hpp>
 #include <sumac/detail/ops/combine.hpp>
 #include <sumac/detail/ops/epilogue.hpp>
-#include <sumac/detail/ops/record.hpp>
+#include <sumac/detail/ops/split.hpp>
 #include <sumac/detail/ops/sum.hpp>
 #include <sumac/detail/runtime/finisher.hpp>
 

@@ -1,8 +1,6 @@
 // Merges the records of a reducer's global calls across ranks, with one collective for each, posted in launch order.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <exception>
 #include <memory>
 

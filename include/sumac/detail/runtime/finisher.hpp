@@ -6,7 +6,6 @@
 
 #include <sumac/detail/ops/exact_sum.hpp>
 #include <sumac/detail/ops/operation.hpp>
-#include <sumac/detail/ops/record.hpp>
 #include <sumac/detail/ops/split.hpp>
 #include <sumac/detail/runtime/grid_superaccumulator.hpp>
 #include <sumac/detail/runtime/result_writer.hpp>

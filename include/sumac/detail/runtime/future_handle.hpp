@@ -18,6 +18,7 @@ public:
     explicit FutureHandle(SharedState* state) noexcept : state_{state} {}
 
     [[nodiscard]] bool valid() const noexcept { return state_ != nullptr; }
+    [[nodiscard]] SharedState* release() noexcept { return state_.release(); }
     [[nodiscard]] bool ready() const;
     [[nodiscard]] bool wait_for(std::chrono::duration<double> limit) const;
 

@@ -11,7 +11,6 @@
 #include <sumac/detail/base/array_view.hpp>
 #include <sumac/detail/base/function_ref.hpp>
 #include <sumac/detail/ops/operation.hpp>
-#include <sumac/detail/ops/record.hpp>
 #include <sumac/detail/ops/split.hpp>
 #include <sumac/detail/runtime/device.hpp>
 #include <sumac/detail/runtime/faults.hpp>

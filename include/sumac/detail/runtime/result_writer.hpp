@@ -90,11 +90,16 @@ struct ResultWriter {
         }
     }
 
-    /// The host waits for the result's entry even so.
+    /// After a fault has been reported, stands in for `write`, since the host waits for the result's entry even so.
+    template <class Result>
+    SUMAC_HOST_DEVICE void skip(std::int64_t index) const {
+        if (!shares_entry()) mailbox_of(params).write_blank(params.to_host ? sizeof(Result) : 0, index);
+    }
+
     template <class Result>
     SUMAC_HOST_DEVICE void overflow(std::int64_t index) const {
         report(params, Fault::overflow, 0);
-        if (!shares_entry()) mailbox_of(params).write_blank(params.to_host ? sizeof(Result) : 0, index);
+        skip<Result>(index);
     }
 
     [[nodiscard]] SUMAC_HOST_DEVICE Targets targets(std::int64_t index, std::size_t bytes) const {
