@@ -83,6 +83,21 @@ TYPED_TEST(Deliveries, FewOrManySumsGoToBoth) {
     }
 }
 
+TYPED_TEST(Deliveries, ABadLabelWritesToNeither) {
+    const auto labels = this->template buffer<int>({1, 2});
+    auto kept = this->buffer({7.0});
+    const auto field = this->buffer({1.0, 1.0});
+    Call call = this->reducer().call("test", view_of(Into{kept}));
+    call.also_to_host = true;
+    const std::int64_t count = 1;
+    const auto measure = [&] {
+        const auto row = [](const auto& buffer) { return view_of("row", cuda::std::mdspan{buffer.data(), 1, 2}); };
+        Future<double>{entry::cluster_sums(call, {row(labels), false, view_of("count", &count, 1)}, row(field))}.get();
+    };
+    EXPECT_TRUE(throws<InvalidArgument>("the label of site 1", measure));
+    EXPECT_EQ(kept.to_vector()[0], 7);
+}
+
 /// The terms of `interleaved_sums`, each with a count of 1.
 struct CountedTerms {
     int count;

@@ -83,6 +83,22 @@ TEST_P(Replay, EachHasItsOwnResultEvenAfterOneThatFailed) {
     }
 }
 
+TEST_P(Replay, AFewRecordsThatShareAnEntryAreRead) {
+    device.begin_capture();
+    const auto start = [&](const WideWriter& writer) {
+        device.launch(1, 1, [writer](const ThreadBlock& block) {
+            for (const std::int64_t i : {0, 1}) writer.write_record(i, i + 5);
+            writer.close(block);
+        });
+    };
+    const Replays replays{Future<Totals>{
+        queue->launch_wide(wide_request("test", 2, sizeof(std::int64_t), {.records = true}, {}), 1, start)}};
+    const auto graph = device.end_capture();
+    device.replay(graph);
+    EXPECT_EQ(replays.of(1).get(), (Totals{5, 6}));
+    device.drain();
+}
+
 TEST_P(Replay, TheLatestResultIsAlwaysWhole) {
     device.begin_capture();
     tick();

@@ -119,6 +119,8 @@ TYPED_TEST(GlobalOrder, ARefusalOnOneRankFailsTheCallOnAllAndNoOther) {
         expect_failure("has 2", [&] { return gram(reducer, list_of(x, y), accuracy); });
     }
     expect_failure("y has 2", [&] { return max_deviation(reducer, x, y); });
+    expect_failure("null pointer",
+                   [&] { return gram(reducer, columns_of(this->is_last() ? nullptr : x.data(), 1, 1, 1)); });
     expect_failure("keys[0] is out of range", [&] { return keyed_sums(reducer, x, keys, 3); });
     EXPECT_EQ(kept.to_vector()[0], 0);
 }
