@@ -229,7 +229,7 @@ TEST(MpfrHost, EveryInstructionSetIsExact) {
             lanes->reset(instructions);
             detail::reduce_chunk(Sum<double, Accuracy::exact>{}, functor, 0, std::ssize(problem.x), lanes.get());
             lanes->fold();
-            return lanes->total().rounded();
+            return lanes->rounded();
         };
         EXPECT_EQ(total(term), Truth{problem}.rounded());
         EXPECT_EQ(total(value), Truth{{problem.x}}.rounded());

@@ -85,7 +85,7 @@ TYPED_TEST(ReactionDiffusionProgram, ExactTakesTheSameStepsToTheSameBitsEverywhe
     expect_the_same("OMP_NUM_THREADS=3");
 #ifdef SUMAC_MPIRUN
     for (const char* ranks : {"1", "2", "3", "4"}) {
-        expect_the_same(std::string{"OMP_NUM_THREADS=1 "} + SUMAC_MPIRUN + " -n " + ranks);
+        expect_the_same(std::string{"OMP_NUM_THREADS=1 " SUMAC_MPIRUN " -n "}.append(ranks));
     }
 #endif
 }
