@@ -56,7 +56,7 @@ public:
         const FaultLog log = request.has_side_effects ? unread.open_log(mapped_.take(storage_alignment)) : FaultLog{};
         params.mailbox = persistent_copy(CapturedLaunch{.log = log, .replays = replays_});
         params.captured = true;
-        params.fences = request.delivery.to_host;
+        if (request.delivery.to_host) params.to_host = ToHost::after_fence;
         if (request.has_side_effects) logged_calls_.push_back({request, log.faults, params.mailbox});
         return params;
     }

@@ -167,8 +167,10 @@ FutureHandle LaunchQueue::launch(const LaunchRequest& request, FunctionRef<void(
     params.mailbox = slot.mailbox;
     params.completion = slots.completion;
     // An event, or the flag of a result that stays on the device, releases the writes anyway.
-    params.fences = slots.completion == Completion::atomic && request.delivery.to_host &&
-                    (request.fences || slots.unfenced_writes || params.destination != nullptr);
+    if (slots.completion == Completion::atomic && request.delivery.to_host &&
+        (request.fences || slots.unfenced_writes || params.destination != nullptr)) {
+        params.to_host = ToHost::after_fence;
+    }
     slot.reader = MailboxReader{slot.mailbox, params.tag, request};
     slot.reader.wipe();
 

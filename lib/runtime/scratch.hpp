@@ -89,7 +89,7 @@ struct LaunchStorage {
         last_tag = last_tag == UINT32_MAX ? 1 : last_tag + 1;
         ExactLaunchParams params{};
         params.destination = request.delivery.address;
-        params.to_host = request.delivery.to_host;
+        params.to_host = request.delivery.to_host ? ToHost::yes : ToHost::no;
         params.tag = last_tag;
         params.blocks = static_cast<std::uint32_t>(request.blocks);
         params.count = static_cast<std::uint32_t>(request.count);

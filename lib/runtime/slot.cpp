@@ -23,7 +23,7 @@ bool Slot::poll(Clock::time_point now) {
         try {
             slots().device->refuse(request.call);
         } catch (...) {
-            slots().settle(*this, std::current_exception());
+            SlotPool::settle(*this, std::current_exception());
         }
     }
     if (try_settle()) return true;

@@ -138,7 +138,7 @@ struct SlotPool : StatePool<Slot> {
         return device->passed(slot.has_event ? slot.event : fault_probe) && slot.has_event;
     }
 
-    bool advance(Slot& slot, bool ask) {
+    bool advance(Slot& slot, bool ask) const {
         // Asked before the mailbox is read, so that a result missing afterwards is missing for good.
         bool over = false;
         try {

@@ -49,6 +49,10 @@ struct PooledState : SharedState {
 
     /// Called when it has settled and has no handle, just before it becomes idle.
     virtual void retire() noexcept {}
+
+private:
+    PooledState() = default;
+    friend State;
 };
 
 /// All its members need the reducer's lock.

@@ -73,8 +73,11 @@ __device__ unsigned count_together(const Segments<T>& segments, std::int64_t fir
 template <class T>
 struct StagedColumn : Segments<T>::Column {
     __device__ static void deliver(const WideWriter& writer, std::int64_t index, double sum) {
-        if (writer.shares_entry()) return writer.write(index, sum);
-        reinterpret_cast<double*>(writer.params.stages)[index] = sum;
+        if (writer.shares_entry()) {
+            writer.write(index, sum);
+        } else {
+            reinterpret_cast<double*>(writer.params.stages)[index] = sum;
+        }
     }
 };
 

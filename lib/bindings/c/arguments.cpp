@@ -31,8 +31,9 @@ VectorArgument::operator detail::VectorView() const {
 
 GridArgument::operator detail::ArrayView() const {
     const sumac_grid& grid = required(name, given);
-    if (grid.axes < 0 || grid.axes > SUMAC_MOST_AXES)
-        refuse(name, " has ", grid.axes, " axes; a sumac_grid has from 0 to ", int{SUMAC_MOST_AXES});
+    // No call takes fewer, and most entries narrow this.
+    if (grid.axes < 2 || grid.axes > SUMAC_MOST_AXES)
+        refuse(name, " has ", grid.axes, " axes; it must have from 2 to ", int{SUMAC_MOST_AXES});
     std::array<std::int64_t, SUMAC_MOST_AXES> strides{};
     std::int64_t unpadded = 1;
     for (int k = grid.axes - 1; k >= 0; --k) {

@@ -125,7 +125,7 @@ private:
     SUMAC_HOST_DEVICE void write_stages() const {
         static_assert(alignof(Stage) % sizeof(Word) == 0);
         write_words(sizeof(Stage), sizeof(Stage) / sizeof(Word),
-                    [&](std::uint32_t e, std::uint32_t i) { return reinterpret_cast<const Word*>(stages + e)[i]; });
+                    [&](std::uint32_t e, std::uint32_t i) { return load_word(stages + e, i); });
     }
 
     SUMAC_HOST_DEVICE void write_records([[maybe_unused]] const RestValue<Op>& rest) const {
@@ -150,12 +150,21 @@ private:
     }
 };
 
+/// Superaccumulators that no other block touches any more, as in Sumac's own wide kernels. Taking them needs no
+/// atomics.
+struct FinalSums {
+    GridSuperaccumulator sums;
+
+    [[nodiscard]] SUMAC_HOST_DEVICE FinalSums skip(std::size_t count) const { return {sums.skip(count)}; }
+    [[nodiscard]] SUMAC_HOST_DEVICE Limb take(int k) const { return sums.take_alone(k); }
+};
+
 /// A kernel's finisher, for up to `MostCount` reductions. Their superaccumulators, and their stages if those are too
 /// large for shared memory, are those from number `place` on in the launch's scratch memory.
 template <std::size_t MostCount, class Block, class Op, class Writer>
-SUMAC_HOST_DEVICE Finisher<Op, Block, GridSuperaccumulator, Writer> device_finisher(
-    const Block& block, const Op& op, const Writer& writer, const ExactLaunchParams& params, std::size_t place,
-    std::int64_t first, std::uint32_t count) {
+SUMAC_HOST_DEVICE auto device_finisher(const Block& block, const Op& op, const Writer& writer,
+                                       const ExactLaunchParams& params, std::size_t place, std::int64_t first,
+                                       std::uint32_t count) {
     using Stage = StageOf<Op>;
     Stage* stages = nullptr;
     if constexpr (fits_tagged_words(sizeof(Stage))) {
@@ -163,7 +172,9 @@ SUMAC_HOST_DEVICE Finisher<Op, Block, GridSuperaccumulator, Writer> device_finis
     } else {
         stages = reinterpret_cast<Stage*>(params.stages) + place;
     }
-    return {block, op, writer, GridSuperaccumulator{params.sums}.skip(place * Split<Op>::sums), stages, first, count};
+    using Sums = std::conditional_t<std::same_as<Writer, WideWriter>, FinalSums, GridSuperaccumulator>;
+    const Sums sums{GridSuperaccumulator{params.sums}.skip(place * Split<Op>::sums)};
+    return Finisher<Op, Block, Sums, Writer>{block, op, writer, sums, stages, first, count};
 }
 
 /// The `Block` of one host thread.

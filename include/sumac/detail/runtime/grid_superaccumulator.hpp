@@ -55,6 +55,13 @@ public:
     /// Reads limb `k`, and leaves it zero for the next launch.
     [[nodiscard]] SUMAC_HOST_DEVICE Limb take(int k) const { return take_from(limb(k)); }
 
+    /// The same when no other thread touches the limb.
+    [[nodiscard]] SUMAC_HOST_DEVICE Limb take_alone(int k) const {
+        const Limb value = limb(k);
+        limb(k) = 0;
+        return value;
+    }
+
     /// Leaves `count` sums zero. All threads of the block call it.
     template <class Block>
     SUMAC_HOST_DEVICE void discard(const Block& block, std::uint32_t count) const {

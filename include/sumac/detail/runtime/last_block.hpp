@@ -61,6 +61,17 @@ SUMAC_HOST_DEVICE bool join_strided(const Op& op, const LaunchParams& params, co
     return ours;
 }
 
+/// Adds the block's limbs to the grid's, and the initial terms too if `with_initial`. It is a barrier.
+template <class Block, class Op, class BlockSums>
+SUMAC_HOST_DEVICE void add_block_sums(const Block& block, const Op& op, bool with_initial, RestValue<Op>& value,
+                                      const BlockSums& block_sums, GridSuperaccumulator grid) {
+    if (with_initial && block.thread() == 0) Split<Op>::add_initial(op, value, grid);
+    for (std::uint32_t k = block.thread(); k < Split<Op>::sums * limb_count; k += block.threads())
+        grid.add_total(k, block_sums.total(k));
+    // The barrier puts every thread's additions under the leader's release.
+    block.wait();
+}
+
 template <class Block, class Op>
 SUMAC_HOST_DEVICE auto scalar_finisher([[maybe_unused]] const Block& block, [[maybe_unused]] const Op& op,
                                        [[maybe_unused]] const ScalarWriter& writer,
@@ -86,14 +97,8 @@ SUMAC_HOST_DEVICE void reduce_across_blocks(const Block& block, const Op& op, co
     const ScalarWriter writer{params};
     [[maybe_unused]] const auto finisher = scalar_finisher(block, op, writer, params, reduction);
 
-    if constexpr (exact) {
-        if (leader && block_rank == 0 && !writer.takes_records()) Split<Op>::add_initial(op, value, finisher.sums);
-        for (std::uint32_t k = block.thread(); k < Split<Op>::sums * limb_count; k += block.threads()) {
-            finisher.sums.add_total(k, block_sums.total(k));
-        }
-        // The barrier orders every thread's additions before the leader's release.
-        block.wait();
-    }
+    if constexpr (exact)
+        add_block_sums(block, op, block_rank == 0 && !writer.takes_records(), value, block_sums, finisher.sums);
     block.reduce(rest, value, block.threads());
 
     if (params.blocks > 1) {

@@ -27,6 +27,13 @@ struct Partial {
     std::uint32_t tag;
 };
 
+/// Whether the mailbox gets the results or records, and not only a flag.
+enum class ToHost : std::uint8_t {
+    no,
+    yes,
+    after_fence
+};  // after a fence, whoever sees them sees the launch's other writes too
+
 struct LaunchParams {
     Word* counters;     // device memory, one for each reduction
     void* partials;     // device memory, `blocks` partials for each reduction
@@ -36,10 +43,9 @@ struct LaunchParams {
     std::uint32_t blocks;
     std::uint32_t count;
     Completion completion;
-    bool captured : 1;
-    bool to_host : 1;         // the mailbox gets the results or records, and not only a flag
-    bool writes_records : 1;  // in place of results
-    bool fences : 1;          // whoever sees a result must see the launch's other writes too
+    bool captured;
+    bool writes_records;  // in place of results
+    ToHost to_host;
 };
 
 struct ExactLaunchParams : LaunchParams {

@@ -68,7 +68,7 @@ struct LaunchRequest {
     InputError input_error{};
     bool is_wide = false;
     bool shares_entry = false;      // all its results go in one flagged entry, however few their bytes
-    bool fences = false;            // as in `LaunchParams`
+    bool fences = false;            // it needs `ToHost::after_fence`
     bool has_side_effects = false;  // later work may use what it writes, so its error must reach someone
     bool always_delivers = false;   // true of Sumac's own kernels, unless the device faults
 

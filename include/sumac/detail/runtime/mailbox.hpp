@@ -98,9 +98,10 @@ struct MailboxWriter {
 
     /// Completes entry `index` with no result in it.
     SUMAC_HOST_DEVICE void write_blank(std::size_t bytes, std::size_t index) const {
-        if (words == nullptr || !fits_tagged_words(bytes)) return release_flag(bytes, index);
+        if (words == nullptr) return;
+        if (!fits_tagged_words(bytes)) release_flag(bytes, index);
         SUMAC_ROLLED
-        for (std::size_t i = 0; i < entry_words(bytes); ++i)
+        for (std::size_t i = 0; fits_tagged_words(bytes) && i < entry_words(bytes); ++i)
             post(words[entry_offset(bytes, index) + i], 0, cuda::memory_order_relaxed);
     }
 
@@ -141,7 +142,8 @@ SUMAC_HOST_DEVICE inline MailboxWriter mailbox_of(const LaunchParams& params) {
 
 /// Precedes tagged words, whose stores are relaxed, in a thread that has acquired what the blocks wrote.
 SUMAC_HOST_DEVICE inline void release_writes(const LaunchParams& params) {
-    if (!params.fences || (params.captured && static_cast<const Subscription*>(params.mailbox)->replays == nullptr))
+    if (params.to_host != ToHost::after_fence ||
+        (params.captured && static_cast<const Subscription*>(params.mailbox)->replays == nullptr))
         return;
     cuda::atomic_thread_fence(cuda::memory_order_release, cuda::thread_scope_system);
 }

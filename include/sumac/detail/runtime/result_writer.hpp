@@ -39,6 +39,12 @@ SUMAC_HOST_DEVICE void store_at(std::byte* address, const T& value) {
 #endif
 }
 
+/// Word `i` of an object of another type. A host compiler may move a plain load above the stores to that object.
+SUMAC_HOST_DEVICE inline Word load_word(const void* object, std::size_t i) {
+    using AnyWord [[gnu::may_alias]] = Word;
+    return static_cast<const AnyWord*>(object)[i];
+}
+
 /// The places of one result in the caller's memory and in the host's. Either may be null.
 struct Targets {
     std::byte* destination;
@@ -69,16 +75,20 @@ struct ResultWriter {
     [[nodiscard]] SUMAC_HOST_DEVICE bool shares_entry() const { return Wide && sharing_blocks != 0; }
 
     [[nodiscard]] SUMAC_HOST_DEVICE bool takes_records() const { return params.writes_records; }
+    [[nodiscard]] SUMAC_HOST_DEVICE bool to_host() const { return params.to_host != ToHost::no; }
 
     template <class Result>
     SUMAC_HOST_DEVICE void write(std::int64_t index, const Result& result) const {
         if (shares_entry()) return targets(index, sizeof(Result)).store(0, result);
-        if (params.destination != nullptr) [[unlikely]] {
+        if (params.destination != nullptr) [[unlikely]]
             store_at(Targets::element(params.destination, index, sizeof(Result)), result);
-            if (!Wide && !params.to_host) return mailbox_of(params).release_flag(0, index);
-        }
         release_writes(params);
-        if constexpr (!Wide || sizeof(Result) <= most_unshared_bytes) mailbox_of(params).write(index, result);
+        const MailboxWriter mailbox = mailbox_of(params);
+        if (!Wide && !to_host()) [[unlikely]] {
+            mailbox.release_flag(0, index);
+        } else if constexpr (!Wide || sizeof(Result) <= most_unshared_bytes) {
+            mailbox.write(index, result);
+        }
     }
 
     template <class Value>
@@ -93,7 +103,7 @@ struct ResultWriter {
     /// After a fault has been reported, stands in for `write`, since the host waits for the result's entry even so.
     template <class Result>
     SUMAC_HOST_DEVICE void skip(std::int64_t index) const {
-        if (!shares_entry()) mailbox_of(params).write_blank(params.to_host ? sizeof(Result) : 0, index);
+        if (!shares_entry()) mailbox_of(params).write_blank(to_host() ? sizeof(Result) : 0, index);
     }
 
     template <class Result>
@@ -103,7 +113,7 @@ struct ResultWriter {
     }
 
     [[nodiscard]] SUMAC_HOST_DEVICE Targets targets(std::int64_t index, std::size_t bytes) const {
-        Word* const words = params.to_host ? mailbox_of(params).words : nullptr;
+        Word* const words = to_host() ? mailbox_of(params).words : nullptr;
         Word* const payload = words == nullptr ? nullptr : words + entry_offset(bytes, shares_entry() ? 0 : index) + 1;
         return {Targets::element(params.destination, index, bytes),
                 Targets::element(payload, shares_entry() ? index : 0, bytes)};
@@ -115,7 +125,7 @@ struct ResultWriter {
         if (shares_entry()) return;
         // The barrier orders every thread's stores before the release.
         block.wait();
-        if (block.thread() < count) mailbox_of(params).release_flag(params.to_host ? bytes : 0, first + block.thread());
+        if (block.thread() < count) mailbox_of(params).release_flag(to_host() ? bytes : 0, first + block.thread());
     }
 
     /// In a wide launch, all threads of a block that writes call it after the block's last result.
