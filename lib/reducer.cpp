@@ -3,7 +3,7 @@
 
 #include <exception>
 
-namespace sumac::detail {
+namespace sumac::detail::reducers {
 
 AnyReducer::AnyReducer(const AnyBackend& backend, ReducerOptions options, MakeLocal make_local)
     : options_{std::move(options)} {
@@ -48,4 +48,4 @@ AnyBackend AnyReducer::any_backend() const {
     return static_cast<const CpuContext&>(*context_).backend();
 }
 
-}  // namespace sumac::detail
+}  // namespace sumac::detail::reducers

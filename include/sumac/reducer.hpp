@@ -53,6 +53,9 @@ struct AnyShape {
     std::optional<SharedBytes> shared_limit{};
 };
 
+// A namespace of its own keeps the rest of `detail` out of the lookup for a caller's functions of a `Reducer`.
+namespace reducers {
+
 /// All of a `Reducer` that is the same on both back ends. The bindings hold one of these.
 class AnyReducer {
 public:
@@ -107,6 +110,10 @@ private:
     std::shared_ptr<AnyReducer> local_;
     Lifetime lifetime_;
 };
+
+}  // namespace reducers
+
+using reducers::AnyReducer;
 
 template <Backend B>
 using ContextOf = std::conditional_t<std::same_as<B, Cuda>, CudaContext, CpuContext>;

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <bit>
 
-#include <sumac/detail/base/bad_offset.hpp>
 #include <sumac/error.hpp>
 
 #include "base/grid.hpp"

@@ -1,5 +1,5 @@
 // Builds the exception for a fault that a kernel has reported.
-#include "runtime/diagnose.hpp"
+#include "runtime/mailbox_reader.hpp"
 
 #include <sumac/error.hpp>
 

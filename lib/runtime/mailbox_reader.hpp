@@ -3,7 +3,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <optional>
+#include <string_view>
 
 #include <sumac/detail/runtime/launch_queue.hpp>
 
@@ -50,5 +52,8 @@ private:
     std::size_t result_bytes_ = 0;
     std::size_t collected_ = 0;
 };
+
+/// The exception for a fault that a kernel has reported. Its message ends with `remark`.
+std::exception_ptr diagnose(const LaunchRequest& request, FaultReport report, std::string_view remark = {});
 
 }  // namespace sumac::detail

@@ -4,7 +4,7 @@
 #include <sumac/error.hpp>
 
 #include "base/text.hpp"
-#include "runtime/diagnose.hpp"
+#include "runtime/mailbox_reader.hpp"
 #include "runtime/slot_pool.hpp"
 
 namespace sumac::detail {

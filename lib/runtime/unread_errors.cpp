@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "runtime/diagnose.hpp"
+#include "runtime/mailbox_reader.hpp"
 #include "runtime/slot_pool.hpp"
 
 namespace sumac::detail {

@@ -10,7 +10,7 @@
 
 #include <sumac/detail/cuda/accumulator.cuh>
 #include <sumac/detail/cuda/pack.cuh>
-#include <sumac/detail/cuda/residency.cuh>
+#include <sumac/detail/cuda/sweep.cuh>
 
 #include "algorithms/label/forest.hpp"
 #include "algorithms/label/links.hpp"

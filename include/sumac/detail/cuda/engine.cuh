@@ -6,7 +6,6 @@
 
 #include <sumac/detail/cuda/context.hpp>
 #include <sumac/detail/cuda/reduce_arg.cuh>
-#include <sumac/detail/cuda/residency.cuh>
 #include <sumac/detail/cuda/sweep.cuh>
 #include <sumac/detail/ops/requirements.hpp>
 #include <sumac/detail/runtime/launch_queue.hpp>

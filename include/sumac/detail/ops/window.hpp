@@ -9,7 +9,6 @@
 
 #include <cuda/std/array>
 
-#include <sumac/detail/base/bad_offset.hpp>
 #include <sumac/detail/base/stencil_domain.hpp>
 #include <sumac/detail/ops/split.hpp>
 #include <sumac/host_device.hpp>

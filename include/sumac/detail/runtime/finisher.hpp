@@ -159,12 +159,17 @@ struct FinalSums {
     [[nodiscard]] SUMAC_HOST_DEVICE Limb take(int k) const { return sums.take_alone(k); }
 };
 
+template <class Writer>
+using SumsFor = std::conditional_t<std::same_as<Writer, WideWriter>, FinalSums, GridSuperaccumulator>;
+
 /// A kernel's finisher, for up to `MostCount` reductions. Their superaccumulators, and their stages if those are too
 /// large for shared memory, are those from number `place` on in the launch's scratch memory.
 template <std::size_t MostCount, class Block, class Op, class Writer>
-SUMAC_HOST_DEVICE auto device_finisher(const Block& block, const Op& op, const Writer& writer,
-                                       const ExactLaunchParams& params, std::size_t place, std::int64_t first,
-                                       std::uint32_t count) {
+SUMAC_HOST_DEVICE Finisher<Op, Block, SumsFor<Writer>, Writer> device_finisher(const Block& block, const Op& op,
+                                                                               const Writer& writer,
+                                                                               const ExactLaunchParams& params,
+                                                                               std::size_t place, std::int64_t first,
+                                                                               std::uint32_t count) {
     using Stage = StageOf<Op>;
     Stage* stages = nullptr;
     if constexpr (fits_tagged_words(sizeof(Stage))) {
@@ -172,9 +177,8 @@ SUMAC_HOST_DEVICE auto device_finisher(const Block& block, const Op& op, const W
     } else {
         stages = reinterpret_cast<Stage*>(params.stages) + place;
     }
-    using Sums = std::conditional_t<std::same_as<Writer, WideWriter>, FinalSums, GridSuperaccumulator>;
-    const Sums sums{GridSuperaccumulator{params.sums}.skip(place * Split<Op>::sums)};
-    return Finisher<Op, Block, Sums, Writer>{block, op, writer, sums, stages, first, count};
+    const SumsFor<Writer> sums{GridSuperaccumulator{params.sums}.skip(place * Split<Op>::sums)};
+    return {block, op, writer, sums, stages, first, count};
 }
 
 /// The `Block` of one host thread.
