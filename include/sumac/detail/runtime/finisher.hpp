@@ -150,8 +150,7 @@ private:
     }
 };
 
-/// Superaccumulators that no other block touches any more, as in Sumac's own wide kernels. Taking them needs no
-/// atomics.
+/// The superaccumulators of a wide launch, which no other block touches any more. Taking them needs no atomics.
 struct FinalSums {
     GridSuperaccumulator sums;
 

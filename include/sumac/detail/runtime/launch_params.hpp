@@ -31,8 +31,8 @@ struct Partial {
 enum class ToHost : std::uint8_t {
     no,
     yes,
-    after_fence
-};  // after a fence, whoever sees them sees the launch's other writes too
+    after_fence,  // so that whoever sees them sees the launch's other writes too
+};
 
 struct LaunchParams {
     Word* counters;     // device memory, one for each reduction
