@@ -126,7 +126,7 @@ void set_array_pointer(double* memory, N_Vector vector) noexcept {
     if (memory == nullptr) return;
     keep_failure(vector, [&] {
         const VectorView array = view_of("the array", memory, content.group->local_length);
-        std::visit([&](auto* reducer) { reducer->context().require_accessible("N_VSetArrayPointer", array); },
+        std::visit([&](auto* reducer) { reducer->shared_context()->require_accessible("N_VSetArrayPointer", array); },
                    content.group->live_reducer("N_VSetArrayPointer"));
         content.data = memory;
     });
