@@ -15,14 +15,15 @@ function(add_other_caller name)
   target_include_directories(${target} PRIVATE ..)
   target_link_libraries(${target} PRIVATE ${SUMAC_OTHER_RUNTIME} ${arg_LIBRARIES})
   set(definitions $<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>)
+  # /usr/include comes last, since it must not hide that compiler's own C library.
+  set(folders $<FILTER:$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>,EXCLUDE,^/usr/include/?$>)
   foreach(source ${arg_SOURCES})
     cmake_path(GET source STEM stem)
     set(object ${CMAKE_CURRENT_BINARY_DIR}/${stem}.o)
-    # -idirafter, since one of the folders may be /usr/include, which must not hide that compiler's own C library.
     add_custom_command(OUTPUT ${object} DEPENDS ${source} DEPFILE ${object}.d COMMAND_EXPAND_LISTS VERBATIM
       COMMAND ${SUMAC_OTHER_COMPILER} -x c++ -std=c++20 -O0 -fPIC -MD -MF ${object}.d -o ${object}
-              -I${PROJECT_SOURCE_DIR}/include "$<$<BOOL:${definitions}>:-D$<JOIN:${definitions},;-D>>"
-              "-idirafter$<JOIN:$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>,;-idirafter>"
+              "$<$<BOOL:${definitions}>:-D$<JOIN:${definitions},;-D>>"
+              "-isystem$<JOIN:${folders},;-isystem>" -idirafter/usr/include
               -c ${CMAKE_CURRENT_SOURCE_DIR}/${source})
     target_sources(${target} PRIVATE ${object})
   endforeach()
