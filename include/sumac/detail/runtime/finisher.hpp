@@ -44,7 +44,7 @@ SUMAC_HOST_DEVICE void finish_value(const Op& op, const Writer& writer, std::int
 }
 
 /// Rounds or copies one superaccumulator after another into the results. All threads of the block call it.
-template <class Block, class Sums>
+template <class Block, class Sums, bool Wide>
 class SumReader {
 public:
     SUMAC_HOST_DEVICE SumReader(const Block& block, Sums sums)
@@ -56,7 +56,11 @@ public:
 
     SUMAC_HOST_DEVICE void operator()(double& result) {
         if (turn_ == 0) {
-            block_.round([sums = sums_](int k) { return sums.take(k); }, result);
+            if constexpr (Wide) {
+                sums_.round_alone(block_, result);
+            } else {
+                block_.round([sums = sums_](int k) { return sums.take(k); }, result);
+            }
             turn_ = warps_;
         }
         --turn_;
@@ -94,7 +98,7 @@ struct Finisher {
     SUMAC_HOST_DEVICE void round_sums() const {
         if (writer.takes_records()) [[unlikely]]
             return;
-        SumReader<Block, Sums> reader{block, sums};
+        SumReader<Block, Sums, std::same_as<Writer, WideWriter>> reader{block, sums};
         SUMAC_ROLLED
         for (std::uint32_t e = 0; e < count; ++e) Split<Op>::each_sum(stages[e], reader);
     }
@@ -150,25 +154,12 @@ private:
     }
 };
 
-/// The superaccumulators of a wide launch, which no other block touches any more. Taking them needs no atomics.
-struct FinalSums {
-    GridSuperaccumulator sums;
-
-    [[nodiscard]] SUMAC_HOST_DEVICE FinalSums skip(std::size_t count) const { return {sums.skip(count)}; }
-    [[nodiscard]] SUMAC_HOST_DEVICE Limb take(int k) const { return sums.take_alone(k); }
-};
-
-template <class Writer>
-using SumsFor = std::conditional_t<std::same_as<Writer, WideWriter>, FinalSums, GridSuperaccumulator>;
-
 /// A kernel's finisher, for up to `MostCount` reductions. Their superaccumulators, and their stages if those are too
 /// large for shared memory, are those from number `place` on in the launch's scratch memory.
 template <std::size_t MostCount, class Block, class Op, class Writer>
-SUMAC_HOST_DEVICE Finisher<Op, Block, SumsFor<Writer>, Writer> device_finisher(const Block& block, const Op& op,
-                                                                               const Writer& writer,
-                                                                               const ExactLaunchParams& params,
-                                                                               std::size_t place, std::int64_t first,
-                                                                               std::uint32_t count) {
+SUMAC_HOST_DEVICE Finisher<Op, Block, GridSuperaccumulator, Writer> device_finisher(
+    const Block& block, const Op& op, const Writer& writer, const ExactLaunchParams& params, std::size_t place,
+    std::int64_t first, std::uint32_t count) {
     using Stage = StageOf<Op>;
     Stage* stages = nullptr;
     if constexpr (fits_tagged_words(sizeof(Stage))) {
@@ -176,8 +167,7 @@ SUMAC_HOST_DEVICE Finisher<Op, Block, SumsFor<Writer>, Writer> device_finisher(c
     } else {
         stages = reinterpret_cast<Stage*>(params.stages) + place;
     }
-    const SumsFor<Writer> sums{GridSuperaccumulator{params.sums}.skip(place * Split<Op>::sums)};
-    return {block, op, writer, sums, stages, first, count};
+    return {block, op, writer, GridSuperaccumulator{params.sums}.skip(place * Split<Op>::sums), stages, first, count};
 }
 
 /// The `Block` of one host thread.

@@ -55,11 +55,12 @@ public:
     /// Reads limb `k`, and leaves it zero for the next launch.
     [[nodiscard]] SUMAC_HOST_DEVICE Limb take(int k) const { return take_from(limb(k)); }
 
-    /// The same when no other thread touches the limb.
-    [[nodiscard]] SUMAC_HOST_DEVICE Limb take_alone(int k) const {
-        const Limb value = limb(k);
-        limb(k) = 0;
-        return value;
+    /// One warp rounds a sum that no other thread touches, and leaves it zero. Each lane clears the limbs that it read,
+    /// but only afterwards: a store that closely follows a load of the same word is slow.
+    template <class Block>
+    SUMAC_HOST_DEVICE void round_alone(const Block& block, double& result) const {
+        block.round([*this](int k) { return peek(k); }, result);
+        for (unsigned k = 0; k < limb_count; k += Block::warp_size) limbs_[k + (block.thread() % Block::warp_size)] = 0;
     }
 
     /// Leaves `count` sums zero. All threads of the block call it.
