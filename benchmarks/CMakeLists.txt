@@ -24,14 +24,25 @@ if(SUMAC_CUDA)
   target_link_libraries(gpu_peers PUBLIC sumac::sumac sumac_program benchmark::benchmark CUDA::cublas)
   sumac_own_target(gpu_peers)
 
+  add_library(classic_sweeps STATIC classic_sweeps.cu)
+  target_include_directories(classic_sweeps PRIVATE ..)
+  target_link_libraries(classic_sweeps PUBLIC sumac::sumac)
+  sumac_own_target(classic_sweeps)
+
   add_benchmarks(scaling_benchmarks scaling.cu gpu_peers)
-  add_benchmarks(gpu_benchmarks gpu.cu gpu_peers sumac_qcd sumac_poisson)
+  add_benchmarks(gpu_benchmarks gpu.cu gpu_peers classic_sweeps sumac_qcd sumac_poisson)
   target_sources(gpu_benchmarks PRIVATE fused.cpp block.cpp many_sums.cu
-    classic_sweeps.cu stencils.cu solvers.cu labels.cpp)
+    stencils.cu solvers.cu labels.cpp)
 endif()
 
 if(TARGET sumac_mpi)
-  add_benchmarks(mpi_benchmarks mpi.cpp sumac_ranks sumac::mpi)
+  add_benchmarks(mpi_benchmarks mpi.cpp sumac_program sumac::mpi)
+  if(SUMAC_CUDA)
+    add_benchmarks(mpi_gpu_benchmarks mpi_gpu.cpp gpu_peers sumac::mpi)
+  endif()
+  if(TARGET sumac_nccl)
+    add_benchmarks(nccl_benchmarks nccl.cu gpu_peers classic_sweeps sumac_poisson sumac::nccl sumac::mpi)
+  endif()
 endif()
 
 sumac_find_optional(OpenBLAS "the CPU benchmarks" CONFIG)

@@ -3,27 +3,16 @@
 #include <string>
 
 #include "benchmarks/classic_sweeps.hpp"
+#include "benchmarks/poisson_solve.hpp"
 #include "benchmarks/workbench.hpp"
 #include "lattice_qcd/generate.hpp"
 #include "lattice_qcd/wilson_sweep.cuh"
-#include "poisson/problem.hpp"
 
 namespace {
 
 using namespace sumac;
 
-template <class B>
-struct PoissonSolve {
-    Reducer<B> reducer;
-    int size;
-    poisson::Problem<B> problem{reducer, size};
-    program::ConjugateGradients<B> solver{reducer, problem.source().size(), problem.sweeps()};
-
-    /// |r|² after so many iterations.
-    double operator()(int iterations) { return solver.solve(problem.source(), {0, iterations}).residual_squared; }
-};
-
-/// The same solve from a plain sweep and cuBLAS. A border of zeros stands for the boundary.
+/// The solve from a plain sweep and cuBLAS. A border of zeros stands for the boundary.
 class CublasSolve {
 public:
     CublasSolve(Workbench& bench, const Buffer<double>& source, int size) : bench_{bench}, side_{size + 2} {

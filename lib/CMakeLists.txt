@@ -35,15 +35,18 @@ endfunction()
 # The launch queue, futures and threads, which know CUDA only through an interface.
 sumac_add_library(sumac_runtime
   base/array_view.cpp base/error.cpp base/grid.cpp base/profile.cpp base/stencil_domain.cpp base/types.cpp
-  runtime/call.cpp runtime/diagnose.cpp runtime/exchange.cpp runtime/future_handle.cpp runtime/launch_queue.cpp
-  runtime/mailbox_reader.cpp runtime/message.cpp runtime/reducer_lock.cpp runtime/replays.cpp runtime/slot.cpp
-  runtime/unread_errors.cpp cpu/openmp.cpp cpu/thread_pool.cpp cpu/thread_team.cpp)
+  runtime/call.cpp runtime/diagnose.cpp runtime/future_handle.cpp runtime/launch_queue.cpp
+  runtime/mailbox_reader.cpp runtime/reducer_lock.cpp runtime/replays.cpp runtime/slot.cpp
+  runtime/ranks/exchange.cpp runtime/ranks/fingerprint.cpp runtime/ranks/host_exchange.cpp runtime/ranks/message.cpp
+  runtime/ranks/poller.cpp runtime/ranks/status.cpp runtime/ranks/stream_exchange.cpp runtime/ranks/transfer_queue.cpp
+  runtime/ranks/watchdog.cpp runtime/unread_errors.cpp cpu/openmp.cpp cpu/thread_pool.cpp cpu/thread_team.cpp)
 
 set(sumac_components "")
 sumac_add_component(core buffer.cpp reducer.cpp algorithms/vectors.cpp algorithms/block/lists.cpp algorithms/label/box.cpp
   cpu/anchored_run.cpp cpu/context.cpp cpu/exact_lanes.cpp cpu/instructions.cpp
-  CUDA cuda/context.cpp cuda/driver_context.cpp cuda/graph.cpp cuda/graph_memory.cpp cuda/launch_check.cpp cuda/memory.cpp
-       cuda/modules.cpp cuda/pointer.cpp cuda/replay_count.cu cuda/runtime.cpp cuda/shared_reservation.cpp)
+  CUDA cuda/context.cpp cuda/driver_context.cpp cuda/global_kernels.cu cuda/graph.cpp cuda/graph_memory.cpp
+       cuda/launch_check.cpp cuda/memory.cpp cuda/modules.cpp cuda/pointer.cpp cuda/replay_count.cu
+       cuda/runtime.cpp cuda/shared_reservation.cpp)
 if(NOT SUMAC_CUDA)
   target_sources(sumac_core PRIVATE cuda/left_out.cpp)
 endif()
@@ -98,6 +101,13 @@ sumac_find_optional(MPI "sumac::mpi, and the examples' ranks" COMPONENTS CXX GLO
 set(SUMAC_USES_MPI ${MPI_FOUND} PARENT_SCOPE)
 if(MPI_FOUND)
   add_subdirectory(transport/mpi)
+endif()
+
+if(SUMAC_CUDA)
+  sumac_find_optional(NCCL "sumac::nccl, and the examples' --transport nccl" 2.18)
+  if(NCCL_FOUND)
+    add_subdirectory(transport/nccl)
+  endif()
 endif()
 
 add_subdirectory(bindings/sundials)

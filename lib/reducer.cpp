@@ -3,21 +3,30 @@
 
 #include <exception>
 
+#include "base/text.hpp"
+
 namespace sumac::detail::reducers {
 
 AnyReducer::AnyReducer(const AnyBackend& backend, ReducerOptions options, MakeLocal make_local)
     : options_{std::move(options)} {
     constexpr const char* name = "Reducer";
-    exchange_ = allocating(name, [&] { return Exchange::open(options_.communicator.get()); });
+    const Exchange::Seconds deadline = options_.deadline.value_or(Exchange::Seconds::max());
+    const bool has_time = deadline.count() > 0;
+    exchange_ = allocating(name, [&] {
+        return Exchange::open(options_.communicator.get(), options_.exchange_alone,
+                              has_time ? deadline : Exchange::Seconds::max());
+    });
     std::exception_ptr failure;
     try {
         allocating(name, [&] {
+            if (!has_time)
+                throw InvalidArgument{name, text("the deadline is ", deadline.count(), " s; it must be above 0")};
             const auto* const gpu = std::get_if<Cuda>(&backend);
             context_ = gpu != nullptr ? make_cuda_context(*gpu, options_.completion)
                                       : std::make_shared<CpuContext>(std::get<Cpu>(backend));
             if (!exchange_) return;
             local_ = make_local(AnyReducer{context_, {options_.accuracy, options_.completion}});
-            exchange_->attach({context_, &context_->queue()});
+            exchange_->attach({context_, &context_->queue()}, any_backend());
             // A kernel that waits for another rank would otherwise hold up the first call of each kind.
             load_kernels();
         });
@@ -34,8 +43,11 @@ void AnyReducer::flush() {
 
 void AnyReducer::synchronize() {
     run_call(*shared_context(), "synchronize", [&] {
-        if (exchange_) exchange_->flush();
         context_->synchronize();
+        if (!exchange_ || !context_->is_gpu()) return;
+        // The kernels of dropped global calls have ended now, and may have errors to show.
+        exchange_->flush();
+        context_->queue().settle_all();
     });
 }
 

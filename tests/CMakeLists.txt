@@ -47,6 +47,10 @@ if(TARGET sumac_mpi)
   list(JOIN sumac_mpirun " " mpirun_words)
   target_compile_definitions(sumac_test_support INTERFACE SUMAC_MPIRUN="${mpirun_words}")
 endif()
+if(TARGET sumac_nccl)
+  set(sumac_one_gpu ${CMAKE_CURRENT_SOURCE_DIR}/ranks/one_gpu.sh)
+  target_compile_definitions(sumac_test_support INTERFACE SUMAC_WITH_NCCL SUMAC_ONE_GPU="${sumac_one_gpu}")
+endif()
 
 function(sumac_test_on_ranks name ranks)
   add_test(NAME ${name} COMMAND ${sumac_mpirun} -n ${ranks} ${ARGN})
@@ -54,7 +58,8 @@ function(sumac_test_on_ranks name ranks)
 endfunction()
 
 add_executable(protocol_tests protocol/protocol_test.cpp protocol/replay_test.cpp protocol/superaccumulator_test.cpp
-  protocol/wide_test.cpp protocol/exchange_test.cpp protocol/team_test.cpp)
+  protocol/wide_test.cpp protocol/exchange_test.cpp protocol/lost_ranks_test.cpp protocol/message_test.cpp
+  protocol/team_test.cpp)
 target_include_directories(protocol_tests PRIVATE ../lib)
 target_link_libraries(protocol_tests PRIVATE sumac_runtime sumac_test_support)
 
@@ -104,6 +109,9 @@ endif()
 
 if(TARGET sumac_mpi)
   add_subdirectory(ranks)
+endif()
+if(TARGET sumac_nccl)
+  add_subdirectory(nccl)
 endif()
 
 sumac_own_target(protocol_tests)

@@ -62,6 +62,7 @@ std::vector<Parts<double>> read_coefficients(const A& a, const ListView& xs, con
 /// Every `dot(xs[i], ys[j])`, as element (i, j) of a `Future<Matrix<Wide<T>>>`. An `Into` gets them row after row.
 template <Backend B, VectorList Xs, VectorListLike<Xs> Ys, CallOption... Options>
 auto block_dot(Reducer<B>& reducer, Xs&& xs, Ys&& ys, Options... options) {
+    const detail::GlobalScope scope{reducer.call("block_dot")};
     const detail::ListView left = detail::erase_list("block_dot", "xs", xs);
     const detail::ListView right = detail::erase_list("block_dot", "ys", ys);
     using Result = Wide<ListElementOf<Xs>>;
@@ -73,6 +74,7 @@ auto block_dot(Reducer<B>& reducer, Xs&& xs, Ys&& ys, Options... options) {
 /// `block_dot(xs, xs)` from its upper triangle, so that it is exactly Hermitian, with a real diagonal.
 template <Backend B, VectorList Xs, CallOption... Options>
 auto gram(Reducer<B>& reducer, Xs&& xs, Options... options) {
+    const detail::GlobalScope scope{reducer.call("gram")};
     const detail::ListView list = detail::erase_list("gram", "xs", xs);
     using Result = Wide<ListElementOf<Xs>>;
     const detail::Decode<Matrix<Result>> decode{list.count(), list.count()};

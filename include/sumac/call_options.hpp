@@ -68,6 +68,7 @@ template <class Result>
 struct TypedCall {
     Call call;
     Decode<Result> decode{};
+    GlobalScope scope{call};  // which also spans the making of the entry's arguments
 
     template <class Entry, class... Arguments>
     Future<Result> operator()(Entry& entry, const Arguments&... arguments) const {

@@ -47,18 +47,18 @@ FutureHandle cluster_sums(const Call& call, const Labeled& labeled, const ArrayV
 }  // namespace entry
 
 template <std::size_t Rank, class... Options>
-auto call_cluster_shapes(const AnyReducer& reducer, const char* name, const Labeled& labeled, Options... options) {
+auto call_cluster_shapes(AnyReducer& reducer, const char* name, const Labeled& labeled, Options... options) {
     static_assert(!(is_accuracy<Options> || ...), "sumac: the shapes of clusters take no floating-point accuracy");
-    return call_for_many<ClusterShape<Rank>>(reducer, name, Decode<std::vector<ClusterShape<Rank>>>{}, options...)(
-        entry::cluster_shapes, labeled);
+    return call_for_many<ClusterShape<Rank>>(reducer.any_local(), name, Decode<std::vector<ClusterShape<Rank>>>{},
+                                             options...)(entry::cluster_shapes, labeled);
 }
 
 template <class G, class... Options>
-auto call_cluster_sums(const AnyReducer& reducer, const char* name, const Labeled& labeled, const G& field,
+auto call_cluster_sums(AnyReducer& reducer, const char* name, const Labeled& labeled, const G& field,
                        Options... options) {
     using T = typename G::value_type;
     static_assert(Scalar<T> || Integer<T>, "sumac: a field is real, complex or integer");
-    return call_for_many<Wide<T>>(reducer, name, Decode<std::vector<Wide<T>>>{}, options...)(
+    return call_for_many<Wide<T>>(reducer.any_local(), name, Decode<std::vector<Wide<T>>>{}, options...)(
         entry::cluster_sums, labeled, view_of("field", field));
 }
 

@@ -1,8 +1,9 @@
-// All that a reducer needs from MPI, as an interface, so that the core links none.
+// All that a reducer needs from a transport, as an interface, so that the core links none.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 
@@ -41,9 +42,19 @@ public:
 
     /// Makes progress on a collective, and returns whether it has ended. Its number is then free.
     virtual bool test(std::size_t request) = 0;
+
+    /// Whether a thread of the reducer's may call it too, though never two at once. Global calls on a GPU are then
+    /// asynchronous, and can be captured.
+    [[nodiscard]] virtual bool allows_threads() const { return false; }
+
+    /// The requests in flight may never end, so the destructor must not wait for them. Their memory stays valid.
+    virtual void abandon() noexcept {}
+
+    /// A channel whose transport can shut down under it calls `finish` first, which ends all the reducer's use of it.
+    virtual void before_shutdown(const std::function<void()>& /*finish*/) {}
 };
 
-/// A group of ranks, as `mpi::communicator` makes one.
+/// A group of ranks, as `mpi::communicator` and `nccl::communicator` make one.
 class Communicator {
 public:
     Communicator() = default;

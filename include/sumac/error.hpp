@@ -38,7 +38,8 @@ public:
     using Error::Error;
 };
 
-/// A global call failed on another rank, and other calls on the reducer are unharmed; or MPI itself failed.
+/// A global call failed on another rank, and other calls on the reducer are unharmed. Or the ranks disagree, one is
+/// silent or dead, or the transport has failed: then so do all the reducer's later global calls.
 class RankError : public Error {
 public:
     using Error::Error;

@@ -36,7 +36,8 @@ template <>
 class Graph<Cuda, void> {
 public:
     /// Calls `body` once, with the reducer's stream under capture. That must not be the legacy default stream.
-    Graph(Reducer<Cuda>& reducer, const std::function<void()>& body) : graph_{reducer.shared_context(), body} {}
+    Graph(Reducer<Cuda>& reducer, const std::function<void()>& body)
+        : graph_{reducer.shared_context(), reducer.exchange(), body} {}
 
     /// Queues one replay on the reducer's stream.
     void launch() { graph_.launch(); }  // NOLINT(readability-make-member-function-const)
@@ -49,7 +50,7 @@ template <class T>
 class Graph<Cuda, Future<T>> {
 public:
     Graph(Reducer<Cuda>& reducer, const std::function<Future<T>()>& body)
-        : graph_{reducer.shared_context(), [&] { replays_.emplace(body()); }} {}
+        : graph_{reducer.shared_context(), reducer.exchange(), [&] { replays_.emplace(body()); }} {}
 
     /// Queues one replay, and returns its own result. It first waits for the replay of four launches ago, if that
     /// one's future is still held.

@@ -105,7 +105,7 @@ auto call_label(Reducer<B>& reducer, const char* call, const Sites& sites, const
         throw InvalidArgument{call, "bonds need a bit for each axis, and a bool has only one"};
     LabelOptions<4> padded{how.join, how.connectivity, {}, how.numbering, how.sizes, how.percolation};
     std::ranges::copy(how.periodic.along, padded.periodic.along.begin());
-    return call_for_many<Census>(reducer, call, Decode<Result>{}, options...)(
+    return call_for_many<Census>(reducer.local(), call, Decode<Result>{}, options...)(
         entry::label, Labeling{view_of("sites", sites), label_view(labels), Sites::rank() != Rank, padded});
 }
 

@@ -87,8 +87,9 @@ FutureHandle reduce_functor(Reducer<B>& reducer, std::int64_t n, const Op& op, c
                             std::optional<VectorView> into) {
     if constexpr (gives_terms<B, Functor>()) {
         const Call call = reducer.call("reduce", into);
+        const GlobalScope scope{call};
         return with_reducer_accuracy(call.name, call.accuracy, op, [&](const auto& named) {
-            return run_reduction_on<B>(call, named, [&](const Delivery& delivery) {
+            return run_reduction_on(reducer.context(), call, named, [&](const Delivery& delivery) {
                 check_functor(reducer.context(), call.name, n, functor);
                 return reduce_indices(reducer.context(), call.name, n, named, functor, delivery);
             });
@@ -101,18 +102,19 @@ FutureHandle reduce_functor(Reducer<B>& reducer, std::int64_t n, const Op& op, c
 template <Backend B, class Op, class Functor>
 FutureHandle reduce_array(Reducer<B>& reducer, std::int64_t n, const DynamicArray<Op>& array, const Functor& functor,
                           std::optional<VectorView> into) {
+    const Call call = reducer.call("reduce", into);
+    const GlobalScope scope{call};
     require_within("reduce", "the width", array.width, 0, most_results);
     // Four columns of doubles use whole sectors of memory, whether it runs along i or along k.
     const TableShape shape{.width = array.width, .n = n, .side_by_side = 4};
     if constexpr (takes_index_and_column<Functor>()) {
-        const Call call = reducer.call("reduce", into);
         return with_reducer_accuracy(call.name, call.accuracy, array.op, [&](const auto& op) {
             const auto here = [&](const Delivery& delivery) {
                 check_functor(reducer.context(), call.name, n, functor);
                 return reduce_table(reducer.context(), call.name, shape, op, FunctorTable<Functor>{functor, n},
                                     delivery);
             };
-            return run_reduction(call, op, here, InOrder{array.width});
+            return run_reduction_on(reducer.context(), call, op, here, InOrder{array.width});
         });
     } else {
         return {};

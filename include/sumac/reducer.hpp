@@ -1,6 +1,7 @@
 // The owner of everything that reductions on one back end and stream need.
 #pragma once
 
+#include <chrono>
 #include <concepts>
 #include <cstdint>
 #include <memory>
@@ -16,6 +17,7 @@
 #include <sumac/detail/base/lifetime.hpp>
 #include <sumac/detail/cpu/context.hpp>
 #include <sumac/detail/cuda/context.hpp>
+#include <sumac/detail/cuda/finish.hpp>
 #include <sumac/detail/cuda/launch_check.hpp>
 #include <sumac/detail/cuda/shared_reservation.hpp>
 #include <sumac/detail/ops/operation.hpp>
@@ -35,6 +37,12 @@ struct ReducerOptions {
     Accuracy accuracy = Accuracy::double_precision;  ///< For calls and sums that name none.
     Completion completion = Completion::atomic;
     std::shared_ptr<Communicator> communicator{};  ///< Makes every reduction global over its ranks.
+
+    /// How long a global call waits for a silent rank before it is a `RankError`. With none, it waits for ever.
+    std::optional<std::chrono::duration<double>> deadline = std::chrono::minutes{30};
+
+    /// Goes through the communicator even if that has one rank, to test or to time it.
+    bool exchange_alone = false;
 };
 
 namespace detail {
@@ -67,15 +75,14 @@ public:
     [[nodiscard]] const ReducerOptions& options() const { return options_; }
 
     /// This rank's number, and how many there are: 0 and 1 without a communicator.
-    [[nodiscard]] int rank() const { return exchange_ ? exchange_->channel().rank() : 0; }
-    [[nodiscard]] int ranks() const { return exchange_ ? exchange_->channel().ranks() : 1; }
+    [[nodiscard]] int rank() const { return exchange_ ? exchange_->rank() : 0; }
+    [[nodiscard]] int ranks() const { return exchange_ ? exchange_->ranks() : 1; }
 
-    /// Posts the collectives of all calls so far. It waits for this rank's kernels, and never for another rank.
-    /// Call it before you block on other ranks in any way but through this reducer's futures.
+    /// Moves the collectives in flight along, without waiting. No program needs it to be right.
     void flush();
 
-    /// Flushes, and waits until all work on the back end's stream has ended. If a call that wrote to memory has failed
-    /// with no future to say so, it throws that error, once.
+    /// Waits until all work on the back end's stream has ended. If a call that wrote to memory has failed with no
+    /// future to say so, it throws that error, once.
     void synchronize();
 
     /// Loads the kernels of Sumac and of every source file that includes it. CUDA otherwise loads each at its first
@@ -91,6 +98,7 @@ public:
                 .into = into};
     }
 
+    [[nodiscard]] Exchange* exchange() const { return exchange_.get(); }
     [[nodiscard]] AnyBackend any_backend() const;
     [[nodiscard]] AnyReducer& any_local() { return local_ ? *local_ : *this; }
     [[nodiscard]] std::weak_ptr<void> watch() { return lifetime_.watch(); }
@@ -117,24 +125,6 @@ using reducers::AnyReducer;
 
 template <Backend B>
 using ContextOf = std::conditional_t<std::same_as<B, Cuda>, CudaContext, CpuContext>;
-
-/// `run_reduction` for a caller's operation. An epilogue that may touch a GPU's memory cannot run where the ranks
-/// merge.
-template <Backend B, class Op>
-FutureHandle run_reduction_on(const Call& call, const Op& op, StartReduction start, const InOrder& layout = {}) {
-    if constexpr (std::same_as<B, Cuda> && EpilogueTraits<Op>::touches_memory) {
-        const OpEraser<typename EpilogueTraits<Op>::Inner, InOrder> inner{op, layout};
-        ErasedOp erased = inner.erased(call.name);
-        erased.result_bytes = sizeof(ResultOf<Op>);
-        const auto on_device = [&](std::span<const std::byte> merged, const Delivery& delivery) {
-            return run_epilogue_on_device(static_cast<CudaContext&>(call.context), call.name, op, merged, delivery);
-        };
-        const StartEpilogue epilogue{on_device};
-        return run_erased_reduction(call, erased, start, &epilogue);
-    } else {
-        return run_reduction(call, op, start, layout);
-    }
-}
 
 }  // namespace detail
 
@@ -238,7 +228,7 @@ private:
                 reservation.require_asked(name);
             });
         };
-        return detail::run_reduction_on<B>(call(name, into), op, here, {shape.count.value});
+        return detail::run_reduction_on(context(), call(name, into), op, here, detail::InOrder{shape.count.value});
     }
 };
 

@@ -43,6 +43,7 @@ auto slice_sums(Reducer<B>& reducer, const Field& field, std::int64_t axis, std:
     using T = typename Field::value_type;
     constexpr auto rank = static_cast<std::int64_t>(Field::rank());
     static_assert(rank >= 2, "sumac: a field has the axes of its lattice, and then one for the components of a site");
+    const detail::GlobalScope scope{reducer.call("slice_sums")};
     const detail::ArrayView view = detail::view_of("field", field);
     // The entry refuses an axis that is out of range.
     const std::int64_t slices = slab ? slab->whole : view.extent(std::clamp<std::int64_t>(axis, 0, rank - 1));

@@ -71,8 +71,10 @@ template <int Radius, Backend B, class In, class Out, class Op, class Functor>
 FutureHandle stencil_over_ranks(Reducer<B>& reducer, const In& in, const Out& out, const BoundariesOf<In>& boundaries,
                                 const Op& op, const Functor& functor, std::optional<VectorView> into) {
     if constexpr (suits_grids<Radius, In, Out, Functor>()) {
-        return with_reducer_accuracy("stencil", reducer.options().accuracy, op, [&](const auto& named) {
-            return run_reduction_on<B>(reducer.call("stencil", into), named, [&](const Delivery& delivery) {
+        const Call call = reducer.call("stencil", into);
+        const GlobalScope scope{call};
+        return with_reducer_accuracy(call.name, call.accuracy, op, [&](const auto& named) {
+            return run_reduction_on(reducer.context(), call, named, [&](const Delivery& delivery) {
                 const auto checked = checked_stencil<Radius>(reducer.context(), in, out, boundaries, functor);
                 return reduce_stencil(reducer.context(), "stencil", named, checked, delivery);
             });

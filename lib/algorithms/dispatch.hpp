@@ -6,7 +6,12 @@
 
 #include <sumac/detail/cpu/context.hpp>
 #include <sumac/detail/cuda/context.hpp>
+#include <sumac/detail/cuda/finish.hpp>
 #include <sumac/detail/runtime/call.hpp>
+
+#ifdef __CUDACC__
+#include <sumac/detail/cuda/finish.cuh>
+#endif
 
 #include "base/types.hpp"
 
@@ -22,6 +27,12 @@ auto with_backend(const Call& call, const Body& body) {
     if (call.context.is_gpu()) return body(static_cast<CudaContext&>(call.context));
 #endif
     return body(static_cast<CpuContext&>(call.context));
+}
+
+/// Runs a reduction over all the ranks, on the call's back end.
+template <class Op, class Layout = InOrder>
+FutureHandle run_reduction(const Call& call, const Op& op, StartReduction start, const Layout& layout = {}) {
+    return with_backend(call, [&](auto& context) { return run_reduction_on(context, call, op, start, layout); });
 }
 
 /// Returns `body(Tag<T>{})` for a `Scalar` type, and throws `InvalidArgument` for any other.

@@ -35,7 +35,8 @@ cudaGraphExec_t instantiate(cudaStream_t stream, const std::function<void()>& bo
 
 }  // namespace
 
-CudaGraph::CudaGraph(const std::shared_ptr<Context>& context, const std::function<void()>& body) : context_{context} {
+CudaGraph::CudaGraph(const std::shared_ptr<Context>& context, Exchange* exchange, const std::function<void()>& body)
+    : context_{context} {
     auto& gpu = static_cast<CudaContext&>(*context);
     run_call(gpu, call, [&] {
         cudaStream_t stream = gpu.backend().stream;
@@ -47,7 +48,13 @@ CudaGraph::CudaGraph(const std::shared_ptr<Context>& context, const std::functio
         }
         gpu.require_no_capture(call);
         gpu.load_kernels(call);
-        graph_ = {instantiate(stream, body), Destroy{gpu.driver_context()}};
+        const std::uint64_t calls = exchange != nullptr ? exchange->calls() : 0;
+        try {
+            graph_ = {instantiate(stream, body), Destroy{gpu.driver_context()}};
+        } catch (...) {
+            if (exchange != nullptr) exchange->discard_capture(calls);
+            throw;
+        }
     });
 }
 

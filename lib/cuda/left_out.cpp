@@ -43,7 +43,8 @@ void copy_on_stream(const char* call, const DriverContext& /*context*/, Cuda /*b
     refuse(call);
 }
 
-CudaGraph::CudaGraph(const std::shared_ptr<Context>& /*context*/, const std::function<void()>& /*body*/) {
+CudaGraph::CudaGraph(const std::shared_ptr<Context>& /*context*/, Exchange* /*exchange*/,
+                     const std::function<void()>& /*body*/) {
     refuse("Graph");
 }
 

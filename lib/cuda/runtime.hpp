@@ -32,6 +32,10 @@ bool is_forked_from_cuda() noexcept;
 /// Queues `begin_replay` on one thread.
 cudaError_t start_replay_count(cudaStream_t stream, Word* replays, Word* announced);
 
+/// These two queue `pack_records` and `agree`.
+cudaError_t start_packing(cudaStream_t stream, const PackStep& step, std::int64_t blocks);
+cudaError_t start_agreement(cudaStream_t stream, const Agreement& agreement);
+
 /// `backend` with its GPU filled in, and the legacy default stream in place of null.
 inline Cuda spelled_out(Cuda backend, int device) {
     return {backend.stream == nullptr ? cudaStreamLegacy : backend.stream, device};

@@ -117,6 +117,20 @@ public:
         check(call, "the kernel launch", start_replay_count(stream_, replays, announced));
     }
 
+    void pack_records(const PackStep& step, std::int64_t blocks) override {
+        check(call, "the kernel launch", start_packing(stream_, step, blocks));
+    }
+
+    void agree(const Agreement& agreement) override {
+        check(call, "the kernel launch", start_agreement(stream_, agreement));
+    }
+
+    void wait_until_idle() noexcept override {
+        driver_context_.release([] {
+            if (cudaDeviceSynchronize() != cudaSuccess) cudaGetLastError();
+        });
+    }
+
     void write_now(void* memory, std::span<const std::byte> bytes) override {
         const DriverContext::Scope scope{driver_context_};
         const RelaxedCapture relaxed;

@@ -19,25 +19,18 @@ struct CurrentContext {
     }
 };
 
-FutureHandle merge_ranks(const Call& call, const ErasedOp& op, StartReduction start, const StartEpilogue* epilogue) {
-    if (call.context.is_captured()) {
-        throw InvalidArgument{call.name,
-                              "a reduction over several ranks cannot be captured in a graph, since its result goes by "
-                              "way of the host; a call on reducer.local() can"};
-    }
+FutureHandle merge_ranks(const Call& call, const ErasedOp& op, StartReduction start, StartFinish finish) {
     Delivery delivery;
-    FutureHandle merged = call.exchange->merge(op, [&] {
-        delivery = call.delivery(op.results, op.result_bytes);
-        return start({.array = delivery.array, .records = true});
-    });
-    if (!call.into && !op.has_side_effects && epilogue == nullptr) return merged;
-
-    // Later work on the stream may read the destination, or what an epilogue writes, so these calls wait here.
-    const std::span<const std::byte> results = merged.own_results();
-    if (epilogue != nullptr) return (*epilogue)(results, delivery);
-    if (call.into) call.context.copy(call.name, delivery.address, results.data(), results.size());
-    if (delivery.to_host) return merged;
-    return call.context.queue().finished(0).first;
+    try {
+        delivery = call.delivery(op.results, op.result_bytes());
+    } catch (const InvalidArgument&) {
+        // This rank knows the call's size, and so can take part in all its collectives.
+        const auto refuse = [failure = std::current_exception()](const Delivery& /*delivery*/) -> FutureHandle {
+            std::rethrow_exception(failure);
+        };
+        return call.exchange->merge({op, {}, refuse, finish});
+    }
+    return call.exchange->merge({op, delivery, start, finish});
 }
 
 }  // namespace
@@ -74,13 +67,23 @@ void run_call(Context& context, const char* name, FunctionRef<void()> body) {
     });
 }
 
-FutureHandle run_erased_reduction(const Call& call, const ErasedOp& op, StartReduction start,
-                                  const StartEpilogue* epilogue) {
+void GlobalScope::refuse() const noexcept {
+    try {
+        run_call(context_, name_, [&] { exchange_->refuse(name_); });
+    } catch (...) {  // NOLINT(bugprone-empty-catch): a reducer that cannot be used has no place in the ranks' order.
+    }
+}
+
+FutureHandle run_erased_reduction(const Call& call, const ErasedOp& op, StartReduction start, StartFinish finish) {
+    const GlobalScope scope{call};
     FutureHandle handle;
     run_call(call.context, call.name, [&] {
-        // `start` refuses a count that is out of range, on all ranks alike.
-        const bool is_local = call.exchange == nullptr || op.records < 1 || op.records > INT32_MAX;
-        handle = is_local ? start(call.delivery(op.results, op.result_bytes)) : merge_ranks(call, op, start, epilogue);
+        // `start` refuses a count that is out of range.
+        if (call.exchange == nullptr || op.records < 0 || op.records > INT32_MAX) {
+            handle = start(call.delivery(op.results, op.result_bytes()));
+        } else {
+            handle = merge_ranks(call, op, start, finish);
+        }
     });
     return handle;
 }

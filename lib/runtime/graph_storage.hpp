@@ -35,8 +35,8 @@ public:
         storage_.last_tag = uncommon_tag;
         for (Arena* arena : {&storage_.memory, &persistent_, &mapped_}) arena->rewind();
         replays_ = persistent_copy(Word{});
-        announced_ = static_cast<Word*>(mapped_.take(storage_alignment));
-        *announced_ = 0;
+        announced_ = mapped_word();
+        has_global_calls = false;
         const auto token = std::make_shared<char>();
         device_->give_to_graph(token);
         graph_ = token;
@@ -46,6 +46,18 @@ public:
 
     [[nodiscard]] bool is_of(std::uint64_t capture) const { return capture_ == capture; }
     [[nodiscard]] bool has_graph() const { return !graph_.expired(); }
+
+    [[nodiscard]] LaunchStorage& storage() { return storage_; }
+    [[nodiscard]] const Word* replays() const { return replays_; }
+    [[nodiscard]] Word* announced() const { return announced_; }
+
+    /// It expires once the graph can no longer be replayed. While it is locked, this storage serves no other graph.
+    [[nodiscard]] const std::weak_ptr<void>& token() const { return graph_; }
+
+    /// A word of mapped memory that starts as zero.
+    Word* mapped_word() { return new (mapped_.take(storage_alignment)) Word{}; }
+
+    bool has_global_calls = false;
 
     /// Device memory that no replay clears.
     void* persistent(std::size_t bytes) { return persistent_.take(rounded_size(bytes)); }

@@ -154,7 +154,27 @@ FutureHandle LaunchQueue::launch(const LaunchRequest& request, FunctionRef<void(
         return failure;
     };
 
-    if (GraphStorage* const graph = slots.graph(request.call)) [[unlikely]] {
+    GraphStorage* const graph = slots.graph(request.call);
+    if (request.delivery.sink != nullptr) [[unlikely]] {
+        // With no slot, it leaves its superaccumulators to the next such launch. Those of a graph are never reused.
+        const std::size_t depth = slots.open_launches;
+        LaunchStorage& storage = graph != nullptr ? graph->storage() : slots.storage;
+        SuperaccumulatorStore fresh;
+        SuperaccumulatorStore& sums = graph != nullptr ? fresh : storage.scratch_for(request, depth).wide_sums;
+        ExactLaunchParams params = storage.params_for(request, depth, sums);
+        if (!request.always_delivers) sums.mark_dirty();
+        request.delivery.sink->direct(request, params);
+        if (const auto failure = start_on(params)) {
+            Scratch& scratch = storage.scratch_for(request, depth);
+            // The caller's kernel may be running on another stream.
+            if (!request.always_delivers) scratch = {};
+            scratch.wide_sums.mark_dirty();
+            std::rethrow_exception(failure);
+        }
+        return {};
+    }
+
+    if (graph != nullptr) [[unlikely]] {
         const ExactLaunchParams params = graph->params_for(request, slots.open_launches, *slots.unread);
         FutureHandle handle = take_captured_slot(slots, request, params.mailbox);
         if (const auto failure = start_on(params)) std::rethrow_exception(failure);

@@ -11,6 +11,8 @@
 
 namespace sumac::detail {
 
+class RankStatus;
+
 struct FaultReport {
     Fault fault;
     std::uint32_t figure;
@@ -53,7 +55,8 @@ private:
     std::size_t collected_ = 0;
 };
 
-/// The exception for a fault that a kernel has reported. Its message ends with `remark`.
-std::exception_ptr diagnose(const LaunchRequest& request, FaultReport report, std::string_view remark = {});
+/// The exception for a fault that a kernel has reported. Its message ends with `remark`. `ranks` is null on one rank.
+std::exception_ptr diagnose(const LaunchRequest& request, FaultReport report, RankStatus* ranks,
+                            std::string_view remark = {});
 
 }  // namespace sumac::detail

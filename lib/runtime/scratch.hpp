@@ -83,6 +83,13 @@ struct LaunchStorage {
     std::uint32_t last_tag = 0;
     std::vector<Scratch> scratch{};  // that of Sumac's kernels, then one for each arg of a caller's kernel
 
+    Scratch& scratch_for(const LaunchRequest& request, std::size_t enclosing_launches) {
+        // A caller's kernel on the wrong stream could otherwise keep one of Sumac's from delivering.
+        const std::size_t index = request.always_delivers ? 0 : 1 + enclosing_launches;
+        if (index >= scratch.size()) scratch.resize(index + 1);
+        return scratch[index];
+    }
+
     /// All the parameters but those of the mailbox. The kernel already has the args of `enclosing_launches`.
     ExactLaunchParams params_for(const LaunchRequest& request, std::size_t enclosing_launches,
                                  SuperaccumulatorStore& own_sums) {
@@ -96,10 +103,7 @@ struct LaunchStorage {
         params.writes_records = request.delivery.records;
         params.columns = request.columns;
         params.shared_behind = request.shared_behind;
-        // A caller's kernel on the wrong stream could otherwise keep one of Sumac's from delivering.
-        const std::size_t index = request.always_delivers ? 0 : 1 + enclosing_launches;
-        if (index >= scratch.size()) scratch.resize(index + 1);
-        Scratch& shared = scratch[index];
+        Scratch& shared = scratch_for(request, enclosing_launches);
         shared.assign(params, request.scratch, memory);
         (request.is_wide ? shared.wide_sums : own_sums).assign(params, request.scratch.exact_sums, memory);
         return params;

@@ -12,6 +12,9 @@ namespace {
 
 constexpr std::chrono::microseconds query_interval{50};
 
+// Once the ranks are lost a stream drains sooner than this, unless a transfer of the caller's own holds it up.
+constexpr std::chrono::seconds lost_grace{3};
+
 }  // namespace
 
 bool Slot::try_settle() {
@@ -30,7 +33,12 @@ bool Slot::poll(Clock::time_point now) {
     if (ask_at == Clock::time_point{}) ask_at = now + query_interval;
     if (now < ask_at) return false;
     ask_at = now + query_interval;
-    return slots().advance(*this, true);
+    if (slots().advance(*this, true)) return true;
+    const bool is_global = request.local_count != 0 || (captured.graph && captured.graph->has_global_calls);
+    if (!is_global || !unread->ranks->is_lost_for(lost_grace)) return false;
+    if (captured.replay == 0) SlotPool::abandon_storage(*this);
+    SlotPool::settle(*this, std::make_exception_ptr(RankError{request.call, unread->ranks->cause()}));
+    return true;
 }
 
 void Slot::retire() noexcept {
@@ -58,7 +66,7 @@ std::exception_ptr Slot::find_error() {
     if (replay != 0 && captured.graph->begun() < replay) {
         return refusal(" has not been launched on the reducer's stream");
     }
-    return diagnose(request, *fault);
+    return diagnose(request, *fault, unread->ranks.get());
 }
 
 }  // namespace sumac::detail

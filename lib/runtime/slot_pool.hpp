@@ -13,6 +13,7 @@
 
 #include "runtime/arena.hpp"
 #include "runtime/graph_storage.hpp"
+#include "runtime/ranks/status.hpp"
 #include "runtime/reducer_lock.hpp"
 #include "runtime/scratch.hpp"
 #include "runtime/slot.hpp"
@@ -144,6 +145,7 @@ struct SlotPool : StatePool<Slot> {
         try {
             over = has_ended(slot, ask);
         } catch (const CudaError&) {
+            if (unread->ranks) unread->ranks->note_device_fault(std::current_exception());
             const bool arrived = completion == Completion::atomic && slot.reader.collect(slot.results.data());
             settle(slot, arrived ? slot.find_error() : std::current_exception());
             return true;

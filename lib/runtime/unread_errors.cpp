@@ -30,7 +30,9 @@ void UnreadErrors::gather(std::uint64_t serial) {
     for (auto next = in_flight.begin(); next != in_flight.end() && (*next)->serial < serial;) {
         // Settling takes the slot out of the list, and keeps its error if it was dropped.
         Slot& slot = **next++;
-        if (!slot.try_settle() && !slot.held && slot.request.has_side_effects) slot.wait();
+        // Once the ranks are lost, the stream may be held up for good by a transfer of the caller's own.
+        if (!slot.try_settle() && !slot.held && slot.request.has_side_effects && !(ranks && ranks->is_lost()))
+            slot.wait();
     }
 
     if (any_fault_ == nullptr) return;
@@ -63,7 +65,7 @@ void UnreadErrors::read_log(const LoggedCall& call) noexcept {
 void UnreadErrors::throw_first() {
     if (!first_) return;
     const std::exception_ptr error =
-        diagnose(first_->request, first_->report,
+        diagnose(first_->request, first_->report, ranks.get(),
                  text(" (in an earlier ", first_->request.call, " with no future to report it)"));
     first_.reset();
     std::rethrow_exception(error);

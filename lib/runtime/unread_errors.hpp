@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 
 #include <sumac/detail/runtime/faults.hpp>
@@ -22,6 +23,8 @@ struct LoggedCall {
 class UnreadErrors {
 public:
     explicit UnreadErrors(SlotPool& slots) : slots_{&slots} {}
+
+    std::shared_ptr<RankStatus> ranks;  // null on one rank
 
     /// Makes a log for a launch. `faults` is mapped memory for it.
     FaultLog open_log(void* faults);

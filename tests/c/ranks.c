@@ -4,6 +4,9 @@
 #include <string.h>
 
 #include <sumac/sumac_mpi.h>
+#ifdef SUMAC_WITH_NCCL
+#include <sumac/sumac_nccl_mpi.h>
+#endif
 
 #define EXPECT(condition) expect(condition, #condition, __LINE__)
 #define OK(call) EXPECT((call) == SUMAC_SUCCESS)
@@ -29,6 +32,11 @@ static sumac_status collect(sumac_future* future, void* results, int64_t bytes) 
     return status;
 }
 
+static int fails_on(int culprit, int rank, sumac_status status, sumac_future* future) {
+    if (status == SUMAC_SUCCESS) status = collect(future, NULL, 0);
+    return status == (rank == culprit ? SUMAC_INVALID_ARGUMENT : SUMAC_RANK_ERROR);
+}
+
 // Rank r holds 2r + 1 and 2r + 2, so the ranks together hold 1 to n.
 static void test_reducer(sumac_reducer* reducer, int rank, int ranks) {
     const double n = 2 * ranks;
@@ -43,11 +51,10 @@ static void test_reducer(sumac_reducer* reducer, int rank, int ranks) {
     EXPECT(sumac_reducer_rank(reducer, &figure) == SUMAC_SUCCESS && figure == rank);
     EXPECT(sumac_reducer_ranks(reducer, &figure) == SUMAC_SUCCESS && figure == ranks);
 
-    // After its flush, the first rank may block in MPI while the others wait for the sum.
+    // The first rank may block in MPI while the others wait for the sum.
     sumac_future* future = NULL;
     double sum = 0;
     OK(sumac_sum(reducer, x, NULL, &future));
-    OK(sumac_reducer_flush(reducer));
     if (rank == 0) MPI_Barrier(MPI_COMM_WORLD);
     OK(collect(future, &sum, sizeof sum));
     if (rank != 0) MPI_Barrier(MPI_COMM_WORLD);
@@ -73,9 +80,17 @@ static void test_reducer(sumac_reducer* reducer, int rank, int ranks) {
     for (int k = 0; k < 2 * ranks; ++k) EXPECT(slices[k] == k + 1);
 
     sumac_status status = sumac_dot(reducer, x, sumac_vector_of(x.data, rank == 1 ? 1 : 2, x.type), NULL, &future);
-    if (status == SUMAC_SUCCESS) status = collect(future, &sum, sizeof sum);
-    EXPECT(status == (rank == 1 ? SUMAC_INVALID_ARGUMENT : SUMAC_RANK_ERROR));
+    EXPECT(fails_on(1, rank, status, future));
     EXPECT(strncmp(sumac_last_error(), "sumac_dot: ", strlen("sumac_dot: ")) == 0);
+
+    // A null struct, a bad type and bad options are refused before the call's size is known.
+    const sumac_call_options reserved = {.reserved = {rank == 1}};
+    status = sumac_slice_sums(reducer, rank == 1 ? NULL : &field, 0, NULL, &future);
+    EXPECT(fails_on(1, rank, status, future));
+    status = sumac_sum(reducer, sumac_vector_of(x.data, 2, rank == 0 ? 99 : x.type), NULL, &future);
+    EXPECT(fails_on(0, rank, status, future));
+    status = sumac_max(reducer, x, &reserved, &future);
+    EXPECT(fails_on(1, rank, status, future));
 
     const sumac_call_options into_first = {.accuracy = SUMAC_ACCURACY_EXACT, .into = x.data, .into_bytes = sizeof sum};
     OK(sumac_norm_squared(reducer, x, &into_first, NULL));
@@ -113,6 +128,15 @@ int main(int argc, char** argv) {
         OK(sumac_mpi_reducer_create_fortran(MPI_Comm_c2f(MPI_COMM_WORLD), &options, &reducer));
         test_reducer(reducer, rank, ranks);
     }
+    const sumac_reducer_options no_time = {.deadline = -1};
+    EXPECT(refused(sumac_mpi_reducer_create(MPI_COMM_WORLD, &no_time, &reducer), "the deadline is -1 s"));
+#ifdef SUMAC_WITH_NCCL
+    if (sumac_cuda_available()) {
+        const sumac_reducer_options options = {.backend = SUMAC_BACKEND_CUDA, .deadline = 60};
+        OK(sumac_nccl_reducer_create_mpi(MPI_COMM_WORLD, &options, &reducer));
+        test_reducer(reducer, rank, ranks);
+    }
+#endif
     MPI_Finalize();
     return EXIT_SUCCESS;
 }

@@ -19,6 +19,7 @@
 #include <sumac/detail/runtime/device.hpp>
 #include <sumac/detail/runtime/launch_queue.hpp>
 #include <sumac/detail/runtime/mailbox.hpp>
+#include <sumac/detail/runtime/pack_step.hpp>
 #include <sumac/error.hpp>
 
 /// To `into` alone, or to the host if that is null.
@@ -36,7 +37,7 @@ public:
 
         std::barrier<> barrier;
         std::vector<const void*> posts;
-        alignas(16) std::byte stage[256] = {};
+        alignas(16) std::byte stage[1024] = {};
     };
 
     ThreadBlock(Shared& shared, unsigned thread, unsigned place, unsigned places)
@@ -214,8 +215,29 @@ public:
         queue([=] { sumac::detail::begin_replay(*replays, *announced); });
     }
 
+    void pack_records(const sumac::detail::PackStep& step, std::int64_t blocks) override {
+        launch(blocks, 2, [step](const ThreadBlock& block) { sumac::detail::pack_records(block, step); });
+    }
+
+    void agree(const sumac::detail::Agreement& agreement) override {
+        launch(1, 2, [agreement](const ThreadBlock& block) { sumac::detail::agree(block, agreement); });
+    }
+
+    void wait_until_idle() noexcept override { drain(); }
+
     void write_now(void* memory, std::span<const std::byte> bytes) override {
         std::memcpy(memory, bytes.data(), bytes.size());
+    }
+
+    void queue(std::function<void()> work) {
+        if (capturing_) {
+            captured_.work.push_back(std::move(work));
+            return;
+        }
+        const std::scoped_lock lock{mutex_};
+        work_.push_back(std::move(work));
+        ++queued_;
+        changed_.notify_one();
     }
 
     void drain() const {
@@ -235,17 +257,6 @@ private:
     void acquire() {
         if (acquired++ == failing) throw sumac::OutOfMemory{"test", "memory ran out"};
         ++live;
-    }
-
-    void queue(std::function<void()> work) {
-        if (capturing_) {
-            captured_.work.push_back(std::move(work));
-            return;
-        }
-        const std::scoped_lock lock{mutex_};
-        work_.push_back(std::move(work));
-        ++queued_;
-        changed_.notify_one();
     }
 
     void serve() {

@@ -92,9 +92,7 @@ TYPED_TEST(GlobalCalls, ExtremesAreGlobalAndNotSummed) {
     EXPECT_EQ(max_abs(reducer, my_x).get(), 7);
     EXPECT_EQ(argmax_abs(reducer, my_x, offset).get(), (Indexed<double>{7, 4321}));
     EXPECT_EQ(argmax_abs(reducer, my_x.data(), 0, offset).get(), (Indexed<double>{0, -1}));
-    if (this->ranks > 1) {
-        EXPECT_TRUE(throws<InvalidArgument>("needs an Offset", [&] { argmax_abs(reducer, my_x); }));
-    }
+    EXPECT_TRUE(throws<InvalidArgument>("needs an Offset", [&] { argmax_abs(reducer, my_x); }));
 }
 
 TYPED_TEST(GlobalCalls, AMeanCountsTheSitesOfAllRanks) {

@@ -105,6 +105,51 @@ TYPED_TEST(GlobalFunctors, AnArrayOfRunTimeWidthIsGlobal) {
         for (int k = 0; k < width; ++k) expected[k] = {(k * triangle(n)) + 0.5, n - 1 - k};
         EXPECT_TRUE(found == expected) << n << " by " << width;
     }
+    const auto misfit = [&] { reduce(reducer, 1, DynamicArray{op, this->rank == 0 ? -1 : 1}, Columns{0}).get(); };
+    EXPECT_TRUE(this->rank == 0 ? throws<InvalidArgument>("the width", misfit)
+                                : throws<RankError>("on rank 0", misfit));
+}
+
+struct SameInEachColumn {
+    double term;
+
+    SUMAC_HOST_DEVICE double operator()(std::int64_t /*i*/, int /*k*/) const { return term; }
+};
+
+TYPED_TEST(GlobalFunctors, PlainSumsThatDependOnTheirOrderAreAlikeOnAllRanksAndInEachRun) {
+    auto reducer = this->global();
+    const SameInEachColumn terms{std::array{1e16, 1.25, -1e16, 0.75}[this->rank % 4]};
+    for (const int width : {3, 1000, 40'001}) {
+        const auto found = reduce(reducer, 1, DynamicArray{PlainSum<>{}, width}, terms).get();
+        EXPECT_TRUE(this->all_have(found.front()) && this->all_have(found.back()));
+        EXPECT_TRUE(reduce(reducer, 1, DynamicArray{PlainSum<>{}, width}, terms).get() == found);
+        if (!this->on_gpu || chosen_transport < Transport::staged) continue;
+        double in_order = 0;
+        for (int other = 0; other < this->ranks; ++other) in_order += std::array{1e16, 1.25, -1e16, 0.75}[other % 4];
+        EXPECT_EQ(std::ranges::count(found, in_order), width);
+    }
+}
+
+struct CountSite {
+    SUMAC_HOST_DEVICE double operator()(const Window<double, 2, 1>& in, double& out) const {
+        return out = in(offset, 0);
+    }
+
+    int offset;
+};
+
+TYPED_TEST(GlobalFunctors, AStencilsBadOffsetOnOneRankFailsTheCallOnAll) {
+    auto reducer = this->global(Accuracy::exact);
+    const auto in = this->buffer(std::vector(12, 1.0));
+    Buffer<double> out{this->backend, 12};
+    const auto sweep = [&](int offset) {
+        return stencil<1>(reducer, pitched(in.data(), 3, 4, 4), pitched(out.data(), 3, 4, 4), Boundary::periodic,
+                          Sum<double>{}, CountSite{offset})
+            .get();
+    };
+    const auto bad = [&] { sweep(this->rank == 0 ? 2 : 1); };
+    EXPECT_TRUE(this->rank == 0 ? throws<InvalidArgument>("offset", bad) : throws<RankError>("on rank 0", bad));
+    EXPECT_EQ(sweep(1), 12 * this->ranks);
 }
 
 struct PlusColumn {
@@ -148,12 +193,14 @@ TYPED_TEST(GlobalFunctors, AnEpilogueRunsOnceOnTheGlobalResultBeforeLaterWork) {
     reduce(reducer, 1, op, Read{x.data()}, Into{kept});
     EXPECT_EQ(seen.to_vector()[0], 2 * this->triangle());
     EXPECT_EQ(kept.to_vector()[0], -this->triangle());
+}
 
-    // One that touches no memory does not wait, so the ranks may meet before the last has called.
+TYPED_TEST(GlobalFunctors, NoEpilogueThatTouchesNoMemoryWaitsForTheOtherRanks) {
+    auto reducer = this->global();
+    const auto x = this->buffer({this->rank + 1.0});
     const auto halved = [&] { return reduce(reducer, 1, WithEpilogue{PlainSum<>{}, Halve{}}, Read{x.data()}); };
     Future<double> half;
     if (!this->is_last()) half = halved();
-    reducer.flush();
     MPI_Barrier(MPI_COMM_WORLD);
     if (this->is_last()) half = halved();
     EXPECT_EQ(half.get(), this->triangle() / 2.0);
@@ -218,9 +265,7 @@ TYPED_TEST(GlobalKernels, OneKernelFeedsAGlobalAndALocalReductionButNotTwoGlobal
             });
         });
     };
-    if (this->ranks > 1) {
-        EXPECT_TRUE(throws<InvalidArgument>("cannot start within another", [&] { both(reducer); }));
-    }
+    EXPECT_TRUE(throws<InvalidArgument>("cannot start within another", [&] { both(reducer); }));
     EXPECT_EQ(both(reducer.local()).get(), 3 * this->triangle());
     EXPECT_EQ(greatest.get(), this->rank + 1);
 }

@@ -6,7 +6,6 @@
 
 #include "ranks/world.hpp"
 #include "support/errors.hpp"
-#include "support/gate.hpp"
 
 namespace {
 
@@ -70,12 +69,11 @@ TYPED_TEST(GlobalOrder, ASplitCommunicatorReducesOverItsOwnRanks) {
     EXPECT_TRUE(throws<InvalidArgument>("MPI_COMM_NULL", [] { mpi::communicator(MPI_COMM_NULL); }));
 }
 
-TYPED_TEST(GlobalOrder, TheCallersOwnCollectivesMeetNoneOfTheReducers) {
+TYPED_TEST(GlobalOrder, NoCallWaitsForOrMeetsTheCallersOwnCollectives) {
     auto reducer = this->global();
     const auto x = this->buffer({this->rank + 1.0});
     Future<double> future;
     if (this->rank % 2 == 0) future = sum(reducer, x);
-    reducer.flush();
     EXPECT_TRUE(this->all_have(7));
     if (this->rank % 2 != 0) future = sum(reducer, x);
     EXPECT_EQ(future.get(), this->triangle());
@@ -87,7 +85,6 @@ TYPED_TEST(GlobalOrder, ReadyNeverWaitsForAnotherRankAndDrivesTheCallAlone) {
     Future<double> future;
     if (!this->is_last()) {
         future = norm1(reducer, x);
-        reducer.flush();
         EXPECT_FALSE(future.ready());
         EXPECT_FALSE(future.wait_for(1ms));
     }
@@ -136,45 +133,24 @@ TYPED_TEST(GlobalOrder, AReducerThatCannotBeMadeOnOneRankIsMadeOnNone) {
 TYPED_TEST(GlobalOrder, AMessagePastTheLimitIsRefusedBeforeAnyWork) {
     auto reducer = this->global(Accuracy::exact);
     const cuda::std::mdspan none{static_cast<const double*>(nullptr), 0, 1};
-    if (this->ranks == 1) return;
     EXPECT_TRUE(throws<InvalidArgument>("the limit is 2^30", [&] { slice_sums(reducer, none, 0, Slab{0, 1 << 24}); }));
 }
 
-#ifdef SUMAC_WITH_CUDA
-SUMAC_RANK_SUITE(GlobalGated, OnTheGpu);
-
-TYPED_TEST(GlobalGated, FlushPreventsTheDeadlockWithABlockingCall) {
+TYPED_TEST(GlobalOrder, OneRankMayWaitForAResultWhileTheOthersBlockInMpi) {
     auto reducer = this->global();
     const auto x = this->buffer({this->rank + 1.0});
-    sum(reducer, x).get();
-    Gate gate{this->backend};
-    const auto future = sum(reducer, x);
-    EXPECT_FALSE(future.ready());
-    gate.open();
-    // The others block with their collective not yet posted, so a plain get would wait for ever.
-    if (this->rank == 0 && this->ranks > 1) {
-        EXPECT_FALSE(future.wait_for(200ms));
-    }
+    const auto scalar = sum(reducer, x);
+    const auto wide = gram(reducer, std::vector(9, std::span{x}), Accuracy::exact);
+    if (this->rank == 0) wide.get();
     MPI_Barrier(MPI_COMM_WORLD);
     reducer.flush();
-    if (this->rank == 0) future.get();
-    MPI_Barrier(MPI_COMM_WORLD);
-    EXPECT_EQ(future.get(), this->triangle());
+    EXPECT_EQ(scalar.get(), this->triangle());
 }
 
-SUMAC_RANK_SUITE(GlobalCapture, OnTheGpu);
-
-TYPED_TEST(GlobalCapture, AGlobalCallIsRefusedWithTheReasonAndALocalOneIsNot) {
-    auto reducer = this->global();
-    const auto x = this->buffer({this->rank + 1.0});
-    if (this->ranks > 1) {
-        EXPECT_TRUE(throws<InvalidArgument>("goes by way of the host",
-                                            [&] { const Graph graph{reducer, [&] { return sum(reducer, x); }}; }));
-    }
-    Graph graph{reducer, [&] { return sum(reducer.local(), x); }};
-    EXPECT_EQ(graph.launch().get(), this->rank + 1);
-    EXPECT_EQ(sum(reducer, x).get(), this->triangle());
+TYPED_TEST(GlobalOrder, OneRankSkipsTheExchangeUnlessItIsAskedFor) {
+    Reducer reducer{this->backend, {.communicator = communicator_for(this->on_gpu, MPI_COMM_SELF)}};
+    EXPECT_EQ(&reducer.local(), &reducer);
+    EXPECT_EQ(argmax_abs(reducer, this->buffer({1.0, -2.0})).get().index, 1);
 }
-#endif
 
 }  // namespace

@@ -3,12 +3,20 @@
 // They use EXPECT, never ASSERT: a rank that left a test early would leave the others waiting.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <vector>
 
 #include <sumac/mpi.hpp>
 
 #include "support/backends.hpp"
+
+enum class Transport : std::uint8_t { mpi, threads, staged, nccl };
+
+inline Transport chosen_transport = Transport::mpi;
+
+/// Over that transport, if it serves the back end, and otherwise over MPI.
+std::shared_ptr<sumac::Communicator> communicator_for(bool on_gpu, MPI_Comm comm);
 
 template <class Where>
 class OnRanks : public WithReducer<Where> {
@@ -20,8 +28,14 @@ public:
         MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     }
 
-    [[nodiscard]] sumac::Reducer<Backend> global(sumac::Accuracy accuracy = {}, MPI_Comm comm = MPI_COMM_WORLD) const {
-        return sumac::Reducer{this->backend, {accuracy, Where::completion, sumac::mpi::communicator(comm)}};
+    [[nodiscard]] sumac::Reducer<Backend> global(sumac::Accuracy accuracy = {}, MPI_Comm comm = MPI_COMM_WORLD,
+                                                 std::chrono::seconds deadline = std::chrono::seconds{60}) const {
+        return sumac::Reducer{this->backend,
+                              {.accuracy = accuracy,
+                               .completion = Where::completion,
+                               .communicator = communicator_for(this->on_gpu, comm),
+                               .deadline = deadline,
+                               .exchange_alone = true}};
     }
 
     /// Where the share of rank `r` starts, among `n` things. The shares are uneven, and rank 1's is empty if it can be.

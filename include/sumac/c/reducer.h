@@ -49,7 +49,8 @@ typedef struct sumac_reducer_options {
     sumac_completion completion;
     int32_t threads;  ///< For the CPU: at most 1024, or 0 for OMP_NUM_THREADS or else all cores.
     void* stream;     ///< For CUDA: a `cudaStream_t` that outlives the reducer, or null for the legacy default stream.
-    int64_t reserved[4];  ///< Zero.
+    double deadline;  ///< The seconds that a global call waits for a silent rank: 0 for 30 minutes, or INFINITY.
+    int64_t reserved[3];  ///< Zero.
 } sumac_reducer_options;
 
 /// All zero, or a null pointer to it, means the reducer's accuracy and a rounded result in the future.
@@ -70,14 +71,13 @@ sumac_status sumac_reducer_create(const sumac_reducer_options* options, sumac_re
 /// Waits for the calls in flight, so that their futures keep their results. Freeing null does nothing.
 sumac_status sumac_reducer_free(sumac_reducer* reducer);
 
-/// Flushes, and waits until all work on the reducer's stream has ended.
+/// Waits until all work on the reducer's stream has ended.
 sumac_status sumac_reducer_synchronize(sumac_reducer* reducer);
 
 /// Loads Sumac's kernels. CUDA otherwise loads each at its first launch, which then waits for all running kernels.
 sumac_status sumac_reducer_load_kernels(sumac_reducer* reducer);
 
-/// Posts the collectives of all calls so far. It waits for this rank's kernels, and never for another rank.
-/// Call it before you block on other ranks in any way but through this reducer's futures.
+/// Moves the collectives in flight along, without waiting. No program needs it to be right.
 sumac_status sumac_reducer_flush(sumac_reducer* reducer);
 
 /// This rank's number, and how many there are: 0 and 1 without a communicator.

@@ -98,7 +98,8 @@ FutureHandle entry::slice_sums(const Call& call, const ArrayView& field, std::in
             }
             return sum_slices(call, field, axis, op, delivery);
         };
-        return run_reduction(call, op, start, InOrder{mine.whole * width, fits ? mine.first * width : 0, parts});
+        return run_reduction(call, op, start,
+                             InOrder{mine.whole * width, fits ? mine.first * width : 0, parts, components});
     });
 }
 

@@ -59,10 +59,12 @@ struct DotLayout {
     int parts;
     std::int64_t records = pairs.count() * parts;
     std::int64_t first = 0;
+    std::int64_t row = pairs.ys;
 
     [[nodiscard]] std::int64_t results() const { return pairs.all() * parts; }
 
-    SUMAC_HOST_DEVICE void deliver(const HostWriter& writer, std::int64_t record, double sum) const {
+    template <class Writer>
+    SUMAC_HOST_DEVICE void deliver(const Writer& writer, std::int64_t record, double sum) const {
         const auto [i, j] = pairs.pair(static_cast<int>(record / parts));
         parts == 1 ? pairs.deliver<1>(writer, i, j, 0, sum)
                    : pairs.deliver<2>(writer, i, j, static_cast<int>(record % 2), sum);

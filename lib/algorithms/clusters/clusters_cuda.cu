@@ -43,7 +43,8 @@ __global__ void __launch_bounds__(threads)
             writer.write(i, detail::bit_cast<cuda::std::array<Word, each>>(finish(i / each))[i % each]);
         }
     } else if (first == 0) {
-        report(writer.params, has_bad_site ? Fault::bad_input : Fault::overflow, status->bad_site);
+        report(writer.params, has_bad_site ? Fault::bad_input : Fault::no_total,
+               has_bad_site ? status->bad_site : figure_of(NoTotal::overflow));
         // With no flag, the host waits for every word.
         for (std::int64_t i = 0; i < words && !writer.shares_entry(); ++i) writer.skip<Word>(i);
     }

@@ -86,12 +86,14 @@ detail::Call to_call(const char* function, sumac_reducer* reducer, const sumac_c
 
 sumac_status Reduction::start(detail::FunctionRef<detail::FutureHandle(const detail::Call&)> entry) const noexcept {
     return guarded(function, [&] {
+        if (future != nullptr) *future = nullptr;
+        const detail::GlobalScope scope{to_call(function, reducer)};
         const sumac_call_options chosen = or_defaults(options);
         if (future == nullptr && chosen.into != nullptr) {
             entry(to_call(function, reducer, chosen));
             return;
         }
-        required("future", future) = nullptr;
+        required("future", future);
         detail::SharedState* const state = entry(to_call(function, reducer, chosen)).release();
         state->c_function = function;
         *future = reinterpret_cast<sumac_future*>(state);

@@ -92,4 +92,10 @@ struct Reduction {
         __func__, reducer, options, future \
     }
 
+/// The same for a call that stays on its rank.
+#define SUMAC_LOCAL_REDUCTION                                    \
+    ::sumac::c::Reduction {                                      \
+        __func__, ::sumac::c::local_of(reducer), options, future \
+    }
+
 }  // namespace sumac::c

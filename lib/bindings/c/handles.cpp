@@ -44,9 +44,10 @@ detail::AnyBackend to_backend(const sumac_reducer_options& options) {
 
 std::unique_ptr<sumac_reducer> sumac::c::new_reducer(const sumac_reducer_options& options,
                                                      std::shared_ptr<Communicator> communicator) {
-    const ReducerOptions chosen{.accuracy = to_accuracy(options.accuracy, Accuracy::double_precision),
-                                .completion = to_enum("completion", options.completion, Completion::event),
-                                .communicator = std::move(communicator)};
+    ReducerOptions chosen{.accuracy = to_accuracy(options.accuracy, Accuracy::double_precision),
+                          .completion = to_enum("completion", options.completion, Completion::event),
+                          .communicator = std::move(communicator)};
+    if (options.deadline != 0) chosen.deadline = std::chrono::duration<double>{options.deadline};
     auto handle = std::make_unique<sumac_reducer>();
     handle->local = std::make_unique<sumac_reducer>();
     const auto make_local = [](detail::AnyReducer&& local) {
@@ -99,7 +100,7 @@ sumac_status sumac_reducer_ranks(sumac_reducer* reducer, int32_t* ranks) {
 sumac_status sumac_reducer_local(sumac_reducer* reducer, sumac_reducer** local) {
     return guarded(__func__, [&] {
         required("local", local) = nullptr;
-        *local = required("reducer", reducer).local ? reducer->local.get() : reducer;
+        *local = local_of(&required("reducer", reducer));
     });
 }
 

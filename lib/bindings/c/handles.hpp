@@ -23,6 +23,11 @@ struct sumac_buffer {
 
 namespace sumac::c {
 
+/// The reducer without its communicator, or null for null.
+inline sumac_reducer* local_of(sumac_reducer* reducer) noexcept {
+    return reducer != nullptr && reducer->local ? reducer->local.get() : reducer;
+}
+
 /// Throws `InvalidArgument` if the options are bad. The communicator may be null.
 std::unique_ptr<sumac_reducer> new_reducer(const sumac_reducer_options& options,
                                            std::shared_ptr<Communicator> communicator);

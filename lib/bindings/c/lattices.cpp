@@ -73,32 +73,32 @@ sumac_status sumac_nine_point_sums(sumac_reducer* reducer, const sumac_nine_poin
 
 sumac_status sumac_label(sumac_reducer* reducer, const sumac_grid* sites, const sumac_grid* labels,
                          const sumac_label_options* how, const sumac_call_options* options, sumac_future** future) {
-    return SUMAC_REDUCTION(find_labels, false, SUMAC_GRID(sites), SUMAC_GRID(labels), how);
+    return SUMAC_LOCAL_REDUCTION(find_labels, false, SUMAC_GRID(sites), SUMAC_GRID(labels), how);
 }
 
 sumac_status sumac_label_batch(sumac_reducer* reducer, const sumac_grid* sites, const sumac_grid* labels,
                                const sumac_label_options* how, const sumac_call_options* options,
                                sumac_future** future) {
-    return SUMAC_REDUCTION(find_labels, true, SUMAC_GRID(sites), SUMAC_GRID(labels), how);
+    return SUMAC_LOCAL_REDUCTION(find_labels, true, SUMAC_GRID(sites), SUMAC_GRID(labels), how);
 }
 
 sumac_status sumac_cluster_shapes(sumac_reducer* reducer, const sumac_grid* labels, int64_t count,
                                   const sumac_call_options* options, sumac_future** future) {
-    return SUMAC_REDUCTION(shapes, false, SUMAC_GRID(labels), &count);
+    return SUMAC_LOCAL_REDUCTION(shapes, false, SUMAC_GRID(labels), &count);
 }
 
 sumac_status sumac_cluster_sums(sumac_reducer* reducer, const sumac_grid* labels, int64_t count,
                                 const sumac_grid* field, const sumac_call_options* options, sumac_future** future) {
-    return SUMAC_REDUCTION(sums, false, SUMAC_GRID(labels), &count, SUMAC_GRID(field));
+    return SUMAC_LOCAL_REDUCTION(sums, false, SUMAC_GRID(labels), &count, SUMAC_GRID(field));
 }
 
 sumac_status sumac_cluster_shapes_batch(sumac_reducer* reducer, const sumac_grid* labels, const int64_t* counts,
                                         const sumac_call_options* options, sumac_future** future) {
-    return SUMAC_REDUCTION(shapes, true, SUMAC_GRID(labels), counts);
+    return SUMAC_LOCAL_REDUCTION(shapes, true, SUMAC_GRID(labels), counts);
 }
 
 sumac_status sumac_cluster_sums_batch(sumac_reducer* reducer, const sumac_grid* labels, const int64_t* counts,
                                       const sumac_grid* field, const sumac_call_options* options,
                                       sumac_future** future) {
-    return SUMAC_REDUCTION(sums, true, SUMAC_GRID(labels), counts, SUMAC_GRID(field));
+    return SUMAC_LOCAL_REDUCTION(sums, true, SUMAC_GRID(labels), counts, SUMAC_GRID(field));
 }

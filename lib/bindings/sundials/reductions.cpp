@@ -47,8 +47,10 @@ int many_results(Over over, const char* name, Arguments arguments, int count, do
                  const Body& body) noexcept {
     Call call{name, arguments};
     call.attempt([&](auto& reducer) {
+        auto& chosen = reducer_over(over, reducer, call);
+        const GlobalScope scope{chosen.call(name)};
         require_within(name, "the number of results", count, 1, longest_list);
-        const auto values = body(reducer_over(over, reducer, call), call);
+        const auto values = body(chosen, call);
         call.require_given("the array of results", results);
         std::ranges::copy(values, results);
     });

@@ -1,11 +1,15 @@
-// A reducer's collectives, as `MPI_Iallreduce` on a duplicated communicator.
+// A reducer's collectives, as non-blocking ones of MPI's on a duplicated communicator.
+#include <algorithm>
 #include <array>
 #include <deque>
+#include <functional>
+#include <memory>
 #include <vector>
 
 #include <sumac/error.hpp>
 #include <sumac/mpi.hpp>
 
+#include "base/keep.hpp"
 #include "base/text.hpp"
 
 namespace sumac::mpi {
@@ -55,6 +59,7 @@ public:
         check("MPI_Comm_set_errhandler", MPI_Comm_set_errhandler(comm_, MPI_ERRORS_RETURN));
         check("MPI_Comm_rank", MPI_Comm_rank(comm_, &rank_));
         check("MPI_Comm_size", MPI_Comm_size(comm_, &ranks_));
+        check("MPI_Query_thread", MPI_Query_thread(&thread_level_));
         // Told that a join commutes, MPI may give two ranks its operands in opposite orders, and so other bits.
         check("MPI_Op_create", MPI_Op_create(join_messages, 0, &join_));
         // MPI_Finalize starts by deleting these attributes, so a reducer may outlive it.
@@ -78,41 +83,69 @@ public:
     [[nodiscard]] int rank() const override { return rank_; }
     [[nodiscard]] int ranks() const override { return ranks_; }
 
+    [[nodiscard]] bool allows_threads() const override { return thread_level_ == MPI_THREAD_MULTIPLE; }
+    void abandon() noexcept override { is_abandoned_ = true; }
+    void before_shutdown(const std::function<void()>& finish) override { finish_ = finish; }
+
     std::size_t post(const Allreduce& allreduce) override {
         if (comm_ == MPI_COMM_NULL) throw RankError{"mpi", "MPI_Finalize has been called"};
         if (idle_.empty()) {
-            idle_.reserve(2 * (collectives_.size() + 1));
-            collectives_.emplace_back();
-            idle_.push_back(collectives_.size() - 1);
+            idle_.reserve(2 * (collectives_->size() + 1));
+            collectives_->emplace_back();
+            idle_.push_back(collectives_->size() - 1);
         }
         const std::size_t number = idle_.back();
-        Collective& collective = collectives_[number];
+        Collective& collective = (*collectives_)[number];
         collective.allreduce = allreduce;
         const bool joins = allreduce.fold == Fold::join;
         const auto words = static_cast<int>(allreduce.words.size());
-        MPI_Datatype word = allreduce.fold == Fold::add_doubles ? MPI_DOUBLE : MPI_UINT64_T;
-        check("MPI_Iallreduce", MPI_Iallreduce(MPI_IN_PLACE, allreduce.words.data(), joins ? 1 : words,
-                                               joins ? collective.whole(words) : word, joins ? join_ : MPI_SUM, comm_,
-                                               &collective.request));
+        collective.is_gathered = joins && ranks_ <= most_gathering_ranks && words <= most_gathered_words;
+        if (collective.is_gathered) {
+            collective.gathered.resize(allreduce.words.size() * ranks_);
+            check("MPI_Iallgather",
+                  MPI_Iallgather(allreduce.words.data(), words, MPI_UINT64_T, collective.gathered.data(), words,
+                                 MPI_UINT64_T, comm_, &collective.request));
+        } else {
+            MPI_Datatype word = allreduce.fold == Fold::add_doubles ? MPI_DOUBLE : MPI_UINT64_T;
+            check("MPI_Iallreduce", MPI_Iallreduce(MPI_IN_PLACE, allreduce.words.data(), joins ? 1 : words,
+                                                   joins ? collective.whole(words) : word, joins ? join_ : MPI_SUM,
+                                                   comm_, &collective.request));
+        }
         idle_.pop_back();
         return number;
     }
 
     bool test(std::size_t request) override {
+        Collective& collective = (*collectives_)[request];
         int ended = 1;
-        if (comm_ != MPI_COMM_NULL) {
-            check("MPI_Iallreduce", MPI_Test(&collectives_[request].request, &ended, MPI_STATUS_IGNORE));
-        }
-        if (ended != 0) idle_.push_back(request);
-        return ended != 0;
+        if (comm_ != MPI_COMM_NULL) check("MPI_Test", MPI_Test(&collective.request, &ended, MPI_STATUS_IGNORE));
+        if (ended == 0) return false;
+        if (collective.is_gathered) collective.join_gathered();
+        idle_.push_back(request);
+        return true;
     }
 
 private:
+    // A few ranks each send a short message to all the others at once, where a tree takes one step after another.
+    static constexpr int most_gathering_ranks = 8;
+    static constexpr int most_gathered_words = 256;
+
     struct Collective {
         Allreduce allreduce{};
+        bool is_gathered = false;
+        std::vector<std::uint64_t> gathered;
         MPI_Request request = MPI_REQUEST_NULL;
         MPI_Datatype type = MPI_DATATYPE_NULL;
         int words_in_type = 0;
+
+        void join_gathered() const {
+            const std::span<std::uint64_t> words = allreduce.words;
+            std::copy_n(gathered.begin(), words.size(), words.begin());
+            for (std::size_t at = words.size(); at < gathered.size(); at += words.size()) {
+                allreduce.join(allreduce.closure, reinterpret_cast<const std::byte*>(&gathered[at]),
+                               reinterpret_cast<std::byte*>(words.data()));
+            }
+        }
 
         /// The message as one element, which MPI cannot cut up.
         MPI_Datatype whole(int words) {
@@ -132,7 +165,14 @@ private:
     };
 
     void close() noexcept {
-        for (Collective& collective : collectives_) {
+        if (finish_) finish_();
+        if (is_abandoned_) {
+            // MPI can neither cancel a collective nor free its request, so all that those use must stay.
+            detail::keep_for_ever(collectives_);
+            comm_ = MPI_COMM_NULL;
+            return;
+        }
+        for (Collective& collective : *collectives_) {
             MPI_Wait(&collective.request, MPI_STATUS_IGNORE);  // NOLINT(clang-analyzer-optin.mpi.MPI-Checker)
             collective.release();
         }
@@ -145,7 +185,10 @@ private:
     int key_ = MPI_KEYVAL_INVALID;
     int rank_ = 0;
     int ranks_ = 0;
-    std::deque<Collective> collectives_;  // which never move
+    int thread_level_ = MPI_THREAD_SINGLE;
+    bool is_abandoned_ = false;
+    std::function<void()> finish_;
+    std::shared_ptr<std::deque<Collective>> collectives_ = std::make_shared<std::deque<Collective>>();  // never moved
     std::vector<std::size_t> idle_;
 };
 

@@ -11,10 +11,12 @@ struct CUgraphExec_st;
 
 namespace sumac::detail {
 
+class Exchange;
+
 class CudaGraph {
 public:
     /// Captures the work that `body` queues on the stream of `context`, which is a `CudaContext`.
-    CudaGraph(const std::shared_ptr<Context>& context, const std::function<void()>& body);
+    CudaGraph(const std::shared_ptr<Context>& context, Exchange* exchange, const std::function<void()>& body);
 
     void launch() const;
 

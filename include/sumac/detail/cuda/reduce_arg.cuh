@@ -7,7 +7,7 @@
 
 #include <sumac/detail/cuda/accumulator.cuh>
 #include <sumac/detail/cuda/block.cuh>
-#include <sumac/detail/cuda/epilogue.cuh>
+#include <sumac/detail/cuda/finish.cuh>
 #include <sumac/detail/cuda/launch_check.hpp>
 #include <sumac/detail/cuda/shared_reservation.hpp>
 #include <sumac/detail/ops/operation.hpp>

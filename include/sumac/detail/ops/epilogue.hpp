@@ -16,8 +16,8 @@ namespace sumac {
 /// on the stream. What it returns, if anything, is delivered in the result's place. It is the whole operation of a
 /// call, never part of another.
 ///
-/// Over several ranks the call waits for them, so that the epilogue can run in its turn on the stream. One that says
-/// `static constexpr bool touches_no_memory = true` runs on the host instead, and the call does not wait.
+/// Over several ranks, later work on the stream waits for them, so that the epilogue can run in its turn. One that says
+/// `static constexpr bool touches_no_memory = true` may run on the host instead, and then holds nothing up.
 template <Operation Op, class Epilogue>
 struct WithEpilogue : Op {
     static_assert(detail::require_no_epilogue<Op>());

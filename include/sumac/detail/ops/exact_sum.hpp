@@ -120,13 +120,18 @@ SUMAC_HOST_DEVICE inline const Limb* limbs_of(const ExactSum& sum) {
     return sum.limbs_;
 }
 
-/// Consecutive sums on the host, each an `ExactSum` or derived from one, as the sink of the first.
+/// Consecutive sums, each an `ExactSum` or derived from one, as the sink of the first.
 template <class Sum>
 struct SumList {
     Sum* first;
 
     [[nodiscard]] SUMAC_HOST_DEVICE SumList skip(std::size_t sums) const { return {first + sums}; }
     [[nodiscard]] SUMAC_HOST_DEVICE Limb take(int k) const { return limbs_of(*first)[k]; }
+
+    template <class Block>
+    SUMAC_HOST_DEVICE void round_alone(const Block& block, double& result) const {
+        block.round([*this](int k) { return take(k); }, result);
+    }
 
     SUMAC_HOST_DEVICE void add(double x) const { first->add(x); }
     SUMAC_HOST_DEVICE void add_product(double a, double b) const { first->add(Product{a, b}); }

@@ -14,18 +14,22 @@
 
 namespace sumac::detail {
 
-/// It goes by the value, which also shows such a sum within many operations of a caller's own.
+/// Whether an operation has a sum of accuracy `A`. It goes by the value, which also shows such a sum within many
+/// operations of a caller's own.
+template <Accuracy A, class Value>
+inline constexpr bool has_sum = false;
+
+template <Accuracy A>
+inline constexpr bool has_sum<A, RunningSum<A>> = true;
+
+template <Accuracy A, template <class...> class Holder, class... Members>
+inline constexpr bool has_sum<A, Holder<Members...>> = (has_sum<A, Members> || ...);
+
+template <Accuracy A, class Element, std::size_t Width>
+inline constexpr bool has_sum<A, cuda::std::array<Element, Width>> = has_sum<A, Element>;
+
 template <class Value>
-inline constexpr bool has_unnamed_sum = false;
-
-template <>
-inline constexpr bool has_unnamed_sum<RunningSum<unnamed_accuracy>> = true;
-
-template <template <class...> class Holder, class... Members>
-inline constexpr bool has_unnamed_sum<Holder<Members...>> = (has_unnamed_sum<Members> || ...);
-
-template <class Element, std::size_t Width>
-inline constexpr bool has_unnamed_sum<cuda::std::array<Element, Width>> = has_unnamed_sum<Element>;
+inline constexpr bool has_unnamed_sum = has_sum<unnamed_accuracy, Value>;
 
 /// `to(op)` is `op` with `A` in each sum that names no accuracy. An operation of a caller's own stays as it is.
 template <Accuracy A>

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <optional>
 #include <span>
 
@@ -32,20 +33,43 @@ struct Call {
 /// Runs `body` in an NVTX range, with the reducer locked by this thread and its CUDA context current.
 void run_call(Context& context, const char* name, FunctionRef<void()> body);
 
-/// Checks whatever may fail on one rank alone, and queues this rank's kernel.
-using StartReduction = FunctionRef<FutureHandle(const Delivery&)>;
+/// Spans a call that is global if its reducer is. If an exception leaves it before this rank has taken part, the other
+/// ranks are told, and do not wait. Scopes may nest.
+class GlobalScope {
+public:
+    explicit GlobalScope(const Call& call) noexcept
+        : name_{call.name}, context_{call.context}, exchange_{call.exchange} {
+        if (exchange_ == nullptr) return;
+        calls_ = exchange_->calls();
+        exceptions_ = std::uncaught_exceptions();
+    }
 
-/// Queues an epilogue on the GPU, for the results that the ranks have merged on the host.
-using StartEpilogue = FunctionRef<FutureHandle(std::span<const std::byte>, const Delivery&)>;
+    GlobalScope(const GlobalScope&) = delete;
+    GlobalScope& operator=(const GlobalScope&) = delete;
 
-/// Runs a reduction over all the ranks. Only with several does it use `op`'s functions, or `epilogue`.
-FutureHandle run_erased_reduction(const Call& call, const ErasedOp& op, StartReduction start,
-                                  const StartEpilogue* epilogue = nullptr);
+    ~GlobalScope() {
+        if (exchange_ != nullptr && exchange_->calls() == calls_ && std::uncaught_exceptions() > exceptions_) refuse();
+    }
 
-/// The same for an operation that the host can finish, whose results lie as `layout` says.
+private:
+    void refuse() const noexcept;
+
+    const char* name_;
+    Context& context_;
+    Exchange* exchange_;
+    std::uint64_t calls_ = 0;
+    int exceptions_ = 0;
+};
+
+/// Runs a reduction over all the ranks. Only with several does it use `op`'s functions, or `finish`.
+FutureHandle run_erased_reduction(const Call& call, const ErasedOp& op, StartReduction start, StartFinish finish);
+
+/// The same on the CPU, for an operation whose results lie as `layout` says. cuda/finish.hpp has that for a GPU.
 template <class Op, class Layout = InOrder>
-FutureHandle run_reduction(const Call& call, const Op& op, StartReduction start, const Layout& layout = {}) {
-    return run_erased_reduction(call, OpEraser<Op, Layout>{op, layout}.erased(call.name), start);
+FutureHandle run_reduction_on(Context& /*context*/, const Call& call, const Op& op, StartReduction start,
+                              const Layout& layout = {}) {
+    return run_erased_reduction(call, OpEraser<Op, Layout>{op, layout}.erased(call.name), start,
+                                [](const GlobalStep& /*step*/, std::int64_t /*blocks*/) {});
 }
 
 }  // namespace sumac::detail

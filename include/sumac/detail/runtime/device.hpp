@@ -11,6 +11,9 @@
 
 namespace sumac::detail {
 
+struct Agreement;
+struct PackStep;
+
 enum class Memory : std::uint8_t { device, mapped };
 
 /// A GPU and one of its streams. The protocol's tests put host threads behind this interface.
@@ -56,6 +59,13 @@ public:
 
     /// Queues `begin_replay`.
     virtual void count_replay(Word* replays, Word* announced) = 0;
+
+    /// These two queue the kernels of a global call that are the same for every operation.
+    virtual void pack_records(const PackStep& step, std::int64_t blocks) = 0;
+    virtual void agree(const Agreement& agreement) = 0;
+
+    /// Waits for all the device's work, on any stream.
+    virtual void wait_until_idle() noexcept = 0;
 
     /// Copies `bytes` to device memory before it returns, whatever the stream is doing.
     virtual void write_now(void* memory, std::span<const std::byte> bytes) = 0;

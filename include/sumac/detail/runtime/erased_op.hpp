@@ -5,8 +5,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <optional>
 #include <span>
 #include <type_traits>
+#include <typeinfo>
 
 #include <sumac/communicator.hpp>
 #include <sumac/detail/base/from_bytes.hpp>
@@ -14,6 +16,7 @@
 #include <sumac/detail/ops/epilogue.hpp>
 #include <sumac/detail/ops/split.hpp>
 #include <sumac/detail/ops/sum.hpp>
+#include <sumac/detail/ops/unnamed_accuracy.hpp>
 #include <sumac/detail/runtime/finisher.hpp>
 
 namespace sumac::detail {
@@ -51,26 +54,56 @@ inline constexpr Fold fold_of<All<First, Others...>> =
         ? fold_of<First>
         : Fold::join;
 
+/// A hash of a type's mangled name that is the same in every source file and with every compiler.
+std::uint64_t hash_type_name(const char* name);
+
+template <class Op>
+std::uint64_t type_hash() {
+#ifdef __cpp_rtti
+    static const std::uint64_t hash = hash_type_name(typeid(Op).name());
+    return hash;
+#else
+    return 0;
+#endif
+}
+
+/// The highest accuracy of the floating-point sums in `Op`, if it has any.
+template <class Op>
+constexpr std::optional<Accuracy> accuracy_of() {
+    using Value = ValueOf<Op>;
+    if (has_sum<Accuracy::exact, Value>) return Accuracy::exact;
+    if (has_sum<Accuracy::double_double, Value>) return Accuracy::double_double;
+    if (has_sum<Accuracy::double_precision, Value> || has_unnamed_sum<Value>) return Accuracy::double_precision;
+    return std::nullopt;
+}
+
 /// A call with its operation erased. Its functions take a copy of `closure`, and need no alignment.
 struct ErasedOp {
     const char* call;
     RecordShape record;
-    Fold fold;                 // of the record's rest
-    std::int64_t records;      // of the call as a whole
-    std::int64_t first;        // the first record that this rank brings; it has the identity for those that it lacks
-    std::size_t merged_bytes;  // that `finish` writes in all
-    std::int64_t results;      // as the caller counts them
-    std::size_t result_bytes;
-    bool has_side_effects;  // `finish` runs an epilogue that may write to memory
+    Fold fold;             // of the record's rest
+    std::int64_t records;  // of the call as a whole
+    std::int64_t first;    // the first record that this rank brings. Only sums ever lack some, which are then zero.
+    std::int64_t results;  // as the caller counts them
+    std::int64_t row;
+    int parts;  // of each result
+    std::size_t part_bytes;
+    std::size_t stage_bytes;
+    std::optional<Accuracy> accuracy;
+    bool has_side_effects;  // it has an epilogue that may write to memory
     std::span<const std::byte> closure;
 
-    void (*identity)(const std::byte* closure, std::byte* rest);
+    std::uint64_t (*type)();
     void (*join)(const std::byte* closure, const std::byte* from, std::byte* into);
+
+    /// Null if only the GPU can finish it.
     void (*finish)(const std::byte* closure, const HostWriter& writer, std::int64_t index, const std::byte* rest,
                    ExactSum* sums);
+
+    [[nodiscard]] std::size_t result_bytes() const { return part_bytes * parts; }
 };
 
-template <class Op, class Layout>
+template <class Op, class Layout, bool FinishesOnHost = true>
 struct OpEraser {
     using Value = RestValue<Op>;
     static constexpr std::size_t rest_bytes = record_of<Op>().rest_bytes;
@@ -80,19 +113,24 @@ struct OpEraser {
 
     /// It refers to this object.
     [[nodiscard]] ErasedOp erased(const char* call) const {
-        return {call,
-                record_of<Op>(),
-                fold_of<RestOf<Op>>,
-                layout.records,
-                layout.first,
-                layout.results() * sizeof(ResultOf<Op>),
-                layout.results() / layout.parts,
-                sizeof(ResultOf<Op>) * layout.parts,
-                EpilogueTraits<Op>::touches_memory,
-                std::as_bytes(std::span{this, 1}),
-                identity,
-                join,
-                finish};
+        ErasedOp erased{.call = call,
+                        .record = record_of<Op>(),
+                        .fold = fold_of<RestOf<Op>>,
+                        .records = layout.records,
+                        .first = layout.first,
+                        .results = layout.results() / layout.parts,
+                        .row = layout.row,
+                        .parts = layout.parts,
+                        .part_bytes = sizeof(ResultOf<Op>),
+                        .stage_bytes = sizeof(StageOf<Op>),
+                        .accuracy = accuracy_of<Op>(),
+                        .has_side_effects = EpilogueTraits<Op>::touches_memory,
+                        .closure = std::as_bytes(std::span{this, 1}),
+                        .type = type_hash<typename EpilogueTraits<Op>::Inner>,
+                        .join = join,
+                        .finish = nullptr};
+        if constexpr (FinishesOnHost) erased.finish = finish;
+        return erased;
     }
 
 private:
@@ -106,12 +144,9 @@ private:
         }
     }
 
-    static void store(std::byte* rest, const Value& value) { std::memcpy(rest, &value, rest_bytes); }
-
-    static void identity(const std::byte* closure, std::byte* rest) { store(rest, rest_of(closure).identity()); }
-
     static void join(const std::byte* closure, const std::byte* from, std::byte* into) {
-        store(into, rest_of(closure).join(load(from), load(into)));
+        const Value joined = rest_of(closure).join(load(from), load(into));
+        std::memcpy(into, &joined, rest_bytes);
     }
 
     static void finish(const std::byte* closure, const HostWriter& writer, std::int64_t index, const std::byte* rest,

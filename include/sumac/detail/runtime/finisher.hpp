@@ -19,6 +19,7 @@ struct InOrder {
     std::int64_t records = 1;
     std::int64_t first = 0;  // the first record that this rank brings
     int parts = 1;           // the results that the caller takes for one, as with the parts of a complex sum
+    std::int64_t row = 0;    // the length of a row, if the caller takes them for a matrix
 
     [[nodiscard]] std::int64_t results() const { return records; }
 
@@ -154,20 +155,27 @@ private:
     }
 };
 
-/// A kernel's finisher, for up to `MostCount` reductions. Their superaccumulators, and their stages if those are too
-/// large for shared memory, are those from number `place` on in the launch's scratch memory.
+/// Room to assemble up to `MostCount` results: shared memory, or if they are too large for that, the stages from number
+/// `place` on in the launch's scratch memory.
+template <class Op, std::size_t MostCount, class Block>
+SUMAC_HOST_DEVICE StageOf<Op>* stages_of([[maybe_unused]] const Block& block,
+                                         [[maybe_unused]] const ExactLaunchParams& params,
+                                         [[maybe_unused]] std::size_t place) {
+    if constexpr (fits_tagged_words(sizeof(StageOf<Op>))) {
+        return block.template stage<StageOf<Op>[MostCount]>();
+    } else {
+        return reinterpret_cast<StageOf<Op>*>(params.stages) + place;
+    }
+}
+
+/// A kernel's finisher, for up to `MostCount` reductions. Their superaccumulators and stages are those from number
+/// `place` on in the launch's scratch memory.
 template <std::size_t MostCount, class Block, class Op, class Writer>
 SUMAC_HOST_DEVICE Finisher<Op, Block, GridSuperaccumulator, Writer> device_finisher(
     const Block& block, const Op& op, const Writer& writer, const ExactLaunchParams& params, std::size_t place,
     std::int64_t first, std::uint32_t count) {
-    using Stage = StageOf<Op>;
-    Stage* stages = nullptr;
-    if constexpr (fits_tagged_words(sizeof(Stage))) {
-        stages = block.template stage<Stage[MostCount]>();
-    } else {
-        stages = reinterpret_cast<Stage*>(params.stages) + place;
-    }
-    return {block, op, writer, GridSuperaccumulator{params.sums}.skip(place * Split<Op>::sums), stages, first, count};
+    const GridSuperaccumulator sums = GridSuperaccumulator{params.sums}.skip(place * Split<Op>::sums);
+    return {block, op, writer, sums, stages_of<Op, MostCount>(block, params, place), first, count};
 }
 
 /// The `Block` of one host thread.

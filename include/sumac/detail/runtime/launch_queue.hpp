@@ -35,12 +35,25 @@ struct InputError {
     std::int64_t bound = 0;
 };
 
+struct LaunchRequest;
+
+/// Takes the records of a launch, and its faults, in place of a future.
+class RecordSink {
+public:
+    /// Says in `params` where they go.
+    virtual void direct(const LaunchRequest& request, LaunchParams& params) = 0;
+
+protected:
+    ~RecordSink() = default;
+};
+
 /// Where an engine sends its results. `Call` decides it, and an engine only passes it on.
 struct Delivery {
     VectorView array{};       // the caller's `Into`, or an empty view
     void* address = nullptr;  // memory on the back end that gets a copy, or null
     bool to_host = true;      // the future gets a copy
     bool records = false;     // they are records for the ranks to merge, and not results
+    RecordSink* sink = nullptr;
 
     /// For a call that delivers some results while it still reads `input`.
     void require_apart_from(const char* call, const VectorView& input) const { require_apart(call, array, input); }
@@ -71,6 +84,8 @@ struct LaunchRequest {
     bool fences = false;            // it needs `ToHost::after_fence`
     bool has_side_effects = false;  // later work may use what it writes, so its error must reach someone
     bool always_delivers = false;   // true of Sumac's own kernels, unless the device faults
+    std::int64_t local_blocks = 0;  // these two are not 0 if it finishes a global call: those of this rank's own kernel
+    std::int64_t local_count = 0;
 
     /// The bytes of each entry that go to the host.
     [[nodiscard]] std::size_t host_bytes() const { return delivery.to_host ? entry_bytes : 0; }
@@ -154,6 +169,7 @@ public:
         ReducerLock& lock_;
     };
 
+    [[nodiscard]] SlotPool& slots() const { return *slots_; }
     [[nodiscard]] const std::shared_ptr<ReducerLock>& lock() const;
     [[nodiscard]] const std::shared_ptr<UnreadErrors>& unread_errors() const;
 
@@ -179,6 +195,7 @@ public:
     std::byte* graph_workspace(const char* call, std::size_t bytes);
 
     /// Calls `start(params)`, which queues the kernel. `start` may call `launch` again, to give one kernel two args.
+    /// With a `RecordSink` the handle is empty.
     FutureHandle launch(const LaunchRequest& request, FunctionRef<void(const ExactLaunchParams&)> start);
 
     /// The same for a wide launch of Sumac's own, in which `writers` blocks close the writer.

@@ -108,7 +108,7 @@ struct ResultWriter {
 
     template <class Result>
     SUMAC_HOST_DEVICE void overflow(std::int64_t index) const {
-        report(params, Fault::overflow, 0);
+        report(params, Fault::no_total, figure_of(NoTotal::overflow));
         skip<Result>(index);
     }
 

@@ -1,0 +1,6 @@
+add_executable(nccl_tests processes_test.cpp)
+target_link_libraries(nccl_tests PRIVATE sumac::nccl sumac_test_support)
+sumac_own_target(nccl_tests)
+target_compile_options(nccl_tests PRIVATE -O0)
+sumac_discover_tests(nccl_tests)
+set_tests_properties(Shard.nccl_tests.0 PROPERTIES RESOURCE_LOCK waiting_kernels)

@@ -1,0 +1,93 @@
+// Ranks that disagree, are refused or fall silent.
+#include <chrono>
+#include <complex>
+
+#include <sumac/sumac.hpp>
+
+#include "ranks/world.hpp"
+#include "support/errors.hpp"
+
+namespace {
+
+using namespace sumac;
+using namespace std::chrono_literals;
+
+SUMAC_RANK_SUITE(GlobalLoss, BothBackends);
+
+TYPED_TEST(GlobalLoss, RanksThatMakeDifferentCallsAreToldBoth) {
+    if (this->ranks == 1) return;
+    auto reducer = this->global();
+    const auto x = this->buffer({2.0});
+    const auto run = [&] { (this->rank == 0 ? sum(reducer, x) : norm_squared(reducer, x)).get(); };
+    EXPECT_TRUE(throws<RankError>(this->rank == 0 ? "called norm_squared (1 result, double_precision)"
+                                                  : "this one called norm_squared (1 result, double_precision), and 1 "
+                                                    "other called sum (1 result, double_precision)",
+                                  run));
+    EXPECT_TRUE(throws<RankError>("lost earlier: the ranks disagree", [&] { sum(reducer, x); }));
+    EXPECT_EQ(sum(reducer.local(), x).get(), 2);
+}
+
+TYPED_TEST(GlobalLoss, SoAreRanksThatDifferInAccuracyCountOrShape) {
+    if (this->ranks == 1) return;
+    const bool odd = this->is_last();
+    const auto x = this->buffer(std::vector(6, 1.0));
+    const auto keys = this->buffer(std::vector(6, 0));
+    const auto expect = [&](const char* cause, const auto& call) {
+        auto reducer = this->global();
+        EXPECT_TRUE(throws<RankError>(cause, [&] { call(reducer).get(); }));
+    };
+    expect("sum (1 result, exact)",
+           [&](auto& reducer) { return sum(reducer, x, odd ? Accuracy::exact : Accuracy::double_double); });
+    expect("keyed_sums (3000 results, exact)",
+           [&](auto& reducer) { return keyed_sums(reducer, x, keys, odd ? 3000 : 2); });
+    expect("slice_sums (6 results, double_precision) with another type, operation or shape", [&](auto& reducer) {
+        return slice_sums(reducer, cuda::std::mdspan{x.data(), odd ? 2 : 3, odd ? 3 : 2}, 0);
+    });
+}
+
+TYPED_TEST(GlobalLoss, ARankThatIsRefusedForAWidthOrAListFailsOnlyThatCall) {
+    auto reducer = this->global();
+    const bool odd = this->is_last();
+    const auto x = this->buffer({1.0});
+    const auto keys = this->buffer(std::vector{0});
+    const auto expect = [&](const char* cause, const auto& call) {
+        const auto run = [&] { call().get(); };
+        EXPECT_TRUE(odd ? throws<InvalidArgument>(cause, run) : throws<RankError>("the call failed on rank", run));
+        EXPECT_EQ(sum(reducer, x).get(), this->ranks);
+    };
+    expect("count is -1", [&] { return keyed_sums(reducer, x, keys, odd ? -1 : 1); });
+    expect("axis is 7", [&] { return slice_sums(reducer, cuda::std::mdspan{x.data(), 1, 1}, odd ? 7 : 0); });
+    expect("", [&] { return gram(reducer, std::vector(odd ? 100'000 : 1, std::span{x})); });
+    expect("", [&] { return sum(reducer, x, odd ? Accuracy{9} : Accuracy::exact); });
+    Buffer<double> kept{this->backend, 900};
+    expect("for a result count of 900",
+           [&] { return keyed_sums(reducer, x, keys, 900, Into{kept.data(), odd ? 899 : 900}); });
+
+    // A call that stays on its rank tells nobody.
+    Buffer<std::int32_t> labels{this->backend, 1};
+    const auto misfit = [&] { label(reducer, pitched(keys.data(), 1, 1, 1), pitched(labels.data(), 0, 1, 1)); };
+    EXPECT_TRUE(!odd || throws<InvalidArgument>("", misfit));
+    EXPECT_EQ(sum(reducer, x).get(), this->ranks);
+}
+
+TYPED_TEST(GlobalLoss, NobodyWaitsForASilentRankPastTheDeadline) {
+    if (this->ranks == 1) return;
+    const auto x = this->buffer({1.0});
+    Buffer<double> kept{this->backend, 1};
+    auto reducer = this->global({}, MPI_COMM_WORLD, 2s);
+    EXPECT_EQ(sum(reducer, x).get(), this->ranks);
+    if (!this->is_last()) {
+        const auto run = [&] { this->rank == 0 ? sum(reducer, x, Into{kept}).get() : void(sum(reducer, x).get()); };
+        EXPECT_TRUE(throws<RankError>(chosen_transport == Transport::nccl ? "" : "silent for 2 s", run));
+        EXPECT_EQ(kept.to_vector()[0], 0);
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
+TYPED_TEST(GlobalLoss, ADeadlineMustBeAboveZero) {
+    const auto make = [&] { static_cast<void>(this->global({}, MPI_COMM_WORLD, this->rank == 0 ? 0s : 100s)); };
+    EXPECT_TRUE(this->rank == 0 ? throws<InvalidArgument>("the deadline is 0 s", make)
+                                : throws<RankError>("on rank 0", make));
+}
+
+}  // namespace
