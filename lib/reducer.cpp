@@ -43,7 +43,12 @@ void AnyReducer::flush() {
 
 void AnyReducer::synchronize() {
     run_call(*shared_context(), "synchronize", [&] {
-        context_->synchronize();
+        try {
+            context_->synchronize();
+        } catch (const CudaError&) {
+            if (exchange_ && !exchange_->check_device()) exchange_->flush();
+            throw;
+        }
         if (!exchange_ || !context_->is_gpu()) return;
         // The kernels of dropped global calls have ended now, and may have errors to show.
         exchange_->flush();

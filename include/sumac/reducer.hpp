@@ -112,7 +112,7 @@ private:
     AnyReducer(std::shared_ptr<Context> context, ReducerOptions options)
         : context_{std::move(context)}, options_{std::move(options)} {}
 
-    std::unique_ptr<Exchange> exchange_;  // null on one rank
+    Exchange::Owner exchange_;  // null on one rank
     std::shared_ptr<Context> context_;
     ReducerOptions options_;
     std::shared_ptr<AnyReducer> local_;

@@ -9,8 +9,6 @@
 #include "cuda/runtime.hpp"
 #include "cuda/stream.hpp"
 #include "runtime/pointer.hpp"
-#include "runtime/ranks/status.hpp"
-#include "runtime/unread_errors.hpp"
 
 namespace sumac::detail {
 namespace {
@@ -44,12 +42,7 @@ Stream& CudaContext::stream() const {
 
 void CudaContext::synchronize() {
     require_no_capture("synchronize");
-    try {
-        check("synchronize", "work on the stream", cudaStreamSynchronize(backend_.stream));
-    } catch (const CudaError&) {
-        if (const auto& ranks = queue().unread_errors()->ranks) ranks->note_device_fault(std::current_exception());
-        throw;
-    }
+    check("synchronize", "work on the stream", cudaStreamSynchronize(backend_.stream));
     queue().settle_all();
 }
 

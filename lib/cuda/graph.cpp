@@ -49,12 +49,14 @@ CudaGraph::CudaGraph(const std::shared_ptr<Context>& context, Exchange* exchange
         gpu.require_no_capture(call);
         gpu.load_kernels(call);
         const std::uint64_t calls = exchange != nullptr ? exchange->calls() : 0;
+        const auto if_global = [&] { return exchange != nullptr && exchange->calls() != calls ? exchange : nullptr; };
         try {
             graph_ = {instantiate(stream, body), Destroy{gpu.driver_context()}};
         } catch (...) {
-            if (exchange != nullptr) exchange->discard_capture(calls);
+            if (if_global() != nullptr) exchange->discard_graph();
             throw;
         }
+        exchange_ = if_global();
     });
 }
 
@@ -65,7 +67,9 @@ void CudaGraph::launch() const {
     auto& gpu = static_cast<CudaContext&>(*context);
     run_call(gpu, "Graph::launch", [&] {
         gpu.require_no_capture(call);
-        check(call, "the launch", cudaGraphLaunch(graph_.get(), gpu.backend().stream));
+        const cudaError_t status = cudaGraphLaunch(graph_.get(), gpu.backend().stream);
+        if (status != cudaSuccess && exchange_ != nullptr) exchange_->discard_graph();
+        check(call, "the launch", status);
     });
 }
 

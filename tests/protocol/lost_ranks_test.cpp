@@ -109,7 +109,8 @@ TEST_P(LostRanks, ADeadRankIsAnErrorAtOnce) {
 TEST_P(LostRanks, ARankWhoseDeviceFaultsTellsTheOthersIfItCan) {
     const auto body = [](ThreadRank& own) {
         if (own.rank == 0) own.device.fault();
-        const auto run = [&] { exact(own).get(); };
+        // With no records, the rank has no kernel of its own to ask about.
+        const auto run = [&] { exact(own, {.count = 0}).get(); };
         const char* const cause = transport() == Transport::stream ? "silent" : "on rank 0, where a GPU";
         for (int call = 0; call < 2; ++call)
             EXPECT_TRUE(own.rank == 0 ? throws<CudaError>("faulted", run) : throws<RankError>(cause, run));
@@ -159,13 +160,12 @@ TEST_P(LostInAGraph, ADisagreementInMidGraphFailsAllThatFollows) {
 TEST_P(LostInAGraph, ACaptureThatFailsIsHarmlessOnAllRanksAndALossOnOne) {
     on_each_rank([](ThreadRank& own) {
         const auto discard = [&] {
-            const std::uint64_t calls = own.exchange->calls();
             own.device.begin_capture();
             exact(own);
             own.refuse();
             own.device.end_capture();
             const LaunchQueue::Use use{own.queue, "test"};
-            own.exchange->discard_capture(calls);
+            own.exchange->discard_graph();
         };
         discard();
         EXPECT_EQ(exact(own).get(), exact_totals());
@@ -179,6 +179,39 @@ TEST_P(LostOnAStream, ARankThatIsRefusedAWideCallEarlyCannotMatchItsCollectives)
         if (own.rank == 2) own.refuse();
         const auto run = [&] { exact(own, {.count = 9, .is_wide = true}).get(); };
         EXPECT_TRUE(throws<RankError>("on rank 2, too early", run));
+    });
+}
+
+TEST_P(LostOnAStream, OldDataThatAnAbortedRankPassesOnIsNeverAResult) {
+    constexpr std::size_t payload = sizeof(StreamMessage);
+    // All of the message, its header alone, and its payload alone.
+    for (const auto& [begin, end] : {std::pair<std::size_t, std::size_t>{0, 9999}, {0, payload}, {payload, 9999}}) {
+        for (const bool is_callers : {false, true}) {
+            stale_bytes = {2, begin, end};
+            on_each_rank([&](ThreadRank& own) {
+                // The two calls differ only in the signs of two ranks' terms.
+                const auto sum = [&](double sign) {
+                    const auto term = [x = own.rank == 0 ? 1 : sign](int /*r*/) { return ValueOf<Sum<double>>{{x}}; };
+                    return own.reduce(Sum<double>{}, {.is_callers = is_callers}, term).get();
+                };
+                EXPECT_EQ(sum(1), std::vector{3.0});
+                EXPECT_TRUE(throws<RankError>("left garbage", [&] { sum(-1); }));
+            });
+        }
+    }
+}
+
+TEST_P(LostRanks, ACallThatFindsTheLossOfDroppedOnesIsAnError) {
+    std::latch all_have_called{ranks};
+    on_each_rank([&](ThreadRank& own) {
+        if (own.rank == 0) all_have_called.arrive_and_wait();
+        const auto run = [&] {
+            for (int call = 0; call < 2; ++call) exact(own, {.name = own.rank == 0 ? "one" : "another"});
+            if (own.rank != 0) all_have_called.count_down();
+            std::this_thread::sleep_for(100ms);
+            exact(own).get();
+        };
+        EXPECT_TRUE(throws<RankError>("the ranks disagree", run));
     });
 }
 

@@ -8,6 +8,7 @@
 
 #include "runtime/ranks/fingerprint.hpp"
 #include "runtime/ranks/message.hpp"
+#include "runtime/ranks/stream_plan.hpp"
 
 namespace {
 
@@ -52,6 +53,18 @@ TEST(Headers, ATypeInAnUnnamedNamespaceHasOneHashWithEachCompiler) {
     EXPECT_EQ(hash_type_name("N12_GLOBAL__N_17ModularE"),
               hash_type_name("N31_GLOBAL__N__5d1c_4_a_cu_0f9e21b7ModularE"));
     EXPECT_NE(hash_type_name("N12_GLOBAL__N_17ModularE"), hash_type_name("N12_GLOBAL__N_17ModulusE"));
+}
+
+TEST(StreamPlans, GiveEachRankRoomOfItsOwnInTheMessageAndTakeMemoryThatDoesNotGrowWithTheRanks) {
+    for (std::size_t ranks = 1; ranks < 20'000; ranks += 1 + (ranks / 3)) {
+        for (std::int64_t count = 1; count < 100'000; count += 1 + (count / 5)) {
+            const StreamPlan plan{OpEraser<Sum<double>, InOrder>{{}, {count}}.erased("test"), ranks};
+            ASSERT_TRUE(plan.is_wide || plan.used_words() == count * ranks) << count << " on " << ranks;
+            ASSERT_LE(plan.used_words(), StreamMessage::payload_words(ranks));
+            ASSERT_TRUE(count > 4 || ranks > 2048 || !plan.is_wide);
+            ASSERT_LE(plan.rest_bytes, std::max(StreamPlan::most_gathered_bytes, (count + ranks) * sizeof(double)));
+        }
+    }
 }
 
 /// Limbs as full as a kernel may leave them.

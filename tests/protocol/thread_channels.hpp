@@ -36,6 +36,13 @@ public:
         return collective.parts;
     }
 
+    /// A collective on the stream in which every rank gets these bytes of the one before.
+    struct StaleBytes {
+        std::size_t number = 0;
+        std::size_t begin = 0;
+        std::size_t end = 0;
+    } stale_bytes;
+
     const int ranks;
     std::atomic<bool> was_garbled = false;  // which would crash MPI
     std::atomic<bool> has_dead_rank = false;
@@ -93,7 +100,7 @@ struct ThreadedChannel final : PlainChannel<> {
     [[nodiscard]] bool allows_threads() const override { return true; }
 };
 
-/// As with NCCL, a collective that is aborted leaves garbage.
+/// As with NCCL, a collective that is aborted leaves garbage, and its rank may pass old data on to the others.
 class ChannelOnStream final : public PlainChannel<GatheringChannel> {
 public:
     ChannelOnStream(Collectives& group, int rank, ThreadDevice& device) : PlainChannel{group, rank}, device_{device} {}
@@ -110,6 +117,13 @@ private:
     struct State {
         std::atomic<bool> is_aborted = false;
         std::size_t next = 1;  // the first collective makes the reducer
+        std::vector<std::byte> previous;
+
+        void garble(const Collectives::StaleBytes& stale, std::size_t number, std::span<std::byte> out) {
+            for (std::size_t at = stale.begin; number == stale.number && at < std::min(stale.end, out.size()); ++at)
+                out[at] = previous.at(at);
+            previous.assign(out.begin(), out.end());
+        }
     };
 
     void queue(Kind kind, std::span<const std::byte> in, std::span<std::byte> out, Take take) override {
@@ -119,13 +133,11 @@ private:
             while (!state->is_aborted) {
                 if (const auto parts = group.parts(number)) {
                     for (const auto& [rank, part] : *parts) take(rank, part.data(), out.data());
+                    state->garble(group.stale_bytes, number, out);
                     return;
                 }
                 std::this_thread::yield();
             }
-            // The worst garbage: a header that passes, ahead of this rank's own payload.
-            auto* const words = reinterpret_cast<std::uint64_t*>(out.data());
-            for (std::size_t i = 0; kind == adds && i < sumac::detail::header_words; ++i) words[i] *= group.ranks;
         });
     }
 

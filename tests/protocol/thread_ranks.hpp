@@ -89,7 +89,7 @@ public:
     int rank;
     ThreadDevice device;
     sumac::detail::LaunchQueue queue;
-    std::unique_ptr<sumac::detail::Exchange> exchange;
+    sumac::detail::Exchange::Owner exchange;
 
 private:
     struct Opener final : sumac::Communicator {
@@ -157,6 +157,7 @@ public:
     /// Runs `body` on a thread for each rank.
     void on_each_rank(const std::function<void(ThreadRank&)>& body, std::chrono::duration<double> deadline = patience) {
         Collectives group{ranks};
+        group.stale_bytes = stale_bytes;
         collectives = &group;
         std::vector<std::thread> threads;
         threads.reserve(ranks);
@@ -197,6 +198,7 @@ public:
     }
 
     Collectives* collectives = nullptr;
+    Collectives::StaleBytes stale_bytes;
 
 private:
     static constexpr std::chrono::seconds patience{100};

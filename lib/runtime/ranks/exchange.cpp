@@ -5,6 +5,8 @@
 #include <thread>
 #include <utility>
 
+#include <unistd.h>
+
 #include <sumac/detail/runtime/stream_channel.hpp>
 #include <sumac/error.hpp>
 
@@ -24,12 +26,17 @@ std::int64_t run_of(const ErasedOp& op) {
 
 }  // namespace
 
-std::unique_ptr<Exchange> Exchange::open(const Communicator* communicator, bool even_alone, Seconds deadline) {
+Exchange::Owner Exchange::open(const Communicator* communicator, bool even_alone, Seconds deadline) {
     std::unique_ptr<Channel> channel = communicator != nullptr ? communicator->open() : nullptr;
     if (!channel || (channel->ranks() == 1 && !even_alone)) return nullptr;
     require_within("Reducer", "the number of ranks", channel->ranks(), 1, MessageHeader::most_ranks);
     const bool is_on_stream = dynamic_cast<StreamChannel*>(channel.get()) != nullptr;
-    return (is_on_stream ? make_stream_exchange : make_host_exchange)(std::move(channel), deadline);
+    return Owner{(is_on_stream ? make_stream_exchange : make_host_exchange)(std::move(channel), deadline).release()};
+}
+
+void Exchange::Close::operator()(Exchange* exchange) const noexcept {
+    // A forked child has neither the threads nor the ranks.
+    if (exchange->process_ == getpid()) delete exchange;
 }
 
 Exchange::Exchange(std::unique_ptr<Channel> channel, Seconds deadline)
@@ -37,7 +44,8 @@ Exchange::Exchange(std::unique_ptr<Channel> channel, Seconds deadline)
       channel_{std::move(channel)},
       deadline_{deadline},
       rank_{channel_->rank()},
-      ranks_{channel_->ranks()} {}
+      ranks_{channel_->ranks()},
+      process_{getpid()} {}
 
 Exchange::~Exchange() = default;
 
@@ -100,8 +108,8 @@ void Exchange::refuse(const char* call) noexcept {
     fail(call, 0);
 }
 
-void Exchange::discard_capture(std::uint64_t calls_before) noexcept {
-    if (calls() != calls_before) fail("Graph", MessageHeader::one(MessageHeader::stopped));
+void Exchange::discard_graph() noexcept {
+    fail("Graph", MessageHeader::one(MessageHeader::stopped));
 }
 
 void Exchange::fail(const char* call, Word counts) noexcept {
@@ -148,7 +156,7 @@ std::int64_t Exchange::finishing_blocks(const ErasedOp& op, std::int64_t records
 FutureHandle Exchange::launch_finish(const GlobalReduction& reduction, const LaunchRequest& local,
                                      const MergedRecords& records, const Agreement& agreement) {
     const ErasedOp& op = reduction.op;
-    const std::int64_t blocks = finishing_blocks(op, records.count);
+    const std::int64_t blocks = agreement.message != nullptr ? 1 : finishing_blocks(op, records.count);
     ScratchSizes scratch;
     if (op.record.sums != 0 && !fits_tagged_words(op.stage_bytes))
         scratch.stage_bytes = std::min(records.count, blocks * run_of(op)) * op.stage_bytes;

@@ -98,6 +98,7 @@ MessageHeader fingerprint_of(const ErasedOp& op) {
 
 std::string describe_loss(const MessageHeader& own, const MessageHeader& total) {
     if (!total.is_one_call()) return describe_disagreement(own, total);
+    if (total.failures == 0) return "another rank has aborted a collective, which left garbage";
     const auto failed = static_cast<std::uint32_t>(total.failures);
     return text("the call failed on ", failed == 1 ? text("rank ", total.failures >> 32U) : text(failed, " ranks"),
                 total.count(MessageHeader::stopped) != 0 ? ", where a GPU or a capture has failed"

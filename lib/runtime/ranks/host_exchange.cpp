@@ -26,6 +26,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr auto query_interval = 50us;
+
 class HostExchange;
 
 /// The future of a call that does not ring.
@@ -34,6 +36,7 @@ struct Collective final : PooledState<Collective> {
     const char* call = nullptr;
     FutureHandle local;  // empty if this rank failed before it had one
     bool finishes = false;
+    Clock::time_point asked_at;  // when a wait last asked the GPU
     Transfer transfer;
 
     bool try_settle() override;
@@ -92,6 +95,15 @@ public:
             if (!collective->held) collective->release_local();
         }
         settle_done();
+    }
+
+    /// A wait must learn that the GPU has failed, and must not read its mapped memory after a reset.
+    void watch_device(Collective& collective, Clock::time_point now) const {
+        if (device_ == nullptr) return;
+        if (collective.asked_at == Clock::time_point{}) collective.asked_at = now;
+        if (device_->is_usable() && now - collective.asked_at < query_interval) return;
+        collective.asked_at = now;
+        static_cast<void>(check_device());
     }
 
     void advance() noexcept {
@@ -154,29 +166,29 @@ private:
             ring_alone(transfer, ring_for(transfer));
             return;
         }
-        Collective& collective = take_collective(call);
-        const FutureHandle dropped{&collective};
+        const auto [dropped, collective] = take_collective(call);
         collective.transfer.message->prepare(header);
         collective.transfer.source.failed = true;
         hand_over(collective, false);
     }
 
-    Collective& take_collective(const char* call) {
+    std::pair<FutureHandle, Collective&> take_collective(const char* call) {
         // Nobody else settles the collectives whose handles were dropped.
         if (!pending_.empty()) advance();
         Collective& collective = pool_.take();
+        FutureHandle handle{&collective};
         collective.exchange = this;
         collective.call = call;
         collective.finishes = false;
-        collective.transfer.source = {};
-        return collective;
+        collective.asked_at = {};
+        collective.transfer.reset();
+        return {std::move(handle), collective};
     }
 
     /// Starts this rank's part of a call that does not ring, and sets `local` to the request of its kernel.
     FutureHandle submit(const GlobalReduction& reduction, bool finishes, LaunchRequest& local) {
         const ErasedOp& op = reduction.op;
-        Collective& collective = take_collective(op.call);
-        FutureHandle handle{&collective};
+        auto [handle, collective] = take_collective(op.call);
         Transfer& transfer = collective.transfer;
         transfer.message->prepare(op, fingerprint_of(op));
         collective.finishes = finishes;
@@ -206,7 +218,7 @@ private:
         }
         hand_over(collective, shows_its_end);
         if (failure) std::rethrow_exception(failure);
-        return handle;
+        return std::move(handle);
     }
 
     /// Gives a collective its place in the stream's order. With no thread, it then waits until all of it is posted.
@@ -231,7 +243,7 @@ private:
     void wait_until(const Predicate& is_over) noexcept {
         if (is_over()) return;
         for (Clock::time_point asked = Clock::now(); !is_over() && !status().has_device_fault();) {
-            if (const Clock::time_point now = Clock::now(); now - asked > 50us) {
+            if (const Clock::time_point now = Clock::now(); now - asked > query_interval) {
                 asked = now;
                 static_cast<void>(check_device());
                 std::this_thread::yield();
@@ -263,8 +275,7 @@ private:
             if (can_reuse) ringing_.pop_front();
             transfer = ringing_.back();
         }
-        transfer->source = {};
-        transfer->merged = nullptr;
+        transfer->reset();
         transfer->rings = true;
         return *transfer;
     }
@@ -350,8 +361,8 @@ private:
 
     /// Waits for every call, and ends the use of the channel. The thread goes on answering kernels, with an error.
     void shut_down(const char* cause) noexcept {
+        if (check_device() && thread_) thread_->keep_running();
         if (graphs_.any_alive()) device_->wait_until_idle();
-        if (device_ != nullptr && !device_->is_usable()) static_cast<void>(check_device());
         wait_until([&] { return !transfers_->is_busy() && !transfers_->expects_ring(); });
         transfers_->close(cause);
     }
@@ -419,8 +430,7 @@ bool Collective::try_settle() {
 }
 
 bool Collective::poll(Clock::time_point now) {
-    // Only this finds out that the GPU has failed.
-    if (!settled && local.valid() && transfer.stage == Transfer::submitted) local.state().poll(now);
+    if (!settled) exchange->watch_device(*this, now);
     return try_settle();
 }
 

@@ -51,7 +51,7 @@ void Poller::wake(bool at_once) {
 void Poller::run() {
     for (std::uint64_t wakes = wakes_; !stopping_; wakes = wakes_) {
         ++steps_under_way;
-        const Rest rest = exiting ? until_woken : step_();
+        const Rest rest = exiting && !keeps_running_ ? until_woken : step_();
         --steps_under_way;
         if (rest == Rest::zero()) {
             std::this_thread::yield();

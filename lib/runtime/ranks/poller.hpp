@@ -26,6 +26,12 @@ public:
     /// which takes a system call.
     void wake(bool at_once);
 
+    /// Lets the steps go on while the process exits. The caller has seen that CUDA is still there.
+    void keep_running() {
+        keeps_running_ = true;
+        wake(true);
+    }
+
 private:
     enum class State : std::uint8_t { running, resting, asleep };
 
@@ -37,6 +43,7 @@ private:
     std::atomic<std::uint64_t> wakes_ = 0;
     std::atomic<State> state_ = State::running;
     std::atomic<bool> stopping_ = false;
+    std::atomic<bool> keeps_running_ = false;
     std::thread thread_;
 };
 

@@ -1,8 +1,9 @@
 // Exchanges records by collectives on the reducer's stream, with no step on the host.
 //
-// A call is this rank's kernel, one that packs its records, the collectives, and one that finishes them. Sumac's own
-// scalar kernels need no packing: each kind of call has a message that already holds its header, and they write
-// straight into that. All calls share their memory, since the stream orders them.
+// A call is this rank's kernel, one that packs its records, the first message, and a kernel that finishes them. Sumac's
+// own scalar kernels need no packing, and write straight into the message. The records of a wide call follow the first
+// message in collectives of their own, and a second message confirms that no rank aborted those. All calls share their
+// memory, since the stream orders them.
 #include <algorithm>
 #include <thread>
 #include <unordered_map>
@@ -24,19 +25,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// In device memory.
-struct StreamMessage {
-    Word words[stream_message_words] = {};
-    MessageHeader own;
-
-    // For a kernel that writes straight into it. A fault of that kernel's marks the header.
-    CapturedLaunch launch;
-    Word faults[fault_words] = {};
-    Word replay = 1;
-
-    [[nodiscard]] std::byte* payload() { return reinterpret_cast<std::byte*>(words + stream_payload_word); }
-};
-
 class StreamExchange final : public Exchange {
 public:
     StreamExchange(std::unique_ptr<Channel> channel, Seconds deadline) : Exchange{std::move(channel), deadline} {}
@@ -46,6 +34,7 @@ public:
     ~StreamExchange() override {
         if (!watchdog_) return;
         queue().lock()->wait_and_lock();
+        if (device_->is_usable()) watchdog_->keep_running();
         if (graphs_.any_alive()) device_->wait_until_idle();
         while (check_device() && !watchdog_->is_idle() && !watchdog_->has_aborted()) std::this_thread::sleep_for(50us);
         if (device_->is_usable()) status().check_alarm();
@@ -60,8 +49,14 @@ public:
         queue().lock()->unlock();
     }
 
+    /// Keeps the replays that follow a call which this rank has missed from matching the wrong ones.
     void flush() override {
-        if (status().is_lost()) watchdog().raise_alarm();
+        if (!status().is_lost() || status().has_device_fault()) return;
+        try {
+            write(&state_->lost, Word{1});
+        } catch (const Error&) {
+            static_cast<void>(check_device());
+        }
     }
 
 private:
@@ -71,7 +66,7 @@ private:
         const ErasedOp& op;
         StreamPlan plan;
         MessageHeader header;
-        StreamMessage* message;
+        DirectLaunch* direct_launch = nullptr;  // null if the records are packed
         LaunchRequest local{.call = "", .count = 0};
         std::uint32_t tag = 0;
 
@@ -79,24 +74,27 @@ private:
             : exchange{owner},
               op{erased},
               plan{erased, static_cast<std::size_t>(owner.ranks())},
-              header{fingerprint_of(erased)},
-              message{owner.shared_} {
-            if (!plan.is_one_collective()) header.counts += MessageHeader::one(MessageHeader::committed);
+              header{fingerprint_of(erased)} {
+            if (plan.is_wide) header.counts += MessageHeader::one(MessageHeader::committed);
         }
-
-        [[nodiscard]] bool is_packed() const { return message == exchange.shared_; }
 
         [[nodiscard]] std::byte* sums() const {
-            return plan.sums_in_message ? message->payload() : static_cast<std::byte*>(exchange.sums_.memory);
+            return static_cast<std::byte*>(plan.is_wide ? exchange.payload_.memory : exchange.message_->payload());
         }
 
-        [[nodiscard]] std::byte* rests() const {
-            return plan.rests_in_message ? message->payload() + plan.message_sum_bytes()
-                                         : static_cast<std::byte*>(exchange.rests_.memory);
-        }
+        [[nodiscard]] std::byte* rests() const { return sums() + plan.sum_bytes; }
 
         [[nodiscard]] std::byte* own_rests() const {
             return rests() + (plan.rests == StreamPlan::Rests::gathered ? exchange.rank() * plan.own_rest_bytes : 0);
+        }
+
+        [[nodiscard]] MergedRecords merged() const {
+            return {
+                .count = op.records,
+                .sums = reinterpret_cast<ExactSum*>(sums()),
+                .rests = rests(),
+                .ranks = static_cast<std::uint32_t>(plan.rests == StreamPlan::Rests::gathered ? exchange.ranks() : 1),
+                .stride = op.records};
         }
 
         void direct(const LaunchRequest& request, LaunchParams& params) override {
@@ -104,11 +102,11 @@ private:
             params.completion = Completion::atomic;
             // A block adds at most 2^30 to a limb.
             const bool has_room = request.blocks * exchange.ranks() <= std::int64_t{1} << 31;
-            const bool is_one_piece = op.record.sums == 0 || op.record.rest_bytes == 0;
-            if (request.always_delivers && !request.is_wide && plan.is_one_collective() && is_one_piece && has_room) {
-                message = exchange.prepared_message(header);
+            const bool can_sign = op.record.rest_bytes <= (op.record.sums == 0 ? largest_direct_value : 0);
+            if (request.always_delivers && !request.is_wide && !plan.is_wide && can_sign && has_room) {
+                direct_launch = exchange.direct_launch_for(*this);
                 params.destination = op.record.sums != 0 ? sums() : own_rests();
-                params.mailbox = &message->launch;
+                params.mailbox = direct_launch;
                 params.captured = true;
             } else {
                 exchange.records_.fit(request.count * request.entry_bytes, exchange.memory());
@@ -132,10 +130,20 @@ private:
         Arena& mapped = mapped_.emplace(device_, Memory::mapped);
         alarm_ = new (mapped.take(storage_alignment)) Alarm;
         progress_ = new (mapped.take(storage_alignment)) Word{};
-        shared_ = static_cast<StreamMessage*>(memory().take(rounded_size(sizeof(StreamMessage))));
+        const std::vector<Word> zeros(StreamMessage::words(ranks()));
+        message_ = static_cast<StreamMessage*>(memory().take(rounded_size(zeros.size() * sizeof(Word))));
+        device_->write_now(message_, std::as_bytes(std::span{zeros}));
+        write(&message_->signature, StreamMessage{}.signature);
+        state_ = static_cast<StreamState*>(memory().take(rounded_size(sizeof(StreamState))));
+        write(state_, StreamState{});
         fit_mailbox(1);
         watchdog_.emplace(stream(), status(), graphs_, *alarm_, *progress_, deadline());
         status().watch(alarm_);
+    }
+
+    template <class T>
+    void write(T* place, const T& value) const {
+        device_->write_now(place, std::as_bytes(std::span{&value, 1}));
     }
 
     void fit_mailbox(std::int64_t entries) {
@@ -145,23 +153,28 @@ private:
         mailbox_ = grown;
     }
 
-    /// The message of the calls with `header`. The kernel that finishes one leaves it as it was.
-    StreamMessage* prepared_message(const MessageHeader& header) {
-        if (const auto found = prepared_.find(header.checksum); found != prepared_.end()) return found->second;
-        auto* const message = static_cast<StreamMessage*>(memory().take(rounded_size(sizeof(StreamMessage))));
-        StreamMessage contents{.own = header,
-                               .launch = {.log = {message->faults, message->words},
-                                          .replays = &message->replay,
-                                          .mark = MessageHeader::failure_of(rank())}};
-        static_assert(offsetof(MessageHeader, failures) == 0);
-        std::memcpy(contents.words, &header, sizeof(header));
-        device_->write_now(message, std::as_bytes(std::span{&contents, 1}));
-        return prepared_[header.checksum] = message;
+    /// All calls of one kind share it.
+    DirectLaunch* direct_launch_for(const Transfer& transfer) {
+        const MessageHeader& header = transfer.header;
+        if (const auto found = direct_launches_.find(header.checksum); found != direct_launches_.end())
+            return found->second;
+        auto* const direct = static_cast<DirectLaunch*>(memory().take(rounded_size(sizeof(DirectLaunch))));
+        write(direct, {.launch = {.log = {direct->faults, &message_->header.failures},
+                                  .replays = &direct->replay,
+                                  .mark = MessageHeader::failure_of(rank())},
+                       .message = message_,
+                       .halves = transfer.plan.added_words() == 0,
+                       .header = header});
+        return direct_launches_[header.checksum] = direct;
     }
 
-    /// Counts a call, whose last kernel must take what this returns.
+    /// Counts a call. The kernel that checks its last message must take what this returns.
     Agreement count_call(const char* call) {
-        Agreement agreement{.alarm = alarm_, .ranks = static_cast<std::uint32_t>(ranks())};
+        Agreement agreement{.message = message_,
+                            .state = state_,
+                            .own = &state_->own,
+                            .alarm = alarm_,
+                            .ranks = static_cast<std::uint32_t>(ranks())};
         if (GraphStorage* const graph = queue().slots().graph(call)) {
             std::tie(agreement.progress, agreement.stamp) = graphs_.add_call(*graph);
             agreement.replays = graph->replays();
@@ -172,11 +185,13 @@ private:
         return agreement;
     }
 
+    /// For a kernel that follows the one that checked the message.
+    [[nodiscard]] Agreement last_verdict() const { return {.doorbell = &state_->answer}; }
+
     FutureHandle run(const GlobalReduction& reduction) override {
         Transfer transfer{*this, reduction.op};
         const StreamPlan& plan = transfer.plan;
-        if (!plan.sums_in_message) sums_.fit(plan.sum_bytes, memory());
-        if (!plan.rests_in_message) rests_.fit(plan.rest_bytes, memory());
+        if (plan.is_wide) payload_.fit(plan.sum_bytes + plan.rest_bytes, memory());
         if (plan.rests == StreamPlan::Rests::transposed) pieces_.fit(plan.rest_bytes, memory());
         Agreement agreement = count_call(reduction.op.call);
 
@@ -189,23 +204,18 @@ private:
         }
         try {
             if (failure) give_up_local_part(transfer);
-            agreement.message = transfer.message->words;
-            if (transfer.is_packed()) {
-                pack(transfer);
-                agreement.faults = static_cast<Word*>(mailbox_.memory);
-            } else {
-                agreement.faults = transfer.message->faults;
-                agreement.restored_words =
-                    stream_payload_word + cuda::ceil_div(plan.sum_bytes + plan.rest_bytes, sizeof(Word));
-            }
-            const MergedRecords records = queue_collectives(reduction, transfer, agreement);
+            queue_exchange(reduction, transfer, agreement);
+            const bool is_apart = failure || plan.is_wide;
+            if (is_apart) device_->agree(agreement);
             transfer.local.count = std::max<std::int64_t>(transfer.local.count, 1);
             try {
-                if (!failure) return launch_finish(reduction, transfer.local, records, agreement);
+                if (!failure)
+                    return launch_finish(reduction, transfer.local, transfer.merged(),
+                                         is_apart ? last_verdict() : agreement);
             } catch (...) {
                 failure = std::current_exception();
+                if (!is_apart) device_->agree(agreement);
             }
-            device_->agree(agreement);
         } catch (...) {
             if (!failure) failure = std::current_exception();
             drop_out();
@@ -221,13 +231,43 @@ private:
             fit_mailbox(1);
         }
         transfer.local.count = 0;
-        transfer.message = shared_;
+        transfer.direct_launch = nullptr;
         transfer.header.failures = MessageHeader::failure_of(rank());
     }
 
+    /// Queues all that lies between this rank's kernel and the check of the last message, and completes `agreement`.
+    void queue_exchange(const GlobalReduction& reduction, const Transfer& transfer, Agreement& agreement) {
+        agreement.used_words = transfer.plan.used_words();
+        agreement.added_words = transfer.plan.added_words();
+        if (transfer.direct_launch != nullptr) {
+            agreement.own = &transfer.direct_launch->header;
+            agreement.faults = transfer.direct_launch->faults;
+        } else {
+            agreement.faults = static_cast<Word*>(mailbox_.memory);
+            pack(transfer);
+        }
+        const Watchdog::InChannel in_channel{watchdog()};
+        send_message();
+        if (!transfer.plan.is_wide) return;
+
+        // If the ranks disagree, the next collective may never end. This kernel raises the alarm ahead of it.
+        Agreement first = agreement;
+        first.faults = nullptr;
+        first.progress = nullptr;
+        device_->agree(first);
+        send_wide_records(reduction, transfer);
+        PackStep confirmation = header_alone(transfer.header);
+        confirmation.aborted = &alarm_->aborted;
+        device_->pack_records(confirmation, 1);
+        send_message();
+    }
+
+    void send_message() const { stream().add(&message_->signature, StreamMessage::words(ranks())); }
+
     [[nodiscard]] PackStep header_alone(const MessageHeader& header) const {
         PackStep step{};
-        step.message = shared_->words;
+        step.message = message_;
+        step.state = state_;
         step.header = header;
         step.failure = MessageHeader::failure_of(rank());
         step.mailbox = static_cast<Word*>(mailbox_.memory);
@@ -247,57 +287,39 @@ private:
         step.total = op.records;
         step.sums = reinterpret_cast<Limb*>(transfer.sums());
         step.rests = transfer.own_rests();
-        step.sums_in_message = plan.sums_in_message;
-        step.rests_in_message = plan.rests_in_message;
-        const std::size_t items = (plan.sum_bytes / sizeof(Limb)) + plan.own_rest_bytes;
-        device_->pack_records(step, std::clamp<std::int64_t>(items / (4 * PackStep::threads), 1, 1024));
+        step.used_words = plan.used_words();
+        step.added_words = plan.added_words();
+        const std::size_t items = plan.is_wide ? (plan.sum_bytes / sizeof(Limb)) + plan.own_rest_bytes : 0;
+        device_->pack_records(step, std::clamp<std::int64_t>(items / (std::size_t{4} * PackStep::threads), 1, 1024));
     }
 
-    MergedRecords queue_collectives(const GlobalReduction& reduction, const Transfer& transfer, Agreement agreement) {
+    void send_wide_records(const GlobalReduction& reduction, const Transfer& transfer) const {
         const StreamPlan& plan = transfer.plan;
-        const std::int64_t count = reduction.op.records;
-        const bool is_gathered = plan.rests == StreamPlan::Rests::gathered;
-        const MergedRecords records{.count = count,
-                                    .sums = reinterpret_cast<ExactSum*>(transfer.sums()),
-                                    .rests = transfer.rests(),
-                                    .ranks = is_gathered ? agreement.ranks : 1,
-                                    .stride = count};
-        const Watchdog::InChannel in_channel{watchdog()};
-        stream().add(agreement.message, stream_message_words);
-        if (plan.is_one_collective()) return records;
-
-        // If the ranks disagree, the next collective may never end. This kernel raises the alarm ahead of it.
-        agreement.faults = nullptr;
-        agreement.progress = nullptr;
-        device_->agree(agreement);
-        const auto add = [&](std::byte* words, std::size_t bytes) {
-            stream().add(reinterpret_cast<Word*>(words), bytes / sizeof(Word));
-        };
-        if (!plan.sums_in_message) add(transfer.sums(), plan.sum_bytes);
-        if (plan.rests_in_message) return records;
-        if (plan.rests == StreamPlan::Rests::added) add(transfer.rests(), plan.rest_bytes);
-        if (is_gathered) stream().gather(transfer.rests(), plan.own_rest_bytes);
-        if (plan.rests != StreamPlan::Rests::transposed) return records;
+        const std::size_t added = plan.sum_bytes + (plan.rests == StreamPlan::Rests::added ? plan.rest_bytes : 0);
+        if (added != 0) stream().add(reinterpret_cast<Word*>(transfer.sums()), added / sizeof(Word));
+        if (plan.rests == StreamPlan::Rests::gathered) stream().gather(transfer.rests(), plan.own_rest_bytes);
+        if (plan.rests != StreamPlan::Rests::transposed) return;
 
         const std::size_t piece_bytes = plan.rest_bytes / ranks();
         const auto piece = static_cast<std::int64_t>(plan.piece_records);
-        const MergedRecords own_piece{.count = std::clamp<std::int64_t>(count - (rank() * piece), 0, piece),
-                                      .rests = static_cast<const std::byte*>(pieces_.memory),
-                                      .ranks = agreement.ranks,
-                                      .stride = piece,
-                                      .joined = transfer.rests() + (rank() * piece_bytes)};
+        const MergedRecords own_piece{
+            .count = std::clamp<std::int64_t>(reduction.op.records - (rank() * piece), 0, piece),
+            .rests = static_cast<const std::byte*>(pieces_.memory),
+            .ranks = static_cast<std::uint32_t>(ranks()),
+            .stride = piece,
+            .joined = transfer.rests() + (rank() * piece_bytes)};
         stream().transpose(transfer.rests(), static_cast<std::byte*>(pieces_.memory), piece_bytes);
-        reduction.finish({{}, own_piece, agreement}, finishing_blocks(reduction.op, own_piece.count));
+        reduction.finish({{}, own_piece, last_verdict()}, finishing_blocks(reduction.op, own_piece.count));
         stream().gather(transfer.rests(), piece_bytes);
-        return records;
     }
 
     void send_failure(const char* call, const MessageHeader& header) override {
         Agreement agreement = count_call(call);
-        agreement.message = shared_->words;
+        // The others' payload, of whatever length, must be cleared.
+        agreement.used_words = StreamMessage::payload_words(ranks());
         device_->pack_records(header_alone(header), 1);
         const Watchdog::InChannel in_channel{watchdog()};
-        stream().add(agreement.message, stream_message_words);
+        send_message();
         device_->agree(agreement);
     }
 
@@ -307,12 +329,12 @@ private:
     Alarm* alarm_ = nullptr;
     Word* progress_ = nullptr;
 
-    std::unordered_map<Word, StreamMessage*> prepared_;  // by checksum
-    StreamMessage* shared_ = nullptr;                    // for the calls that are packed
-    GrowingBuffer mailbox_;                              // their kernel's, which is zero between calls
+    StreamMessage* message_ = nullptr;
+    StreamState* state_ = nullptr;
+    std::unordered_map<Word, DirectLaunch*> direct_launches_;  // by checksum
+    GrowingBuffer mailbox_;  // of a kernel whose records are packed; it is zero between calls
     GrowingBuffer records_;
-    GrowingBuffer sums_;
-    GrowingBuffer rests_;
+    GrowingBuffer payload_;  // of a wide call
     GrowingBuffer pieces_;
 
     GlobalGraphs graphs_;

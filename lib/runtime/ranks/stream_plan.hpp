@@ -6,8 +6,8 @@
 
 #include <cuda/cmath>
 
-#include <sumac/detail/runtime/agreement.hpp>
 #include <sumac/detail/runtime/erased_op.hpp>
+#include <sumac/detail/runtime/stream_message.hpp>
 
 namespace sumac::detail {
 
@@ -20,7 +20,6 @@ struct StreamPlan {
         transposed,  // each rank joins a piece, and gathers the other pieces
     };
 
-    static constexpr std::size_t message_bytes = (stream_message_words - stream_payload_word) * sizeof(Word);
     static constexpr std::size_t most_gathered_bytes = std::size_t{256} << 10U;
 
     std::size_t sum_bytes;
@@ -28,14 +27,12 @@ struct StreamPlan {
     Rests rests = Rests::added;
     std::size_t piece_records = 0;  // if they are transposed
     std::size_t rest_bytes;         // of all the memory that the rests are packed into
-    bool sums_in_message;
-    bool rests_in_message;
+    bool is_wide;                   // the records do not go in the first message
 
     StreamPlan(const ErasedOp& op, std::size_t ranks)
         : sum_bytes{op.records * op.record.sums * sizeof(ExactSum)},
           own_rest_bytes{op.records * op.record.rest_bytes},
-          rest_bytes{own_rest_bytes},
-          sums_in_message{sum_bytes <= message_bytes} {
+          rest_bytes{own_rest_bytes} {
         if (op.fold != Fold::add_integers && own_rest_bytes * ranks <= most_gathered_bytes) {
             rests = Rests::gathered;
             rest_bytes *= ranks;
@@ -44,11 +41,18 @@ struct StreamPlan {
             piece_records = cuda::ceil_div(static_cast<std::size_t>(op.records), ranks);
             rest_bytes = piece_records * op.record.rest_bytes * ranks;
         }
-        rests_in_message = rest_bytes <= message_bytes - message_sum_bytes();
+        is_wide =
+            rests == Rests::transposed || sum_bytes + rest_bytes > StreamMessage::payload_words(ranks) * sizeof(Word);
     }
 
-    [[nodiscard]] std::size_t message_sum_bytes() const { return sums_in_message ? sum_bytes : 0; }
-    [[nodiscard]] bool is_one_collective() const { return sums_in_message && rests_in_message; }
+    /// These two are as in `Agreement`.
+    [[nodiscard]] std::uint32_t used_words() const {
+        return is_wide ? 0 : cuda::ceil_div(sum_bytes + rest_bytes, sizeof(Word));
+    }
+
+    [[nodiscard]] std::uint32_t added_words() const {
+        return rests == Rests::added || is_wide ? used_words() : sum_bytes / sizeof(Word);
+    }
 };
 
 }  // namespace sumac::detail

@@ -43,6 +43,13 @@ struct Transfer {
     std::atomic<Stage> stage = done;
     Verdict verdict;
 
+    /// For another call.
+    void reset() {
+        if (!message) message = std::make_unique<Message>();
+        source = {};
+        merged = nullptr;
+    }
+
 private:
     friend class TransferQueue;
 

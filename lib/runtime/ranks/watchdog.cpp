@@ -25,11 +25,6 @@ bool Watchdog::is_idle() const {
     return read(progress_) == queued_;
 }
 
-void Watchdog::raise_alarm() const {
-    // Sequential consistency: a kernel that sees the abort must find this already set.
-    if (!status_.has_device_fault()) MappedWord{alarm_.lost}.store(1, cuda::memory_order_seq_cst);
-}
-
 void Watchdog::check() {
     // An idle reducer's mapped memory is left alone, since a reset of the device may have taken it away.
     const std::uint32_t queued = queued_;
@@ -62,9 +57,9 @@ Poller::Rest Watchdog::step() noexcept {
     } catch (...) {
         status_.lose_to_exception();
     }
-    if (!status_.is_lost()) return period;
-    raise_alarm();
     if (!status_.is_lost_for(grace)) return period;
+    // Sequential consistency: a kernel that follows an aborted collective must find this set.
+    if (!status_.has_device_fault()) MappedWord{alarm_.aborted}.store(1, cuda::memory_order_seq_cst);
     channel_.abandon();
     has_aborted_ = true;
     return Poller::until_woken;

@@ -29,8 +29,7 @@ public:
 
     [[nodiscard]] bool has_aborted() const { return has_aborted_; }
 
-    /// Once the ranks are lost, keeps every later kernel from giving a result.
-    void raise_alarm() const;
+    void keep_running() { thread_.keep_running(); }
 
     /// A scope in which the caller uses the channel, which may block while it connects to another rank.
     class InChannel {

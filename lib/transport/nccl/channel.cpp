@@ -8,8 +8,8 @@
 #include <span>
 #include <thread>
 
-#include <sumac/detail/runtime/agreement.hpp>
 #include <sumac/detail/runtime/stream_channel.hpp>
+#include <sumac/detail/runtime/stream_message.hpp>
 #include <sumac/error.hpp>
 
 #include "base/text.hpp"
@@ -55,11 +55,11 @@ public:
             connect(id);
         }
         posted_ = allreduce.words;
-        const Staging& staging = staging_.emplace(detail::stream_message_words * sizeof(std::uint64_t));
+        const std::size_t words = detail::StreamMessage::words(ranks_);
+        const Staging& staging = staging_.emplace(words * sizeof(std::uint64_t));
         staging.copy(staging.memory, posted_.data(), posted_.size_bytes());
         use("ncclAllReduce", [&] {
-            return ncclAllReduce(staging.memory, staging.memory, detail::stream_message_words, ncclUint64, ncclSum,
-                                 comm_, staging.stream);
+            return ncclAllReduce(staging.memory, staging.memory, words, ncclUint64, ncclSum, comm_, staging.stream);
         });
         return 0;
     }

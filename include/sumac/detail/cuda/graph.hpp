@@ -27,6 +27,7 @@ private:
     };
 
     std::weak_ptr<Context> context_;
+    Exchange* exchange_ = nullptr;  // null unless it has global calls; it lasts as long as the context
     std::unique_ptr<CUgraphExec_st, Destroy> graph_;
 };
 

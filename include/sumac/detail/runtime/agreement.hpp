@@ -1,6 +1,6 @@
 // How a kernel learns whether all ranks have brought their part of a global call.
 //
-// With collectives on the stream it reads the sum of the ranks' headers. With collectives on the host it asks the
+// With collectives on the stream it checks the sum of the ranks' messages. With collectives on the host it asks the
 // reducer's thread through a word of mapped memory, the doorbell, and waits for the answer in the same word.
 #pragma once
 
@@ -11,7 +11,7 @@
 
 #include <sumac/detail/runtime/faults.hpp>
 #include <sumac/detail/runtime/mailbox.hpp>
-#include <sumac/detail/runtime/message_header.hpp>
+#include <sumac/detail/runtime/stream_message.hpp>
 #include <sumac/host_device.hpp>
 
 #ifndef __CUDA_ARCH__
@@ -20,35 +20,64 @@
 
 namespace sumac::detail {
 
-/// The first collective on a stream has this many words, and the payload starts at an address that suits any value.
-/// There is room for four exact sums and a little more. This rank's own header follows it, and is not exchanged.
-inline constexpr std::size_t stream_payload_word = 32;
-inline constexpr std::size_t stream_message_words = (2 * stream_payload_word) + (std::size_t{4} * limb_count);
-
 /// Mapped memory that says that the ranks are out of step or out of reach. Nothing clears it.
 struct Alarm {
-    Word lost = 0;
-    MessageHeader own;  // these two are there if a kernel set it
+    Word aborted = 0;  // set by the host before it aborts the collectives
+    Word lost = 0;     // set by a kernel, after the next two
+    MessageHeader own;
     MessageHeader total;
+};
+
+/// What the kernels of successive calls on a stream tell each other, in device memory.
+struct StreamState {
+    Word number = 1;  // of the next message
+    Word lost = 0;
+    Word answer = 0;    // the last verdict, as a doorbell would hold it
+    MessageHeader own;  // that was last packed
 };
 
 /// Set in the doorbell once it holds a `Verdict`. A request is a host address, which lacks it.
 inline constexpr Word answered = Word{1} << 63U;
 
-/// With neither `doorbell` nor `message`, the host has already seen the ranks agree. One thread of a block calls each
-/// member but `restore`.
+/// With neither `doorbell` nor `message`, the host has already seen the ranks agree.
 struct Agreement {
     Word* doorbell = nullptr;
-    Word request = 0;  // 0 if an earlier kernel has rung
+    Word request = 0;  // 0 if an earlier kernel has left the answer there
 
-    Word* message = nullptr;
+    StreamMessage* message = nullptr;
+    StreamState* state = nullptr;
+    const MessageHeader* own = nullptr;
     Alarm* alarm = nullptr;
     Word* faults = nullptr;         // device memory, where this rank's own kernel reports
     Word* progress = nullptr;       // mapped memory that gets `stamp`, for the watchdog; null if more is to come
     const Word* replays = nullptr;  // of the graph, if the call was captured
     std::uint32_t stamp = 0;
     std::uint32_t ranks = 0;
-    std::uint32_t restored_words = 0;  // of the message, if the next call of this kind will use it as it is
+    std::uint32_t used_words = 0;   // of the payload
+    std::uint32_t added_words = 0;  // the first of those, to which every rank adds
+
+    /// All threads of a block call it, and thread 0 gets the verdict. Only a lone block may ring, or read a message.
+    template <class Block>
+    [[nodiscard]] SUMAC_HOST_DEVICE Verdict reach(const Block& block) const {
+        if (message != nullptr) return check_message(block);
+        return doorbell != nullptr && block.thread() == 0 ? ring() : Verdict{};
+    }
+
+    /// Clears the message for the next call. A barrier lies between its last use and this.
+    template <class Block>
+    SUMAC_HOST_DEVICE void clear_message(const Block& block) const {
+        if (message == nullptr) return;
+        auto* const header = reinterpret_cast<Word*>(&message->header);
+        SUMAC_ROLLED
+        for (std::uint32_t i = block.thread(); i < header_words + used_words; i += block.threads())
+            (i < header_words ? header[i] : message->payload()[i - header_words]) = 0;
+    }
+
+private:
+    struct AddWords {
+        SUMAC_HOST_DEVICE static Word identity() { return 0; }
+        SUMAC_HOST_DEVICE static Word join(Word a, Word b) { return a + b; }
+    };
 
     [[nodiscard]] SUMAC_HOST_DEVICE Verdict ring() const {
         const MappedWord bell{*doorbell};
@@ -63,32 +92,42 @@ struct Agreement {
         return {answer - answered};
     }
 
-    /// Zero if all is well. The load of the alarm crosses the bus, so a kernel does other work before it uses this.
-    struct Signs {
-        Word header = 0;
-        Word lost = 0;
-    };
-
-    [[nodiscard]] SUMAC_HOST_DEVICE Signs look() const {
-        if (message == nullptr) return {};
-        // An aborted collective leaves garbage, and the host sets this before it aborts.
-        const Word lost = MappedWord{alarm->lost}.load(cuda::memory_order_relaxed);
-        if (progress != nullptr) {
-            const auto replay = static_cast<std::uint32_t>(replays == nullptr ? 0 : *replays);
-            MappedWord{*progress}.store(tagged(replay, stamp), cuda::memory_order_relaxed);
+    template <class Block>
+    [[nodiscard]] SUMAC_HOST_DEVICE Verdict check_message(const Block& block) const {
+        // Thread 0's loads come first, so that they are in flight together with the payload's.
+        Word number = 0;
+        Word expected = 0;
+        Word trouble = 0;
+        if (block.thread() == 0) {
+            const Word replay = replays == nullptr ? 0 : *replays;
+            number = state->number;
+            expected = message->signature - (ranks * StreamMessage::signature_of_number(number));
+            trouble = state->lost | message->header.failures | (message->header.checksum - (ranks * own->checksum));
+            if (progress != nullptr)
+                MappedWord{*progress}.store(tagged(static_cast<std::uint32_t>(replay), stamp),
+                                            cuda::memory_order_relaxed);
         }
-        return {total().failures | (total().checksum - (own().checksum * ranks)), lost};
+        Word signature = 0;
+        SUMAC_ROLLED
+        for (std::uint32_t i = block.threads() - 1 - block.thread(); i < used_words; i += block.threads())
+            signature += StreamMessage::signature_of(i, message->payload()[i], i >= added_words);
+        block.reduce(AddWords{}, signature, block.threads());
+        if (block.thread() != 0) return {};
+        state->number = number + 1;
+        message->signature = StreamMessage::signature_of_number(number + 1);
+        if (trouble == 0 && signature == expected) [[likely]]
+            return {};
+        return explain();
     }
 
-    /// Why `signs` are not zero. Only the `first` block of a kernel acts on that, and the others speak of the alarm
-    /// alone.
-    [[nodiscard]] SUMAC_HOST_DEVICE Verdict explain(Signs signs, bool first) const {
-        Verdict verdict = signs.lost != 0 ? Verdict::of(NoTotal::ranks_lost) : Verdict{};
-        if (!first) return verdict;
-        if (signs.lost == 0) verdict = total().verdict(ranks);
-        if (signs.lost == 0 && verdict.is_lost()) {
-            alarm->own = own();
-            alarm->total = total();
+    [[nodiscard]] SUMAC_HOST_DEVICE Verdict explain() const {
+        Verdict verdict = message->header.verdict(ranks);
+        // With a sound header, it is the signature that is wrong.
+        if (state->lost != 0 || !verdict.failed()) verdict = Verdict::of(NoTotal::ranks_lost);
+        if (verdict.is_lost() && state->lost == 0) {
+            state->lost = 1;
+            alarm->own = *own;
+            alarm->total = message->header;
             MappedWord{alarm->lost}.store(1, cuda::memory_order_release);
         }
         // This rank's own fault says more than what follows from it.
@@ -99,35 +138,15 @@ struct Agreement {
         }
         return verdict;
     }
-
-    /// Leaves the message as the call found it. A barrier lies between its last use and this.
-    template <class Block>
-    SUMAC_HOST_DEVICE void restore(const Block& block) const {
-        SUMAC_ROLLED
-        for (std::uint32_t i = block.thread(); i < restored_words; i += block.threads())
-            message[i] = i < header_words ? message[stream_message_words + i] : 0;
-    }
-
-private:
-    [[nodiscard]] SUMAC_HOST_DEVICE const MessageHeader& total() const {
-        return *reinterpret_cast<const MessageHeader*>(message);
-    }
-
-    [[nodiscard]] SUMAC_HOST_DEVICE const MessageHeader& own() const {
-        return *reinterpret_cast<const MessageHeader*>(message + stream_message_words);
-    }
 };
 
-/// The whole of a kernel of one block that takes part in the agreement, and finishes nothing.
+/// The whole of a kernel of one block that reaches the verdict for later ones, and finishes nothing.
 template <class Block>
 SUMAC_HOST_DEVICE void agree(const Block& block, const Agreement& agreement) {
-    if (block.thread() == 0) {
-        if (agreement.doorbell != nullptr) static_cast<void>(agreement.ring());
-        const Agreement::Signs signs = agreement.look();
-        if (signs.header != 0 || signs.lost != 0) static_cast<void>(agreement.explain(signs, true));
-    }
+    const Verdict verdict = agreement.reach(block);
+    if (block.thread() == 0 && agreement.state != nullptr) agreement.state->answer = answered + verdict.word;
     block.wait();
-    agreement.restore(block);
+    agreement.clear_message(block);
 }
 
 }  // namespace sumac::detail

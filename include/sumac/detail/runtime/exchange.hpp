@@ -36,9 +36,15 @@ class Exchange {
 public:
     using Seconds = std::chrono::duration<double>;
 
+    struct Close {
+        void operator()(Exchange* exchange) const noexcept;
+    };
+
+    using Owner = std::unique_ptr<Exchange, Close>;
+
     /// Null unless there is a communicator, and it has several ranks or one is enough. A rank that is silent for
     /// `deadline` is lost.
-    static std::unique_ptr<Exchange> open(const Communicator* communicator, bool even_alone, Seconds deadline);
+    static Owner open(const Communicator* communicator, bool even_alone, Seconds deadline);
 
     Exchange(const Exchange&) = delete;
     Exchange& operator=(const Exchange&) = delete;
@@ -65,8 +71,11 @@ public:
     /// Takes part, as a failure, in a call that was refused before its operation was known.
     void refuse(const char* call) noexcept;
 
-    /// A capture has been thrown away. If it had global calls, the other ranks must not wait for their replays.
-    void discard_capture(std::uint64_t calls_before) noexcept;
+    /// A graph with global calls could not be made or launched, so the other ranks must not wait for its replay.
+    void discard_graph() noexcept;
+
+    /// Asks the GPU, if there is one, and returns whether it still works.
+    [[nodiscard]] bool check_device() const noexcept;
 
     /// Makes what progress it can without waiting.
     virtual void flush() {}
@@ -84,9 +93,6 @@ protected:
 
     /// In a handler: this rank could not take part after all, so its later calls would match the wrong ones.
     void drop_out() noexcept;
-
-    /// Asks the GPU, if there is one, and returns whether it still works.
-    [[nodiscard]] bool check_device() const noexcept;
 
     /// Queues the kernel that finishes `records`. `local` is the request of this rank's own kernel.
     FutureHandle launch_finish(const GlobalReduction& reduction, const LaunchRequest& local,
@@ -109,6 +115,7 @@ private:
     Seconds deadline_;
     int rank_;
     int ranks_;
+    int process_;
     std::atomic<std::uint64_t> calls_ = 0;
     bool is_launching_ = false;
 };

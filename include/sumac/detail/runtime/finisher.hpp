@@ -140,7 +140,10 @@ private:
                 writer.targets(first + block.thread(), shape.bytes()).store(shape.rest_offset(), rest);
         }
         write_words(shape.bytes(), Split<Op>::sums * limb_count, [&](std::uint32_t e, std::uint32_t i) {
-            return sums.skip((e * Split<Op>::sums) + (i / limb_count)).take(static_cast<int>(i % limb_count));
+            const Limb limb =
+                sums.skip((e * Split<Op>::sums) + (i / limb_count)).take(static_cast<int>(i % limb_count));
+            if constexpr (is_all_exact<Op>) writer.sign(i * sizeof(Limb), limb);
+            return limb;
         });
     }
 

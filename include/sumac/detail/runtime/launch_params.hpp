@@ -37,7 +37,8 @@ enum class ToHost : std::uint8_t {
 struct LaunchParams {
     Word* counters;     // device memory, one for each reduction
     void* partials;     // device memory, `blocks` partials for each reduction
-    void* mailbox;      // mapped memory (see mailbox.hpp); or, if the launch is `captured`, its `CapturedLaunch`
+    void* mailbox;      // mapped memory (see mailbox.hpp); or, if the launch is `captured`, its `CapturedLaunch`,
+                        // which for a scalar launch that writes records is that of a `DirectLaunch`
     void* destination;  // an array in device memory that gets the results or records, or null
     std::uint32_t tag;  // new for this launch, and never 0
     std::uint32_t blocks;

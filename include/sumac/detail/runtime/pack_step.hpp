@@ -6,15 +6,18 @@
 
 #include <sumac/detail/ops/split.hpp>
 #include <sumac/detail/runtime/agreement.hpp>
+#include <sumac/detail/runtime/result_writer.hpp>
 #include <sumac/host_device.hpp>
 
 namespace sumac::detail {
 
-/// The arguments of the kernel. All the memory is the device's.
+/// The arguments of the kernel. All the memory but `aborted` is the device's.
 struct PackStep {
     static constexpr unsigned threads = 256;
 
-    Word* message;
+    StreamMessage* message;
+    StreamState* state;
+    Word* aborted;  // the `Alarm`'s, for the message that confirms a wide call; otherwise null
     MessageHeader header;
     Word failure;  // for the header, if the mailbox shows one
 
@@ -32,8 +35,10 @@ struct PackStep {
 
     Limb* sums;
     std::byte* rests;
-    bool sums_in_message;
-    bool rests_in_message;
+
+    // These two are as in `Agreement`. Records that go in the message take a launch of one block.
+    std::uint32_t used_words;
+    std::uint32_t added_words;
 
     [[nodiscard]] SUMAC_HOST_DEVICE const std::byte* record(std::int64_t index) const {
         return index < first || index >= first + count ? nullptr : records + ((index - first) * shape.bytes());
@@ -48,10 +53,9 @@ SUMAC_HOST_DEVICE inline Limb carried(const Limb* limbs, int k) {
     return k == limb_count - 1 ? limbs[k] + once + twice : digit_of(limbs[k]) + digit_of(once) + twice;
 }
 
-/// The first block's part: the header, and zeros in the rest of the message. It is a barrier.
+/// The first block's part: the header.
 template <class Block>
-SUMAC_HOST_DEVICE void open_message(const Block& block, const PackStep& step) {
-    for (std::uint32_t i = block.thread(); i < stream_message_words; i += block.threads()) step.message[i] = 0;
+SUMAC_HOST_DEVICE void write_header(const Block& block, const PackStep& step) {
     bool lacks = false;
     for (std::uint32_t e = block.thread(); e < step.entries; e += block.threads())
         lacks = lacks || step.mailbox[entry_offset(0, e)] >> 32U != step.tag;
@@ -66,8 +70,9 @@ SUMAC_HOST_DEVICE void open_message(const Block& block, const PackStep& step) {
         for (std::size_t kind = 0; kind < fault_words; ++kind) {
             if (step.mailbox[kind] != 0) header.failures = step.failure;
         }
-        *reinterpret_cast<MessageHeader*>(step.message) = header;
-        *reinterpret_cast<MessageHeader*>(step.message + stream_message_words) = header;
+        step.message->header = step.state->own = header;
+        // This spoils the signature, since what this rank has sent since it aborted may be garbage.
+        if (step.aborted != nullptr) step.message->sign(MappedWord{*step.aborted}.load(cuda::memory_order_relaxed));
     }
     block.wait();
     // The next launch may have the same tag, if it was captured.
@@ -77,24 +82,26 @@ SUMAC_HOST_DEVICE void open_message(const Block& block, const PackStep& step) {
 /// All threads of every block call it.
 template <class Block>
 SUMAC_HOST_DEVICE void pack_records(const Block& block, const PackStep& step) {
-    if (block.place() == 0) open_message(block, step);
+    if (block.place() == 0) write_header(block, step);
 
-    // What goes in the message is the first block's alone, since that one has cleared it.
-    const auto each = [&](bool in_message, std::size_t per_record, const auto& visit) {
-        if (in_message && block.place() != 0) return;
-        const std::size_t stride = block.threads() * (in_message ? 1 : block.places());
+    const auto each = [&](std::size_t per_record, const auto& visit) {
         for (std::size_t i = (block.place() * block.threads()) + block.thread(); i < step.total * per_record;
-             i += stride)
+             i += block.threads() * block.places())
             visit(i, step.record(static_cast<std::int64_t>(i / per_record)), i % per_record);
     };
-    each(step.sums_in_message, step.shape.sums * limb_count,
-         [&](std::size_t i, const std::byte* record, std::size_t k) {
-             const auto* const limbs = reinterpret_cast<const Limb*>(record);
-             step.sums[i] = record == nullptr ? 0 : carried(limbs + (k - (k % limb_count)), k % limb_count);
-         });
-    each(step.rests_in_message, step.shape.rest_bytes, [&](std::size_t i, const std::byte* record, std::size_t k) {
+    each(step.shape.sums * limb_count, [&](std::size_t i, const std::byte* record, std::size_t k) {
+        const auto* const limbs = reinterpret_cast<const Limb*>(record);
+        step.sums[i] = record == nullptr ? 0 : carried(limbs + (k - (k % limb_count)), k % limb_count);
+    });
+    each(step.shape.rest_bytes, [&](std::size_t i, const std::byte* record, std::size_t k) {
         step.rests[i] = record == nullptr ? std::byte{} : record[step.shape.rest_offset() + k];
     });
+
+    block.wait();
+    Word signature = 0;
+    for (std::uint32_t i = block.thread(); i < step.used_words; i += block.threads())
+        signature += StreamMessage::signature_of(i, load_word(step.message->payload(), i), i >= step.added_words);
+    step.message->sign(signature);
 }
 
 }  // namespace sumac::detail

@@ -6,6 +6,7 @@
 //   write_record(index, value)           the same for the record of an operation with no exact sums
 //   overflow<Result>(index)              one thread reports that there is no result
 //   targets(index, bytes)                where a whole block stores a result or record that is too long to be tagged
+//   sign(offset, value)                  a piece of a record has been stored, the first of them at offset 0
 //   commit(block, first, count, bytes)   all its threads have stored those
 #pragma once
 
@@ -18,6 +19,7 @@
 #include <sumac/detail/runtime/faults.hpp>
 #include <sumac/detail/runtime/launch_params.hpp>
 #include <sumac/detail/runtime/mailbox.hpp>
+#include <sumac/detail/runtime/stream_message.hpp>
 #include <sumac/error.hpp>
 #include <sumac/host_device.hpp>
 
@@ -97,7 +99,16 @@ struct ResultWriter {
             targets(index, sizeof(Value)).store(0, value);
         } else {
             write(index, value);
+            if constexpr (sizeof(Value) <= largest_direct_value) sign(0, value);
         }
+    }
+
+    template <class T>
+    SUMAC_HOST_DEVICE void sign(std::size_t offset, const T& value) const {
+        if (Wide || !params.captured) return;
+        const auto& direct = *static_cast<const DirectLaunch*>(params.mailbox);
+        if (offset == 0) direct.write_header();
+        direct.sign(static_cast<const std::byte*>(params.destination) + offset, value);
     }
 
     /// After a fault has been reported, stands in for `write`, since the host waits for the result's entry even so.
@@ -171,6 +182,9 @@ struct HostWriter {
     [[nodiscard]] SUMAC_HOST_DEVICE Targets targets(std::int64_t index, std::size_t bytes) const {
         return {Targets::element(destination, index, bytes), Targets::element(host, index, bytes)};
     }
+
+    template <class T>
+    SUMAC_HOST_DEVICE static void sign(std::size_t /*offset*/, const T& /*value*/) {}
 
     template <class Block>
     SUMAC_HOST_DEVICE static void commit(const Block& /*block*/, std::int64_t /*first*/, std::uint32_t /*count*/,
