@@ -14,6 +14,8 @@ Input::Input(const std::filesystem::path& path) : path_{path} {
     const bool regular = std::filesystem::is_regular_file(path, error);
     if (error) throw std::system_error{error};
     if (!regular) throw std::runtime_error{"this is not a regular file"};
+    // A buffer would read past each short run of a rank's sites, into those of the others.
+    stream_.rdbuf()->pubsetbuf(nullptr, 0);
     stream_.open(path, std::ios::binary);
     if (!stream_) throw std::system_error{errno, std::generic_category()};
     size_ = static_cast<std::int64_t>(std::filesystem::file_size(path));
