@@ -30,14 +30,14 @@ void Progress::require_converged() const {
 }
 
 template <sumac::Backend B>
-ConjugateGradients<B>::ConjugateGradients(sumac::Reducer<B>& reducer, std::int64_t n, Sweeps sweeps)
+ConjugateGradients<B>::ConjugateGradients(sumac::Reducer<B>& reducer, std::int64_t n, Sweeps sweeps, bool capture)
     : reducer_{reducer},
       sweeps_{std::move(sweeps)},
       x_{reducer.backend(), n},
       r_{reducer.backend(), n},
       directions_{reducer.backend(), kept_directions * n},
       state_{reducer.backend(), 1} {
-    if (reducer.ranks() == 1) batch_.emplace(reducer, [this] { return queue_batch(); });
+    if (capture) batch_.emplace(reducer, [this] { return queue_batch(); });
 }
 
 template <sumac::Backend B>
@@ -47,10 +47,11 @@ std::span<double> ConjugateGradients<B>::direction(int k) {
 
 template <sumac::Backend B>
 sumac::Future<Progress> ConjugateGradients<B>::queue_batch() {
-    // A launch costs a few microseconds, and up to two batches run idle after the verdict.
+    // A launch costs a few microseconds, and up to two batches run idle after the verdict. Ranks differ in n, and
+    // must all queue the same batch. One round of their global sums is long enough to hide the next launch.
     const std::int64_t n = x_.size();
-    const bool runs_ahead = std::same_as<B, sumac::Cuda> && reducer_.ranks() == 1;
-    const std::int64_t rounds = runs_ahead ? std::clamp<std::int64_t>((1 << 21) / n, 1, 8) : 1;
+    const bool on_one_gpu = std::same_as<B, sumac::Cuda> && reducer_.ranks() == 1;
+    const std::int64_t rounds = on_one_gpu ? std::clamp<std::int64_t>((1 << 21) / n, 1, 8) : 1;
     SolverState* const state = state_.data();
     sumac::Future<Progress> progress;
     for (std::int64_t round = 0; round < rounds; ++round) {

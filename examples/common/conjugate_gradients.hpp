@@ -111,7 +111,8 @@ using Sweeps = std::function<sumac::Future<Progress>(const Iteration&)>;
 template <sumac::Backend B>
 class ConjugateGradients {
 public:
-    ConjugateGradients(sumac::Reducer<B>& reducer, std::int64_t n, Sweeps sweeps);
+    /// With `capture`, a batch of iterations is one graph, so `sweeps` must not wait for the back end.
+    ConjugateGradients(sumac::Reducer<B>& reducer, std::int64_t n, Sweeps sweeps, bool capture = true);
     ConjugateGradients(const ConjugateGradients&) = delete;
     ConjugateGradients& operator=(const ConjugateGradients&) = delete;
     ~ConjugateGradients() = default;
@@ -131,7 +132,7 @@ private:
     sumac::Buffer<double> r_;
     sumac::Buffer<double> directions_;
     sumac::Buffer<SolverState> state_;
-    std::optional<sumac::Graph<B, sumac::Future<Progress>>> batch_;  // none on several ranks
+    std::optional<sumac::Graph<B, sumac::Future<Progress>>> batch_;  // none without `capture`
 };
 
 }  // namespace program

@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <string>
 #include <thread>
+#include <utility>
 
 #include <sched.h>
 
@@ -16,6 +17,11 @@ bool is_launched() {
     // Without a launcher MPI_Init would start a daemon, which a lone process has no use for.
     return std::ranges::any_of(std::initializer_list<const char*>{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK"},
                                [](const char* name) { return std::getenv(name) != nullptr; });
+}
+
+Share share_of(int slices, int shares, int number) {
+    const auto start = [&](std::int64_t share) { return static_cast<int>(share * slices / shares); };
+    return {start(number), start(number + 1) - start(number)};
 }
 
 Ranks& Ranks::alone() {
@@ -32,8 +38,13 @@ Share Ranks::share(int slices, const char* units) const {
         throw std::runtime_error{std::to_string(count_) + " ranks are too many: each needs one of the " + units +
                                  ", and there are only " + std::to_string(slices)};
     }
-    const auto start = [&](std::int64_t rank) { return static_cast<int>(rank * slices / count_); };
-    return {start(rank_), start(rank_ + 1) - start(rank_)};
+    return share_of(slices, count_, rank_);
+}
+
+void Ranks::use(std::unique_ptr<DeviceTransport> transport) {
+    if (!transport) return;
+    communicator_ = transport->communicator();
+    device_transport_ = std::move(transport);
 }
 
 #ifdef SUMAC_WITH_CUDA
@@ -53,10 +64,6 @@ int Ranks::threads() const {
         return 0;
     const int fair = static_cast<int>(std::thread::hardware_concurrency()) / count_on_machine_;
     return std::clamp(fair, 1, CPU_COUNT(&allowed));
-}
-
-void Ranks::pass(std::span<const std::byte> out, int to, std::span<std::byte> in, int from) {
-    if (to != nobody && from != nobody) std::ranges::copy(out, in.begin());
 }
 
 }  // namespace program

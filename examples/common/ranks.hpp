@@ -1,16 +1,21 @@
 // The ranks of a program that mpirun has started, or the one rank of a program that it has not.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <functional>
 #include <memory>
 #include <span>
+#include <stdexcept>
 #include <vector>
 
 #include <sumac/communicator.hpp>
 
 #include "common/program.hpp"
+#include "common/shift.hpp"
+#include "common/transport.hpp"
 
 namespace program {
 
@@ -20,11 +25,12 @@ struct Share {
     int count;
 };
 
+/// Share `number` of `slices`, which are cut into `shares` as evenly as can be.
+Share share_of(int slices, int shares, int number);
+
 /// This class is a rank on its own. MPI's overrides it.
 class Ranks {
 public:
-    static constexpr int nobody = -1;
-
     Ranks() = default;
     Ranks(const Ranks&) = delete;
     Ranks& operator=(const Ranks&) = delete;
@@ -48,6 +54,15 @@ public:
     /// For a reducer's options.
     [[nodiscard]] const std::shared_ptr<sumac::Communicator>& communicator() const { return communicator_; }
 
+    /// Has `transport` carry the sums and the halos from now on, unless it is null. Call it at most once.
+    void use(std::unique_ptr<DeviceTransport> transport);
+
+    /// Null where MPI carries them.
+    [[nodiscard]] DeviceTransport* device_transport() const { return device_transport_.get(); }
+
+    /// Whether a graph can hold a halo exchange, which it cannot if the host takes part.
+    [[nodiscard]] bool can_capture() const { return count_ == 1 || device_transport_ != nullptr; }
+
 #ifdef SUMAC_WITH_CUDA
     /// Makes a GPU current, by this rank's number on its machine.
     void take_gpu() const;
@@ -59,8 +74,24 @@ public:
     /// Runs `body`. If it throws on any rank, this throws on all.
     virtual void together(const std::function<void()>& body) { body(); }
 
-    /// Sends to one rank while it receives from another. Either may be `nobody`.
-    virtual void pass(std::span<const std::byte> out, int to, std::span<std::byte> in, int from);
+    /// Returns `body()`. If that throws, the job ends in 10 seconds at the latest. Freeing device memory waits for the
+    /// GPU, where a halo may be waiting for a lost rank, so put this between the owners of such memory and a wait for
+    /// the other ranks.
+    template <class Body>
+    decltype(auto) guard(const Body& body) {
+        try {
+            return body();
+        } catch (...) {
+            start_deadline(std::current_exception());
+            throw;
+        }
+    }
+
+    /// Sends and receives host memory, all at once, and waits. A rank on its own has nobody to do that with.
+    virtual void exchange(std::span<const Shift> /*shifts*/) {}
+
+    /// Gives every rank the few `bytes` of the first.
+    virtual void broadcast(std::span<std::byte> /*bytes*/) {}
 
     /// On the first rank, the values of all, in their order. On the others, nothing.
     template <class T>
@@ -70,20 +101,22 @@ public:
             const int from = is_first() ? other : nobody;
             const std::size_t mine = values.size();
             std::size_t more = 0;
-            pass(std::as_bytes(std::span{&mine, 1}), to, std::as_writable_bytes(std::span{&more, 1}), from);
+            exchange(std::array{shift(std::span{&mine, 1}, to, std::span{&more, 1}, from)});
             values.resize(mine + more);
-            pass(std::as_bytes(std::span{values}.first(mine)), to, std::as_writable_bytes(std::span{values}.last(more)),
-                 from);
+            exchange(std::array{shift(std::span{values}.first(mine), to, std::span{values}.last(more), from)});
         }
         if (!is_first()) values.clear();
         return values;
     }
 
 protected:
+    virtual void start_deadline(const std::exception_ptr& /*failure*/) {}
+
     int rank_ = 0;
     int count_ = 1;
     int rank_on_machine_ = 0;
     int count_on_machine_ = 1;
+    std::unique_ptr<DeviceTransport> device_transport_;
     std::shared_ptr<sumac::Communicator> communicator_;
 };
 
@@ -95,15 +128,19 @@ bool is_launched();
 
 /// `with_reducer`, whose calls are global.
 template <class Body>
-void with_reducer(const CommandLine& line, Ranks& ranks, const Body& body) {
+void with_reducer(const CommandLine& line, Ranks& ranks, Transport transport, const Body& body) {
     bool on_gpu = false;
     ranks.together([&] {
         on_gpu = wants_gpu(line);
+        if (transport == Transport::nccl && !on_gpu)
+            throw std::runtime_error{"--transport nccl needs a GPU, and this run is on the CPU back end"};
 #ifdef SUMAC_WITH_CUDA
         if (on_gpu) ranks.take_gpu();
 #endif
     });
-    with_reducer(on_gpu, {ranks.threads()}, {.accuracy = line.accuracy, .communicator = ranks.communicator()}, body);
+    if (transport == Transport::nccl) ranks.use(open_nccl(ranks));
+    with_reducer(on_gpu, {ranks.threads()}, {.accuracy = line.accuracy, .communicator = ranks.communicator()},
+                 [&](auto& reducer) { ranks.guard([&] { body(reducer); }); });
 }
 
 }  // namespace program

@@ -2,14 +2,19 @@
 #include <algorithm>
 #include <chrono>
 #include <climits>
+#include <cstdlib>
 #include <exception>
+#include <mutex>
+#include <optional>
 #include <stdexcept>
 #include <thread>
+#include <vector>
 
 #include <sumac/error.hpp>
 #include <sumac/mpi.hpp>
 
 #include "common/ranks.hpp"
+#include "common/watchdog.hpp"
 
 namespace program {
 namespace {
@@ -17,11 +22,25 @@ namespace {
 /// What `together` throws on a rank whose own body did not.
 struct FailedElsewhere : std::exception {};
 
+/// Words `failure`, if there is one, and returns the exit status.
+int report(const char* name, const std::exception_ptr& failure) {
+    return run(name, [&] {
+        if (failure) std::rethrow_exception(failure);
+    });
+}
+
+/// Calls `post` with each piece of a message, since MPI counts in ints.
+template <class Byte, class Post>
+void in_pieces(std::span<Byte> bytes, const Post& post) {
+    for (std::size_t done = 0; done < bytes.size(); done += INT_MAX)
+        post(bytes.data() + done, static_cast<int>(std::min<std::size_t>(bytes.size() - done, INT_MAX)));
+}
+
 class World final : public Ranks {
 public:
-    World() {
-        int provided = 0;
-        MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+    explicit World(const char* name) : name_{name} {
+        // At this level a global call waits for nothing. Any lower one serves too.
+        MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &thread_level_);
         MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
         MPI_Comm_size(MPI_COMM_WORLD, &count_);
         MPI_Comm machine = MPI_COMM_NULL;
@@ -54,62 +73,90 @@ public:
         if (failed != 0) throw FailedElsewhere{};
     }
 
-    void pass(std::span<const std::byte> out, int to, std::span<std::byte> in, int from) override {
-        if (to == nobody) out = {};
-        if (from == nobody) in = {};
-        // MPI counts in ints. Each end knows the length of its message, and so the number of its pieces.
-        while (!out.empty() || !in.empty()) {
-            const auto sent = static_cast<int>(std::min<std::size_t>(out.size(), INT_MAX));
-            const auto received = static_cast<int>(std::min<std::size_t>(in.size(), INT_MAX));
-            MPI_Sendrecv(out.data(), sent, MPI_BYTE, sent == 0 ? MPI_PROC_NULL : to, 0, in.data(), received, MPI_BYTE,
-                         received == 0 ? MPI_PROC_NULL : from, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-            out = out.subspan(sent);
-            in = in.subspan(received);
+    void exchange(std::span<const Shift> shifts) override {
+        std::vector<MPI_Request> requests;
+        for (const Shift& shift : shifts) {
+            if (!shift.receives()) continue;
+            in_pieces(shift.in, [&](std::byte* piece, int bytes) {
+                MPI_Irecv(piece, bytes, MPI_BYTE, shift.from, 0, MPI_COMM_WORLD, &requests.emplace_back());
+            });
         }
+        for (const Shift& shift : shifts) {
+            if (!shift.sends()) continue;
+            in_pieces(shift.out, [&](const std::byte* piece, int bytes) {
+                MPI_Isend(piece, bytes, MPI_BYTE, shift.to, 0, MPI_COMM_WORLD, &requests.emplace_back());
+            });
+        }
+        MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+    }
+
+    void broadcast(std::span<std::byte> bytes) override {
+        MPI_Bcast(bytes.data(), static_cast<int>(bytes.size()), MPI_BYTE, 0, MPI_COMM_WORLD);
     }
 
     /// Returns this rank's exit status, once the lowest rank with the best `claim` to know the cause has worded it.
-    int end(const char* name, const std::exception_ptr& failure, int claim) {
+    int end(const std::exception_ptr& failure, int claim) {
+        // The others do not come if they are waiting for a message from this rank.
+        if (failure) start_deadline(failure);
         int speaker = failure ? (claim * count_) + rank_ : INT_MAX;
         MPI_Request request = MPI_REQUEST_NULL;
         MPI_Iallreduce(MPI_IN_PLACE, &speaker, 1, MPI_INT, MPI_MIN, ending_, &request);
-        const auto report = [&] {
-            return run(name, [&] {
-                if (failure) std::rethrow_exception(failure);
-            });
-        };
-        // The others do not come if they are waiting for a message from this rank.
-        const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds{10};
-        for (int met = 0; MPI_Test(&request, &met, MPI_STATUS_IGNORE), met == 0;) {
-            if (failure && std::chrono::steady_clock::now() > deadline) MPI_Abort(MPI_COMM_WORLD, report());
+        for (int met = 0; MPI_Test(&request, &met, MPI_STATUS_IGNORE), met == 0;)
             std::this_thread::sleep_for(std::chrono::microseconds{200});
-        }
-        int status = speaker == INT_MAX || speaker % count_ == rank_
-                         ? report()
-                         : 0;  // NOLINT(clang-analyzer-optin.mpi.MPI-Checker)
+        // Only now is it sure that no rank is waiting for a message that NCCL has yet to send.
+        communicator_.reset();  // NOLINT(clang-analyzer-optin.mpi.MPI-Checker)
+        device_transport_.reset();
+        watchdog_.reset();
+        int status = speaker == INT_MAX || speaker % count_ == rank_ ? report(name_, failure) : 0;
         MPI_Allreduce(MPI_IN_PLACE, &status, 1, MPI_INT, MPI_MAX, ending_);
         return status;
     }
 
 private:
+    /// A later call keeps the deadline, and has the fuller message.
+    void start_deadline(const std::exception_ptr& failure) override {
+        try {
+            std::rethrow_exception(failure);
+        } catch (const FailedElsewhere&) {
+            return;
+        } catch (...) {
+            const std::scoped_lock lock{mutex_};
+            failure_ = failure;
+        }
+        if (!watchdog_) watchdog_.emplace(std::chrono::seconds{10}, [this] { abort_job(); });
+    }
+
+    [[noreturn]] void abort_job() {
+        const std::scoped_lock lock{mutex_};
+        const int status = report(name_, failure_);
+        // At a lower level this thread must not call MPI, and the launcher ends the job when it sees the exit.
+        if (thread_level_ == MPI_THREAD_MULTIPLE) MPI_Abort(MPI_COMM_WORLD, status);
+        std::_Exit(status);
+    }
+
+    const char* name_;
+    int thread_level_ = 0;
     MPI_Comm ending_ = MPI_COMM_NULL;
+    std::mutex mutex_;  // of `failure_`
+    std::exception_ptr failure_;
+    std::optional<Watchdog> watchdog_;
 };
 
 }  // namespace
 
 int run_on_ranks(const char* name, const std::function<void(Ranks&)>& body) noexcept {
     if (!is_launched()) return run(name, [&] { body(Ranks::alone()); });
-    World world;
+    World world{name};
     try {
         body(world);
     } catch (const FailedElsewhere&) {
-        return world.end(name, nullptr, 0);
+        return world.end(nullptr, 0);
     } catch (const sumac::RankError&) {
-        return world.end(name, std::current_exception(), 1);
+        return world.end(std::current_exception(), 1);
     } catch (...) {
-        return world.end(name, std::current_exception(), 0);
+        return world.end(std::current_exception(), 0);
     }
-    return world.end(name, nullptr, 0);
+    return world.end(nullptr, 0);
 }
 
 }  // namespace program

@@ -1,11 +1,11 @@
 # nvcc takes longer over the headers than over the kernels of these four, so they are compiled as one.
-set(small generate.cu measure.cu plaquette.cu time_halo.cu)
+set(small gauge_halo.cu generate.cu measure.cu plaquette.cu)
 list(TRANSFORM small REPLACE ".+" "#include \"lattice_qcd/\\0\"\n")
 string(CONCAT small ${small})
 file(CONFIGURE OUTPUT small_kernels.cu CONTENT "${small}")
 
 add_library(sumac_qcd STATIC)
-sumac_sources(sumac_qcd pion.cu ${CMAKE_CURRENT_BINARY_DIR}/small_kernels.cu lattice.cpp
+sumac_sources(sumac_qcd pion.cu ${CMAKE_CURRENT_BINARY_DIR}/small_kernels.cu lattice.cpp rank_grid.cpp
   files/checksum.cpp files/gauge_file.cpp files/header.cpp files/input.cpp files/lime.cpp files/milc.cpp files/nersc.cpp
   files/payload.cpp files/site_reader.cpp)
 target_link_libraries(sumac_qcd PUBLIC sumac_ranks sumac_solver PRIVATE sumac::axes sumac::norm_squared sumac::updates)

@@ -6,16 +6,17 @@
 #include <sumac/buffer.hpp>
 #include <sumac/host_device.hpp>
 
+#include "lattice_qcd/ghost_zone.hpp"
 #include "lattice_qcd/lattice.hpp"
 #include "lattice_qcd/streaming.hpp"
 #include "lattice_qcd/su3.hpp"
+#include "lattice_qcd/tile.hpp"
 
 namespace qcd {
 
-/// The links of 32 consecutive sites, with the site fastest: a warp reads one matrix element in one piece, and finds
-/// the next at a constant offset.
+/// The links of 32 consecutive sites.
 struct Tile {
-    static constexpr unsigned sites = 32;
+    static constexpr unsigned sites = tile_sites;
 
     Complex element[dimensions][colours][colours][sites];
 
@@ -39,13 +40,25 @@ SUMAC_HOST_DEVICE inline void store_link(Tile* tiles, unsigned site, int axis, c
     }
 }
 
-/// A field as kernels and functors see it.
+/// A field as kernels and functors see it. On a rank's part, the ghost sites are numbered on from the last own tile.
 struct Links {
     Lattice lattice;
     const Tile* tiles;
+    GhostZone zone{lattice};
+    int first_ghost = in_whole_tiles(lattice.sites());
 
     /// U_axis(site).
     SUMAC_HOST_DEVICE Matrix operator()(int site, int axis) const { return load_link(tiles, site, axis); }
+
+    /// The steps from an own site, which lead to a ghost site where they leave the part.
+    [[nodiscard]] SUMAC_HOST_DEVICE Steps steps(int site) const {
+        Steps steps = lattice.steps(site);
+        for (int axis = 0; axis < dimensions; ++axis) {
+            if (lattice.is_split(axis) && steps.along[axis] <= 0)
+                steps.along[axis] = first_ghost + zone.beyond(lattice, site, axis, Side::ahead) - site;
+        }
+        return steps;
+    }
 };
 
 struct GaugeField {
@@ -53,7 +66,8 @@ struct GaugeField {
     sumac::Buffer<Tile> tiles;
 
     template <sumac::Backend B>
-    GaugeField(B backend, Lattice extents) : lattice{extents}, tiles{backend, Tile::count_for(extents.sites())} {}
+    GaugeField(B backend, Lattice part)
+        : lattice{part}, tiles{backend, Tile::count_for(part.sites()) + Tile::count_for(GhostZone{part}.sites())} {}
 
     [[nodiscard]] Links links() const { return {lattice, tiles.data()}; }
 };

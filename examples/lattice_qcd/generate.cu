@@ -26,14 +26,15 @@ struct DrawLink {
     static constexpr double spread = 0.375;
 
     Tile* tiles;
-    int sites;
-    int earlier_sites;
+    Lattice lattice;
     int whole_sites;
     std::uint64_t seed;
 
     SUMAC_HOST_DEVICE void operator()(std::int64_t index) const {
+        const auto site = static_cast<int>(index % lattice.sites());
+        const std::int64_t axis = index / lattice.sites();
         Matrix link;
-        std::uint64_t draw = ((index / sites * whole_sites) + earlier_sites + (index % sites)) * 2 * colours * 2;
+        std::uint64_t draw = ((axis * whole_sites) + lattice.whole_site(site)) * 2 * colours * 2;
         for (int i = 0; i < 2; ++i) {
             for (int j = 0; j < colours; ++j, draw += 2) {
                 link.element[i][j] = {::fma(spread, program::uniform(seed, draw), i == j ? 1.0 : 0.0),
@@ -47,7 +48,7 @@ struct DrawLink {
         for (int j = 0; j < colours; ++j) second[j] = multiply_add(-shadow, first[j], second[j]);
         normalise(second);
         complete_third_row(link);
-        store_link(tiles, index % sites, static_cast<int>(index / sites), link);
+        store_link(tiles, site, static_cast<int>(axis), link);
     }
 };
 
@@ -56,9 +57,8 @@ struct DrawLink {
 template <sumac::Backend B>
 GaugeField generate(sumac::Reducer<B>& reducer, const Lattice& lattice, std::uint64_t seed) {
     GaugeField field{reducer.backend(), lattice};
-    sumac::for_each(
-        reducer, std::int64_t{dimensions} * lattice.own_sites(),
-        DrawLink{field.tiles.data(), lattice.own_sites(), lattice.earlier_sites(), lattice.whole_sites(), seed});
+    sumac::for_each(reducer, std::int64_t{dimensions} * lattice.sites(),
+                    DrawLink{field.tiles.data(), lattice, lattice.whole().sites(), seed});
     return field;
 }
 

@@ -10,7 +10,7 @@
 namespace qcd {
 
 /// Independent SU(3) links scattered around the identity. A seed gives the same bits on either back end,
-/// and in any slab. The halo is left to fill.
+/// and in any rank's part. The ghost sites are left to fill.
 template <sumac::Backend B>
 GaugeField generate(sumac::Reducer<B>& reducer, const Lattice& lattice, std::uint64_t seed);
 

@@ -1,25 +1,18 @@
-// Checks a lattice's extents against the limits, and cuts slabs from it.
+// Checks a lattice's extents against the limits, and cuts boxes and faces from it.
 #include "lattice_qcd/lattice.hpp"
 
 #include <stdexcept>
 
 namespace qcd {
-namespace {
 
-std::string joined(const auto& extents) {
+std::string name_of(const Extents& extents) {
     std::string text;
     for (const auto extent : extents) text.append(text.empty() ? "" : "x").append(std::to_string(extent));
     return text;
 }
 
-}  // namespace
-
-std::string Lattice::name() const {
-    return joined(extent);
-}
-
-Lattice Lattice::checked(const std::array<std::int64_t, dimensions>& extents) {
-    const std::string name = "the lattice " + joined(extents);
+Lattice Lattice::checked(const Extents& extents) {
+    const std::string name = "the lattice " + name_of(extents);
     Lattice lattice{};
     std::int64_t sites = 1;
     for (int axis = 0; axis < dimensions; ++axis) {
@@ -32,12 +25,72 @@ Lattice Lattice::checked(const std::array<std::int64_t, dimensions>& extents) {
     return lattice;
 }
 
-Lattice Lattice::slab(int first, int count) const {
-    Lattice part = *this;
-    part.earlier_slices = first;
-    part.later_slices = extent[time_axis] - first - count;
-    if (part.is_split()) part.extent[time_axis] = count + 2;
-    return part;
+int Lattice::sites(Parity parity) const {
+    if (parity == Parity::both) return sites();
+    return (sites() + (parity_of(0) == parity ? 1 : 0)) / 2;
+}
+
+int Lattice::site_at(int index, Parity parity) const {
+    if (parity == Parity::both) return index;
+    return (2 * index) + (parity_of(2 * index) == parity ? 0 : 1);
+}
+
+Parity Lattice::parity_of(int site) const {
+    int sum = 0;
+    for (int axis = 0; axis < dimensions; ++axis) sum += before[axis] + coordinate(site, axis);
+    return sum % 2 == 0 ? Parity::even : Parity::odd;
+}
+
+Lattice Lattice::whole() const {
+    return {{whole_extent(0), whole_extent(1), whole_extent(2), whole_extent(3)}};
+}
+
+Lattice Lattice::cut(int axis, int first, int count) const {
+    Lattice box = *this;
+    box.before[axis] = first;
+    box.extent[axis] = count;
+    box.after[axis] = whole_extent(axis) - first - count;
+    return box;
+}
+
+std::optional<int> Lattice::own_site(int number) const {
+    int site = 0;
+    for (int axis = 0; axis < dimensions; ++axis) {
+        const int here = (number % whole_extent(axis)) - before[axis];
+        if (here < 0 || here >= extent[axis]) return std::nullopt;
+        site += here * stride(axis);
+        number /= whole_extent(axis);
+    }
+    return site;
+}
+
+std::vector<int> Lattice::boundary_sites() const {
+    std::vector<int> found;
+    for (int site = 0; site < sites(); ++site) {
+        if (is_boundary(site)) found.push_back(site);
+    }
+    return found;
+}
+
+Lattice Lattice::face(int axis, Side side) const {
+    return cut(axis, before[axis] + (side == Side::ahead ? extent[axis] - 1 : 0), 1);
+}
+
+Lattice Lattice::ghost_face(int axis, Side side) const {
+    const int around = whole_extent(axis);
+    return cut(axis, (before[axis] + (side == Side::ahead ? extent[axis] : around - 1)) % around, 1);
+}
+
+std::vector<int> Lattice::face_indices(int axis, Side side, Parity parity) const {
+    const Lattice slice = face(axis, side);
+    const int step = stride(axis);
+    const int here = slice.before[axis] - before[axis];
+    std::vector<int> indices(slice.sites(parity));
+    for (int i = 0; i < std::ssize(indices); ++i) {
+        const int site = slice.site_at(i, parity);
+        indices[i] = index_in_field((site % step) + (((site / step * extent[axis]) + here) * step), parity);
+    }
+    return indices;
 }
 
 }  // namespace qcd

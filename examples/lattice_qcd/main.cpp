@@ -10,10 +10,11 @@
 #include "common/parse.hpp"
 #include "common/ranks.hpp"
 #include "lattice_qcd/files/gauge_file.hpp"
+#include "lattice_qcd/gauge_halo.hpp"
 #include "lattice_qcd/generate.hpp"
 #include "lattice_qcd/measure.hpp"
 #include "lattice_qcd/pion.hpp"
-#include "lattice_qcd/time_halo.hpp"
+#include "lattice_qcd/rank_grid.hpp"
 
 namespace {
 
@@ -21,19 +22,27 @@ constexpr const char* usage =
     "usage: lattice_qcd [FILE] [options]\n"
     "Measures the plaquette, link trace and Polyakov loop of an SU(3) gauge field.\n"
     "FILE is a NERSC, ILDG, SciDAC or MILC configuration. Without one, a seeded field is generated.\n"
-    "Under mpirun, the ranks share out the time slices.\n\n"
+    "Under mpirun, each rank takes a box of the lattice.\n\n"
     "  --lattice XxYxZxT                the extents of a file that states none, or of the generated field,\n"
     "                                   where the default is 16x16x16x32\n"
     "  --kappa K                        also solve for Wilson quarks with this hopping parameter,\n"
     "                                   and print the pion correlator\n"
-    "  --max-iterations N               give up on a solve after so many; the default is 100000\n";
+    "  --max-iterations N               give up on a solve after so many; the default is 100000\n"
+    "  --grid XxYxZxT                   the ranks along each axis; the default has the smallest halos\n";
 
 constexpr qcd::Lattice default_lattice{{16, 16, 16, 32}};
 constexpr std::uint64_t seed = 1;
 
-struct Quarks {
+struct Settings {
+    std::optional<qcd::Lattice> lattice;
     std::optional<double> kappa;
     std::int64_t most_iterations = 0;  // none was given
+    std::optional<qcd::RankGrid> grid;
+    program::Transport transport = program::Transport::mpi;
+
+    [[nodiscard]] qcd::RankGrid grid_for(const qcd::Lattice& whole, program::Ranks& ranks) const {
+        return grid ? *grid : qcd::RankGrid::best_for(whole, ranks);
+    }
 };
 
 double parse_kappa(std::string_view text) {
@@ -42,52 +51,68 @@ double parse_kappa(std::string_view text) {
     throw program::UsageError{std::string{"--kappa takes a finite number, as in 0.12, not '"}.append(text) + "'"};
 }
 
-qcd::Lattice parse_lattice(std::string_view text) {
-    const program::UsageError misspelt{std::string{"--lattice takes four extents, as in 8x8x8x16, not '"}.append(text) +
-                                       "'"};
-    std::array<std::int64_t, qcd::dimensions> extents{};
-    if (std::ranges::count(text, 'x') != qcd::dimensions - 1) throw program::UsageError{misspelt};
+/// The four numbers of XxYxZxT, if `text` is spelt so.
+std::optional<qcd::Extents> parse_extents(std::string_view text) {
+    qcd::Extents extents{};
+    if (std::ranges::count(text, 'x') != qcd::dimensions - 1) return std::nullopt;
     for (std::int64_t& extent : extents) {
         const std::size_t cross = text.find('x');
         const auto number = program::parse_number<std::int64_t>(text.substr(0, cross));
-        if (!number) throw program::UsageError{misspelt};
+        if (!number) return std::nullopt;
         extent = *number;
         text.remove_prefix(cross + 1);
     }
+    return extents;
+}
+
+qcd::Lattice parse_lattice(std::string_view text) {
+    const auto extents = parse_extents(text);
+    if (!extents)
+        throw program::UsageError{std::string{"--lattice takes four extents, as in 8x8x8x16, not '"}.append(text) +
+                                  "'"};
     try {
-        return qcd::Lattice::checked(extents);
+        return qcd::Lattice::checked(*extents);
     } catch (const std::runtime_error& error) {
         throw program::UsageError{error.what()};
     }
 }
 
-qcd::Lattice slab_of(const qcd::Lattice& whole, const program::Ranks& ranks) {
-    const auto [first, count] = ranks.share(whole.extent[qcd::time_axis], "time slices");
-    return whole.slab(first, count);
+qcd::RankGrid parse_grid(std::string_view text, program::Ranks& ranks) {
+    const auto counts = parse_extents(text);
+    if (!counts || std::ranges::min(*counts) < 1) {
+        throw program::UsageError{
+            std::string{"--grid takes the ranks along the four axes, as in 1x1x2x4, not '"}.append(text) + "'"};
+    }
+    try {
+        return {ranks, *counts};
+    } catch (const std::runtime_error& error) {
+        throw program::UsageError{error.what()};
+    }
 }
 
 /// Measures `field`, holds the values against `file` if there is one, solves, and only then prints.
 template <sumac::Backend B>
-void report(sumac::Reducer<B>& reducer, program::Ranks& ranks, qcd::GaugeField field, const qcd::GaugeFile* file,
-            const Quarks& quarks) {
+void report(sumac::Reducer<B>& reducer, const qcd::RankGrid& grid, qcd::GaugeField field, const qcd::GaugeFile* file,
+            const Settings& settings) {
     using Clock = std::chrono::steady_clock;
     using Milliseconds = std::chrono::duration<double, std::milli>;
-    qcd::TimeHalo{reducer, ranks, field.lattice}.fill(field);
+    qcd::fill_ghosts(reducer, grid, field);
     reducer.synchronize();
     const Clock::time_point start = Clock::now();
-    const qcd::Observables measured = qcd::measure(reducer, field.links(), ranks);
+    const qcd::Observables measured = qcd::measure(reducer, field.links(), grid);
     const Milliseconds measuring = Clock::now() - start;
     if (file != nullptr) file->require_agreement(measured);
     std::optional<qcd::Pion> pion;
-    if (quarks.kappa) {
-        const std::int64_t most_iterations = quarks.most_iterations != 0 ? quarks.most_iterations : 100'000;
-        pion = qcd::pion_correlator(reducer, {field.links(), *quarks.kappa}, most_iterations, ranks);
+    if (settings.kappa) {
+        const std::int64_t most_iterations = settings.most_iterations != 0 ? settings.most_iterations : 100'000;
+        pion = qcd::pion_correlator(reducer, {field.links(), *settings.kappa}, most_iterations, grid);
     }
     const Milliseconds solving = Clock::now() - start - measuring;
 
-    if (!ranks.is_first()) return;
-    const int* const extent = field.lattice.extent;
-    const int t = field.lattice.whole_slices();
+    if (!grid.ranks().is_first()) return;
+    const qcd::Lattice whole = field.lattice.whole();
+    const int* const extent = whole.extent;
+    const int t = extent[qcd::time_axis];
     std::printf("backend %s\n", program::backend_name<B>);
     std::printf("lattice %d %d %d %d\n", extent[0], extent[1], extent[2], t);
     std::printf("checksum %s\n", file != nullptr && file->has_checksum() ? "ok" : "absent");
@@ -101,21 +126,23 @@ void report(sumac::Reducer<B>& reducer, program::Ranks& ranks, qcd::GaugeField f
         std::printf("iterations %" PRId64 "\n", pion->iterations);
     }
     if (std::fflush(stdout) != 0) return;
-    ranks.announce();
+    grid.ranks().announce();
+    if (field.lattice.is_split()) std::fprintf(stderr, "in a grid of %s\n", grid.shape().name().c_str());
     std::fprintf(stderr, "measured in %.3f ms, with no warm-up\n", measuring.count());
     if (pion) std::fprintf(stderr, "solved in %.3f ms\n", solving.count());
 }
 
 void report_file(const program::CommandLine& line, program::Ranks& ranks, const std::string& path,
-                 const std::optional<qcd::Lattice>& lattice, const Quarks& quarks) {
+                 const Settings& settings) {
     try {
         std::unique_ptr<qcd::GaugeFile> file;
-        ranks.together([&] { file = std::make_unique<qcd::GaugeFile>(path, lattice); });
-        const qcd::Lattice slab = slab_of(file->lattice(), ranks);
-        program::with_reducer(line, ranks, [&](auto& reducer) {
-            qcd::GaugeField field{reducer.backend(), slab};
+        ranks.together([&] { file = std::make_unique<qcd::GaugeFile>(path, settings.lattice); });
+        const qcd::RankGrid grid = settings.grid_for(file->lattice(), ranks);
+        const qcd::Lattice part = grid.part_of(file->lattice());
+        program::with_reducer(line, ranks, settings.transport, [&](auto& reducer) {
+            qcd::GaugeField field{reducer.backend(), part};
             file->read(field, ranks);
-            report(reducer, ranks, std::move(field), file.get(), quarks);
+            report(reducer, grid, std::move(field), file.get(), settings);
         });
     } catch (const sumac::RankError&) {
         throw;
@@ -125,25 +152,28 @@ void report_file(const program::CommandLine& line, program::Ranks& ranks, const 
 }
 
 void lattice_qcd(int argc, char** argv, program::Ranks& ranks) {
-    std::optional<qcd::Lattice> lattice;
-    Quarks quarks;
+    Settings settings;
     const auto line = program::parse(argc, argv,
-                                     {{"lattice", [&](auto text) { lattice = parse_lattice(text); }},
-                                      {"kappa", [&](auto text) { quarks.kappa = parse_kappa(text); }},
-                                      program::integer_flag("max-iterations", 1, INT32_MAX, quarks.most_iterations)});
+                                     {{"lattice", [&](auto text) { settings.lattice = parse_lattice(text); }},
+                                      {"kappa", [&](auto text) { settings.kappa = parse_kappa(text); }},
+                                      {"grid", [&](auto text) { settings.grid = parse_grid(text, ranks); }},
+                                      program::transport_flag(settings.transport),
+                                      program::integer_flag("max-iterations", 1, INT32_MAX, settings.most_iterations)});
     if (line.help) {
-        if (ranks.is_first()) std::printf("%s%s", usage, program::shared_flags_help);
-    } else if (quarks.most_iterations != 0 && !quarks.kappa) {
+        if (ranks.is_first()) std::printf("%s%s%s", usage, program::transport_flag_help, program::shared_flags_help);
+    } else if (settings.most_iterations != 0 && !settings.kappa) {
         throw program::UsageError{"--max-iterations is for a solve, which needs --kappa"};
     } else if (line.operands.empty()) {
-        const qcd::Lattice slab = slab_of(lattice.value_or(default_lattice), ranks);
-        program::with_reducer(line, ranks, [&](auto& reducer) {
-            report(reducer, ranks, qcd::generate(reducer, slab, seed), nullptr, quarks);
+        const qcd::Lattice whole = settings.lattice.value_or(default_lattice);
+        const qcd::RankGrid grid = settings.grid_for(whole, ranks);
+        const qcd::Lattice part = grid.part_of(whole);
+        program::with_reducer(line, ranks, settings.transport, [&](auto& reducer) {
+            report(reducer, grid, qcd::generate(reducer, part, seed), nullptr, settings);
         });
     } else if (line.operands.size() > 1) {
         throw program::UsageError{"give one file at a time"};
     } else {
-        report_file(line, ranks, line.operands.front(), lattice, quarks);
+        report_file(line, ranks, line.operands.front(), settings);
     }
 }
 

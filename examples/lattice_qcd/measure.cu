@@ -1,11 +1,13 @@
 // Measures the link trace and the Polyakov loop as functors, beside the plaquette.
 #include "lattice_qcd/measure.hpp"
 
+#include <array>
 #include <cstdint>
+#include <span>
 
 #include <sumac/sumac.hpp>
 
-#include "common/halo.hpp"
+#include "common/exchange.hpp"
 #include "lattice_qcd/plaquette.hpp"
 
 namespace qcd {
@@ -25,7 +27,7 @@ struct PolyakovLoop {
     Links links;
     int slices;
     bool continues;
-    Matrix* lines;  // null on a whole lattice
+    Matrix* lines;  // null unless time is split
 
     SUMAC_HOST_DEVICE sumac::Parts<double> operator()(std::int64_t in_slice) const {
         const int stride = links.lattice.slice_sites();
@@ -39,28 +41,29 @@ struct PolyakovLoop {
     }
 };
 
+namespace {
+
+/// `lines` has room for a time slice, if time is split.
 template <sumac::Backend B>
-Observables measure(sumac::Reducer<B>& reducer, const Links& links, program::Ranks& ranks) {
+Observables measure_with(sumac::Reducer<B>& reducer, const Links& links, const RankGrid& grid, std::span<Matrix> lines,
+                         program::Exchange* exchange) {
     const Lattice& lattice = links.lattice;
     const auto plaquettes = sum_plaquettes(reducer, links);
     sumac::Future<double> traces;
     sumac::Future<std::complex<double>> loops;
-    sumac::Buffer<Matrix> lines{reducer.backend(), lattice.is_split() ? lattice.slice_sites() : 0};
     const auto pass_lines = [&](int to, int from) {
-        auto* const reals = reinterpret_cast<double*>(lines.data());
-        program::Halo{reducer, ranks, false}.pass(reals, to, reals, from,
-                                                  lines.size() * (sizeof(Matrix) / sizeof(double)));
+        exchange->run(std::array{program::shift(lines, to, lines, from)});
     };
-    const PolyakovLoop loop{links, lattice.own_slices(), lattice.earlier_slices != 0,
-                            lattice.is_split() ? lines.data() : nullptr};
+    const PolyakovLoop loop{links, lattice.extent[time_axis], lattice.before[time_axis] != 0,
+                            lines.empty() ? nullptr : lines.data()};
     sumac::with_accuracy(reducer.options().accuracy, [&](auto accuracy) {
         constexpr sumac::Accuracy chosen = decltype(accuracy)::value;
-        traces = sumac::reduce(reducer, lattice.own_sites(), sumac::Sum<double, chosen>{}, LinkTraces{links});
-        if (loop.continues) pass_lines(program::Ranks::nobody, ranks.rank() - 1);
-        const bool ends_here = lattice.later_slices == 0;
+        traces = sumac::reduce(reducer, lattice.sites(), sumac::Sum<double, chosen>{}, LinkTraces{links});
+        if (loop.continues) pass_lines(program::nobody, grid.neighbour(time_axis, Side::behind));
+        const bool ends_here = lattice.after[time_axis] == 0;
         if (!ends_here) {
             sumac::for_each(reducer, lattice.slice_sites(), loop);
-            pass_lines(ranks.rank() + 1, program::Ranks::nobody);
+            pass_lines(grid.neighbour(time_axis, Side::ahead), program::nobody);
         }
         loops = sumac::reduce(reducer, ends_here ? lattice.slice_sites() : 0,
                               sumac::Sum<std::complex<double>, chosen>{}, loop);
@@ -70,17 +73,27 @@ Observables measure(sumac::Reducer<B>& reducer, const Links& links, program::Ran
     }
 
     const auto [spatial, temporal] = plaquettes.get();
-    const double unit_traces = static_cast<double>(colours) * lattice.whole_sites();
+    const double unit_traces = static_cast<double>(colours) * lattice.whole().sites();
     return {.plaquette = (spatial + temporal) / (6 * unit_traces),
             .plaquette_spatial = spatial / (3 * unit_traces),
             .plaquette_temporal = temporal / (3 * unit_traces),
             .link_trace = traces.get() / (dimensions * unit_traces),
-            .polyakov = loops.get() / (static_cast<double>(colours) * lattice.slice_sites())};
+            .polyakov = loops.get() / (static_cast<double>(colours) * lattice.whole().slice_sites())};
 }
 
-template Observables measure(sumac::Reducer<sumac::Cpu>&, const Links&, program::Ranks&);
+}  // namespace
+
+template <sumac::Backend B>
+Observables measure(sumac::Reducer<B>& reducer, const Links& links, const RankGrid& grid) {
+    const bool passes_lines = links.lattice.is_split(time_axis);
+    sumac::Buffer<Matrix> lines{reducer.backend(), passes_lines ? links.lattice.slice_sites() : 0};
+    const auto exchange = passes_lines ? program::make_exchange(reducer.backend(), grid.ranks()) : nullptr;
+    return grid.ranks().guard([&] { return measure_with(reducer, links, grid, lines, exchange.get()); });
+}
+
+template Observables measure(sumac::Reducer<sumac::Cpu>&, const Links&, const RankGrid&);
 #ifdef SUMAC_WITH_CUDA
-template Observables measure(sumac::Reducer<sumac::Cuda>&, const Links&, program::Ranks&);
+template Observables measure(sumac::Reducer<sumac::Cuda>&, const Links&, const RankGrid&);
 #endif
 
 }  // namespace qcd

@@ -5,8 +5,8 @@
 
 #include <sumac/reducer.hpp>
 
-#include "common/ranks.hpp"
 #include "lattice_qcd/gauge_field.hpp"
+#include "lattice_qcd/rank_grid.hpp"
 
 namespace qcd {
 
@@ -20,7 +20,8 @@ struct Observables {
 };
 
 /// Puts every measurement in flight, at the reducer's accuracy, and polls until all have come.
+/// On several ranks, the links must have their ghosts.
 template <sumac::Backend B>
-Observables measure(sumac::Reducer<B>& reducer, const Links& links, program::Ranks& ranks = program::Ranks::alone());
+Observables measure(sumac::Reducer<B>& reducer, const Links& links, const RankGrid& grid = {});
 
 }  // namespace qcd

@@ -7,16 +7,13 @@
 #include <sstream>
 #include <stdexcept>
 #include <string>
+#include <variant>
 
 #include <sumac/sumac.hpp>
 
 #include "common/conjugate_gradients.hpp"
 #include "common/meter.hpp"
-#include "lattice_qcd/time_halo.hpp"
-#include "lattice_qcd/wilson_sweep.hpp"
-#ifdef SUMAC_WITH_CUDA
-#include "lattice_qcd/wilson_sweep.cuh"
-#endif
+#include "lattice_qcd/split_sweep.hpp"
 
 namespace qcd {
 namespace {
@@ -109,8 +106,11 @@ struct Shortfall {
 template <sumac::Backend B>
 class Propagator {
 public:
-    Propagator(sumac::Reducer<B>& reducer, const Wilson& wilson, program::Ranks& ranks)
-        : reducer_{reducer}, wilson_{wilson}, halo_{reducer, ranks, lattice_} {}
+    Propagator(sumac::Reducer<B>& reducer, const Wilson& wilson, const RankGrid& grid)
+        : reducer_{reducer},
+          wilson_{wilson},
+          sweep_{sweep_for(grid)},
+          solver_{reducer, reals_, std::bind_front(&Propagator::sweeps, this), grid.ranks().can_capture()} {}
 
     /// Returns |s|² on each slice.
     std::vector<double> solve(int source, std::int64_t most_iterations) {
@@ -121,7 +121,7 @@ public:
         for (int pass = 0;; ++pass) {
             apply(wilson_, solution_, residual_);
             sumac::scale(reducer_, -1, residual_);
-            sumac::for_each(reducer_, lattice_.earlier_slices == 0 ? 1 : 0, AddSource{residual_.data(), source});
+            sumac::for_each(reducer_, lattice_.whole_site(0) == 0 ? 1 : 0, AddSource{residual_.data(), source});
             std::vector<double> slices = slice_norms(solution_);
             const Shortfall shortfall{slice_norms(residual_), slices};
             if (shortfall.norm == 0) return slices;
@@ -131,8 +131,8 @@ public:
 
             weights_.copy_from(shortfall.weights);
             sumac::for_each(
-                reducer_, lattice_.own_sites(),
-                WeighSlices{residual_.data(), weights_.data() + lattice_.earlier_slices, lattice_.slice_sites()});
+                reducer_, lattice_.sites(),
+                WeighSlices{residual_.data(), weights_.data() + lattice_.before[time_axis], lattice_.slice_sites()});
             apply(wilson_.dagger(), residual_, work_);
             const double tolerance = std::max(shortfall.allowed / shortfall.norm / 100, tightest_solve);
             const program::Progress end = solver_.solve(work_, {tolerance, most_iterations}, show);
@@ -145,6 +145,8 @@ public:
     std::int64_t iterations = 0;
 
 private:
+    using Sweep = std::variant<WilsonSweep<B>, SplitSweep<B>>;
+
     [[noreturn]] static void give_up(double residual) {
         std::ostringstream cause;
         cause << "the solve did not converge: its true residual stays at " << residual
@@ -152,17 +154,19 @@ private:
         throw std::runtime_error{cause.str()};
     }
 
-    /// A halo is zero but while the operator reads it.
-    void apply(const Wilson& wilson, sumac::Buffer<double>& in, sumac::Buffer<double>& out) {
-        halo_.fill(in.data());
-        sweep_({wilson, in.data(), out.data()});
-        halo_.clear(in.data());
+    [[nodiscard]] Sweep sweep_for(const RankGrid& grid) const {
+        if (lattice_.is_split()) return SplitSweep<B>{reducer_, grid, lattice_};
+        return WilsonSweep<B>{reducer_};
+    }
+
+    void apply(const Wilson& wilson, const sumac::Buffer<double>& in, sumac::Buffer<double>& out) {
+        std::visit([&](auto& sweep) { sweep(WilsonSite{wilson, in.data(), out.data()}); }, sweep_);
     }
 
     std::vector<double> slice_norms(const sumac::Buffer<double>& field) {
-        sumac::for_each(reducer_, lattice_.own_sites(), Density{field.data(), density_.data()});
-        const cuda::std::mdspan by_slice{density_.data(), lattice_.own_slices(), lattice_.slice_sites(), 1};
-        const sumac::Slab slab{lattice_.earlier_slices, lattice_.whole_slices()};
+        sumac::for_each(reducer_, lattice_.sites(), Density{field.data(), density_.data()});
+        const cuda::std::mdspan by_slice{density_.data(), lattice_.extent[time_axis], lattice_.slice_sites(), 1};
+        const sumac::Slab slab{lattice_.before[time_axis], lattice_.whole_extent(time_axis)};
         const sumac::Matrix<double> sums = sumac::slice_sums(reducer_, by_slice, 0, slab).get();
         return {sums.begin(), sums.end()};
     }
@@ -170,9 +174,9 @@ private:
     /// ⟨p, M† M p⟩ is |M p|². The true residual is not needed during a solve, so its memory holds M† M p.
     sumac::Future<program::Progress> sweeps(const program::Iteration& iteration) {
         sumac::for_each(reducer_, reals_ / 2, Turn{iteration});
-        halo_.fill(iteration.p);
-        sweep_.with_norm({wilson_, iteration.p, work_.data()}, sumac::WithEpilogue{WilsonNorm{}, iteration.find_alpha});
-        halo_.clear(iteration.p);
+        const WilsonSite forward{wilson_, iteration.p, work_.data()};
+        const sumac::WithEpilogue curvature{WilsonNorm{}, iteration.find_alpha};
+        std::visit([&](auto& sweep) { sweep.with_norm(forward, curvature); }, sweep_);
         apply(wilson_.dagger(), work_, residual_);
         return sumac::with_accuracy(reducer_.options().accuracy, [&](auto accuracy) {
             const sumac::WithEpilogue norm{sumac::Sum<double, decltype(accuracy)::value>{}, iteration.find_beta};
@@ -187,11 +191,10 @@ private:
     sumac::Buffer<double> solution_{reducer_.backend(), reals_};
     sumac::Buffer<double> residual_{reducer_.backend(), reals_};
     sumac::Buffer<double> work_{reducer_.backend(), reals_};
-    sumac::Buffer<double> density_{reducer_.backend(), lattice_.own_sites()};
-    sumac::Buffer<double> weights_{reducer_.backend(), lattice_.whole_slices()};
-    TimeHalo<B> halo_;
-    WilsonSweep<B> sweep_{reducer_};
-    program::ConjugateGradients<B> solver_{reducer_, reals_, std::bind_front(&Propagator::sweeps, this)};
+    sumac::Buffer<double> density_{reducer_.backend(), lattice_.sites()};
+    sumac::Buffer<double> weights_{reducer_.backend(), lattice_.whole_extent(time_axis)};
+    Sweep sweep_;
+    program::ConjugateGradients<B> solver_;
     program::Meter meter_;
 };
 
@@ -199,19 +202,20 @@ private:
 
 template <sumac::Backend B>
 Pion pion_correlator(sumac::Reducer<B>& reducer, const Wilson& wilson, std::int64_t most_iterations,
-                     program::Ranks& ranks) {
-    Propagator<B> propagator{reducer, wilson, ranks};
-    std::vector<double> correlator(wilson.links.lattice.whole_slices());
+                     const RankGrid& grid) {
+    Propagator<B> propagator{reducer, wilson, grid};
+    std::vector<double> correlator(wilson.links.lattice.whole_extent(time_axis));
     for (int source = 0; source < spins * colours; ++source) {
-        const std::vector<double> slices = propagator.solve(source, most_iterations);
+        const std::vector<double> slices =
+            grid.ranks().guard([&] { return propagator.solve(source, most_iterations); });
         for (std::size_t t = 0; t < slices.size(); ++t) correlator[t] += slices[t];
     }
     return {correlator, propagator.iterations};
 }
 
-template Pion pion_correlator(sumac::Reducer<sumac::Cpu>&, const Wilson&, std::int64_t, program::Ranks&);
+template Pion pion_correlator(sumac::Reducer<sumac::Cpu>&, const Wilson&, std::int64_t, const RankGrid&);
 #ifdef SUMAC_WITH_CUDA
-template Pion pion_correlator(sumac::Reducer<sumac::Cuda>&, const Wilson&, std::int64_t, program::Ranks&);
+template Pion pion_correlator(sumac::Reducer<sumac::Cuda>&, const Wilson&, std::int64_t, const RankGrid&);
 #endif
 
 }  // namespace qcd

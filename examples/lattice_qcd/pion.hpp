@@ -6,7 +6,7 @@
 
 #include <sumac/reducer.hpp>
 
-#include "common/ranks.hpp"
+#include "lattice_qcd/rank_grid.hpp"
 #include "lattice_qcd/wilson.hpp"
 
 namespace qcd {
@@ -20,6 +20,6 @@ struct Pion {
 /// Throws `std::runtime_error` if a solve breaks down, takes more than `most_iterations`, or leaves a true residual.
 template <sumac::Backend B>
 Pion pion_correlator(sumac::Reducer<B>& reducer, const Wilson& wilson, std::int64_t most_iterations,
-                     program::Ranks& ranks);
+                     const RankGrid& grid);
 
 }  // namespace qcd

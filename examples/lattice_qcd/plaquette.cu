@@ -45,7 +45,7 @@ struct PlaquettesOfLink {
 
     ByPlanes operator()(std::int64_t index) const {
         const auto site = static_cast<int>(index / space_axes);
-        const Steps steps = links.lattice.steps(site);
+        const Steps steps = links.steps(site);
         const Planes planes{steps, static_cast<int>(index % space_axes)};
         Matrix link = links(site, planes.mu);
         return planes.at(links, site, site + steps.along[time_axis], link);
@@ -56,8 +56,8 @@ struct PlaquettesOfLink {
 
 sumac::Future<ByPlanes> sum_plaquettes(sumac::Reducer<sumac::Cpu>& reducer, const Links& links) {
     return sumac::with_accuracy(reducer.options().accuracy, [&](auto accuracy) {
-        return sumac::reduce(reducer, std::int64_t{space_axes} * links.lattice.own_sites(),
-                             PlaneSums<decltype(accuracy)>{}, PlaquettesOfLink{links});
+        return sumac::reduce(reducer, std::int64_t{space_axes} * links.lattice.sites(), PlaneSums<decltype(accuracy)>{},
+                             PlaquettesOfLink{links});
     });
 }
 
@@ -71,21 +71,27 @@ struct Tuning {
 
 /// A block walks its sites through `slices` time slices. The links that it shares with its neighbours are then still
 /// in the L2 cache, which is too small to keep them for a whole slice.
-template <class Op>
+template <bool Split, class Op>
 __global__ void __launch_bounds__(Tuning::sites* space_axes, 1)
-    plaquette_kernel(const sumac::ReduceArg<Op> arg, const Links links, const int slices, const int own_slices) {
+    plaquette_kernel(const sumac::ReduceArg<Op> arg, const Links links, const int slices) {
     auto sums = arg.accumulator();
     const int slice_sites = links.lattice.slice_sites();
     const int all_slices = links.lattice.extent[time_axis];
     const auto in_slice = static_cast<int>((blockIdx.x * Tuning::sites) + threadIdx.x);
     if (in_slice < slice_sites) {
-        const Planes planes{links.lattice.steps(in_slice), static_cast<int>(threadIdx.y)};
+        Planes planes{links.lattice.steps(in_slice), static_cast<int>(threadIdx.y)};
         const int first = static_cast<int>(blockIdx.y) * slices;
         int site = in_slice + (first * slice_sites);
         Matrix link = links(site, planes.mu);
 #pragma unroll 1
-        for (int t = first; t < min(first + slices, own_slices); ++t) {
-            const int later = t + 1 == all_slices ? in_slice : site + slice_sites;
+        for (int t = first; t < min(first + slices, all_slices); ++t) {
+            int later = t + 1 == all_slices ? in_slice : site + slice_sites;
+            if constexpr (Split) {
+                // A step to a ghost site differs from slice to slice.
+                const Steps steps = links.steps(site);
+                planes = {steps, planes.mu};
+                later = site + steps.along[time_axis];
+            }
             sums.add(planes.at(links, site, later, link));
             site = later;
         }
@@ -100,14 +106,18 @@ int pieces_of(int whole, int piece) {
 }  // namespace
 
 sumac::Future<ByPlanes> sum_plaquettes(sumac::Reducer<sumac::Cuda>& reducer, const Links& links) {
-    const int own_slices = links.lattice.own_slices();
+    const int all_slices = links.lattice.extent[time_axis];
     const int columns = pieces_of(links.lattice.slice_sites(), Tuning::sites);
-    const int slices = pieces_of(own_slices, pieces_of(Tuning::blocks, columns));
-    const dim3 grid(columns, pieces_of(own_slices, slices));
+    const int slices = pieces_of(all_slices, pieces_of(Tuning::blocks, columns));
+    const dim3 grid(columns, pieces_of(all_slices, slices));
     const dim3 block(Tuning::sites, space_axes);
     return sumac::with_accuracy(reducer.options().accuracy, [&](auto accuracy) {
         return reducer.launch(PlaneSums<decltype(accuracy)>{}, {.blocks = grid.x * grid.y}, [&](auto arg) {
-            plaquette_kernel<<<grid, block, arg.shared_bytes(), arg.stream()>>>(arg, links, slices, own_slices);
+            if (links.lattice.is_split()) {
+                plaquette_kernel<true><<<grid, block, arg.shared_bytes(), arg.stream()>>>(arg, links, slices);
+            } else {
+                plaquette_kernel<false><<<grid, block, arg.shared_bytes(), arg.stream()>>>(arg, links, slices);
+            }
         });
     });
 }

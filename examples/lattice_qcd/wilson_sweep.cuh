@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <concepts>
 #include <cstdint>
 #include <stdexcept>
 
@@ -20,14 +21,15 @@ struct Runs {
     unsigned count;
     unsigned slices;
 
-    explicit Runs(const Lattice& lattice) : slices{static_cast<unsigned>(lattice.own_slices())} {
+    explicit Runs(const Lattice& lattice) : slices{static_cast<unsigned>(lattice.extent[time_axis])} {
         const unsigned in_slice = ((lattice.slice_sites() - 1) / Length) + 1;
         band_bits = std::countr_zero(std::bit_ceil(std::min(in_slice, 16384 / Length)));
         count = (((in_slice - 1) >> band_bits) + 1) * slices << band_bits;
     }
 
     /// `apply` at this thread's site of a run, or 0 if it has none.
-    __device__ double operator()(const WilsonSite& apply, unsigned run) const {
+    template <class Sites>
+    __device__ double operator()(const Sites& apply, unsigned run) const {
         const auto slice_sites = static_cast<unsigned>(apply.lattice().slice_sites());
         const unsigned band = (run >> band_bits) / slices;
         const unsigned slice = (run >> band_bits) - (band * slices);
@@ -41,9 +43,9 @@ struct Runs {
 inline constexpr unsigned resident_threads = 256;
 inline constexpr unsigned warp_threads = 32;
 
-template <unsigned Threads>
+template <unsigned Threads, class Sites>
 __global__ void __launch_bounds__(Threads, resident_threads / Threads)
-    wilson_kernel(const Runs<Threads> runs, const WilsonSite apply) {
+    wilson_kernel(const Runs<Threads> runs, const Sites apply) {
     runs(apply, blockIdx.x);
 }
 
@@ -88,9 +90,9 @@ private:
 
 /// A block for each run would spend a sixth of its life in the last-block step, and blocks with fixed shares would
 /// drift apart and lose the cache. So blocks stay, and draw their work.
-template <class Op>
+template <class Op, class Sites>
 __global__ void __launch_bounds__(resident_threads, 1)
-    wilson_norm_kernel(const sumac::ReduceArg<Op> arg, const Runs<warp_threads> runs, const WilsonSite apply,
+    wilson_norm_kernel(const sumac::ReduceArg<Op> arg, const Runs<warp_threads> runs, const Sites apply,
                        const Dealer dealer) {
     if (threadIdx.x == 0) Dealer::start();
     auto sum = arg.accumulator();  // an exact one, and so a barrier
@@ -113,22 +115,27 @@ public:
         require(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, device));
     }
 
-    void operator()(const WilsonSite& apply) const {
+    template <class Sites = WilsonSite>
+    void operator()(const Sites& apply) const {
         constexpr unsigned threads = 128;
         const Runs<threads> runs{apply.lattice()};
         wilson_kernel<<<runs.count, threads, 0, reducer_->backend().stream>>>(runs, apply);
         require(cudaGetLastError());
     }
 
-    template <std::derived_from<WilsonNorm> Op = WilsonNorm>
-    sumac::Future<sumac::ResultOf<Op>> with_norm(const WilsonSite& apply, const Op& op = {}) {
+    template <class Sites = WilsonSite, std::derived_from<WilsonNorm> Op = WilsonNorm, class... Into>
+    auto with_norm(const Sites& apply, const Op& op = {}, Into... into) {
         const Runs<warp_threads> runs{apply.lattice()};
         const Dealer dealer{drawn_.data(), ((runs.count - 1) / Dealer::hand) + 1};
-        const auto blocks = std::min<unsigned>(((dealer.hands - 1) / Dealer::first_hands) + 1, multiprocessors_);
-        return reducer_->launch(op, {.blocks = blocks}, [&](auto arg) {
+        // A block keeps all the registers of its multiprocessor to the end, so the interior leaves a few to NCCL.
+        const int spared = std::same_as<Sites, WilsonInterior> ? multiprocessors_ / 16 : 0;
+        const auto blocks =
+            std::min<unsigned>(((dealer.hands - 1) / Dealer::first_hands) + 1, multiprocessors_ - spared);
+        const auto start = [&](auto arg) {
             wilson_norm_kernel<<<blocks, resident_threads, arg.shared_bytes(), arg.stream()>>>(arg, runs, apply,
                                                                                                dealer);
-        });
+        };
+        return reducer_->launch(op, sumac::OneReduction{.blocks = blocks}, start, into...);
     }
 
 private:

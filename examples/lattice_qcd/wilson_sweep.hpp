@@ -20,13 +20,17 @@ class WilsonSweep {
 public:
     explicit WilsonSweep(sumac::Reducer<B>& reducer) : reducer_{&reducer} {}
 
-    /// Queues `apply` on every site of the rank's own.
-    void operator()(const WilsonSite& apply) const { sumac::for_each(*reducer_, apply.lattice().own_sites(), apply); }
+    /// Queues `apply` on every site of its lattice. It is a `WilsonSite`, a `WilsonInterior` or a `WilsonBoundary`.
+    template <class Sites = WilsonSite>
+    void operator()(const Sites& apply) const {
+        sumac::for_each(*reducer_, apply.lattice().sites(), apply);
+    }
 
-    /// The same, and |out|² from the same pass. `op` is `WilsonNorm`, with or without an epilogue.
-    template <std::derived_from<WilsonNorm> Op = WilsonNorm>
-    sumac::Future<sumac::ResultOf<Op>> with_norm(const WilsonSite& apply, const Op& op = {}) {
-        return sumac::reduce(*reducer_, apply.lattice().own_sites(), op, apply);
+    /// The same, and |out|² from the same pass. `op` is `WilsonNorm`, as it is, unrounded or with an epilogue. An
+    /// `Into` may follow it.
+    template <class Sites = WilsonSite, std::derived_from<WilsonNorm> Op = WilsonNorm, class... Into>
+    auto with_norm(const Sites& apply, const Op& op = {}, Into... into) {
+        return sumac::reduce(*reducer_, apply.lattice().sites(), op, apply, into...);
     }
 
 private:

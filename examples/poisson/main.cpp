@@ -27,6 +27,7 @@ struct Settings {
     int size = 512;
     std::int64_t most_iterations = 100'000;
     std::optional<std::string> out;
+    program::Transport transport = program::Transport::mpi;
 };
 
 /// y runs upward.
@@ -47,17 +48,17 @@ program::Picture draw(const std::vector<double>& values, std::int64_t size) {
 template <sumac::Backend B>
 void solve(sumac::Reducer<B>& reducer, program::Ranks& ranks, const Settings& settings) {
     const poisson::Problem problem{reducer, settings.size, ranks};
-    program::ConjugateGradients solver{reducer, problem.source().size(), problem.sweeps()};
+    program::ConjugateGradients solver{reducer, problem.source().size(), problem.sweeps(), ranks.can_capture()};
     const auto start = std::chrono::steady_clock::now();
-    const program::Progress end = [&] {
+    const program::Progress end = ranks.guard([&] {
         program::Meter meter;
         return solver.solve(problem.source(), {tolerance, settings.most_iterations},
                             [&](const program::Progress& now) { meter.show("solving", now); });
-    }();
+    });
     const std::chrono::duration<double, std::milli> elapsed = std::chrono::steady_clock::now() - start;
     end.require_converged();
     const double residual = problem.residual(solver.solution());
-    const double error = problem.max_error(solver.solution());
+    const double error = ranks.guard([&] { return problem.max_error(solver.solution()); });
     if (settings.out) {
         std::vector<double> values(problem.slab().points());
         solver.solution().copy_to(values, std::int64_t{problem.slab().halo} * settings.size);
@@ -80,16 +81,17 @@ void run(int argc, char** argv, program::Ranks& ranks) {
     const auto line = program::parse(argc, argv,
                                      {program::integer_flag("size", 1, 32768, settings.size),
                                       program::integer_flag("max-iterations", 1, INT32_MAX, settings.most_iterations),
+                                      program::transport_flag(settings.transport),
                                       {"out", [&](std::string_view path) { settings.out = path; }}});
     if (line.help) {
-        if (ranks.is_first()) std::printf("%s%s", usage, program::shared_flags_help);
+        if (ranks.is_first()) std::printf("%s%s%s", usage, program::transport_flag_help, program::shared_flags_help);
         return;
     }
     if (!line.operands.empty()) throw program::UsageError{"there is no input, only options"};
     ranks.together([&] {
         if (settings.out && ranks.is_first()) program::require_png_writable(*settings.out);
     });
-    program::with_reducer(line, ranks, [&](auto& reducer) { solve(reducer, ranks, settings); });
+    program::with_reducer(line, ranks, settings.transport, [&](auto& reducer) { solve(reducer, ranks, settings); });
 }
 
 }  // namespace

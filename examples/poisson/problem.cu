@@ -1,11 +1,15 @@
 // The known solution, and the two stencil sweeps of an iteration.
 #include "poisson/problem.hpp"
 
+#include <array>
 #include <cmath>
+#include <memory>
 
 #include <sumac/sumac.hpp>
 
-#include "common/halo.hpp"
+#include "common/exchange.hpp"
+#include "common/partial_sums.hpp"
+#include "common/row_halo.hpp"
 
 namespace poisson {
 namespace {
@@ -117,14 +121,68 @@ sumac::Boundaries<2> edges(const Slab& slab) {
     return {slab.halo != 0 ? sumac::Boundary::untouched : sumac::Boundary::zero, sumac::Boundary::zero};
 }
 
-template <class Halo>
-void fill_halo(Halo& halo, double* vector, const Slab& slab) {
-    if (slab.halo == 0) return;
-    double* const after = vector + slab.size + slab.points();
-    halo.exchange(
-        {.to_previous = vector + slab.size, .to_next = after - slab.size, .from_previous = vector, .from_next = after},
-        slab.size);
-}
+/// p = r + β old_p in the two halo rows, with the bits that their owners get.
+struct TurnHalo {
+    program::Iteration iteration;
+    int size;
+    std::int64_t own_points;
+
+    SUMAC_HOST_DEVICE void operator()(std::int64_t i) const {
+        const std::int64_t point = i < size ? i : i + own_points;
+        iteration.p[point] = ::fma(*iteration.beta(), iteration.old_p[point], iteration.r[point]);
+    }
+};
+
+/// The first sweep on several ranks. The halo of r travels while the rows that do not read it are swept. That of p
+/// follows from it, so an iteration needs no second exchange.
+template <sumac::Backend B, sumac::Accuracy A>
+class SplitTurn {
+public:
+    SplitTurn(sumac::Reducer<B>& reducer, program::Ranks& ranks, const Slab& slab)
+        : reducer_{reducer}, ranks_{ranks}, slab_{slab} {
+        sumac::Buffer<double> rows{reducer.backend(), 3 * std::int64_t{slab.size}};
+        ranks.guard([&] {
+            exchange_->connect(halo_of(rows.data(), 1));
+            reducer.synchronize();
+        });
+    }
+
+    void operator()(const program::Iteration& iteration) {
+        const int rows = slab_.rows.count;
+        const auto halo = halo_of(iteration.r, rows);
+        exchange_->start(halo);
+        if (rows > 2) sweep(iteration, 2, rows - 2, 0);
+        exchange_->finish();
+        sweep(iteration, 1, 1, 1);
+        if (rows > 1) sweep(iteration, rows, 1, 2);
+        sumac::for_each(reducer_, 2 * std::int64_t{slab_.size}, TurnHalo{iteration, slab_.size, slab_.points()});
+        sums_.total(reducer_, sumac::WithEpilogue{sumac::Sum<double, A>{}, CompleteCurvature{iteration.find_alpha}});
+    }
+
+private:
+    [[nodiscard]] std::array<program::Shift, 2> halo_of(double* vector, std::size_t rows) const {
+        const std::size_t size = slab_.size;
+        return program::row_halo(ranks_, {vector, size}, {vector + size, rows * size},
+                                 {vector + ((rows + 1) * size), size});
+    }
+
+    /// Sweeps `count` of the stored rows from `first` on.
+    void sweep(program::Iteration iteration, int first, int count, int partial) {
+        const std::int64_t skipped = std::int64_t{first - 1} * slab_.size;
+        const auto rows_of = [&](double* vector) {
+            return sumac::pitched(vector + skipped, count + 2, slab_.size, slab_.size);
+        };
+        iteration.old_p += skipped;
+        sumac::stencil<1>(reducer_.local(), rows_of(iteration.r), rows_of(iteration.p), edges(slab_),
+                          typename program::PartialSums<A>::Op{}, Turn{{iteration, slab_.size}}, sums_.into(partial));
+    }
+
+    sumac::Reducer<B>& reducer_;
+    program::Ranks& ranks_;
+    Slab slab_;
+    std::unique_ptr<program::Exchange> exchange_ = program::make_exchange(reducer_.backend(), ranks_);
+    program::PartialSums<A> sums_{reducer_.backend(), 3};
+};
 
 }  // namespace
 
@@ -139,29 +197,35 @@ Problem<B>::Problem(sumac::Reducer<B>& reducer, int size, program::Ranks& ranks)
 
 template <sumac::Backend B>
 program::Sweeps Problem<B>::sweeps() const {
-    return [reducer = reducer_, slab = slab_,
-            halo = program::Halo{*reducer_, *ranks_, false}](const program::Iteration& iteration) mutable {
-        const auto p = grid(iteration.p, slab);
-        const auto r = grid(iteration.r, slab);
-        return sumac::with_accuracy(reducer->options().accuracy, [&](auto accuracy) {
-            const sumac::Sum<double, decltype(accuracy)::value> sum;
+    return sumac::with_accuracy(reducer_->options().accuracy, [&](auto accuracy) -> program::Sweeps {
+        constexpr sumac::Accuracy chosen = decltype(accuracy)::value;
+        const auto split =
+            slab_.halo != 0 ? std::make_shared<SplitTurn<B, chosen>>(*reducer_, *ranks_, slab_) : nullptr;
+        return [reducer = reducer_, slab = slab_, split](const program::Iteration& iteration) {
+            const auto p = grid(iteration.p, slab);
+            const auto r = grid(iteration.r, slab);
+            const sumac::Sum<double, chosen> sum;
             const sumac::WithEpilogue curvature{sum, CompleteCurvature{iteration.find_alpha}};
             const sumac::WithEpilogue residual{sum, iteration.find_beta};
-            fill_halo(halo, iteration.r, slab);
-            sumac::stencil<1>(*reducer, r, p, edges(slab), curvature, Turn{{iteration, slab.size}});
-            fill_halo(halo, iteration.p, slab);
+            if (split) {
+                (*split)(iteration);
+            } else {
+                sumac::stencil<1>(*reducer, r, p, edges(slab), curvature, Turn{{iteration, slab.size}});
+            }
             return sumac::stencil<1>(*reducer, p, r, edges(slab), residual, Descend{{iteration, slab.size}});
-        });
-    };
+        };
+    });
 }
 
 template <sumac::Backend B>
 double Problem<B>::residual(const sumac::Buffer<double>& x) const {
     sumac::Buffer<double> left{reducer_->backend(), source_.size()};
     sumac::nine_point(*reducer_, laplacian, grid(x.data(), slab_), grid(left.data(), slab_), edges(slab_));
-    const auto difference = sumac::subtract_norm_squared(*reducer_, source_, left, left);
-    const double whole = sumac::norm_squared(*reducer_, source_).get();
-    return std::sqrt(difference.get() / whole);
+    return ranks_->guard([&] {
+        const auto difference = sumac::subtract_norm_squared(*reducer_, source_, left, left);
+        const double whole = sumac::norm_squared(*reducer_, source_).get();
+        return std::sqrt(difference.get() / whole);
+    });
 }
 
 template <sumac::Backend B>

@@ -43,7 +43,7 @@ public:
     /// 6 h² f.
     [[nodiscard]] const sumac::Buffer<double>& source() const { return source_; }
 
-    /// For `program::ConjugateGradients`. They do not outlast the reducer.
+    /// For `program::ConjugateGradients`. They do not outlast the reducer. All ranks call this together.
     [[nodiscard]] program::Sweeps sweeps() const;
 
     /// |b - A x| / |b|, computed afresh. The solver's x has a halo that is up to date, as a sum of directions that do.

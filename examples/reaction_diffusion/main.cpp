@@ -10,11 +10,12 @@
 #include <sumac/buffer.hpp>
 #include <sumac/sundials.hpp>
 
-#include "common/halo.hpp"
+#include "common/exchange.hpp"
 #include "common/meter.hpp"
 #include "common/parse.hpp"
 #include "common/program.hpp"
 #include "common/ranks.hpp"
+#include "common/row_halo.hpp"
 #include "reaction_diffusion/brusselator.hpp"
 #include "reaction_diffusion/integrator.hpp"
 
@@ -74,17 +75,14 @@ void simulate(sumac::Reducer<B>& reducer, program::Ranks& ranks, const Settings&
     const std::span<double> fields = sumac::sundials::elements(state.get());
     start(reducer, slab, fields.data());
 
-    program::Halo<B> halo{reducer, ranks, false};
+    const auto exchange = ranks.count() > 1 ? program::make_exchange(reducer.backend(), ranks) : nullptr;
     sumac::Buffer<double> beyond{reducer.backend(), 4 * slab.size};
+    const auto row = [&](std::int64_t k) { return std::span{beyond}.subspan(k * slab.size, slab.size); };
     const auto right_side = [&](const double* now, double* rates) {
-        for (const std::int64_t species : {0, 1}) {
-            const double* const field = now + (species * slab.cells());
-            double* const before = beyond.data() + (2 * species * slab.size);
-            halo.exchange({.to_previous = field,
-                           .to_next = field + slab.cells() - slab.size,
-                           .from_previous = before,
-                           .from_next = before + slab.size},
-                          slab.size);
+        if (exchange) {
+            const std::span both{now, fields.size()};
+            exchange->run(program::row_halo(ranks, row(0), both.first(slab.cells()), row(1)));
+            exchange->run(program::row_halo(ranks, row(2), both.last(slab.cells()), row(3)));
         }
         find_rates(reducer, slab, now, beyond.data(), rates);
     };
@@ -125,7 +123,8 @@ void run(int argc, char** argv, program::Ranks& ranks) {
         return;
     }
     if (!line.operands.empty()) throw program::UsageError{"there is no input, only options"};
-    program::with_reducer(line, ranks, [&](auto& reducer) { simulate(reducer, ranks, settings); });
+    program::with_reducer(line, ranks, program::Transport::mpi,
+                          [&](auto& reducer) { simulate(reducer, ranks, settings); });
 }
 
 }  // namespace

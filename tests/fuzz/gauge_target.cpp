@@ -99,12 +99,15 @@ public:
         body();
     }
 
-    void pass(std::span<const std::byte> out, int to, std::span<std::byte> in, int from) override {
-        if (to != nobody) sent_[rank_].insert(sent_[rank_].end(), out.begin(), out.end());
-        // A rank that has refused the file has sent nothing.
-        if (from == nobody || sent_[from].empty()) return;
-        std::copy_n(sent_[from].begin(), in.size(), in.begin());
-        sent_[from].erase(sent_[from].begin(), sent_[from].begin() + std::ssize(in));
+    void exchange(std::span<const program::Shift> shifts) override {
+        for (const program::Shift& shift : shifts) {
+            if (shift.sends()) sent_[rank_].insert(sent_[rank_].end(), shift.out.begin(), shift.out.end());
+            // A rank that has refused the file has sent nothing.
+            if (!shift.receives() || sent_[shift.from].empty()) continue;
+            std::vector<std::byte>& waiting = sent_[shift.from];
+            std::copy_n(waiting.begin(), shift.in.size(), shift.in.begin());
+            waiting.erase(waiting.begin(), waiting.begin() + std::ssize(shift.in));
+        }
     }
 
 private:
@@ -118,19 +121,19 @@ struct Reading {
 };
 
 void copy_own_links(const qcd::GaugeField& field, std::vector<reference::Link>& links) {
-    links.resize(4L * field.lattice.whole_sites());
-    for (int i = 0; i < 4 * field.lattice.own_sites(); ++i) {
+    links.resize(4L * field.lattice.whole().sites());
+    for (int i = 0; i < 4 * field.lattice.sites(); ++i) {
         const qcd::Matrix link = field.links()(i / 4, i % 4);
         for (int j = 0; j < 9; ++j) {
             const qcd::Complex z = link.element[j / 3][j % 3];
             require(std::isfinite(z.real) && std::isfinite(z.imag), "accepted links are finite");
-            links[(4 * field.lattice.earlier_sites()) + i][j / 3][j % 3] = {z.real, z.imag};
+            links[(4 * field.lattice.whole_site(i / 4)) + (i % 4)][j / 3][j % 3] = {z.real, z.imag};
         }
     }
 }
 
 /// As in the program, the refusal is that of the earliest step, and then of the lowest rank.
-Reading read_on(int rank_count, const std::string& bytes) {
+Reading read_on(int rank_count, const std::string& bytes, int axis = qcd::time_axis) {
     const std::string path = stored(bytes);
     RanksInTurn ranks{rank_count};
     Reading reading;
@@ -139,8 +142,8 @@ Reading read_on(int rank_count, const std::string& bytes) {
         ranks.become(rank);
         const std::string refusal = refusal_of([&] {
             const qcd::GaugeFile file = opened(path);
-            const auto [first, count] = ranks.share(file.lattice().extent[qcd::time_axis], "time slices");
-            qcd::GaugeField field{sumac::Cpu{1}, file.lattice().slab(first, count)};
+            const auto [first, count] = ranks.share(file.lattice().extent[axis], "slices");
+            qcd::GaugeField field{sumac::Cpu{1}, file.lattice().cut(axis, first, count)};
             file.read(field, ranks);
             copy_own_links(field, reading.links);
         });
@@ -219,10 +222,15 @@ void check(std::string bytes) {
     qcd::Header header;
     if (!refusal_of([&] { header = opened(path).header(); }).empty()) return;
 
-    const Reading split = read_on(std::min(3, header.lattice.extent[qcd::time_axis]), bytes);
-    require(split.refusal == whole.refusal, "ranks refuse what one process does", split.refusal + '\n' + whole.refusal);
+    // The length of the input picks the axis, so that mutations try them all.
+    const auto axis = static_cast<int>(bytes.size() % qcd::dimensions);
+    const Reading split = read_on(std::min(3, header.lattice.extent[axis]), bytes, axis);
+    // Of several sites that a list lacks, each rank knows only those of its own.
+    const auto lacks_a_site = [](const Reading& reading) { return reading.refusal.starts_with("the site list lacks"); };
+    require(split.refusal == whole.refusal || (lacks_a_site(split) && lacks_a_site(whole)),
+            "ranks refuse what one process does", split.refusal + '\n' + whole.refusal);
     if (!whole.refusal.empty()) return;
-    require(split.links == whole.links, "the slabs make up the whole");
+    require(split.links == whole.links, "the parts make up the whole");
     check_accepted(bytes, header, whole.links);
 }
 

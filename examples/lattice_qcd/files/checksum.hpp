@@ -10,7 +10,8 @@ namespace qcd {
 
 /// One site's links, as the file has them.
 struct StoredSite {
-    int number;    // on the lattice
+    int number;    // on the whole lattice
+    int own;       // on the rank's part
     int position;  // in the payload
     std::span<const char> bytes;
     std::endian order;

@@ -1,6 +1,7 @@
 // Tells a file's format, and holds what is read against what its header states.
 #include "lattice_qcd/files/gauge_file.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <iomanip>
 #include <sstream>
@@ -35,13 +36,21 @@ GaugeFile::GaugeFile(const std::filesystem::path& path, const std::optional<Latt
 }
 
 void GaugeFile::read(GaugeField& field, program::Ranks& ranks) const {
-    SlabSummary own;
-    ranks.together([&] { own = read_slab(header_, field); });
-    const std::vector<Checksum::Sums> parts = ranks.gather(std::vector{own.sums});
+    PartSummary own;
+    ranks.together([&] { own = read_part(header_, field); });
+    const std::vector<PartSummary> parts = ranks.gather(std::vector{own});
     ranks.together([&] {
-        if (header_.checksum && ranks.is_first()) header_.checksum->verify(parts);
-        if (own.not_finite)
-            throw std::runtime_error{"site " + std::to_string(*own.not_finite) + " holds an infinity or NaN"};
+        if (!ranks.is_first()) return;
+        std::vector<Checksum::Sums> sums;
+        std::vector<int> not_finite;
+        for (const PartSummary& part : parts) {
+            sums.push_back(part.sums);
+            if (part.not_finite) not_finite.push_back(*part.not_finite);
+        }
+        if (header_.checksum) header_.checksum->verify(sums);
+        if (!not_finite.empty())
+            throw std::runtime_error{"site " + std::to_string(std::ranges::min(not_finite)) +
+                                     " holds an infinity or NaN"};
     });
 }
 

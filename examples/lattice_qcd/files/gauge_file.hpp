@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <optional>
 
+#include "common/ranks.hpp"
 #include "lattice_qcd/files/header.hpp"
 #include "lattice_qcd/gauge_field.hpp"
 #include "lattice_qcd/measure.hpp"

@@ -77,21 +77,19 @@ bool most_rows_within(const Header& header, double least, double most) {
     return 2 * within > samples * dimensions * header.rows;
 }
 
-SlabSummary read_slab(const Header& header, GaugeField& field) {
-    const int own_sites = field.lattice.own_sites();
+PartSummary read_part(const Header& header, GaugeField& field) {
+    const int own_sites = field.lattice.sites();
     const int batch_sites = std::min<int>(128 * Tile::sites, own_sites);
     SiteReader reader{header, field.lattice};
     std::vector<Tile> batch(Tile::count_for(batch_sites));
-    SlabSummary summary;
+    PartSummary summary;
 
     for (int done = 0; done < own_sites; done += batch_sites) {
-        const int first = field.lattice.earlier_sites() + done;
         const int sites = std::min(batch_sites, own_sites - done);
-        for (const StoredSite& site : reader.read(first, sites)) {
+        for (const StoredSite& site : reader.read(done, sites)) {
             if (header.checksum) summary.sums = header.checksum->join(summary.sums, header.checksum->term(site));
             const SiteLinks links = decode_site(header, site.bytes.data());
-            for (int axis = 0; axis < dimensions; ++axis)
-                store_link(batch.data(), site.number - first, axis, links[axis]);
+            for (int axis = 0; axis < dimensions; ++axis) store_link(batch.data(), site.own - done, axis, links[axis]);
             if (!std::ranges::all_of(links, is_finite))
                 summary.not_finite = std::min(site.number, summary.not_finite.value_or(site.number));
         }

@@ -15,12 +15,12 @@ void require_payload_size(const Header& header);
 /// guess at the encoding, since a row of an SU(3) matrix has norm 1. The payload must have the right size.
 bool most_rows_within(const Header& header, double least, double most);
 
-struct SlabSummary {
+struct PartSummary {
     Checksum::Sums sums{};
     std::optional<int> not_finite;  // the first site that holds an infinity or NaN
 };
 
 /// Streams the links of the own sites of `field` to it, a few megabytes at a time. Throws `std::runtime_error`.
-SlabSummary read_slab(const Header& header, GaugeField& field);
+PartSummary read_part(const Header& header, GaugeField& field);
 
 }  // namespace qcd

@@ -7,19 +7,20 @@
 
 namespace qcd {
 
-SiteReader::SiteReader(const Header& header, const Lattice& slab) : header_{&header}, first_own_{slab.earlier_sites()} {
+SiteReader::SiteReader(const Header& header, const Lattice& part) : header_{&header}, part_{part} {
     constexpr int unlisted = -1;
     for (const Volume& volume : header.volumes)
         starts_.push_back(starts_.back() + (volume.bytes / header.site_bytes()));
     for (std::size_t volume = 0; volume < header.volumes.size(); ++volume) {
         if (const std::optional<SiteList>& list = header.volumes[volume].site_list) {
-            positions_.resize(slab.own_sites(), unlisted);
+            positions_.resize(part.sites(), unlisted);
             read_site_list(volume, *list);
         }
     }
     // There are as many entries as sites, so a list that repeats one site lacks another.
     if (const auto gap = std::ranges::find(positions_, unlisted); gap != positions_.end()) {
-        throw std::runtime_error{"the site list lacks site " + std::to_string(first_own_ + (gap - positions_.begin()))};
+        const int site = part.whole_site(static_cast<int>(gap - positions_.begin()));
+        throw std::runtime_error{"the site list lacks site " + std::to_string(site)};
     }
 }
 
@@ -40,9 +41,8 @@ void SiteReader::read_site_list(std::size_t volume, const SiteList& list) {
                 throw std::runtime_error{"the site list names site " + std::to_string(site) + ", and the lattice has " +
                                          std::to_string(sites)};
             }
-            const std::int64_t own = site - first_own_;
-            if (own >= 0 && own < std::ssize(positions_))
-                positions_[own] = static_cast<int>(starts_[volume] + done + i);
+            if (const auto own = part_.own_site(static_cast<int>(site)))
+                positions_[*own] = static_cast<int>(starts_[volume] + done + i);
         }
     }
 }
@@ -55,8 +55,10 @@ Input& SiteReader::open(std::size_t volume) {
 std::span<const StoredSite> SiteReader::read(int first, int count) {
     const std::int64_t site_bytes = header_->site_bytes();
     sites_.clear();
-    for (int site = first; site < first + count; ++site)
-        sites_.push_back({site, positions_.empty() ? site : positions_[site - first_own_], {}, header_->order});
+    for (int own = first; own < first + count; ++own) {
+        const int number = part_.whole_site(own);
+        sites_.push_back({number, own, positions_.empty() ? number : positions_[own], {}, header_->order});
+    }
     if (!positions_.empty()) std::ranges::sort(sites_, {}, &StoredSite::position);
     bytes_.resize(count * site_bytes);
     for (int i = 0; i < count; ++i) sites_[i].bytes = std::span{bytes_}.subspan(i * site_bytes, site_bytes);
