@@ -10,16 +10,24 @@ std::string on(int ranks) {
     return SUMAC_MPIRUN " --quiet -n " + std::to_string(ranks);
 }
 
-/// `arguments` print the same on 1 to `most` ranks as on one CPU process.
-void expect_same(const Workspace& workspace, const std::string& arguments, const std::string& backend, int most = 4) {
+struct Split {
+    int ranks;
+    std::string flags{};
+};
+
+/// `arguments` print the same on each of `splits` as on one CPU process. `wrapper` starts each rank.
+void expect_same(const Workspace& workspace, const std::string& arguments, const std::string& backend,
+                 const std::vector<Split>& splits = {{1}, {2}, {3}, {4}}, const std::string& wrapper = "") {
     const Outcome alone = workspace.run(arguments + " --accuracy exact --backend cpu");
     ASSERT_EQ(alone.status, 0) << alone.error;
     EXPECT_EQ(alone.error.find("rank"), std::string::npos);
-    for (int ranks = 1; ranks <= most; ++ranks) {
-        const Outcome outcome = workspace.run((arguments + backend).append(" --accuracy exact"), on(ranks));
+    for (const auto& [ranks, flags] : splits) {
+        const Outcome outcome =
+            workspace.run((arguments + backend).append(" --accuracy exact ").append(flags), on(ranks) + wrapper);
         ASSERT_EQ(outcome.status, 0) << outcome.error;
-        EXPECT_EQ(outcome.results(), alone.results()) << ranks << " ranks";
-        EXPECT_TRUE(outcome.error.starts_with(std::to_string(ranks) + (ranks == 1 ? " rank\n" : " ranks\n")))
+        EXPECT_EQ(outcome.results(), alone.results()) << ranks << " ranks " << flags;
+        EXPECT_NE(("\n" + outcome.error).find('\n' + std::to_string(ranks) + (ranks == 1 ? " rank\n" : " ranks\n")),
+                  std::string::npos)
             << outcome.error;
     }
 }
@@ -44,6 +52,66 @@ TYPED_TEST(RanksProgram, ThePionHasTheSameDigitsOnSlabsThatCutTiles) {
     expect_same(Workspace{}, "--lattice 3x2x1x5 --kappa 0.05", backend_flag<TestFixture>);
 }
 
+TYPED_TEST(RanksProgram, ThePionHasTheSameDigitsWhicheverAxesAreSplit) {
+    expect_same(Workspace{}, "--lattice 7x3x2x2 --kappa 0.01", backend_flag<TestFixture>,
+                {{2, "--grid 2x1x1x1"}, {3, "--grid 1x3x1x1"}, {4, "--grid 1x1x2x2"}});
+}
+
+TEST(RanksProgram, AllFourAxesSplitAtOnce) {
+    expect_same(Workspace{}, "--lattice 3x2x2x3 --kappa 1e-6", " --backend cpu", {{16, "--grid 2x2x2x2"}});
+}
+
+TEST(RanksProgram, TheDefaultGridGoesPastTheTimeSlicesAndIsNamed) {
+    const Outcome outcome = Workspace{}.run("--lattice 4x6x4x2 --backend cpu", on(3));
+    EXPECT_TRUE(outcome.error.starts_with("3 ranks\nin a grid of 1x3x1x1\n")) << outcome.error;
+}
+
+TYPED_TEST(RanksProgram, PoissonsRoundedSumsAgreeToRounding) {
+    const Workspace workspace{SUMAC_POISSON};
+    const double expected = std::stod(workspace.run("--size 15 --backend cpu").line("max_error"));
+    for (const std::string accuracy : {"double", "double-double"}) {
+        const Outcome split = workspace.run("--size 15 --accuracy " + accuracy + backend_flag<TestFixture>, on(2));
+        ASSERT_EQ(split.status, 0) << split.error;
+        EXPECT_NEAR(std::stod(split.line("max_error")), expected, 1e-9) << accuracy;
+    }
+}
+
+#ifdef SUMAC_WITH_NCCL
+// Where ranks share a GPU each of NCCL's operations takes milliseconds, so these solves are short.
+SUMAC_SUITE(NcclProgram, OnGpu);
+
+const std::string by_nccl = " --backend cuda --transport nccl";
+const std::string sharing_a_gpu = " '" SUMAC_ONE_GPU "'";
+
+TYPED_TEST(NcclProgram, PoissonPrintsTheDigitsOfTheCpu) {
+    expect_same(Workspace{SUMAC_POISSON}, "--size 11", by_nccl, {{1}, {2}, {3}, {4}}, sharing_a_gpu);
+}
+
+TYPED_TEST(NcclProgram, ThePionHasTheDigitsOfTheCpu) {
+    expect_same(Workspace{}, "--lattice 7x3x2x2 --kappa 1e-5", by_nccl,
+                {{2, "--grid 2x1x1x1"}, {3}, {4, "--grid 2x1x1x2"}}, sharing_a_gpu);
+}
+
+TYPED_TEST(NcclProgram, WithoutMpirunItIsOneRank) {
+    const Workspace workspace{SUMAC_POISSON};
+    const Outcome outcome = workspace.run("--size 11 --accuracy exact" + by_nccl);
+    ASSERT_EQ(outcome.status, 0) << outcome.error;
+    EXPECT_EQ(outcome.results(), workspace.run("--size 11 --accuracy exact --backend cpu").results());
+}
+
+TYPED_TEST(NcclProgram, ASolveThatFailsWithAGraphInFlightIsOneLine) {
+    EXPECT_TRUE(Workspace{SUMAC_POISSON}
+                    .run("--size 40 --max-iterations 3" + by_nccl, on(2) + sharing_a_gpu)
+                    .refused("did not converge"));
+}
+#elif defined(SUMAC_WITH_CUDA)
+SUMAC_SUITE(NcclProgram, OnGpu);
+
+TYPED_TEST(NcclProgram, ABuildWithoutItSaysSoInOneLine) {
+    EXPECT_TRUE(Workspace{}.run("--transport nccl", on(2)).refused("this program was built without it"));
+}
+#endif
+
 TYPED_TEST(RanksProgram, PlainSumsAgreeToRounding) {
     const Workspace workspace;
     const std::string arguments = "--lattice 4x4x3x2 --kappa 0.05" + backend_flag<TestFixture>;
@@ -62,7 +130,7 @@ TYPED_TEST(RanksProgram, EachRankReadsItsPartOfAFile) {
     expect_same(workspace, "nersc", backend_flag<TestFixture>);
     if (!reads_ildg) return;
     std::ofstream{workspace.path("ildg"), std::ios::binary} << IldgRecords{field, 64}.file();
-    expect_same(workspace, "ildg", backend_flag<TestFixture>, 3);
+    expect_same(workspace, "ildg", backend_flag<TestFixture>, {{3}, {4, "--grid 2x2x1x1"}});
 }
 
 TYPED_TEST(RanksProgram, EachRankFindsItsSitesInEveryFormat) {
@@ -83,11 +151,14 @@ TYPED_TEST(RanksProgram, EachRankFindsItsSitesInEveryFormat) {
     if (reads_ildg) files.insert(files.end(), {"payload", "set.vol0000"});
     const std::string flags = " --lattice 3x2x5x7 --accuracy exact";
     const Outcome alone = workspace.run("stated --backend cpu" + flags);
-    for (const std::string& file : files) {
-        const Outcome outcome = workspace.run((file + flags).append(backend_flag<TestFixture>), on(3));
-        ASSERT_EQ(outcome.status, 0) << outcome.error;
-        EXPECT_EQ(outcome.results(), file == "payload" ? replaced(alone.results(), "ok", "absent") : alone.results())
-            << file;
+    for (const auto& [ranks, grid] : {Split{3, " --grid 1x1x1x3"}, Split{4, " --grid 2x1x2x1"}}) {
+        for (const std::string& file : files) {
+            const Outcome outcome = workspace.run((file + flags).append(grid + backend_flag<TestFixture>), on(ranks));
+            ASSERT_EQ(outcome.status, 0) << outcome.error;
+            EXPECT_EQ(outcome.results(),
+                      file == "payload" ? replaced(alone.results(), "ok", "absent") : alone.results())
+                << file << grid;
+        }
     }
 }
 
@@ -98,6 +169,7 @@ TEST(RanksProgram, AGapInOneRanksPartOfASiteListIsOneLine) {
     const Workspace workspace;
     std::ofstream{workspace.path("listed"), std::ios::binary} << milc_file(field, true, sites);
     EXPECT_TRUE(workspace.run("listed", on(3)).refused("listed: the site list lacks site 31"));
+    EXPECT_TRUE(workspace.run("listed --grid 2x2x1x1", on(4)).refused("listed: the site list lacks site 31"));
 }
 
 TEST(RanksProgram, DamageInOneRanksPartIsOneLine) {
@@ -108,13 +180,30 @@ TEST(RanksProgram, DamageInOneRanksPartIsOneLine) {
     std::ofstream{workspace.path("unchecked"), std::ios::binary} << replaced(file, "CHECKSUM", "OTHER");
     EXPECT_TRUE(workspace.run("altered", on(3)).refused("altered: the payload's checksum is"));
     EXPECT_TRUE(workspace.run("unchecked", on(3)).refused("unchecked: site 31 holds an infinity or NaN"));
+    EXPECT_TRUE(workspace.run("unchecked --grid 2x1x1x1", on(2)).refused("unchecked: site 31 holds an infinity"));
     EXPECT_TRUE(workspace.run("absent", on(3)).refused("absent: No such file"));
 }
 
-TEST(RanksProgram, MoreRanksThanSlicesIsOneLine) {
-    EXPECT_TRUE(Workspace{}
-                    .run("--lattice 4x4x4x2", on(3))
-                    .refused("3 ranks are too many: each needs one of the time slices, and there are only 2"));
+TEST(RanksProgram, ABadGridIsOneLine) {
+    const Workspace workspace;
+    EXPECT_TRUE(workspace.run("--grid 1x1x2x2", on(3)).refused("1x1x2x2 is not the number of ranks, 3", 2));
+    EXPECT_TRUE(workspace.run("--grid 1x1x1x2").refused("1x1x1x2 is not the number of ranks, 1", 2));
+    EXPECT_TRUE(workspace.run("--lattice 4x4x4x2 --grid 1x1x1x3", on(3)).refused("has 3 ranks along t"));
+    for (const std::string grid : {"1x1x1", "1x1x1x1x1", "1x1x1x", "1x1x0x1", "-1x-1x1x1", "one"})
+        EXPECT_TRUE(workspace.run("--grid " + grid).refused("--grid takes the ranks along the four axes", 2)) << grid;
+}
+
+TEST(RanksProgram, ABadTransportIsOneLine) {
+    for (const char* program : {SUMAC_POISSON, SUMAC_LATTICE_QCD}) {
+        const Workspace workspace{program};
+        EXPECT_TRUE(workspace.run("--transport tcp").refused("--transport takes mpi or nccl, not 'tcp'", 2));
+        for (const std::string& launcher : {std::string{}, on(2)})
+            EXPECT_TRUE(workspace.run("--transport nccl --backend cpu", launcher).refused("nccl needs a GPU"));
+    }
+}
+
+TEST(RanksProgram, MoreRanksThanFitIsOneLine) {
+    EXPECT_TRUE(Workspace{}.run("--lattice 2x2x2x2", on(3)).refused("no grid of 3 ranks fits the lattice 2x2x2x2"));
     EXPECT_TRUE(
         Workspace{SUMAC_POISSON}.run("--size 3", on(4)).refused("4 ranks are too many: each needs one of the rows"));
 }
