@@ -13,7 +13,7 @@
 
 #include "common/conjugate_gradients.hpp"
 #include "common/meter.hpp"
-#include "lattice_qcd/split_sweep.hpp"
+#include "lattice_qcd/split_sweep.cuh"
 
 namespace qcd {
 namespace {

@@ -69,8 +69,9 @@ TEST(RanksProgram, TheDefaultGridGoesPastTheTimeSlicesAndIsNamed) {
 TYPED_TEST(RanksProgram, PoissonsRoundedSumsAgreeToRounding) {
     const Workspace workspace{SUMAC_POISSON};
     const double expected = std::stod(workspace.run("--size 15 --backend cpu").line("max_error"));
-    for (const std::string accuracy : {"double", "double-double"}) {
-        const Outcome split = workspace.run("--size 15 --accuracy " + accuracy + backend_flag<TestFixture>, on(2));
+    const std::string arguments = "--size 15" + backend_flag<TestFixture> + " --accuracy ";
+    for (const char* accuracy : {"double", "double-double"}) {
+        const Outcome split = workspace.run(arguments + accuracy, on(2));
         ASSERT_EQ(split.status, 0) << split.error;
         EXPECT_NEAR(std::stod(split.line("max_error")), expected, 1e-9) << accuracy;
     }

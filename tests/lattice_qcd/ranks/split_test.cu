@@ -3,7 +3,7 @@
 #include "lattice_qcd/generate.hpp"
 #include "lattice_qcd/measure.hpp"
 #include "lattice_qcd/ranks/job.hpp"
-#include "lattice_qcd/split_sweep.hpp"
+#include "lattice_qcd/split_sweep.cuh"
 #include "reference/box.hpp"
 #include "support/data.hpp"
 
