@@ -126,10 +126,16 @@ void copy_own_links(const qcd::GaugeField& field, std::vector<reference::Link>& 
         const qcd::Matrix link = field.links()(i / 4, i % 4);
         for (int j = 0; j < 9; ++j) {
             const qcd::Complex z = link.element[j / 3][j % 3];
-            require(std::isfinite(z.real) && std::isfinite(z.imag), "accepted links are finite");
             links[(4 * field.lattice.whole_site(i / 4)) + (i % 4)][j / 3][j % 3] = {z.real, z.imag};
         }
     }
+}
+
+bool is_finite(const reference::Link& link) {
+    bool finite = true;
+    for (int j = 0; j < 9; ++j)
+        finite = finite && std::isfinite(link[j / 3][j % 3].real()) && std::isfinite(link[j / 3][j % 3].imag());
+    return finite;
 }
 
 /// As in the program, the refusal is that of the earliest step, and then of the lowest rank.
@@ -151,6 +157,8 @@ Reading read_on(int rank_count, const std::string& bytes, int axis = qcd::time_a
         reading.refusal = refusal;
         refused_at = ranks.steps();
     }
+    // Only the first rank judges that, and it comes last.
+    if (reading.refusal.empty()) require(std::ranges::all_of(reading.links, is_finite), "accepted links are finite");
     return reading;
 }
 

@@ -181,8 +181,15 @@ TEST(RanksProgram, DamageInOneRanksPartIsOneLine) {
     std::ofstream{workspace.path("unchecked"), std::ios::binary} << replaced(file, "CHECKSUM", "OTHER");
     EXPECT_TRUE(workspace.run("altered", on(3)).refused("altered: the payload's checksum is"));
     EXPECT_TRUE(workspace.run("unchecked", on(3)).refused("unchecked: site 31 holds an infinity or NaN"));
-    EXPECT_TRUE(workspace.run("unchecked --grid 2x1x1x1", on(2)).refused("unchecked: site 31 holds an infinity"));
     EXPECT_TRUE(workspace.run("absent", on(3)).refused("absent: No such file"));
+}
+
+TEST(RanksProgram, TheFirstSiteThatIsNotFiniteIsNamedWhicheverRankHasIt) {
+    const Workspace workspace;
+    std::string file = replaced(nersc_file(reference::Field{{2, 2, 2, 4}, 1}), "CHECKSUM", "OTHER");
+    for (const std::size_t site : {29, 30}) file.replace(file.size() - ((32 - site) * 576), 2, "\x7f\xf8");
+    std::ofstream{workspace.path("field"), std::ios::binary} << file;
+    EXPECT_TRUE(workspace.run("field --grid 2x1x1x1", on(2)).refused("field: site 29 holds an infinity or NaN"));
 }
 
 TEST(RanksProgram, ABadGridIsOneLine) {
