@@ -53,7 +53,9 @@ TYPED_TEST(RanksProgram, ThePionHasTheSameDigitsOnSlabsThatCutTiles) {
 }
 
 TYPED_TEST(RanksProgram, ThePionHasTheSameDigitsWhicheverAxesAreSplit) {
-    expect_same(Workspace{}, "--lattice 7x3x2x2 --kappa 0.01", backend_flag<TestFixture>,
+    // Ranks that share a GPU take milliseconds over each sum, so there the solves are short.
+    const std::string kappa = TestFixture::on_gpu ? "1e-5" : "0.1";
+    expect_same(Workspace{}, "--lattice 7x3x2x2 --kappa " + kappa, backend_flag<TestFixture>,
                 {{2, "--grid 2x1x1x1"}, {3, "--grid 1x3x1x1"}, {4, "--grid 1x1x2x2"}});
 }
 

@@ -11,12 +11,14 @@ if(SUMAC_CUDA)
   foreach(ranks 2 3 4)
     set(names Halos.Mpi.${ranks})
     sumac_test_on_ranks(Halos.Mpi.${ranks} ${ranks} $<TARGET_FILE:halo_tests> --backend cuda)
-    if(TARGET sumac_nccl_transport)
+    if(TARGET sumac_nccl)
       list(APPEND names Halos.Nccl.${ranks})
-      sumac_test_on_ranks(Halos.Nccl.${ranks} ${ranks} ${PROJECT_SOURCE_DIR}/tests/ranks/one_gpu.sh
-                          $<TARGET_FILE:halo_tests> --backend cuda --transport nccl)
+      sumac_test_on_ranks(Halos.Nccl.${ranks} ${ranks} ${sumac_one_gpu} $<TARGET_FILE:halo_tests> --backend cuda
+                          --transport nccl)
     endif()
-    set_tests_properties(${names} PROPERTIES SKIP_REGULAR_EXPRESSION "needs a GPU and its driver")
+    # Processes take turns on a GPU, and a kernel that waits for another rank uses all of its turn.
+    set_tests_properties(${names} PROPERTIES RESOURCE_LOCK waiting_kernels
+                         SKIP_REGULAR_EXPRESSION "needs a GPU and its driver")
   endforeach()
 endif()
 
