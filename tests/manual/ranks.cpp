@@ -1,8 +1,6 @@
-// Gives the samples about MPI the variables that they speak of.
+// Gives the sample about MPI the variables that it speaks of.
 #include <docs/guides/ranks_1_top.inc>
 
-void ranks(CUstream_st* stream, std::span<double> x, std::span<double> y, void (*do_other_work)(), int rank,
-           MPI_Comm comm) {
+void ranks(CUstream_st* stream, std::span<double> x, std::span<double> y, void (*do_other_work)()) {
 #include <docs/guides/ranks_1.inc>
-#include <docs/guides/ranks_2.inc>
 }

@@ -33,6 +33,8 @@ if(WAY STREQUAL "package")
 endif()
 if(SOURCE STREQUAL "ranks.c")
   target_link_libraries(caller PUBLIC sumac::mpi)
+elseif(SOURCE STREQUAL "nccl.c")
+  target_link_libraries(caller PUBLIC sumac::nccl)
 elseif(SOURCE STREQUAL "nvector.cpp")
   enable_language(C)  # for a SUNDIALS 7 with MPI
   find_package(SUNDIALS REQUIRED)

@@ -3,6 +3,8 @@ package = sumac
 ifeq ($(SOURCE),ranks.c)
 CC = mpicc
 package = sumac-mpi
+else ifeq ($(SOURCE),nccl.c)
+package = sumac-nccl
 endif
 ifeq ($(SOURCE),kernel.cu)
 CC = $(NVCC)
