@@ -28,7 +28,9 @@ void compare(RankCases& cases, B backend, int n, const std::function<void()>& se
         return update(Resident{total.data()});
     };
     Graph graph{reducer, both};
-    const auto truth = [n] { return std::pow(serial_dot(n, narrow_x, narrow_y), 2) * serial_dot(n, narrow_x, narrow_x); };
+    const auto truth = [n] {
+        return std::pow(serial_dot(n, narrow_x, narrow_y), 2) * serial_dot(n, narrow_x, narrow_x);
+    };
     const Case pair{"mpi_dot_then_axpy_2p17", 1001, once(truth), settle};
     cases.add(pair, "sumac_graph", [&] { return graph.launch().get(); });
     cases.add(pair, "sumac_stream", [&] { return both().get(); });
@@ -45,7 +47,10 @@ void compare(RankCases& cases, B backend, int n, const std::function<void()>& se
 
 int main(int argc, char** argv) {
     return run_with_mpi(MPI_THREAD_MULTIPLE, [&](RankCases& cases) {
-        if (cases.rank != 0) return compare(cases, Cpu{1}, 0, {}, argc, argv);
+        if (cases.rank != 0) {
+            compare(cases, Cpu{1}, 0, {}, argc, argv);
+            return;
+        }
         const Cuda gpu = start_on_gpu();
         compare(cases, gpu, 1 << 17, [gpu] { cudaStreamSynchronize(gpu.stream); }, argc, argv);
     });

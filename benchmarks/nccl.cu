@@ -36,7 +36,8 @@ public:
     }
 
     void dot(const Buffer<double>& x, const Buffer<double>& y, double* total) const {
-        require(cublasDdot(cublas, static_cast<int>(x.size()), x.data(), 1, y.data(), 1, total) == CUBLAS_STATUS_SUCCESS);
+        require(cublasDdot(cublas, static_cast<int>(x.size()), x.data(), 1, y.data(), 1, total) ==
+                CUBLAS_STATUS_SUCCESS);
         require(ncclAllReduce(total, total, 1, ncclDouble, ncclSum, comm_, gpu_.stream) == ncclSuccess);
     }
 

@@ -47,7 +47,7 @@ public:
     /// asynchronous, and can be captured.
     [[nodiscard]] virtual bool allows_threads() const { return false; }
 
-    /// The requests in flight may never end, so the destructor must not wait for them. Their memory stays valid.
+    /// The ranks are lost, so the destructor must not wait for requests in flight. Their memory stays valid.
     virtual void abandon() noexcept {}
 
     /// A channel whose transport can shut down under it calls `finish` first, which ends all the reducer's use of it.

@@ -217,8 +217,10 @@ TEST_P(Asynchronous, ReplaysThatTheCallerLaunchesUnseenMixWithOtherCalls) {
     on_each_rank([](ThreadRank& own) {
         std::vector<double> one(1);
         std::vector<double> many(70);
+        std::vector<std::uint64_t> digits(1);
         const auto body = [&] {
             exact(own, {.into = one.data()});
+            own.reduce(Digits{}, {.into = digits.data()}, [](int /*r*/) { return std::uint64_t{7}; });
             exact(own, {.count = 70, .is_wide = true, .into = many.data()});
             return mixed(own, {.is_callers = true});
         };
@@ -235,6 +237,7 @@ TEST_P(Asynchronous, ReplaysThatTheCallerLaunchesUnseenMixWithOtherCalls) {
             EXPECT_EQ(last.get(), mixed_totals());
             EXPECT_EQ(before.get(), exact_totals());
             EXPECT_EQ(kept(own, one), exact_totals());
+            EXPECT_EQ(kept(own, digits).front(), transport() == Transport::stream ? 777 : 147);
             EXPECT_EQ(kept(own, many), exact_totals(70));
         }
     });

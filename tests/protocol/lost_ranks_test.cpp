@@ -72,7 +72,10 @@ TEST_P(LostRanks, ASilentRankIsAnErrorAfterTheDeadline) {
         std::latch others_know{ranks - 1};
         const auto body = [&](ThreadRank& own) {
             EXPECT_EQ(exact(own).get(), exact_totals());
-            if (own.rank == 1) return others_know.wait();
+            if (own.rank == 1) {
+                others_know.wait();
+                return;
+            }
             std::vector<double> into(count);
             const Shape shape{.count = count, .is_wide = count > 1, .into = own.rank == 0 ? into.data() : nullptr};
             EXPECT_TRUE(throws<RankError>("silent for 1 s", [&] { exact(own, shape).get(); }));
@@ -128,7 +131,10 @@ TEST_P(LostInAGraph, ARankThatLaunchesFewerReplaysGivesTheOthersNoNumber) {
         const ThreadDevice::Graph graph = own.device.end_capture();
         own.device.replay(graph);
         EXPECT_EQ(replays.of(1).get(), mixed_totals());
-        if (own.rank == 0) return others_know.wait();
+        if (own.rank == 0) {
+            others_know.wait();
+            return;
+        }
         into = 0;
         own.device.replay(graph);
         // The caller blocks where Sumac cannot poll.
@@ -169,7 +175,10 @@ TEST_P(LostInAGraph, ACaptureThatFailsIsHarmlessOnAllRanksAndALossOnOne) {
         };
         discard();
         EXPECT_EQ(exact(own).get(), exact_totals());
-        if (own.rank == 1) return discard();
+        if (own.rank == 1) {
+            discard();
+            return;
+        }
         EXPECT_TRUE(throws<RankError>("on rank 1, where a GPU or a capture has failed", [&] { exact(own).get(); }));
     });
 }

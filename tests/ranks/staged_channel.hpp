@@ -19,6 +19,12 @@
 class StagedChannel final : public GatheringChannel {
 public:
     explicit StagedChannel(std::unique_ptr<Channel> host) : host_{std::move(host)} {}
+    StagedChannel(const StagedChannel&) = delete;
+    StagedChannel& operator=(const StagedChannel&) = delete;
+
+    ~StagedChannel() override {
+        if (is_aborted_) host_->abandon();
+    }
 
     [[nodiscard]] int rank() const override { return host_->rank(); }
     [[nodiscard]] int ranks() const override { return host_->ranks(); }
@@ -83,7 +89,6 @@ private:
         while (!host_->test(request)) {
             std::this_thread::yield();
             if (!is_aborted_) continue;
-            host_->abandon();
             sumac::detail::keep_for_ever(all);
             break;
         }

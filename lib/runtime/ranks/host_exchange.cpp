@@ -56,9 +56,11 @@ struct MailboxSink final : RecordSink {
     Transfer& transfer;
     GrowingBuffer& mailbox;
     Arena& memory;
+    FunctionRef<void(const LaunchRequest&, LaunchParams&)> adjust;
     LaunchRequest request{.call = ""};
 
-    MailboxSink(Transfer& to, GrowingBuffer& shared, Arena& arena) : transfer{to}, mailbox{shared}, memory{arena} {}
+    MailboxSink(Transfer& to, GrowingBuffer& shared, Arena& arena, decltype(adjust) last_step)
+        : transfer{to}, mailbox{shared}, memory{arena}, adjust{last_step} {}
 
     void direct(const LaunchRequest& local, LaunchParams& params) override {
         const std::size_t bytes = MailboxReader::bytes_for(local);
@@ -69,6 +71,7 @@ struct MailboxSink final : RecordSink {
         params.mailbox = words;
         params.completion = Completion::atomic;
         transfer.source = {.mailbox = MailboxReader{words, params.tag, local}, .wiped = {words, bytes / sizeof(Word)}};
+        adjust(local, params);
     }
 };
 
@@ -119,12 +122,11 @@ private:
         if (device_ != nullptr) {
             mapped_.emplace(device_, Memory::mapped);
             on_device_.emplace(device_, Memory::device);
-            signals_ = {new (mapped_->take(storage_alignment)) Word{answered},
-                        new (mapped_->take(storage_alignment)) Word{}};
+            signals_ = {new (mapped_->take(storage_alignment)) Doorbell, new (mapped_->take(storage_alignment)) Word{}};
             marker_count_ = static_cast<Word*>(on_device_->take(storage_alignment));
             device_->write_now(marker_count_, std::as_bytes(std::span{&markers_, 1}));
         }
-        transfers_.emplace(channel(), status(), deadline(), signals_);
+        transfers_ = std::make_unique<TransferQueue>(channel(), status(), deadline(), signals_);
         if (channel().allows_threads()) thread_.emplace([this] { return step(); });
         channel().before_shutdown([this] { shut_down("MPI_Finalize has been called"); });
     }
@@ -181,7 +183,7 @@ private:
         collective.call = call;
         collective.finishes = false;
         collective.asked_at = {};
-        collective.transfer.reset();
+        collective.transfer.clear();
         return {std::move(handle), collective};
     }
 
@@ -234,8 +236,11 @@ private:
         }
         collective.begin_wait(pending_);
         transfers_->submit(transfer);
-        if (thread_) return thread_->wake(false);
-        wait_until([&] { return transfer.stage.load(std::memory_order_relaxed) >= Transfer::posted; });
+        if (thread_) {
+            thread_->wake(false);
+        } else {
+            wait_until([&] { return transfer.stage.load(std::memory_order_relaxed) >= Transfer::posted; });
+        }
     }
 
     /// Makes progress until `is_over()`, or until the GPU has failed.
@@ -275,7 +280,7 @@ private:
             if (can_reuse) ringing_.pop_front();
             transfer = ringing_.back();
         }
-        transfer->reset();
+        transfer->clear();
         transfer->rings = true;
         return *transfer;
     }
@@ -285,7 +290,25 @@ private:
         if (!transfer.is_captured) transfers_->expect_ring(transfer);
         ++rings_queued_;
         thread_->wake(true);  // NOLINT(bugprone-unchecked-optional-access)
-        return {.doorbell = signals_.doorbell, .request = reinterpret_cast<Word>(&transfer)};
+        return {.doorbell = signals_.doorbell,
+                .request = transfer.source.reads_early ? 0 : reinterpret_cast<Word>(&transfer),
+                .has_short_record = transfer.has_short_record};
+    }
+
+    /// The collective then runs while the finishing kernel starts. It takes a copy to the device, so only graphs do it.
+    void let_kernel_ring(Transfer& transfer, const LaunchRequest& local, LaunchParams& params) {
+        auto* const place =
+            static_cast<DirectLaunch*>(queue().slots().graph(local.call)->persistent(sizeof(DirectLaunch)));
+        auto* const words = static_cast<Word*>(params.mailbox);
+        const DirectLaunch direct{
+            .launch = {.subscription = {&place->replay, words, 0}, .log = {}, .replays = &place->replay},
+            .doorbell = signals_.doorbell,
+            .request = reinterpret_cast<Word>(&transfer)};
+        device_->write_now(place, std::as_bytes(std::span{&direct, 1}));
+        params.mailbox = place;
+        params.captured = true;
+        transfer.source.mailbox = MailboxReader{words, replay_tag(direct.replay), local};
+        transfer.source.reads_early = true;
     }
 
     /// Queues a kernel that rings, and finishes nothing.
@@ -304,9 +327,15 @@ private:
         Transfer& transfer = ringing_transfer(op.call);
         transfer.message->prepare(op, fingerprint_of(op));
         transfer.merged = static_cast<std::byte*>(merged_.memory);
+        transfer.has_short_record =
+            op.records == 1 && op.record.sums == 0 && op.record.rest_bytes <= sizeof(ShortRecord);
 
         enter();
-        MailboxSink sink{transfer, mailbox_, *mapped_};  // NOLINT(bugprone-unchecked-optional-access)
+        const auto ring_early = [&](const LaunchRequest& local, LaunchParams& params) {
+            if (transfer.is_captured && local.always_delivers && !local.is_wide && can_be_direct(op.record))
+                let_kernel_ring(transfer, local, params);
+        };
+        MailboxSink sink{transfer, mailbox_, *mapped_, ring_early};  // NOLINT(bugprone-unchecked-optional-access)
         std::exception_ptr failure;
         try {
             reduction.start({.array = reduction.delivery.array, .records = true, .sink = &sink});
@@ -319,7 +348,8 @@ private:
 
         Agreement agreement = ring_for(transfer);
         try {
-            if (failure || finishing_blocks(op, op.records) > 1) {
+            const bool is_apart = failure || finishing_blocks(op, op.records) > 1;
+            if (is_apart) {
                 ring_alone(transfer, agreement);
                 agreement.request = 0;
             }
@@ -327,7 +357,7 @@ private:
                 if (!failure) return launch_finish(reduction, sink.request, records, agreement);
             } catch (...) {
                 failure = std::current_exception();
-                if (agreement.request != 0) ring_alone(transfer, agreement);
+                if (!is_apart) ring_alone(transfer, agreement);
             }
         } catch (...) {
             if (!failure) failure = std::current_exception();
@@ -420,7 +450,7 @@ private:
     Clock::time_point rang_at_;
     Clock::time_point worked_at_;
 
-    std::optional<TransferQueue> transfers_;
+    std::unique_ptr<TransferQueue> transfers_;
     std::optional<Poller> thread_;
 };
 

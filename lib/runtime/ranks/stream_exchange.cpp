@@ -102,8 +102,7 @@ private:
             params.completion = Completion::atomic;
             // A block adds at most 2^30 to a limb.
             const bool has_room = request.blocks * exchange.ranks() <= std::int64_t{1} << 31;
-            const bool can_sign = op.record.rest_bytes <= (op.record.sums == 0 ? largest_direct_value : 0);
-            if (request.always_delivers && !request.is_wide && !plan.is_wide && can_sign && has_room) {
+            if (request.always_delivers && !request.is_wide && !plan.is_wide && can_be_direct(op.record) && has_room) {
                 direct_launch = exchange.direct_launch_for(*this);
                 params.destination = op.record.sums != 0 ? sums() : own_rests();
                 params.mailbox = direct_launch;
@@ -186,7 +185,7 @@ private:
     }
 
     /// For a kernel that follows the one that checked the message.
-    [[nodiscard]] Agreement last_verdict() const { return {.doorbell = &state_->answer}; }
+    [[nodiscard]] Agreement last_verdict() const { return {.doorbell = &state_->last}; }
 
     FutureHandle run(const GlobalReduction& reduction) override {
         Transfer transfer{*this, reduction.op};

@@ -2,6 +2,7 @@
 #include "runtime/ranks/transfer_queue.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <thread>
 #include <utility>
 
@@ -55,15 +56,17 @@ void TransferQueue::progress(bool insist) noexcept {
 
 bool TransferQueue::has_rung() const {
     // Acquire: the kernel that rang follows all those whose mailboxes are read next.
-    return signals_.doorbell != nullptr && MappedWord{*signals_.doorbell}.load(cuda::memory_order_acquire) < answered;
+    return signals_.doorbell != nullptr &&
+           MappedWord{signals_.doorbell->word}.load(cuda::memory_order_acquire) < answered;
 }
 
 void TransferQueue::close(const char* cause) noexcept {
     const auto held = lock();
+    // With nothing in flight and no rank lost, the channel can end in good order.
+    is_done_with_channel_ = is_done_with_channel_ || (posted_.front == nullptr && !status_.is_lost());
     status_.lose(cause);
     has_stopped_ = true;
-    signals_.markers = nullptr;
-    for (List* list : {&posted_, &collected_, &waiting_}) finish_as_lost(*list);
+    end_all();
 }
 
 void TransferQueue::advance() noexcept {
@@ -75,16 +78,23 @@ void TransferQueue::advance() noexcept {
     } catch (...) {
         status_.lose_to_exception();
     }
-    if (!status_.is_lost()) [[likely]]
-        return;
+    if (status_.is_lost()) [[unlikely]]
+        end_all();
+}
+
+void TransferQueue::end_all() noexcept {
+    // Even with no request of this rank's in flight, messages of the others may still come.
+    if (!std::exchange(is_done_with_channel_, true)) channel_.abandon();
     for (List* list : {&posted_, &collected_, &waiting_}) finish_as_lost(*list);
 }
 
 void TransferQueue::collect_in_order() {
+    // A kernel may ring a little ahead of its own record.
     const auto take = [&](Transfer& transfer) {
+        if (!collect(transfer, !transfer.source.reads_early)) return false;
         ++unfinished_;
         collected_.push(transfer);
-        if (!status_.is_lost()) collect(transfer, true);
+        return true;
     };
     if (status_.has_device_fault() && !std::exchange(has_stopped_, true)) [[unlikely]] {
         finish_as_lost(waiting_);
@@ -102,14 +112,15 @@ void TransferQueue::collect_in_order() {
         collected_.push(waiting_.pop());
     }
     if (!is_asked) return;
-    is_answering_ = true;
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    take(*reinterpret_cast<Transfer*>(MappedWord{*signals_.doorbell}.load(cuda::memory_order_relaxed)));
+    is_answering_ =
+        take(*reinterpret_cast<Transfer*>(MappedWord{signals_.doorbell->word}.load(cuda::memory_order_relaxed)));
 }
 
-bool TransferQueue::collect(Transfer& transfer, bool has_ended) {
+bool TransferQueue::collect(Transfer& transfer, bool has_ended) const {
     const Transfer::Source& source = transfer.source;
     transfer.verdict = {};
+    if (status_.is_lost()) return true;
     if (!has_ended && source.marker != 0 && !source.reads_early) return false;
     if (source.mailbox) {
         MailboxReader reader = *source.mailbox;
@@ -173,16 +184,18 @@ bool TransferQueue::test_front() {
 void TransferQueue::finish(Transfer& transfer, Verdict verdict) noexcept {
     const bool rings = transfer.rings;
     if (rings && !transfer.is_captured) --expected_rings_;
+    ShortRecord record;
+    if (transfer.has_short_record && !verdict.failed())
+        std::memcpy(static_cast<void*>(&record), transfer.merged, sizeof(record));
     transfer.verdict = verdict;
     transfer.stage.store(Transfer::done, std::memory_order_release);
     --unfinished_;
     if (!rings) return;
     is_answering_ = false;
-    MappedWord{*signals_.doorbell}.store(answered + verdict.word, cuda::memory_order_release);
+    signals_.doorbell->answer(verdict, record);
 }
 
 void TransferQueue::finish_as_lost(List& list) noexcept {
-    if (&list == &posted_ && list.front != nullptr) channel_.abandon();
     while (list.front != nullptr) {
         Transfer& transfer = list.pop();
         if (&list == &posted_) keep_for_ever(std::move(transfer.message));

@@ -37,6 +37,7 @@ struct Transfer {
     Source source;
     std::vector<std::byte> records;
     std::byte* merged = nullptr;  // mapped memory that gets the merged records, for the kernel that waits
+    bool has_short_record = false;
     bool rings = false;
     bool is_captured = false;
 
@@ -44,10 +45,11 @@ struct Transfer {
     Verdict verdict;
 
     /// For another call.
-    void reset() {
+    void clear() {
         if (!message) message = std::make_unique<Message>();
         source = {};
         merged = nullptr;
+        has_short_record = false;
     }
 
 private:
@@ -63,9 +65,9 @@ private:
 /// Any thread may call any member.
 class TransferQueue {
 public:
-    /// Mapped memory, each word in a cache line of its own. Both are null with no GPU.
+    /// Mapped memory, each in a cache line of its own. Both are null with no GPU.
     struct Signals {
-        Word* doorbell = nullptr;
+        Doorbell* doorbell = nullptr;
         Word* markers = nullptr;  // the number that the stream has passed
     };
 
@@ -111,10 +113,11 @@ private:
     [[nodiscard]] std::unique_lock<std::mutex> lock() noexcept;
     void advance() noexcept;
     void collect_in_order();
-    bool collect(Transfer& transfer, bool has_ended);
+    bool collect(Transfer& transfer, bool has_ended) const;
     void post_collected();
     bool test_front();
     void finish(Transfer& transfer, Verdict verdict) noexcept;
+    void end_all() noexcept;
     void finish_as_lost(List& list) noexcept;
 
     Channel& channel_;
@@ -131,6 +134,7 @@ private:
     List collected_;
     List posted_;
     bool is_answering_ = false;
+    bool is_done_with_channel_ = false;
     bool has_stopped_ = false;
     Transfer stop_;  // which tells the others that this rank's GPU has failed
 };

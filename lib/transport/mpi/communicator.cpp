@@ -1,6 +1,4 @@
 // A reducer's collectives, as non-blocking ones of MPI's on a duplicated communicator.
-#include <algorithm>
-#include <array>
 #include <deque>
 #include <functional>
 #include <memory>
@@ -10,18 +8,11 @@
 #include <sumac/mpi.hpp>
 
 #include "base/keep.hpp"
-#include "base/text.hpp"
+#include "transport/mpi/check.hpp"
+#include "transport/mpi/direct_allreduce.hpp"
 
 namespace sumac::mpi {
 namespace {
-
-void check(const char* what, int status) {
-    if (status == MPI_SUCCESS) return;
-    std::array<char, MPI_MAX_ERROR_STRING> words{};
-    int length = 0;
-    MPI_Error_string(status, words.data(), &length);
-    throw RankError{"mpi", detail::text(what, " failed: ", words.data())};
-}
 
 void require_running(const char* call) {
     int begun = 0;
@@ -99,12 +90,9 @@ public:
         collective.allreduce = allreduce;
         const bool joins = allreduce.fold == Fold::join;
         const auto words = static_cast<int>(allreduce.words.size());
-        collective.is_gathered = joins && ranks_ <= most_gathering_ranks && words <= most_gathered_words;
-        if (collective.is_gathered) {
-            collective.gathered.resize(allreduce.words.size() * ranks_);
-            check("MPI_Iallgather",
-                  MPI_Iallgather(allreduce.words.data(), words, MPI_UINT64_T, collective.gathered.data(), words,
-                                 MPI_UINT64_T, comm_, &collective.request));
+        collective.is_direct = joins && ranks_ <= DirectAllreduce::most_ranks && words <= most_direct_words;
+        if (collective.is_direct) {
+            collective.direct.start(allreduce, comm_, rank_, ranks_);
         } else {
             MPI_Datatype word = allreduce.fold == Fold::add_doubles ? MPI_DOUBLE : MPI_UINT64_T;
             check("MPI_Iallreduce", MPI_Iallreduce(MPI_IN_PLACE, allreduce.words.data(), joins ? 1 : words,
@@ -117,35 +105,24 @@ public:
 
     bool test(std::size_t request) override {
         Collective& collective = (*collectives_)[request];
-        int ended = 1;
-        if (comm_ != MPI_COMM_NULL) check("MPI_Test", MPI_Test(&collective.request, &ended, MPI_STATUS_IGNORE));
-        if (ended == 0) return false;
-        if (collective.is_gathered) collective.join_gathered();
+        if (comm_ == MPI_COMM_NULL) throw RankError{"mpi", "MPI_Finalize has been called"};
+        int ended = 0;
+        if (!collective.is_direct) check("MPI_Iallreduce", MPI_Test(&collective.request, &ended, MPI_STATUS_IGNORE));
+        if (collective.is_direct ? !collective.direct.test(collective.allreduce) : ended == 0) return false;
         idle_.push_back(request);
         return true;
     }
 
 private:
-    // A few ranks each send a short message to all the others at once, where a tree takes one step after another.
-    static constexpr int most_gathering_ranks = 8;
-    static constexpr int most_gathered_words = 256;
+    static constexpr int most_direct_words = 256;
 
     struct Collective {
         Allreduce allreduce{};
-        bool is_gathered = false;
-        std::vector<std::uint64_t> gathered;
+        bool is_direct = false;
+        DirectAllreduce direct;
         MPI_Request request = MPI_REQUEST_NULL;
         MPI_Datatype type = MPI_DATATYPE_NULL;
         int words_in_type = 0;
-
-        void join_gathered() const {
-            const std::span<std::uint64_t> words = allreduce.words;
-            std::copy_n(gathered.begin(), words.size(), words.begin());
-            for (std::size_t at = words.size(); at < gathered.size(); at += words.size()) {
-                allreduce.join(allreduce.closure, reinterpret_cast<const std::byte*>(&gathered[at]),
-                               reinterpret_cast<std::byte*>(words.data()));
-            }
-        }
 
         /// The message as one element, which MPI cannot cut up.
         MPI_Datatype whole(int words) {
@@ -173,7 +150,6 @@ private:
             return;
         }
         for (Collective& collective : *collectives_) {
-            MPI_Wait(&collective.request, MPI_STATUS_IGNORE);  // NOLINT(clang-analyzer-optin.mpi.MPI-Checker)
             collective.release();
         }
         MPI_Op_free(&join_);

@@ -25,6 +25,7 @@ int main(void) {
     sumac_reducer* reducer = NULL;
     ncclComm_t comm = NULL;
     if (sumac_reducer_create(NULL, &reducer) || show_dot(reducer, "cpu")) return 1;
-    return sumac_cuda_available() && (ncclCommInitAll(&comm, 1, NULL) || sumac_nccl_reducer_create(comm, &options, &reducer) ||
-                                      show_dot(reducer, "cuda") || ncclCommDestroy(comm));
+    return sumac_cuda_available() &&
+           (ncclCommInitAll(&comm, 1, NULL) || sumac_nccl_reducer_create(comm, &options, &reducer) ||
+            show_dot(reducer, "cuda") || ncclCommDestroy(comm));
 }

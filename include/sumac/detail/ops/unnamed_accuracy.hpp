@@ -29,7 +29,7 @@ template <Accuracy A, class Element, std::size_t Width>
 inline constexpr bool has_sum<A, cuda::std::array<Element, Width>> = has_sum<A, Element>;
 
 template <class Value>
-inline constexpr bool has_unnamed_sum = has_sum<unnamed_accuracy, Value>;
+inline constexpr bool has_unnamed_sum = has_sum<unnamed_accuracy, Value>;  // NOLINT(modernize-avoid-c-style-cast)
 
 /// `to(op)` is `op` with `A` in each sum that names no accuracy. An operation of a caller's own stays as it is.
 template <Accuracy A>

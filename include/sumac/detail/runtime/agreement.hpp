@@ -1,7 +1,7 @@
 // How a kernel learns whether all ranks have brought their part of a global call.
 //
 // With collectives on the stream it checks the sum of the ranks' messages. With collectives on the host it asks the
-// reducer's thread through a word of mapped memory, the doorbell, and waits for the answer in the same word.
+// reducer's thread, and waits for the answer.
 #pragma once
 
 #include <cstddef>
@@ -9,14 +9,11 @@
 
 #include <cuda/atomic>
 
+#include <sumac/detail/runtime/doorbell.hpp>
 #include <sumac/detail/runtime/faults.hpp>
 #include <sumac/detail/runtime/mailbox.hpp>
 #include <sumac/detail/runtime/stream_message.hpp>
 #include <sumac/host_device.hpp>
-
-#ifndef __CUDA_ARCH__
-#include <thread>
-#endif
 
 namespace sumac::detail {
 
@@ -32,17 +29,15 @@ struct Alarm {
 struct StreamState {
     Word number = 1;  // of the next message
     Word lost = 0;
-    Word answer = 0;    // the last verdict, as a doorbell would hold it
+    Doorbell last;      // which never rings, and holds the last verdict
     MessageHeader own;  // that was last packed
 };
 
-/// Set in the doorbell once it holds a `Verdict`. A request is a host address, which lacks it.
-inline constexpr Word answered = Word{1} << 63U;
-
 /// With neither `doorbell` nor `message`, the host has already seen the ranks agree.
 struct Agreement {
-    Word* doorbell = nullptr;
-    Word request = 0;  // 0 if an earlier kernel has left the answer there
+    Doorbell* doorbell = nullptr;
+    Word request = 0;  // 0 if an earlier kernel has rung
+    bool has_short_record = false;
 
     StreamMessage* message = nullptr;
     StreamState* state = nullptr;
@@ -58,9 +53,11 @@ struct Agreement {
 
     /// All threads of a block call it, and thread 0 gets the verdict. Only a lone block may ring, or read a message.
     template <class Block>
-    [[nodiscard]] SUMAC_HOST_DEVICE Verdict reach(const Block& block) const {
+    [[nodiscard]] SUMAC_HOST_DEVICE Verdict reach(const Block& block, ShortRecord* record = nullptr) const {
         if (message != nullptr) return check_message(block);
-        return doorbell != nullptr && block.thread() == 0 ? ring() : Verdict{};
+        if (doorbell == nullptr || block.thread() != 0) return {};
+        if (request != 0) doorbell->ring(request);
+        return doorbell->wait(record);
     }
 
     /// Clears the message for the next call. A barrier lies between its last use and this.
@@ -78,19 +75,6 @@ private:
         SUMAC_HOST_DEVICE static Word identity() { return 0; }
         SUMAC_HOST_DEVICE static Word join(Word a, Word b) { return a + b; }
     };
-
-    [[nodiscard]] SUMAC_HOST_DEVICE Verdict ring() const {
-        const MappedWord bell{*doorbell};
-        // Release lets the host read the mailboxes of all earlier kernels; acquire lets this one read the records.
-        if (request != 0) bell.store(request, cuda::memory_order_release);
-        Word answer = 0;
-        while ((answer = bell.load(cuda::memory_order_acquire)) < answered) {
-#ifndef __CUDA_ARCH__
-            std::this_thread::yield();
-#endif
-        }
-        return {answer - answered};
-    }
 
     template <class Block>
     [[nodiscard]] SUMAC_HOST_DEVICE Verdict check_message(const Block& block) const {
@@ -144,7 +128,7 @@ private:
 template <class Block>
 SUMAC_HOST_DEVICE void agree(const Block& block, const Agreement& agreement) {
     const Verdict verdict = agreement.reach(block);
-    if (block.thread() == 0 && agreement.state != nullptr) agreement.state->answer = answered + verdict.word;
+    if (block.thread() == 0 && agreement.state != nullptr) agreement.state->last.word = answered + verdict.word;
     block.wait();
     agreement.clear_message(block);
 }

@@ -142,7 +142,7 @@ private:
         write_words(shape.bytes(), Split<Op>::sums * limb_count, [&](std::uint32_t e, std::uint32_t i) {
             const Limb limb =
                 sums.skip((e * Split<Op>::sums) + (i / limb_count)).take(static_cast<int>(i % limb_count));
-            if constexpr (is_all_exact<Op>) writer.sign(i * sizeof(Limb), limb);
+            if constexpr (is_all_exact<Op>) writer.hand_over(i * sizeof(Limb), limb);
             return limb;
         });
     }

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #include <sumac/detail/ops/exact_sum.hpp>
 #include <sumac/detail/ops/split.hpp>
@@ -41,9 +42,15 @@ SUMAC_HOST_DEVICE void join_ranks([[maybe_unused]] const Op& op, [[maybe_unused]
                                   [[maybe_unused]] std::int64_t index, [[maybe_unused]] RestValue<Op>& value) {
     if constexpr (!is_all_exact<Op>) {
         const auto* const rests = reinterpret_cast<const RestValue<Op>*>(records.rests);
+        RestValue<Op> next = value;
         SUMAC_ROLLED
-        for (std::uint32_t rank = 0; rank < records.ranks; ++rank)
-            value = Split<Op>::rest(op).join(value, rests[(rank * records.stride) + index]);
+        for (std::uint32_t rank = 0; rank < records.ranks; ++rank) {
+            // The memory was written as another type.
+            std::memcpy(static_cast<void*>(&next),
+                        __builtin_assume_aligned(rests + (rank * records.stride) + index, alignof(RestValue<Op>)),
+                        sizeof(next));
+            value = Split<Op>::rest(op).join(value, next);
+        }
     }
 }
 
@@ -58,8 +65,7 @@ SUMAC_HOST_DEVICE void withhold_results(const WideWriter& writer, Verdict verdic
 /// Finishes, or only joins, `count` records from number `first` on. All threads of the block call it.
 template <class Block, class Op, class Layout>
 SUMAC_HOST_DEVICE void finish_run(const Block& block, const Op& op, const Layout& layout, const GlobalStep& step,
-                                  std::int64_t first, std::uint32_t count) {
-    const MergedRecords& records = step.records;
+                                  const MergedRecords& records, std::int64_t first, std::uint32_t count) {
     const std::int64_t index = first + block.thread();
     const bool has_record = block.thread() < count;
     RestValue<Op> value = Split<Op>::rest(op).identity();
@@ -87,7 +93,13 @@ SUMAC_HOST_DEVICE void finish_run(const Block& block, const Op& op, const Layout
 /// All threads of every block call it. A launch whose results each have a mailbox entry has one block.
 template <class Block, class Op, class Layout>
 SUMAC_HOST_DEVICE void finish_global(const Block& block, const Op& op, const Layout& layout, const GlobalStep& step) {
-    const Verdict verdict = step.agreement.reach(block);
+    // Thread 0 gets a short record, and is also the one to finish it.
+    ShortRecord short_record;
+    const bool is_short =
+        !HasExactSums<Op> && sizeof(RestValue<Op>) <= sizeof(ShortRecord) && step.agreement.has_short_record;
+    MergedRecords records = step.records;
+    if (is_short) records.rests = reinterpret_cast<const std::byte*>(&short_record);
+    const Verdict verdict = step.agreement.reach(block, is_short ? &short_record : nullptr);
     // The barrier also extends thread 0's acquire to the whole block.
     if (block.count(verdict.failed()) != 0) [[unlikely]] {
         if (block.thread() == 0) withhold_results<ResultOf<Op>>(step.writer, verdict);
@@ -97,7 +109,7 @@ SUMAC_HOST_DEVICE void finish_global(const Block& block, const Op& op, const Lay
         const std::int64_t count = step.records.count;
         SUMAC_ROLLED
         for (auto first = static_cast<std::int64_t>(block.place() * run); first < count; first += block.places() * run)
-            finish_run(block, op, layout, step, first,
+            finish_run(block, op, layout, step, records, first,
                        static_cast<std::uint32_t>(count - first < run ? count - first : run));
     }
     step.agreement.clear_message(block);

@@ -49,7 +49,7 @@ struct MessageHeader {
 
     SUMAC_HOST_DEVICE static constexpr Word one(Count field) { return Word{1} << (field * count_bits); }
     SUMAC_HOST_DEVICE static constexpr Word failure_of(int rank) { return tagged(rank, 1); }
-    [[nodiscard]] SUMAC_HOST_DEVICE Word count(Count field) const { return counts / one(field) & most_ranks; }
+    [[nodiscard]] SUMAC_HOST_DEVICE Word count(Count field) const { return (counts / one(field)) & most_ranks; }
 
     /// The checksum of the fingerprint's mean over so many `ranks`.
     [[nodiscard]] SUMAC_HOST_DEVICE Word hash(Word ranks = 1) const {

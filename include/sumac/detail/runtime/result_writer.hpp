@@ -6,7 +6,7 @@
 //   write_record(index, value)           the same for the record of an operation with no exact sums
 //   overflow<Result>(index)              one thread reports that there is no result
 //   targets(index, bytes)                where a whole block stores a result or record that is too long to be tagged
-//   sign(offset, value)                  a piece of a record has been stored, the first of them at offset 0
+//   hand_over(offset, value)             a piece of a record is on its way, which a `DirectLaunch` must be told
 //   commit(block, first, count, bytes)   all its threads have stored those
 #pragma once
 
@@ -16,10 +16,10 @@
 #include <type_traits>
 
 #include <sumac/detail/runtime/counter.hpp>
+#include <sumac/detail/runtime/direct_launch.hpp>
 #include <sumac/detail/runtime/faults.hpp>
 #include <sumac/detail/runtime/launch_params.hpp>
 #include <sumac/detail/runtime/mailbox.hpp>
-#include <sumac/detail/runtime/stream_message.hpp>
 #include <sumac/error.hpp>
 #include <sumac/host_device.hpp>
 
@@ -99,16 +99,14 @@ struct ResultWriter {
             targets(index, sizeof(Value)).store(0, value);
         } else {
             write(index, value);
-            if constexpr (sizeof(Value) <= largest_direct_value) sign(0, value);
+            if constexpr (sizeof(Value) <= largest_direct_value) hand_over(0, value);
         }
     }
 
     template <class T>
-    SUMAC_HOST_DEVICE void sign(std::size_t offset, const T& value) const {
+    SUMAC_HOST_DEVICE void hand_over(std::size_t offset, const T& value) const {
         if (Wide || !params.captured) return;
-        const auto& direct = *static_cast<const DirectLaunch*>(params.mailbox);
-        if (offset == 0) direct.write_header();
-        direct.sign(static_cast<const std::byte*>(params.destination) + offset, value);
+        static_cast<const DirectLaunch*>(params.mailbox)->hand_over(params.destination, offset, value);
     }
 
     /// After a fault has been reported, stands in for `write`, since the host waits for the result's entry even so.
@@ -184,7 +182,7 @@ struct HostWriter {
     }
 
     template <class T>
-    SUMAC_HOST_DEVICE static void sign(std::size_t /*offset*/, const T& /*value*/) {}
+    SUMAC_HOST_DEVICE static void hand_over(std::size_t /*offset*/, const T& /*value*/) {}
 
     template <class Block>
     SUMAC_HOST_DEVICE static void commit(const Block& /*block*/, std::int64_t /*first*/, std::uint32_t /*count*/,

@@ -7,12 +7,9 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
-#include <type_traits>
 
 #include <sumac/detail/ops/limbs.hpp>
 #include <sumac/detail/runtime/atomics.hpp>
-#include <sumac/detail/runtime/faults.hpp>
 #include <sumac/detail/runtime/message_header.hpp>
 #include <sumac/host_device.hpp>
 
@@ -49,43 +46,5 @@ struct alignas(256) StreamMessage {
         if (amount != 0) add_to(reinterpret_cast<std::int64_t&>(signature), static_cast<std::int64_t>(amount));
     }
 };
-
-/// What the `mailbox` of a scalar launch points to if that writes its record straight into the message.
-struct DirectLaunch {
-    CapturedLaunch launch;  // whose log marks the message's header
-    StreamMessage* message = nullptr;
-    bool halves = false;
-    MessageHeader header;
-    Word faults[fault_words] = {};
-    Word replay = 1;
-
-    /// One thread calls it. The count of failures is left to `report`.
-    SUMAC_HOST_DEVICE void write_header() const {
-        const MessageHeader own = header;
-        MessageHeader& to = message->header;
-        to.counts = own.counts;
-        to.checksum = own.checksum;
-        for (int i = 0; i < MessageHeader::fingerprint_words; ++i) to.fingerprint[i] = own.fingerprint[i];
-    }
-
-    /// For a `value` that has been stored at `address` in the payload.
-    template <class T>
-    SUMAC_HOST_DEVICE void sign(const void* address, const T& value) const {
-        using Piece = std::conditional_t<sizeof(T) % sizeof(Word) == 0, Word, std::uint8_t>;
-        const std::size_t first =
-            static_cast<const std::byte*>(address) - reinterpret_cast<const std::byte*>(message->payload());
-        Word amount = 0;
-        for (std::size_t at = 0; at < sizeof(T); at += sizeof(Piece)) {
-            Piece piece = 0;
-            std::memcpy(&piece, reinterpret_cast<const std::byte*>(&value) + at, sizeof(piece));
-            const Word word = Word{piece} << (sizeof(Piece) == 1 ? (first + at) % sizeof(Word) * 8 : 0);
-            amount += StreamMessage::signature_of((first + at) / sizeof(Word), word, halves);
-        }
-        message->sign(amount);
-    }
-};
-
-/// The most bytes that a kernel with no exact sums signs by itself.
-inline constexpr std::size_t largest_direct_value = 64;
 
 }  // namespace sumac::detail
