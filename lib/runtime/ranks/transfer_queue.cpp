@@ -112,9 +112,8 @@ void TransferQueue::collect_in_order() {
         collected_.push(waiting_.pop());
     }
     if (!is_asked) return;
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    is_answering_ =
-        take(*reinterpret_cast<Transfer*>(MappedWord{signals_.doorbell->word}.load(cuda::memory_order_relaxed)));
+    const Word request = MappedWord{signals_.doorbell->word}.load(cuda::memory_order_relaxed);
+    is_answering_ = take(*reinterpret_cast<Transfer*>(request));  // NOLINT(performance-no-int-to-ptr)
 }
 
 bool TransferQueue::collect(Transfer& transfer, bool has_ended) const {

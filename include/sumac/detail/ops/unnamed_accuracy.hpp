@@ -28,8 +28,8 @@ inline constexpr bool has_sum<A, Holder<Members...>> = (has_sum<A, Members> || .
 template <Accuracy A, class Element, std::size_t Width>
 inline constexpr bool has_sum<A, cuda::std::array<Element, Width>> = has_sum<A, Element>;
 
-template <class Value>
-inline constexpr bool has_unnamed_sum = has_sum<unnamed_accuracy, Value>;  // NOLINT(modernize-avoid-c-style-cast)
+template <class Value>  // NOLINTNEXTLINE(modernize-avoid-c-style-cast)
+inline constexpr bool has_unnamed_sum = has_sum<unnamed_accuracy, Value>;
 
 /// `to(op)` is `op` with `A` in each sum that names no accuracy. An operation of a caller's own stays as it is.
 template <Accuracy A>
