@@ -19,18 +19,26 @@ target_link_libraries(sumac_test_support INTERFACE GTest::gtest_main Threads::Th
 #
 # On a GPU each process pays for CUDA's start, so `ctest -C Sharded -LE single` runs the same tests in SHARDS processes
 # instead. CTest cannot report a skip within one of those, so there a skip is a failure.
+#
+# Processes take turns on a GPU, and a kernel that waits for another rank uses all of its turn. So tests with such
+# kernels run alone: here, those that ALONE names.
 function(sumac_discover_tests target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" SHARDS "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "SHARDS;ALONE" "")
   gtest_discover_tests(${target} DISCOVERY_TIMEOUT 60 ${arg_UNPARSED_ARGUMENTS} PROPERTIES TIMEOUT 300 LABELS single)
   if(NOT arg_SHARDS)
     set(arg_SHARDS 1)
   endif()
   foreach(shard RANGE 1 ${arg_SHARDS})
     math(EXPR index "${shard} - 1")
-    add_test(NAME Shard.${target}.${index} CONFIGURATIONS Sharded COMMAND ${target} --gtest_brief=1)
+    add_test(NAME Shard.${target}.${index} CONFIGURATIONS Sharded COMMAND ${target} --gtest_brief=1
+             --gtest_filter=-${arg_ALONE})
     set_tests_properties(Shard.${target}.${index} PROPERTIES TIMEOUT 600 FAIL_REGULAR_EXPRESSION "  SKIPPED "
                          ENVIRONMENT "GTEST_TOTAL_SHARDS=${arg_SHARDS};GTEST_SHARD_INDEX=${index}")
   endforeach()
+  if(arg_ALONE)
+    add_test(NAME Shard.${target}.alone CONFIGURATIONS Sharded COMMAND ${target} --gtest_filter=${arg_ALONE})
+    set_tests_properties(Shard.${target}.alone PROPERTIES TIMEOUT 600 FAIL_REGULAR_EXPRESSION "  SKIPPED " RUN_SERIAL ON)
+  endif()
 endfunction()
 
 # For a suite whose C++ files call compiled code, where optimising them fully would cost build time and check no more.
@@ -118,7 +126,7 @@ endif()
 sumac_own_target(protocol_tests)
 sumac_own_target(sumac_tests)
 sumac_discover_tests(protocol_tests)
-sumac_discover_tests(sumac_tests SHARDS 12)
+sumac_discover_tests(sumac_tests SHARDS 12 ALONE "NcclProgram*:RanksProgram/1.*")
 
 add_subdirectory(c)
 add_subdirectory(soak)

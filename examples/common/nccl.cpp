@@ -1,4 +1,4 @@
-// NCCL as the transport. The halos use this communicator, and each reducer splits its own from it.
+// NCCL as the transport. The halos use this communicator, and each reducer makes its own through it.
 #include <stdexcept>
 #include <string>
 

@@ -14,9 +14,8 @@ function(test_transport transport ranks filter)
     set(wrapper ${sumac_one_gpu})
   endif()
   sumac_test_on_ranks(${name} ${ranks} ${wrapper} $<TARGET_FILE:rank_tests> ${transport} --gtest_filter=${filter})
-  # Processes take turns on a GPU, and a kernel that waits for another rank uses all of its turn.
   if(transport MATCHES "nccl|threads" AND ranks GREATER 1 AND SUMAC_CUDA)
-    set_tests_properties(${name} PROPERTIES RESOURCE_LOCK waiting_kernels)
+    set_tests_properties(${name} PROPERTIES RUN_SERIAL ON)
   endif()
 endfunction()
 

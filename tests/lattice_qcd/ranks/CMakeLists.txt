@@ -16,8 +16,7 @@ if(SUMAC_CUDA)
       sumac_test_on_ranks(Halos.Nccl.${ranks} ${ranks} ${sumac_one_gpu} $<TARGET_FILE:halo_tests> --backend cuda
                           --transport nccl)
     endif()
-    # Processes take turns on a GPU, and a kernel that waits for another rank uses all of its turn.
-    set_tests_properties(${names} PROPERTIES RESOURCE_LOCK waiting_kernels
+    set_tests_properties(${names} PROPERTIES RUN_SERIAL ON
                          SKIP_REGULAR_EXPRESSION "needs a GPU and its driver")
   endforeach()
 endif()
