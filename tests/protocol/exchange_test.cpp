@@ -202,6 +202,17 @@ TEST_P(Asynchronous, NoCallWaitsForItsOwnKernelOrForAnotherRank) {
     });
 }
 
+TEST_P(Asynchronous, EveryBitOfAShortRecordReachesTheKernel) {
+    on_each_rank([](ThreadRank& own) {
+        for (const std::uint64_t total : {std::uint64_t{0}, ~std::uint64_t{0}, std::uint64_t{0x81c3'5a00'ff17'e2d4}}) {
+            std::vector<std::uint64_t> into(1, 1);
+            own.reduce(Sum<std::uint64_t>{}, {.into = into.data()},
+                       [term = own.rank == 1 ? total : 0](int /*r*/) { return term; });
+            EXPECT_EQ(kept(own, into).front(), total);
+        }
+    });
+}
+
 TEST_P(Asynchronous, AnotherRanksFailureInADroppedCallReachesTheNextFuture) {
     on_each_rank([](ThreadRank& own) {
         double into = 0;

@@ -327,8 +327,7 @@ private:
         Transfer& transfer = ringing_transfer(op.call);
         transfer.message->prepare(op, fingerprint_of(op));
         transfer.merged = static_cast<std::byte*>(merged_.memory);
-        transfer.has_short_record =
-            op.records == 1 && op.record.sums == 0 && op.record.rest_bytes <= sizeof(ShortRecord);
+        transfer.has_short_record = op.records == 1 && op.record.sums == 0 && op.record.rest_bytes <= sizeof(Word);
 
         enter();
         const auto ring_early = [&](const LaunchRequest& local, LaunchParams& params) {
@@ -379,7 +378,7 @@ private:
         const bool may_ring = !status().has_device_fault() && (transfers_->expects_ring() || graphs_.any_alive());
         const bool spins = may_ring && now - rang_at_ < 2ms;
         // Any ring from here on is that of a transfer which has been published.
-        for (int polls = spins ? 1024 : 1; may_ring && polls > 0; --polls) {
+        for (int polls = spins ? 1 << 14 : 1; may_ring && polls > 0; --polls) {
             if (!transfers_->has_rung()) continue;
             transfers_->progress();
             rang_at_ = now;

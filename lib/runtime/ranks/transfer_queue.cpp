@@ -2,7 +2,6 @@
 #include "runtime/ranks/transfer_queue.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <thread>
 #include <utility>
 
@@ -183,9 +182,7 @@ bool TransferQueue::test_front() {
 void TransferQueue::finish(Transfer& transfer, Verdict verdict) noexcept {
     const bool rings = transfer.rings;
     if (rings && !transfer.is_captured) --expected_rings_;
-    ShortRecord record;
-    if (transfer.has_short_record && !verdict.failed())
-        std::memcpy(static_cast<void*>(&record), transfer.merged, sizeof(record));
+    const Word record = transfer.has_short_record && !verdict.failed() ? from_bytes<Word>(transfer.merged) : 0;
     transfer.verdict = verdict;
     transfer.stage.store(Transfer::done, std::memory_order_release);
     --unfinished_;

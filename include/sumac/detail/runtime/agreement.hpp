@@ -53,11 +53,11 @@ struct Agreement {
 
     /// All threads of a block call it, and thread 0 gets the verdict. Only a lone block may ring, or read a message.
     template <class Block>
-    [[nodiscard]] SUMAC_HOST_DEVICE Verdict reach(const Block& block, ShortRecord* record = nullptr) const {
+    [[nodiscard]] SUMAC_HOST_DEVICE Verdict reach(const Block& block, Word& short_record) const {
         if (message != nullptr) return check_message(block);
         if (doorbell == nullptr || block.thread() != 0) return {};
         if (request != 0) doorbell->ring(request);
-        return doorbell->wait(record);
+        return doorbell->wait(short_record);
     }
 
     /// Clears the message for the next call. A barrier lies between its last use and this.
@@ -127,8 +127,9 @@ private:
 /// The whole of a kernel of one block that reaches the verdict for later ones, and finishes nothing.
 template <class Block>
 SUMAC_HOST_DEVICE void agree(const Block& block, const Agreement& agreement) {
-    const Verdict verdict = agreement.reach(block);
-    if (block.thread() == 0 && agreement.state != nullptr) agreement.state->last.word = answered + verdict.word;
+    Word unused = 0;
+    const Verdict verdict = agreement.reach(block, unused);
+    if (block.thread() == 0 && agreement.state != nullptr) agreement.state->last.answer(verdict);
     block.wait();
     agreement.clear_message(block);
 }

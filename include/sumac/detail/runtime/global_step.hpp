@@ -94,12 +94,11 @@ SUMAC_HOST_DEVICE void finish_run(const Block& block, const Op& op, const Layout
 template <class Block, class Op, class Layout>
 SUMAC_HOST_DEVICE void finish_global(const Block& block, const Op& op, const Layout& layout, const GlobalStep& step) {
     // Thread 0 gets a short record, and is also the one to finish it.
-    ShortRecord short_record;
-    const bool is_short =
-        !HasExactSums<Op> && sizeof(RestValue<Op>) <= sizeof(ShortRecord) && step.agreement.has_short_record;
+    Word short_record = 0;
+    const bool is_short = !HasExactSums<Op> && sizeof(RestValue<Op>) <= sizeof(Word) && step.agreement.has_short_record;
     MergedRecords records = step.records;
     if (is_short) records.rests = reinterpret_cast<const std::byte*>(&short_record);
-    const Verdict verdict = step.agreement.reach(block, is_short ? &short_record : nullptr);
+    const Verdict verdict = step.agreement.reach(block, short_record);
     // The barrier also extends thread 0's acquire to the whole block.
     if (block.count(verdict.failed()) != 0) [[unlikely]] {
         if (block.thread() == 0) withhold_results<ResultOf<Op>>(step.writer, verdict);
