@@ -23,13 +23,13 @@ SUMAC_HOST_DEVICE constexpr bool can_be_direct(RecordShape record) {
 /// What the launch's `mailbox` points to, in device memory. The kernel either rings, or writes into a message.
 struct DirectLaunch {
     CapturedLaunch launch;
+    Word replay = 1;
     Doorbell* doorbell = nullptr;
     Word request = 0;
     StreamMessage* message = nullptr;
     bool halves = false;
     MessageHeader header{};
     Word faults[fault_words] = {};
-    Word replay = 1;
 
     /// For a `value` that goes at `offset` in the record, which starts at `destination`.
     template <class T>

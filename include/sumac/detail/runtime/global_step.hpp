@@ -54,6 +54,14 @@ SUMAC_HOST_DEVICE void join_ranks([[maybe_unused]] const Op& op, [[maybe_unused]
     }
 }
 
+/// A programmatic dependent launch may then start, and wait on the GPU for this kernel's end. Any sooner, and it would
+/// hold multiprocessors for as long as another rank is late.
+SUMAC_HOST_DEVICE inline void let_next_kernel_start() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
 /// One thread reports why there are no results. The host waits for their entries even so.
 template <class Result>
 SUMAC_HOST_DEVICE void withhold_results(const WideWriter& writer, Verdict verdict) {
@@ -100,7 +108,9 @@ SUMAC_HOST_DEVICE void finish_global(const Block& block, const Op& op, const Lay
     if (is_short) records.rests = reinterpret_cast<const std::byte*>(&short_record);
     const Verdict verdict = step.agreement.reach(block, short_record);
     // The barrier also extends thread 0's acquire to the whole block.
-    if (block.count(verdict.failed()) != 0) [[unlikely]] {
+    const bool failed = block.count(verdict.failed()) != 0;
+    let_next_kernel_start();
+    if (failed) [[unlikely]] {
         if (block.thread() == 0) withhold_results<ResultOf<Op>>(step.writer, verdict);
     } else {
         constexpr std::uint32_t most = HasExactSums<Op> ? GlobalStep::exact_run : GlobalStep::threads;

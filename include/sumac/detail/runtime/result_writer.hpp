@@ -98,8 +98,9 @@ struct ResultWriter {
         if constexpr (Wide) {
             targets(index, sizeof(Value)).store(0, value);
         } else {
-            write(index, value);
+            // In this order, the fence of a ring has no store across the bus to wait for.
             if constexpr (sizeof(Value) <= largest_direct_value) hand_over(0, value);
+            write(index, value);
         }
     }
 
