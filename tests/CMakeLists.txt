@@ -67,7 +67,7 @@ endfunction()
 
 add_executable(protocol_tests protocol/protocol_test.cpp protocol/replay_test.cpp protocol/superaccumulator_test.cpp
   protocol/wide_test.cpp protocol/exchange_test.cpp protocol/lost_ranks_test.cpp protocol/message_test.cpp
-  protocol/team_test.cpp)
+  protocol/poller_test.cpp protocol/team_test.cpp)
 target_include_directories(protocol_tests PRIVATE ../lib)
 target_link_libraries(protocol_tests PRIVATE sumac_runtime sumac_test_support)
 

@@ -44,9 +44,9 @@ void require_count(const char* call, const char* name, std::int64_t count) {
 }
 
 void require_within(const char* call, const char* name, std::int64_t figure, std::int64_t least, std::int64_t most) {
-    if (figure < least || figure > most) {
-        throw InvalidArgument{call, text(name, " is ", figure, "; it must lie from ", least, " to ", most)};
-    }
+    if (figure >= least && figure <= most) return;
+    const std::string range = least == most ? text("be ", least) : text("lie from ", least, " to ", most);
+    throw InvalidArgument{call, text(name, " is ", figure, "; it must ", range)};
 }
 
 void require_apart(const char* call, const VectorView& a, const VectorView& b) {

@@ -30,15 +30,15 @@ TEST(CReducer, BadOptionsAreRefusedAndLeaveNull) {
         EXPECT_EQ(reducer, nullptr);
         return status;
     };
-    EXPECT_TRUE(refused("sumac_reducer_create: backend is 2", create({2, 0, 0, 0, nullptr, {}})));
-    EXPECT_TRUE(refused("accuracy is -1", create({0, -1, 0, 0, nullptr, {}})));
-    EXPECT_TRUE(refused("completion is 256", create({0, 0, 256, 0, nullptr, {}})));
-    EXPECT_TRUE(refused("threads is 1025", create({0, 0, 0, 1025, nullptr, {}})));
-    EXPECT_TRUE(refused("a stream is given", create({0, 0, 0, 0, &anything, {}})));
+    EXPECT_TRUE(refused("sumac_reducer_create: backend is 2", create({2, 0, 0, 0, nullptr, 0, {}})));
+    EXPECT_TRUE(refused("accuracy is -1", create({0, -1, 0, 0, nullptr, 0, {}})));
+    EXPECT_TRUE(refused("completion is 256", create({0, 0, 256, 0, nullptr, 0, {}})));
+    EXPECT_TRUE(refused("threads is 1025", create({0, 0, 0, 1025, nullptr, 0, {}})));
+    EXPECT_TRUE(refused("a stream is given", create({0, 0, 0, 0, &anything, 0, {}})));
 }
 
 TEST(CReducer, CudaFailsJustWhereThereIsNoGpu) {
-    const sumac_reducer_options options{SUMAC_BACKEND_CUDA, 0, 0, 0, nullptr, {}};
+    const sumac_reducer_options options{SUMAC_BACKEND_CUDA, 0, 0, 0, nullptr, 0, {}};
     sumac_reducer* reducer = nullptr;
     EXPECT_EQ(sumac_cuda_available() == 1, sumac::cuda_available());
     EXPECT_EQ(sumac_reducer_create(&options, &reducer), sumac::cuda_available() ? SUMAC_SUCCESS : SUMAC_CUDA_ERROR);

@@ -103,6 +103,22 @@ static void test_reducer(sumac_reducer* reducer, int rank, int ranks) {
     OK(sumac_buffer_free(buffer));
 }
 
+static void test_refused_creation(int rank,
+                                  sumac_status (*create)(MPI_Comm, const sumac_reducer_options*, sumac_reducer**),
+                                  sumac_reducer_options good) {
+    sumac_reducer_options bad[] = {good, good, good, good, good};
+    bad[0].backend = 7;
+    bad[1].accuracy = 7;
+    bad[2].completion = 7;
+    bad[3].reserved[0] = 7;
+    for (int k = 0; k < 5; ++k) {
+        sumac_reducer* reducer = NULL;
+        const sumac_status status =
+            create(MPI_COMM_WORLD, rank == 1 ? &bad[k] : &good, rank == 1 && k == 4 ? NULL : &reducer);
+        EXPECT(status == (rank == 1 ? SUMAC_INVALID_ARGUMENT : SUMAC_RANK_ERROR) && reducer == NULL);
+    }
+}
+
 int main(int argc, char** argv) {
     sumac_reducer* reducer = NULL;
     EXPECT(refused(sumac_mpi_reducer_create(MPI_COMM_WORLD, NULL, &reducer), "MPI_Init has not been called"));
@@ -127,6 +143,7 @@ int main(int argc, char** argv) {
         test_reducer(reducer, rank, ranks);
         OK(sumac_mpi_reducer_create_fortran(MPI_Comm_c2f(MPI_COMM_WORLD), &options, &reducer));
         test_reducer(reducer, rank, ranks);
+        test_refused_creation(rank, sumac_mpi_reducer_create, options);
     }
     const sumac_reducer_options no_time = {.deadline = -1};
     EXPECT(refused(sumac_mpi_reducer_create(MPI_COMM_WORLD, &no_time, &reducer), "the deadline is -1 s"));
@@ -135,6 +152,7 @@ int main(int argc, char** argv) {
         const sumac_reducer_options options = {.backend = SUMAC_BACKEND_CUDA, .deadline = 60};
         OK(sumac_nccl_reducer_create_mpi(MPI_COMM_WORLD, &options, &reducer));
         test_reducer(reducer, rank, ranks);
+        test_refused_creation(rank, sumac_nccl_reducer_create_mpi, options);
     }
 #endif
     MPI_Finalize();

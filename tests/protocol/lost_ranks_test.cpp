@@ -97,6 +97,16 @@ TEST_P(LostRanks, TimeBetweenCallsDoesNotCountTowardTheDeadline) {
     on_each_rank(body, short_deadline);
 }
 
+TEST_P(LostRanks, ARankThatLooksOnlyAfterTheDeadlineGetsWhatCameInTime) {
+    const auto body = [&](ThreadRank& own) {
+        collectives->slow_tests = 5;
+        const auto future = exact(own);
+        std::this_thread::sleep_for(1300ms);
+        EXPECT_EQ(future.get(), exact_totals());
+    };
+    on_each_rank(body, short_deadline);
+}
+
 TEST_P(LostRanks, ADeadRankIsAnErrorAtOnce) {
     std::latch all_are_there{ranks};
     on_each_rank([&](ThreadRank& own) {

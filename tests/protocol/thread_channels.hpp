@@ -46,6 +46,7 @@ public:
     const int ranks;
     std::atomic<bool> was_garbled = false;  // which would crash MPI
     std::atomic<bool> has_dead_rank = false;
+    std::atomic<int> slow_tests = 0;  // that still fail on the host once all ranks have come
 
 private:
     struct Collective {
@@ -77,7 +78,8 @@ public:
     bool test(std::size_t request) override {
         if (group_.has_dead_rank) throw sumac::RankError{"test", "a rank has died"};
         auto parts = group_.parts(request);
-        if (!parts) return false;
+        if (!parts || tests_++ < group_.slow_tests) return false;
+        tests_ = 0;
         const sumac::Allreduce allreduce = posted_.extract(request).mapped();
         for (int other = 1; other < ranks(); ++other)
             allreduce.join(allreduce.closure, parts->at(other).data(), parts->at(0).data());
@@ -92,6 +94,7 @@ protected:
 
 private:
     std::map<std::size_t, sumac::Allreduce> posted_;
+    int tests_ = 0;
 };
 
 struct ThreadedChannel final : PlainChannel<> {

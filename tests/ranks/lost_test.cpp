@@ -1,6 +1,7 @@
 // Ranks that disagree, are refused or fall silent.
 #include <chrono>
 #include <complex>
+#include <optional>
 
 #include <sumac/sumac.hpp>
 
@@ -82,6 +83,24 @@ TYPED_TEST(GlobalLoss, NobodyWaitsForASilentRankPastTheDeadline) {
         EXPECT_EQ(kept.to_vector()[0], 0);
     }
     MPI_Barrier(MPI_COMM_WORLD);
+}
+
+// The others have destroyed their reducer by the time that the first rank sends to it.
+TEST(GlobalLossOnCpu, ACallThatTheOthersNeverMadeReachesNoLaterReducer) {
+    const auto make = [](auto deadline) {
+        return Reducer{Cpu{}, {.communicator = mpi::communicator(MPI_COMM_WORLD), .deadline = deadline}};
+    };
+    std::optional<Reducer<Cpu>> first = make(1s);
+    if (first->ranks() == 1) return;
+    if (first->rank() != 0) first.reset();
+    MPI_Barrier(MPI_COMM_WORLD);
+    EXPECT_TRUE(!first || throws<RankError>("silent", [&] { sum(*first, std::vector{1000.0}).get(); }));
+    first.reset();
+    MPI_Barrier(MPI_COMM_WORLD);
+    for (int round = 0; round < 3; ++round) {
+        auto later = make(20s);
+        for (const double term : {1.0, 2.0}) EXPECT_EQ(sum(later, std::vector{term}).get(), term * later.ranks());
+    }
 }
 
 TYPED_TEST(GlobalLoss, ADeadlineMustBeAboveZero) {

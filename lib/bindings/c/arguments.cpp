@@ -89,12 +89,14 @@ sumac_status Reduction::start(detail::FunctionRef<detail::FutureHandle(const det
         if (future != nullptr) *future = nullptr;
         const detail::GlobalScope scope{to_call(function, reducer)};
         const sumac_call_options chosen = or_defaults(options);
+        detail::Call call = to_call(function, reducer, chosen);
+        if (overloads != nullptr) call.name = overloads;
         if (future == nullptr && chosen.into != nullptr) {
-            entry(to_call(function, reducer, chosen));
+            entry(call);
             return;
         }
         required("future", future);
-        detail::SharedState* const state = entry(to_call(function, reducer, chosen)).release();
+        detail::SharedState* const state = entry(call).release();
         state->c_function = function;
         *future = reinterpret_cast<sumac_future*>(state);
     });

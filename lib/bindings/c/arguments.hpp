@@ -76,6 +76,10 @@ struct Reduction {
     sumac_reducer* reducer;
     const sumac_call_options* options;
     sumac_future** future;
+    const char* overloads = nullptr;
+
+    /// For a function that is an overload in C++. Ranks match calls by the name that they have there.
+    [[nodiscard]] Reduction as(const char* name) const { return {function, reducer, options, future, name}; }
 
     template <class Entry, class... Arguments>
     sumac_status operator()(const Entry& entry, const Arguments&... arguments) const noexcept {

@@ -79,7 +79,8 @@ sumac_status sumac_weighted_norm_squared(sumac_reducer* reducer, sumac_vector x,
 sumac_status sumac_weighted_norm_squared_masked(sumac_reducer* reducer, sumac_vector x, sumac_vector weights,
                                                 sumac_vector mask, const sumac_call_options* options,
                                                 sumac_future** future) {
-    return SUMAC_REDUCTION(entry::weighted_norm_squared, SUMAC_VECTOR(x), SUMAC_VECTOR(weights), SUMAC_VECTOR(mask));
+    return SUMAC_REDUCTION.as("weighted_norm_squared")(entry::weighted_norm_squared, SUMAC_VECTOR(x),
+                                                       SUMAC_VECTOR(weights), SUMAC_VECTOR(mask));
 }
 
 sumac_status sumac_max_abs(sumac_reducer* reducer, sumac_vector x, const sumac_call_options* options,
@@ -97,7 +98,7 @@ sumac_status sumac_argmax_abs(sumac_reducer* reducer, sumac_vector x, const suma
 
 sumac_status sumac_argmax_abs_offset(sumac_reducer* reducer, sumac_vector x, int64_t first,
                                      const sumac_call_options* options, sumac_future** future) {
-    return SUMAC_REDUCTION(entry::argmax_abs, SUMAC_VECTOR(x), Offset{first});
+    return SUMAC_REDUCTION.as("argmax_abs")(entry::argmax_abs, SUMAC_VECTOR(x), Offset{first});
 }
 
 sumac_status sumac_max_deviation(sumac_reducer* reducer, sumac_vector x, sumac_vector y,

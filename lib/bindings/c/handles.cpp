@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cmath>
 #include <cstring>
+#include <exception>
 
 #include "bindings/c/arguments.hpp"
 #include "bindings/c/status.hpp"
@@ -13,6 +14,8 @@ using namespace sumac;
 using namespace sumac::c;
 
 namespace {
+
+using Seconds = detail::Exchange::Seconds;
 
 /// The caller's side of a copy.
 detail::VectorView values_for(const sumac_buffer* buffer, const sumac_vector& values) {
@@ -40,22 +43,42 @@ detail::AnyBackend to_backend(const sumac_reducer_options& options) {
     return Cpu{options.threads};
 }
 
-}  // namespace
-
-std::unique_ptr<sumac_reducer> sumac::c::new_reducer(const sumac_reducer_options& options,
-                                                     std::shared_ptr<Communicator> communicator) {
-    ReducerOptions chosen{.accuracy = to_accuracy(options.accuracy, Accuracy::double_precision),
-                          .completion = to_enum("completion", options.completion, Completion::event),
-                          .communicator = std::move(communicator)};
-    if (options.deadline != 0) chosen.deadline = std::chrono::duration<double>{options.deadline};
-    auto handle = std::make_unique<sumac_reducer>();
-    handle->local = std::make_unique<sumac_reducer>();
+void make_reducer(const sumac_reducer_options* given, sumac_reducer** reducer,
+                  const std::shared_ptr<Communicator>& communicator) {
+    ReducerOptions chosen{.communicator = communicator};
+    if (given != nullptr && given->deadline != 0) chosen.deadline = Seconds{given->deadline};
+    detail::AnyBackend backend;
+    std::unique_ptr<sumac_reducer> handle;
+    try {
+        required("reducer", reducer);
+        const sumac_reducer_options options = or_defaults(given);
+        chosen.accuracy = to_accuracy(options.accuracy, Accuracy::double_precision);
+        chosen.completion = to_enum("completion", options.completion, Completion::event);
+        backend = to_backend(options);
+        handle = std::make_unique<sumac_reducer>();
+        handle->local = std::make_unique<sumac_reducer>();
+    } catch (...) {
+        // The other ranks are making theirs, and wait for this one.
+        const Seconds deadline = chosen.deadline > Seconds::zero() ? *chosen.deadline : Seconds::max();
+        if (const auto exchange = detail::Exchange::open(communicator.get(), false, deadline))
+            exchange->agree("Reducer", std::current_exception());
+        throw;
+    }
     const auto make_local = [](detail::AnyReducer&& local) {
         return std::make_shared<detail::AnyReducer>(std::move(local));
     };
-    handle->used = &handle->owned.emplace(to_backend(options), chosen, make_local);
+    handle->used = &handle->owned.emplace(backend, chosen, make_local);
     handle->local->used = &handle->used->any_local();
-    return handle;
+    *reducer = handle.release();
+}
+
+}  // namespace
+
+sumac_status sumac::c::create_reducer(const char* function, const sumac_reducer_options* options,
+                                      sumac_reducer** reducer,
+                                      detail::FunctionRef<std::shared_ptr<Communicator>()> communicator) noexcept {
+    if (reducer != nullptr) *reducer = nullptr;
+    return guarded(function, [&] { make_reducer(options, reducer, communicator()); });
 }
 
 int32_t sumac_cuda_available() {
@@ -63,10 +86,7 @@ int32_t sumac_cuda_available() {
 }
 
 sumac_status sumac_reducer_create(const sumac_reducer_options* options, sumac_reducer** reducer) {
-    return guarded(__func__, [&] {
-        required("reducer", reducer) = nullptr;
-        *reducer = new_reducer(or_defaults(options), nullptr).release();
-    });
+    return create_reducer(__func__, options, reducer, [] { return std::shared_ptr<Communicator>{}; });
 }
 
 sumac_status sumac_reducer_free(sumac_reducer* reducer) {

@@ -28,8 +28,8 @@ inline sumac_reducer* local_of(sumac_reducer* reducer) noexcept {
     return reducer != nullptr && reducer->local ? reducer->local.get() : reducer;
 }
 
-/// Throws `InvalidArgument` if the options are bad. The communicator may be null.
-std::unique_ptr<sumac_reducer> new_reducer(const sumac_reducer_options& options,
-                                           std::shared_ptr<Communicator> communicator);
+/// The whole of a C function that makes a reducer. `communicator` may return null.
+sumac_status create_reducer(const char* function, const sumac_reducer_options* options, sumac_reducer** reducer,
+                            detail::FunctionRef<std::shared_ptr<Communicator>()> communicator) noexcept;
 
 }  // namespace sumac::c

@@ -95,7 +95,7 @@ sumac_status sumac_slice_sums(sumac_reducer* reducer, const sumac_grid* field, i
 
 sumac_status sumac_slice_sums_slab(sumac_reducer* reducer, const sumac_grid* field, int32_t axis, int64_t first,
                                    int64_t whole, const sumac_call_options* options, sumac_future** future) {
-    return SUMAC_REDUCTION(entry::slice_sums, SUMAC_GRID(field), axis, Slab{first, whole});
+    return SUMAC_REDUCTION.as("slice_sums")(entry::slice_sums, SUMAC_GRID(field), axis, Slab{first, whole});
 }
 
 sumac_status sumac_segmented_sums(sumac_reducer* reducer, sumac_vector values, sumac_vector offsets,

@@ -29,17 +29,13 @@ MPI_Comm from_fortran(sumac_mpi_fint handle) {
 }  // namespace
 
 sumac_status sumac_mpi_reducer_create(MPI_Comm comm, const sumac_reducer_options* options, sumac_reducer** reducer) {
-    return guarded(__func__, [&] {
-        required("reducer", reducer) = nullptr;
+    return create_reducer(__func__, options, reducer, [&] {
         if (comm == MPI_Comm{}) refuse("comm is null");
-        *reducer = new_reducer(or_defaults(options), sumac::mpi::communicator(comm)).release();
+        return sumac::mpi::communicator(comm);
     });
 }
 
 sumac_status sumac_mpi_reducer_create_fortran(sumac_mpi_fint comm, const sumac_reducer_options* options,
                                               sumac_reducer** reducer) {
-    return guarded(__func__, [&] {
-        required("reducer", reducer) = nullptr;
-        *reducer = new_reducer(or_defaults(options), sumac::mpi::communicator(from_fortran(comm))).release();
-    });
+    return create_reducer(__func__, options, reducer, [&] { return sumac::mpi::communicator(from_fortran(comm)); });
 }

@@ -9,18 +9,14 @@
 using namespace sumac::c;
 
 sumac_status sumac_nccl_reducer_create(ncclComm_t comm, const sumac_reducer_options* options, sumac_reducer** reducer) {
-    return guarded(__func__, [&] {
-        required("reducer", reducer) = nullptr;
-        *reducer = new_reducer(or_defaults(options), sumac::nccl::communicator(comm)).release();
-    });
+    return create_reducer(__func__, options, reducer, [&] { return sumac::nccl::communicator(comm); });
 }
 
 sumac_status sumac_nccl_reducer_create_over(sumac_reducer* ranks, const sumac_reducer_options* options,
                                             sumac_reducer** reducer) {
-    return guarded(__func__, [&] {
-        required("reducer", reducer) = nullptr;
+    return create_reducer(__func__, options, reducer, [&] {
         const auto& others = required("ranks", ranks).used->options().communicator;
         if (!others) refuse("ranks is a reducer with no communicator");
-        *reducer = new_reducer(or_defaults(options), sumac::nccl::communicator(others)).release();
+        return sumac::nccl::communicator(others);
     });
 }

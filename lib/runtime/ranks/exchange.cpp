@@ -12,6 +12,7 @@
 
 #include "base/keep.hpp"
 #include "base/text.hpp"
+#include "runtime/ranks/deadline.hpp"
 #include "runtime/ranks/exchanges.hpp"
 #include "runtime/ranks/fingerprint.hpp"
 #include "runtime/ranks/message.hpp"
@@ -66,10 +67,9 @@ void Exchange::agree(const char* call, const std::exception_ptr& failure) {
     };
     const Clock::time_point begun = Clock::now();
     const std::size_t request = channel_->post({{failures.get(), 1}, Fold::add_integers, add, nullptr});
-    while (!channel_->test(request)) {
+    while (!test_collective(*channel_, request, begun, deadline_, *status_)) {
         std::this_thread::yield();
-        if (Clock::now() - begun <= deadline_) continue;
-        status_->lose_to_silence(deadline_);
+        if (!status_->is_lost()) continue;
         channel_->abandon();
         keep_for_ever(failures);
         throw RankError{call, status_->cause()};

@@ -390,7 +390,9 @@ private:
 
     /// Waits for every call, and ends the use of the channel. The thread goes on answering kernels, with an error.
     void shut_down(const char* cause) noexcept {
-        if (check_device() && thread_) thread_->keep_running();
+        std::optional<Poller::AllRunning> others;
+        if (check_device() && device_ != nullptr) others.emplace();
+        if (!status().has_device_fault() && thread_) thread_->keep_running();
         if (graphs_.any_alive()) device_->wait_until_idle();
         wait_until([&] { return !transfers_->is_busy() && !transfers_->expects_ring(); });
         transfers_->close(cause);

@@ -14,6 +14,7 @@ namespace {
 
 std::atomic<bool> exiting = false;
 std::atomic<int> steps_under_way = 0;
+std::atomic<int> all_running = 0;
 
 void hold_pollers() {
     exiting = true;
@@ -23,6 +24,14 @@ void hold_pollers() {
 }
 
 }  // namespace
+
+Poller::AllRunning::AllRunning() {
+    ++all_running;
+}
+
+Poller::AllRunning::~AllRunning() {
+    if (--all_running == 0 && exiting) hold_pollers();
+}
 
 Poller::Poller(std::function<Rest()> step) : step_{std::move(step)} {
     [[maybe_unused]] static const int registered = std::atexit(hold_pollers);
@@ -51,7 +60,8 @@ void Poller::wake(bool at_once) {
 void Poller::run() {
     for (std::uint64_t wakes = wakes_; !stopping_; wakes = wakes_) {
         ++steps_under_way;
-        const Rest rest = exiting && !keeps_running_ ? until_woken : step_();
+        const bool is_held = exiting && !keeps_running_ && all_running == 0;
+        const Rest rest = is_held ? std::chrono::milliseconds{1} : step_();
         --steps_under_way;
         if (rest == Rest::zero()) {
             std::this_thread::yield();

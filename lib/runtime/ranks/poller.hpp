@@ -32,6 +32,14 @@ public:
         wake(true);
     }
 
+    /// The same for every poller, while this lives. One reducer's kernels may be queued behind another's.
+    struct AllRunning {
+        AllRunning();
+        AllRunning(const AllRunning&) = delete;
+        AllRunning& operator=(const AllRunning&) = delete;
+        ~AllRunning();
+    };
+
 private:
     enum class State : std::uint8_t { running, resting, asleep };
 

@@ -34,7 +34,8 @@ public:
     ~StreamExchange() override {
         if (!watchdog_) return;
         queue().lock()->wait_and_lock();
-        if (device_->is_usable()) watchdog_->keep_running();
+        std::optional<Poller::AllRunning> threads;
+        if (device_->is_usable()) threads.emplace();
         if (graphs_.any_alive()) device_->wait_until_idle();
         while (check_device() && !watchdog_->is_idle() && !watchdog_->has_aborted()) std::this_thread::sleep_for(50us);
         if (device_->is_usable()) status().check_alarm();

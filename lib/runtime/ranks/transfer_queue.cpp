@@ -2,11 +2,11 @@
 #include "runtime/ranks/transfer_queue.hpp"
 
 #include <algorithm>
-#include <thread>
 #include <utility>
 
 #include "base/default_modes.hpp"
 #include "base/keep.hpp"
+#include "runtime/ranks/deadline.hpp"
 #include "runtime/ranks/fingerprint.hpp"
 
 namespace sumac::detail {
@@ -82,7 +82,6 @@ void TransferQueue::advance() noexcept {
 }
 
 void TransferQueue::end_all() noexcept {
-    // Even with no request of this rank's in flight, messages of the others may still come.
     if (!std::exchange(is_done_with_channel_, true)) channel_.abandon();
     for (List* list : {&posted_, &collected_, &waiting_}) finish_as_lost(*list);
 }
@@ -158,11 +157,7 @@ bool TransferQueue::test_front() {
     Transfer& transfer = *posted_.front;
     // A transport may add doubles in any of its calls.
     const DefaultModes modes;
-    const bool is_overdue = Clock::now() - transfer.posted_at_ > deadline_;
-    if (!channel_.test(transfer.request_)) {
-        if (is_overdue) status_.lose_to_silence(deadline_);
-        return false;
-    }
+    if (!test_collective(channel_, transfer.request_, transfer.posted_at_, deadline_, status_)) return false;
     const Message& message = *transfer.message;
     const Verdict verdict = transfer.is_second_ ? Verdict{} : message.total().verdict(ranks_);
     if (std::exchange(transfer.awaits_agreement_, false) && !verdict.failed()) {

@@ -29,8 +29,6 @@ public:
 
     [[nodiscard]] bool has_aborted() const { return has_aborted_; }
 
-    void keep_running() { thread_.keep_running(); }
-
     /// A scope in which the caller uses the channel, which may block while it connects to another rank.
     class InChannel {
     public:

@@ -1,4 +1,4 @@
-sumac_add_library(sumac_mpi_transport communicator.cpp)
+sumac_add_library(sumac_mpi_transport communicator.cpp duplicate.cpp)
 add_library(sumac::mpi_transport ALIAS sumac_mpi_transport)
 target_link_libraries(sumac_mpi_transport PUBLIC sumac_core)
 

@@ -10,6 +10,7 @@
 #include "base/keep.hpp"
 #include "transport/mpi/check.hpp"
 #include "transport/mpi/direct_allreduce.hpp"
+#include "transport/mpi/duplicate.hpp"
 
 namespace sumac::mpi {
 namespace {
@@ -45,11 +46,9 @@ void join_messages(void* from, void* into, int* count, MPI_Datatype* type) {
 
 class MpiChannel final : public Channel {
 public:
-    explicit MpiChannel(MPI_Comm comm) {
-        check("MPI_Comm_dup", MPI_Comm_dup(comm, &comm_));
-        check("MPI_Comm_set_errhandler", MPI_Comm_set_errhandler(comm_, MPI_ERRORS_RETURN));
-        check("MPI_Comm_rank", MPI_Comm_rank(comm_, &rank_));
-        check("MPI_Comm_size", MPI_Comm_size(comm_, &ranks_));
+    explicit MpiChannel(MPI_Comm comm) : comm_{comm} {
+        check("MPI_Comm_rank", MPI_Comm_rank(comm_.get(), &rank_));
+        check("MPI_Comm_size", MPI_Comm_size(comm_.get(), &ranks_));
         check("MPI_Query_thread", MPI_Query_thread(&thread_level_));
         // Told that a join commutes, MPI may give two ranks its operands in opposite orders, and so other bits.
         check("MPI_Op_create", MPI_Op_create(join_messages, 0, &join_));
@@ -66,7 +65,7 @@ public:
     MpiChannel& operator=(const MpiChannel&) = delete;
 
     ~MpiChannel() override {
-        if (comm_ == MPI_COMM_NULL) return;
+        if (comm_.get() == MPI_COMM_NULL) return;
         MPI_Comm_delete_attr(MPI_COMM_SELF, key_);
         MPI_Comm_free_keyval(&key_);
     }
@@ -75,37 +74,36 @@ public:
     [[nodiscard]] int ranks() const override { return ranks_; }
 
     [[nodiscard]] bool allows_threads() const override { return thread_level_ == MPI_THREAD_MULTIPLE; }
-    void abandon() noexcept override { is_abandoned_ = true; }
     void before_shutdown(const std::function<void()>& finish) override { finish_ = finish; }
 
     std::size_t post(const Allreduce& allreduce) override {
-        if (comm_ == MPI_COMM_NULL) throw RankError{"mpi", "MPI_Finalize has been called"};
+        if (comm_.get() == MPI_COMM_NULL) throw RankError{"mpi", "MPI_Finalize has been called"};
         if (idle_.empty()) {
             idle_.reserve(2 * (collectives_->size() + 1));
             collectives_->emplace_back();
             idle_.push_back(collectives_->size() - 1);
         }
         const std::size_t number = idle_.back();
+        idle_.pop_back();
         Collective& collective = (*collectives_)[number];
         collective.allreduce = allreduce;
         const bool joins = allreduce.fold == Fold::join;
         const auto words = static_cast<int>(allreduce.words.size());
         collective.is_direct = joins && ranks_ <= DirectAllreduce::most_ranks && words <= most_direct_words;
         if (collective.is_direct) {
-            collective.direct.start(allreduce, comm_, rank_, ranks_);
+            collective.direct.start(allreduce, comm_.get(), rank_, ranks_);
         } else {
             MPI_Datatype word = allreduce.fold == Fold::add_doubles ? MPI_DOUBLE : MPI_UINT64_T;
             check("MPI_Iallreduce", MPI_Iallreduce(MPI_IN_PLACE, allreduce.words.data(), joins ? 1 : words,
                                                    joins ? collective.whole(words) : word, joins ? join_ : MPI_SUM,
-                                                   comm_, &collective.request));
+                                                   comm_.get(), &collective.request));
         }
-        idle_.pop_back();
         return number;
     }
 
     bool test(std::size_t request) override {
         Collective& collective = (*collectives_)[request];
-        if (comm_ == MPI_COMM_NULL) throw RankError{"mpi", "MPI_Finalize has been called"};
+        if (comm_.get() == MPI_COMM_NULL) throw RankError{"mpi", "MPI_Finalize has been called"};
         int ended = 0;
         if (!collective.is_direct) check("MPI_Iallreduce", MPI_Test(&collective.request, &ended, MPI_STATUS_IGNORE));
         if (collective.is_direct ? !collective.direct.test(collective.allreduce) : ended == 0) return false;
@@ -143,26 +141,25 @@ private:
 
     void close() noexcept {
         if (finish_) finish_();
-        if (is_abandoned_) {
+        const bool has_requests = idle_.size() != collectives_->size();
+        comm_.release(has_requests);
+        if (has_requests) {
             // MPI can neither cancel a collective nor free its request, so all that those use must stay.
             detail::keep_for_ever(collectives_);
-            comm_ = MPI_COMM_NULL;
             return;
         }
         for (Collective& collective : *collectives_) {
             collective.release();
         }
         MPI_Op_free(&join_);
-        MPI_Comm_free(&comm_);
     }
 
-    MPI_Comm comm_ = MPI_COMM_NULL;
+    Duplicate comm_;
     MPI_Op join_ = MPI_OP_NULL;
     int key_ = MPI_KEYVAL_INVALID;
     int rank_ = 0;
     int ranks_ = 0;
     int thread_level_ = MPI_THREAD_SINGLE;
-    bool is_abandoned_ = false;
     std::function<void()> finish_;
     std::shared_ptr<std::deque<Collective>> collectives_ = std::make_shared<std::deque<Collective>>();  // never moved
     std::vector<std::size_t> idle_;
