@@ -46,16 +46,8 @@ public:
         return !pending_.empty();
     }
 
-private:
-    struct Release {
-        MPI_Comm comm;
-        MPI_Comm for_release;
-        int any_has_requests;
-        MPI_Request request = MPI_REQUEST_NULL;
-    };
-
-    Releases() {
-        // MPI_Finalize deletes the newest attribute first, so this follows those that close the channels.
+    /// MPI_Finalize deletes the newest attribute first, so call this before a channel sets the one that closes it.
+    void wait_at_finalize() {
         const auto on_delete = [](MPI_Comm /*self*/, int /*key*/, void* releases, void* /*extra*/) -> int {
             static_cast<Releases*>(releases)->wait();
             return MPI_SUCCESS;
@@ -64,6 +56,14 @@ private:
         check("MPI_Comm_create_keyval", MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_delete, &key, nullptr));
         check("MPI_Comm_set_attr", MPI_Comm_set_attr(MPI_COMM_SELF, key, this));
     }
+
+private:
+    struct Release {
+        MPI_Comm comm;
+        MPI_Comm for_release;
+        int any_has_requests;
+        MPI_Request request = MPI_REQUEST_NULL;
+    };
 
     /// MPI wants every request ended by then, however late a rank is. But one that has died never comes.
     void wait() {
@@ -79,6 +79,8 @@ private:
 }  // namespace
 
 Duplicate::Duplicate(MPI_Comm comm) {
+    static std::once_flag first;
+    std::call_once(first, [] { Releases::of_process().wait_at_finalize(); });
     Releases::of_process().free_agreed();
     check("MPI_Comm_dup", MPI_Comm_dup(comm, &comm_));
     check("MPI_Comm_set_errhandler", MPI_Comm_set_errhandler(comm_, MPI_ERRORS_RETURN));

@@ -22,14 +22,16 @@ inline constexpr bool has_sum = false;
 template <Accuracy A>
 inline constexpr bool has_sum<A, RunningSum<A>> = true;
 
+// NOLINTBEGIN(modernize-avoid-c-style-cast): it takes the value of `unnamed_accuracy` for a cast.
 template <Accuracy A, template <class...> class Holder, class... Members>
 inline constexpr bool has_sum<A, Holder<Members...>> = (has_sum<A, Members> || ...);
 
 template <Accuracy A, class Element, std::size_t Width>
 inline constexpr bool has_sum<A, cuda::std::array<Element, Width>> = has_sum<A, Element>;
 
-template <class Value>  // NOLINTNEXTLINE(modernize-avoid-c-style-cast)
+template <class Value>
 inline constexpr bool has_unnamed_sum = has_sum<unnamed_accuracy, Value>;
+// NOLINTEND(modernize-avoid-c-style-cast)
 
 /// `to(op)` is `op` with `A` in each sum that names no accuracy. An operation of a caller's own stays as it is.
 template <Accuracy A>
