@@ -127,7 +127,8 @@ bool TransferQueue::collect(Transfer& transfer, bool has_ended) const {
                                    ? Verdict::of(NoTotal::missing_result, found->figure)
                                    : Verdict::of(found->fault, found->figure);
         }
-        std::ranges::fill(source.wiped, 0);
+        // Atomic, since a kernel that rings for itself posts its record after its release.
+        for (Word& word : source.wiped) MappedWord{word}.store(0, cuda::memory_order_relaxed);
     }
     if (source.failed || transfer.verdict.failed()) {
         transfer.message->pack_failure(rank_);
