@@ -85,22 +85,25 @@ TYPED_TEST(GlobalLoss, NobodyWaitsForASilentRankPastTheDeadline) {
     MPI_Barrier(MPI_COMM_WORLD);
 }
 
-// The others have destroyed their reducer by the time that the first rank sends to it.
+// The others have destroyed their reducer by the time that the first rank sends to it, and go on without that rank.
 TEST(GlobalLossOnCpu, ACallThatTheOthersNeverMadeReachesNoLaterReducer) {
-    const auto make = [](auto deadline) {
-        return Reducer{Cpu{}, {.communicator = mpi::communicator(MPI_COMM_WORLD), .deadline = deadline}};
+    const auto make = [](MPI_Comm comm, auto deadline) {
+        return Reducer{Cpu{}, {.communicator = mpi::communicator(comm), .deadline = deadline}};
     };
-    std::optional<Reducer<Cpu>> first = make(1s);
-    if (first->ranks() == 1) return;
+    std::optional<Reducer<Cpu>> first = make(MPI_COMM_WORLD, 1s);
+    if (first->ranks() < 3) return;
+    MPI_Comm side = MPI_COMM_NULL;
+    MPI_Comm_split(MPI_COMM_WORLD, first->rank() == 0 ? 0 : 1, 0, &side);
     if (first->rank() != 0) first.reset();
     MPI_Barrier(MPI_COMM_WORLD);
     EXPECT_TRUE(!first || throws<RankError>("silent", [&] { sum(*first, std::vector{1000.0}).get(); }));
     first.reset();
     MPI_Barrier(MPI_COMM_WORLD);
     for (int round = 0; round < 3; ++round) {
-        auto later = make(20s);
+        auto later = make(side, 20s);
         for (const double term : {1.0, 2.0}) EXPECT_EQ(sum(later, std::vector{term}).get(), term * later.ranks());
     }
+    MPI_Comm_free(&side);
 }
 
 TYPED_TEST(GlobalLoss, ADeadlineMustBeAboveZero) {
