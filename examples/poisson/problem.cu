@@ -197,11 +197,12 @@ Problem<B>::Problem(sumac::Reducer<B>& reducer, int size, program::Ranks& ranks)
 
 template <sumac::Backend B>
 program::Sweeps Problem<B>::sweeps() const {
-    return sumac::with_accuracy(reducer_->options().accuracy, [&](auto accuracy) -> program::Sweeps {
+    // Were its return type stated, clang would instantiate this lambda's kernels before nvcc's stubs for them.
+    return sumac::with_accuracy(reducer_->options().accuracy, [&](auto accuracy) {
         constexpr sumac::Accuracy chosen = decltype(accuracy)::value;
         const auto split =
             slab_.halo != 0 ? std::make_shared<SplitTurn<B, chosen>>(*reducer_, *ranks_, slab_) : nullptr;
-        return [reducer = reducer_, slab = slab_, split](const program::Iteration& iteration) {
+        return program::Sweeps{[reducer = reducer_, slab = slab_, split](const program::Iteration& iteration) {
             const auto p = grid(iteration.p, slab);
             const auto r = grid(iteration.r, slab);
             const sumac::Sum<double, chosen> sum;
@@ -213,7 +214,7 @@ program::Sweeps Problem<B>::sweeps() const {
                 sumac::stencil<1>(*reducer, r, p, edges(slab), curvature, Turn{{iteration, slab.size}});
             }
             return sumac::stencil<1>(*reducer, p, r, edges(slab), residual, Descend{{iteration, slab.size}});
-        };
+        }};
     });
 }
 
