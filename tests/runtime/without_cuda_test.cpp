@@ -23,7 +23,8 @@ TEST(WithoutCuda, AReducerOrABufferOnTheGpuIsRefused) {
 }
 
 TEST(WithoutCuda, TheCApiRefusesTooAndMakesNoReducer) {
-    const sumac_reducer_options options{SUMAC_BACKEND_CUDA, 0, 0, 0, nullptr, {}};
+    sumac_reducer_options options{};
+    options.backend = SUMAC_BACKEND_CUDA;
     sumac_reducer* reducer = nullptr;
     EXPECT_EQ(sumac_reducer_create(&options, &reducer), SUMAC_CUDA_ERROR);
     EXPECT_NE(std::string_view{sumac_last_error()}.find(refusal), std::string_view::npos) << sumac_last_error();
