@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
@@ -120,8 +121,10 @@ protected:
     std::shared_ptr<sumac::Communicator> communicator_;
 };
 
-/// `run` on each rank. Only one rank words a failure, and no rank is left waiting for one that has failed.
-int run_on_ranks(const char* name, const std::function<void(Ranks&)>& body) noexcept;
+/// `run` on each rank. Only one rank words a failure, and no rank is left waiting for one that has failed. A rank
+/// that has waited `deadline` for a message of MPI's ends the job.
+int run_on_ranks(const char* name, const std::function<void(Ranks&)>& body,
+                 std::chrono::seconds deadline = std::chrono::minutes{30}) noexcept;
 
 /// Whether a launcher of MPI programs has started this process.
 bool is_launched();

@@ -7,7 +7,9 @@
 #include <mutex>
 #include <optional>
 #include <stdexcept>
+#include <string>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include <sumac/error.hpp>
@@ -38,7 +40,7 @@ void in_pieces(std::span<Byte> bytes, const Post& post) {
 
 class World final : public Ranks {
 public:
-    explicit World(const char* name) : name_{name} {
+    World(const char* name, std::chrono::seconds deadline) : name_{name}, deadline_{deadline} {
         // At this level a global call waits for nothing. Any lower one serves too.
         MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &thread_level_);
         MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
@@ -68,7 +70,7 @@ public:
             failure = std::current_exception();
         }
         int failed = failure ? 1 : 0;
-        MPI_Allreduce(MPI_IN_PLACE, &failed, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
+        join(failed, MPI_MAX, MPI_COMM_WORLD);
         if (failure) std::rethrow_exception(failure);
         if (failed != 0) throw FailedElsewhere{};
     }
@@ -87,11 +89,13 @@ public:
                 MPI_Isend(piece, bytes, MPI_BYTE, shift.to, 0, MPI_COMM_WORLD, &requests.emplace_back());
             });
         }
-        MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+        wait(requests);
     }
 
     void broadcast(std::span<std::byte> bytes) override {
-        MPI_Bcast(bytes.data(), static_cast<int>(bytes.size()), MPI_BYTE, 0, MPI_COMM_WORLD);
+        std::vector<MPI_Request> request(1);
+        MPI_Ibcast(bytes.data(), static_cast<int>(bytes.size()), MPI_BYTE, 0, MPI_COMM_WORLD, request.data());
+        wait(request);
     }
 
     /// Returns this rank's exit status, once the lowest rank with the best `claim` to know the cause has worded it.
@@ -99,20 +103,42 @@ public:
         // The others do not come if they are waiting for a message from this rank.
         if (failure) start_deadline(failure);
         int speaker = failure ? (claim * count_) + rank_ : INT_MAX;
-        MPI_Request request = MPI_REQUEST_NULL;
-        MPI_Iallreduce(MPI_IN_PLACE, &speaker, 1, MPI_INT, MPI_MIN, ending_, &request);
-        for (int met = 0; MPI_Test(&request, &met, MPI_STATUS_IGNORE), met == 0;)
-            std::this_thread::sleep_for(std::chrono::microseconds{200});
+        join(speaker, MPI_MIN, ending_);
         // Only now is it sure that no rank is waiting for a message that NCCL has yet to send.
-        communicator_.reset();  // NOLINT(clang-analyzer-optin.mpi.MPI-Checker)
+        communicator_.reset();
         device_transport_.reset();
         watchdog_.reset();
         int status = speaker == INT_MAX || speaker % count_ == rank_ ? report(name_, failure) : 0;
-        MPI_Allreduce(MPI_IN_PLACE, &status, 1, MPI_INT, MPI_MAX, ending_);
+        join(status, MPI_MAX, ending_);
         return status;
     }
 
 private:
+    void join(int& value, MPI_Op op, MPI_Comm comm) {
+        std::vector<MPI_Request> request(1);
+        MPI_Iallreduce(MPI_IN_PLACE, &value, 1, MPI_INT, op, comm, request.data());
+        wait(request, std::chrono::microseconds{200});
+    }
+
+    /// At the deadline it cannot throw, since MPI might yet write to memory that the unwinding frees.
+    void wait(std::span<MPI_Request> requests, std::chrono::microseconds pause = {}) {
+        using Clock = std::chrono::steady_clock;
+        Clock::duration waited{};
+        Clock::time_point last = Clock::now();
+        for (int ended = 0;; std::this_thread::sleep_for(pause)) {
+            MPI_Testall(static_cast<int>(requests.size()), requests.data(), &ended, MPI_STATUSES_IGNORE);
+            if (ended != 0) return;
+            // The time for which a scheduler suspends the job does not count.
+            const Clock::time_point now = Clock::now();
+            waited += std::min<Clock::duration>(now - std::exchange(last, now), std::chrono::seconds{1});
+            if (waited < deadline_) continue;
+            start_deadline(
+                std::make_exception_ptr(std::runtime_error{"rank " + std::to_string(rank_) + " has waited " +
+                                                           std::to_string(deadline_.count()) + " s for another"}));
+            abort_job();
+        }
+    }
+
     /// A later call keeps the deadline, and has the fuller message.
     void start_deadline(const std::exception_ptr& failure) override {
         try {
@@ -135,6 +161,7 @@ private:
     }
 
     const char* name_;
+    std::chrono::seconds deadline_;
     int thread_level_ = 0;
     MPI_Comm ending_ = MPI_COMM_NULL;
     std::mutex mutex_;  // of `failure_`
@@ -144,9 +171,9 @@ private:
 
 }  // namespace
 
-int run_on_ranks(const char* name, const std::function<void(Ranks&)>& body) noexcept {
+int run_on_ranks(const char* name, const std::function<void(Ranks&)>& body, std::chrono::seconds deadline) noexcept {
     if (!is_launched()) return run(name, [&] { body(Ranks::alone()); });
-    World world{name};
+    World world{name, deadline};
     try {
         body(world);
     } catch (const FailedElsewhere&) {

@@ -1,6 +1,7 @@
 // All that a reducer needs from a transport, as an interface, so that the core links none.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -64,6 +65,11 @@ public:
 
     /// All ranks call it together. The channel's messages never match any others.
     [[nodiscard]] virtual std::unique_ptr<Channel> open() const = 0;
+
+    /// What a reducer calls. A transport that can give up throws `RankError` if a rank is silent for `deadline`.
+    [[nodiscard]] virtual std::unique_ptr<Channel> open_within(std::chrono::duration<double> /*deadline*/) const {
+        return open();
+    }
 
     /// The address of its `MPI_Comm`, or null if it has none.
     [[nodiscard]] virtual void* native_handle() = 0;

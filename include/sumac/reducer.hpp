@@ -38,7 +38,7 @@ struct ReducerOptions {
     Completion completion = Completion::atomic;
     std::shared_ptr<Communicator> communicator{};  ///< Makes every reduction global over its ranks.
 
-    /// How long a global call waits for a silent rank before it is a `RankError`. With none, it waits for ever.
+    /// How long a silent rank is waited for before that is a `RankError`. With none, the wait has no end.
     std::optional<std::chrono::duration<double>> deadline = std::chrono::minutes{30};
 
     /// Goes through the communicator even if that has one rank, to test or to time it.

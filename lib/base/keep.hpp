@@ -7,9 +7,9 @@
 
 namespace sumac::detail {
 
-inline void keep_for_ever(std::shared_ptr<void> memory) noexcept {
+inline void keep_for_ever(std::shared_ptr<const void> memory) noexcept {
     struct Kept {
-        std::shared_ptr<void> memory;
+        std::shared_ptr<const void> memory;
         Kept* next;
     };
     static std::atomic<Kept*> newest = nullptr;

@@ -56,7 +56,14 @@ public:
             std::this_thread::sleep_for(std::chrono::milliseconds{1});
     }
 
+    /// The result of a call on a communicator that may not block.
+    static ncclResult_t awaited(ncclResult_t status, ncclComm_t comm) {
+        while (status == ncclInProgress) ncclCommGetAsyncError(comm, &status);
+        return status;
+    }
+
     int rank = 0;
+    bool blocks = true;  ///< Whether the caller's communicator does.
 
 private:
     struct Shared {
@@ -87,7 +94,10 @@ private:
             EXPECT_TRUE(rank != 0 || ncclGetUniqueId(&shared_->id) == ncclSuccess);
             meet();
             ncclComm_t comm = nullptr;
-            EXPECT_EQ(ncclCommInitRank(&comm, ranks, shared_->id, rank), ncclSuccess);
+            ncclConfig_t config = NCCL_CONFIG_INITIALIZER;
+            config.blocking = blocks ? 1 : 0;
+            const ncclResult_t status = ncclCommInitRankConfig(&comm, ranks, shared_->id, rank, &config);
+            EXPECT_EQ(awaited(status, comm), ncclSuccess);
             EXPECT_NO_THROW(body(comm, stream.backend()));
             ncclCommAbort(comm);
         }

@@ -1,6 +1,7 @@
 // Reducers on a caller's own NCCL communicator, and ranks that die or fall silent under them.
 #include <chrono>
 #include <optional>
+#include <utility>
 
 #include <sumac/sumac_nccl.h>
 #include <sumac/sumac.hpp>
@@ -17,7 +18,8 @@ using Nccl = OnProcesses;
 
 void expect_working(ncclComm_t comm, Cuda gpu) {
     Buffer<double> one{gpu, std::vector{1.0}};
-    EXPECT_EQ(ncclAllReduce(one.data(), one.data(), 1, ncclDouble, ncclSum, comm, gpu.stream), ncclSuccess);
+    const ncclResult_t status = ncclAllReduce(one.data(), one.data(), 1, ncclDouble, ncclSum, comm, gpu.stream);
+    EXPECT_EQ(Nccl::awaited(status, comm), ncclSuccess);
     EXPECT_EQ(one.to_vector()[0], Nccl::ranks);
 }
 
@@ -84,6 +86,7 @@ TEST_F(Nccl, SilenceAtTheFirstWideCallEndsAtTheDeadlineAndLeavesTheCallersCommun
     on_each_rank([&](ncclComm_t comm, Cuda gpu) {
         constexpr int count = 20'000;
         const Buffer<double> x{gpu, count};
+        expect_working(comm, gpu);
         {
             Reducer reducer{gpu, {.communicator = nccl::communicator(comm), .deadline = 2s}};
             // NCCL connects each pair of ranks within this call.
@@ -91,6 +94,32 @@ TEST_F(Nccl, SilenceAtTheFirstWideCallEndsAtTheDeadlineAndLeavesTheCallersCommun
             EXPECT_TRUE(rank == 1 || throws<RankError>("", wide));
             meet();
         }
+        expect_working(comm, gpu);
+        meet();
+    });
+}
+
+TEST_F(Nccl, ARankThatNeverMakesTheReducerIsAnErrorAtTheDeadline) {
+    for (const auto& [is_blocking, is_connected] : {std::pair{true, false}, {true, true}, {false, false}}) {
+        SCOPED_TRACE(testing::Message{} << "blocking " << is_blocking << ", connected " << is_connected);
+        blocks = is_blocking;
+        on_each_rank([&, connects = is_connected](ncclComm_t comm, Cuda gpu) {
+            if (connects) expect_working(comm, gpu);
+            const auto make = [&] {
+                const Reducer none{gpu, {.communicator = nccl::communicator(comm), .deadline = 1s}};
+            };
+            EXPECT_TRUE(rank == 1 || throws<RankError>("sumac::Reducer: some rank has been silent for 1 s", make));
+            meet();
+        });
+    }
+}
+
+TEST_F(Nccl, TheCallersCommunicatorNeedNotBlock) {
+    blocks = false;
+    on_each_rank([&](ncclComm_t comm, Cuda gpu) {
+        const Buffer<double> x{gpu, std::vector{rank + 1.0}};
+        Reducer reducer{gpu, {.communicator = nccl::communicator(comm)}};
+        EXPECT_EQ(sum(reducer, x).get(), 6);
         expect_working(comm, gpu);
         meet();
     });

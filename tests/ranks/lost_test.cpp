@@ -75,6 +75,7 @@ TYPED_TEST(GlobalLoss, NobodyWaitsForASilentRankPastTheDeadline) {
     if (this->ranks == 1) return;
     const auto x = this->buffer({1.0});
     Buffer<double> kept{this->backend, 1};
+    MPI_Barrier(MPI_COMM_WORLD);
     auto reducer = this->global({}, MPI_COMM_WORLD, 2s);
     EXPECT_EQ(sum(reducer, x).get(), this->ranks);
     if (!this->is_last()) {
@@ -85,11 +86,43 @@ TYPED_TEST(GlobalLoss, NobodyWaitsForASilentRankPastTheDeadline) {
     MPI_Barrier(MPI_COMM_WORLD);
 }
 
+TYPED_TEST(GlobalLoss, NorForOneThatNeverMakesTheReducerAndTheRestGoOn) {
+    if (this->ranks == 1) return;
+    const auto x = this->buffer({1.0});
+    MPI_Comm all = MPI_COMM_NULL;  // which is left with a collective in flight, and so is never freed
+    MPI_Comm side = MPI_COMM_NULL;
+    MPI_Comm_dup(MPI_COMM_WORLD, &all);
+    MPI_Comm_split(MPI_COMM_WORLD, this->is_last() ? 1 : 0, 0, &side);
+    const auto make = [&] { static_cast<void>(this->global({}, all, 1s)); };
+    EXPECT_TRUE(this->is_last() || throws<RankError>("sumac::Reducer: some rank has been silent for 1 s", make));
+    MPI_Barrier(MPI_COMM_WORLD);
+    // It comes after the others have given up.
+    EXPECT_TRUE(!this->is_last() || throws<RankError>("silent for 1 s", make));
+    auto rest = this->global({}, side);
+    EXPECT_EQ(sum(rest, x).get(), this->is_last() ? 1 : this->ranks - 1);
+    MPI_Comm_free(&side);
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
+TYPED_TEST(GlobalLoss, RanksThatGaveUpOnALateOneCanTryAgain) {
+    if (this->ranks == 1) return;
+    const auto x = this->buffer({this->rank + 1.0});
+    const auto make = [&] { static_cast<void>(this->global({}, MPI_COMM_WORLD, 1s)); };
+    MPI_Comm aside = MPI_COMM_NULL;
+    MPI_Comm_dup(MPI_COMM_WORLD, &aside);
+    EXPECT_TRUE(this->is_last() || throws<RankError>("silent for 1 s", make));
+    MPI_Barrier(aside);
+    auto reducer = this->global();
+    EXPECT_EQ(sum(reducer, x).get(), this->triangle());
+    MPI_Comm_free(&aside);
+}
+
 // The others have destroyed their reducer by the time that the first rank sends to it, and go on without that rank.
 TEST(GlobalLossOnCpu, ACallThatTheOthersNeverMadeReachesNoLaterReducer) {
     const auto make = [](MPI_Comm comm, auto deadline) {
         return Reducer{Cpu{}, {.communicator = mpi::communicator(comm), .deadline = deadline}};
     };
+    MPI_Barrier(MPI_COMM_WORLD);
     std::optional<Reducer<Cpu>> first = make(MPI_COMM_WORLD, 1s);
     if (first->ranks() < 3) return;
     MPI_Comm side = MPI_COMM_NULL;

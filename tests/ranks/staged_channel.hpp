@@ -3,6 +3,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <memory>
 #include <thread>
 #include <vector>
@@ -107,6 +108,10 @@ public:
 
     [[nodiscard]] std::unique_ptr<sumac::Channel> open() const override {
         return std::make_unique<StagedChannel>(host_->open());
+    }
+
+    [[nodiscard]] std::unique_ptr<sumac::Channel> open_within(std::chrono::duration<double> deadline) const override {
+        return std::make_unique<StagedChannel>(host_->open_within(deadline));
     }
 
     [[nodiscard]] void* native_handle() override { return host_->native_handle(); }

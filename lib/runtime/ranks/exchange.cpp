@@ -2,7 +2,6 @@
 #include <sumac/detail/runtime/exchange.hpp>
 
 #include <algorithm>
-#include <thread>
 #include <utility>
 
 #include <unistd.h>
@@ -11,11 +10,12 @@
 #include <sumac/error.hpp>
 
 #include "base/keep.hpp"
+#include "base/silence.hpp"
 #include "base/text.hpp"
-#include "runtime/ranks/deadline.hpp"
 #include "runtime/ranks/exchanges.hpp"
 #include "runtime/ranks/fingerprint.hpp"
 #include "runtime/ranks/message.hpp"
+#include "runtime/ranks/status.hpp"
 #include "runtime/slot_pool.hpp"
 
 namespace sumac::detail {
@@ -28,7 +28,7 @@ std::int64_t run_of(const ErasedOp& op) {
 }  // namespace
 
 Exchange::Owner Exchange::open(const Communicator* communicator, bool even_alone, Seconds deadline) {
-    std::unique_ptr<Channel> channel = communicator != nullptr ? communicator->open() : nullptr;
+    std::unique_ptr<Channel> channel = communicator != nullptr ? communicator->open_within(deadline) : nullptr;
     if (!channel || (channel->ranks() == 1 && !even_alone)) return nullptr;
     require_within("Reducer", "the number of ranks", channel->ranks(), 1, MessageHeader::most_ranks);
     const bool is_on_stream = dynamic_cast<StreamChannel*>(channel.get()) != nullptr;
@@ -65,15 +65,17 @@ void Exchange::agree(const char* call, const std::exception_ptr& failure) {
     const auto add = [](const void* /*closure*/, const std::byte* from, std::byte* into) noexcept {
         add_words(from, into, 1);
     };
-    const Clock::time_point begun = Clock::now();
     const std::size_t request = channel_->post({{failures.get(), 1}, Fold::add_integers, add, nullptr});
-    while (!test_collective(*channel_, request, begun, deadline_, *status_)) {
-        std::this_thread::yield();
-        if (!status_->is_lost()) continue;
+    const auto test = [&] {
+        if (status_->is_lost()) throw RankError{call, status_->cause()};
+        return channel_->test(request);
+    };
+    const auto give_up = [&] {
+        status_->lose_to_exception();
         channel_->abandon();
         keep_for_ever(failures);
-        throw RankError{call, status_->cause()};
-    }
+    };
+    wait_for_ranks(deadline_, test, give_up);
     if (failure) std::rethrow_exception(failure);
     if (const Verdict verdict = MessageHeader{.failures = *failures}.verdict(ranks_); verdict.failed())
         std::rethrow_exception(diagnose({.call = call}, {verdict.fault(), verdict.figure()}, nullptr));

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <utility>
 
-#include "base/text.hpp"
+#include "base/silence.hpp"
 #include "runtime/ranks/fingerprint.hpp"
 
 namespace sumac::detail {
@@ -43,8 +43,7 @@ void RankStatus::lose_to_exception() noexcept {
 }
 
 void RankStatus::lose_to_silence(std::chrono::duration<double> deadline) noexcept {
-    lose(if_possible(
-        [&] { return text("some rank has been silent for ", deadline.count(), " s, which is the deadline"); }));
+    lose(if_possible([&] { return describe_silence(deadline); }));
 }
 
 void RankStatus::watch(Alarm* alarm) noexcept {

@@ -6,7 +6,7 @@
 
 #include "base/default_modes.hpp"
 #include "base/keep.hpp"
-#include "runtime/ranks/deadline.hpp"
+#include "base/silence.hpp"
 #include "runtime/ranks/fingerprint.hpp"
 
 namespace sumac::detail {
@@ -158,7 +158,10 @@ bool TransferQueue::test_front() {
     Transfer& transfer = *posted_.front;
     // A transport may add doubles in any of its calls.
     const DefaultModes modes;
-    if (!test_collective(channel_, transfer.request_, transfer.posted_at_, deadline_, status_)) return false;
+    const auto test = [&] { return channel_.test(transfer.request_); };
+    const Answer answer = test_for_answer(test, transfer.posted_at_, deadline_);
+    if (answer == Answer::overdue) status_.lose_to_silence(deadline_);
+    if (answer != Answer::given) return false;
     const Message& message = *transfer.message;
     const Verdict verdict = transfer.is_second_ ? Verdict{} : message.total().verdict(ranks_);
     if (std::exchange(transfer.awaits_agreement_, false) && !verdict.failed()) {

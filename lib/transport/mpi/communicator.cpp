@@ -1,4 +1,5 @@
 // A reducer's collectives, as non-blocking ones of MPI's on a duplicated communicator.
+#include <chrono>
 #include <deque>
 #include <functional>
 #include <memory>
@@ -14,6 +15,8 @@
 
 namespace sumac::mpi {
 namespace {
+
+using Seconds = std::chrono::duration<double>;
 
 void require_running(const char* call) {
     int begun = 0;
@@ -46,7 +49,7 @@ void join_messages(void* from, void* into, int* count, MPI_Datatype* type) {
 
 class MpiChannel final : public Channel {
 public:
-    explicit MpiChannel(MPI_Comm comm) : comm_{comm} {
+    MpiChannel(MPI_Comm comm, Seconds deadline) : comm_{comm, deadline} {
         check("MPI_Comm_rank", MPI_Comm_rank(comm_.get(), &rank_));
         check("MPI_Comm_size", MPI_Comm_size(comm_.get(), &ranks_));
         check("MPI_Query_thread", MPI_Query_thread(&thread_level_));
@@ -188,9 +191,11 @@ public:
         MPI_Comm_free_keyval(&key_);
     }
 
-    [[nodiscard]] std::unique_ptr<Channel> open() const override {
+    [[nodiscard]] std::unique_ptr<Channel> open() const override { return open_within(Seconds::max()); }
+
+    [[nodiscard]] std::unique_ptr<Channel> open_within(Seconds deadline) const override {
         require_alive("Reducer");
-        return std::make_unique<MpiChannel>(comm_);
+        return std::make_unique<MpiChannel>(comm_, deadline);
     }
 
     [[nodiscard]] void* native_handle() override {

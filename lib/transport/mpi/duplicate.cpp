@@ -1,12 +1,16 @@
 // Copies communicators, and frees each once its ranks have agreed that they can.
 #include "transport/mpi/duplicate.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <list>
+#include <memory>
 #include <mutex>
 #include <thread>
 #include <utility>
 
+#include "base/keep.hpp"
+#include "base/silence.hpp"
 #include "transport/mpi/check.hpp"
 
 namespace sumac::mpi {
@@ -76,9 +80,33 @@ private:
     std::list<Release> pending_;
 };
 
+/// Returns once all ranks are in this call, so that the blocking calls that follow wait for none. MPI_Comm_idup would
+/// not do, since one that never ends keeps Open MPI from making other communicators.
+///
+/// A rank that gave up has left its part of a round behind. So a round counts only if no rank can have come too late
+/// for it: it is nobody's first, and nobody took long over the one before.
+void meet(MPI_Comm comm, std::chrono::duration<double> deadline) {
+    const auto long_round = std::max<std::chrono::duration<double>>(deadline / 2, 1ms);
+    const auto may_be_late = std::make_shared<int>(1);
+    for (;;) {
+        const auto posted_at = std::chrono::steady_clock::now();
+        MPI_Request request = MPI_REQUEST_NULL;
+        check("MPI_Iallreduce", MPI_Iallreduce(MPI_IN_PLACE, may_be_late.get(), 1, MPI_INT, MPI_MAX, comm, &request));
+        const auto test = [&] {
+            int ended = 0;
+            check("MPI_Iallreduce", MPI_Test(&request, &ended, MPI_STATUS_IGNORE));
+            return ended != 0;
+        };
+        detail::wait_for_ranks(deadline, test, [&] { detail::keep_for_ever(may_be_late); });
+        if (*may_be_late == 0) return;
+        *may_be_late = std::chrono::steady_clock::now() - posted_at > long_round ? 1 : 0;
+    }
+}
+
 }  // namespace
 
-Duplicate::Duplicate(MPI_Comm comm) {
+Duplicate::Duplicate(MPI_Comm comm, std::chrono::duration<double> deadline) {
+    meet(comm, deadline);
     static std::once_flag first;
     std::call_once(first, [] { Releases::of_process().wait_at_finalize(); });
     Releases::of_process().free_agreed();

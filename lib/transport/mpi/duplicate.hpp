@@ -1,6 +1,8 @@
 // A reducer's own copy of an MPI communicator.
 #pragma once
 
+#include <chrono>
+
 #include <mpi.h>
 
 namespace sumac::mpi {
@@ -9,8 +11,8 @@ namespace sumac::mpi {
 /// reach a later one. This is therefore freed only once every rank has said that it left nothing in flight.
 class Duplicate {
 public:
-    /// All ranks call it together.
-    explicit Duplicate(MPI_Comm comm);
+    /// All ranks call it together. Throws `RankError` if one has not by the deadline.
+    Duplicate(MPI_Comm comm, std::chrono::duration<double> deadline);
     Duplicate(const Duplicate&) = delete;
     Duplicate& operator=(const Duplicate&) = delete;
     ~Duplicate() { release(false); }

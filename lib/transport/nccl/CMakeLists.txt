@@ -1,4 +1,4 @@
-sumac_add_library(sumac_nccl_transport channel.cpp communicator.cpp)
+sumac_add_library(sumac_nccl_transport calls.cpp channel.cpp communicator.cpp)
 add_library(sumac::nccl_transport ALIAS sumac_nccl_transport)
 target_link_libraries(sumac_nccl_transport PUBLIC sumac_core NCCL::NCCL)
 

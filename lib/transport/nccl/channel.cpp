@@ -1,6 +1,7 @@
 // Queues a reducer's collectives with NCCL, and ends its communicator without waiting for a rank that is lost.
 #include "transport/nccl/channel.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <future>
@@ -20,17 +21,17 @@ namespace {
 using namespace std::chrono_literals;
 using detail::text;
 
-void check_cuda(const char* what, cudaError_t status) {
-    if (status == cudaSuccess) return;
-    cudaGetLastError();
-    throw CudaError{"nccl", text(what, " failed: ", cudaGetErrorString(status)), status};
-}
+/// NCCL is slow to start on many ranks, which a short deadline must not take for silence.
+constexpr auto least_time_to_start = 10min;
 
 /// It is a blocking communicator: one that is not hands each call to a new thread, which costs some 40 µs.
 class NcclChannel final : public detail::StreamChannel {
 public:
-    NcclChannel(const std::optional<ncclUniqueId>& id, int rank, int ranks, int device)
-        : rank_{rank}, ranks_{ranks}, device_{device} {
+    NcclChannel(const std::optional<ncclUniqueId>& id, int rank, int ranks, int device, Seconds deadline)
+        : rank_{rank},
+          ranks_{ranks},
+          device_{device},
+          time_to_start_{std::max<Seconds>(deadline, least_time_to_start)} {
         if (id) connect(*id);
     }
 
@@ -56,22 +57,21 @@ public:
         }
         posted_ = allreduce.words;
         const std::size_t words = detail::StreamMessage::words(ranks_);
-        const Staging& staging = staging_.emplace(words * sizeof(std::uint64_t));
-        staging.copy(staging.memory, posted_.data(), posted_.size_bytes());
-        use("ncclAllReduce", [&] {
-            return ncclAllReduce(staging.memory, staging.memory, words, ncclUint64, ncclSum, comm_, staging.stream);
-        });
+        staging_ = std::make_shared<const Staging>(words * sizeof(std::uint64_t));
+        staging_->copy(staging_->memory, posted_.data(), posted_.size_bytes());
+        try {
+            add_staged(staging_, words, comm_, device_, time_to_start_);
+        } catch (...) {
+            abandon();
+            throw;
+        }
         return 0;
     }
 
     bool test(std::size_t /*request*/) override {
-        if (const auto cause = failure()) {
-            abandon();
-            throw RankError{"Reducer", *cause};
-        }
-        const Staging& staging = *staging_;  // NOLINT(bugprone-unchecked-optional-access)
-        if (cudaStreamQuery(staging.stream) == cudaErrorNotReady) return false;
-        staging.copy(posted_.data(), staging.memory, posted_.size_bytes());
+        if (const auto cause = failure()) throw RankError{"Reducer", *cause};
+        if (staging_->is_busy()) return false;
+        staging_->copy(posted_.data(), staging_->memory, posted_.size_bytes());
         staging_.reset();
         return true;
     }
@@ -108,10 +108,7 @@ public:
     }
 
     [[nodiscard]] std::optional<std::string> failure() override {
-        ncclResult_t state = ncclSuccess;
-        if (!is_ending_ && comm_ != nullptr) ncclCommGetAsyncError(comm_, &state);
-        if (state == ncclSuccess || state == ncclInProgress) return std::nullopt;
-        return text("NCCL has failed: ", ncclGetErrorString(state));
+        return is_ending_ || comm_ == nullptr ? std::nullopt : failure_of(comm_);
     }
 
     void abandon() noexcept override { end(ncclCommAbort); }
@@ -119,11 +116,12 @@ public:
 
 private:
     void connect(const ncclUniqueId& id) {
-        const OnDevice current{device_};
-        ncclComm_t made = nullptr;
-        const ncclResult_t status = ncclCommInitRank(&made, ranks_, id, rank_);
-        check("ncclCommInitRank", status, made);
-        comm_ = made;
+        const auto made = std::make_shared<ncclComm_t>();
+        const auto start = [made, id, rank = rank_, ranks = ranks_] {
+            return ncclCommInitRank(made.get(), ranks, id, rank);
+        };
+        check_within(time_to_start_, "ncclCommInitRank", device_, start, *made);
+        comm_ = *made;
     }
 
     template <class Call>
@@ -152,9 +150,10 @@ private:
     int rank_;
     int ranks_;
     int device_;
+    Seconds time_to_start_;
     ncclComm_t comm_ = nullptr;
     cudaStream_t stream_ = nullptr;
-    std::optional<Staging> staging_;
+    std::shared_ptr<const Staging> staging_;
     std::span<std::uint64_t> posted_;
 
     std::mutex in_use_;
@@ -165,46 +164,9 @@ private:
 
 }  // namespace
 
-void check(const char* what, ncclResult_t status, ncclComm_t comm) {
-    while (status == ncclInProgress && comm != nullptr) {
-        if (const ncclResult_t asked = ncclCommGetAsyncError(comm, &status); asked != ncclSuccess) status = asked;
-    }
-    if (status == ncclSuccess) return;
-    const std::string_view detail = ncclGetLastError(nullptr);
-    throw RankError{"nccl", text(what, " failed: ", ncclGetErrorString(status), detail.empty() ? "" : ": ", detail)};
-}
-
-OnDevice::OnDevice(int device) : device_{device} {
-    check_cuda("cudaGetDevice", cudaGetDevice(&before_));
-    if (before_ != device_) check_cuda("cudaSetDevice", cudaSetDevice(device_));
-}
-
-OnDevice::~OnDevice() {
-    if (before_ != device_) cudaSetDevice(before_);
-}
-
-Staging::Staging(std::size_t bytes) {
-    check_cuda("making a stream", cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-    cudaError_t status = cudaMalloc(&memory, bytes);
-    if (status == cudaSuccess) status = cudaMemsetAsync(memory, 0, bytes, stream);
-    if (status == cudaSuccess) return;
-    cudaFree(memory);
-    cudaStreamDestroy(stream);
-    check_cuda("an allocation", status);
-}
-
-Staging::~Staging() {
-    cudaFree(memory);
-    cudaStreamDestroy(stream);
-}
-
-void Staging::copy(void* to, const void* from, std::size_t bytes) const {
-    check_cuda("a copy", cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream));
-    check_cuda("a copy", cudaStreamSynchronize(stream));
-}
-
-std::unique_ptr<Channel> open_channel(const std::optional<ncclUniqueId>& id, int rank, int ranks, int device) {
-    return std::make_unique<NcclChannel>(id, rank, ranks, device);
+std::unique_ptr<Channel> open_channel(const std::optional<ncclUniqueId>& id, int rank, int ranks, int device,
+                                      Seconds deadline) {
+    return std::make_unique<NcclChannel>(id, rank, ranks, device, deadline);
 }
 
 }  // namespace sumac::nccl

@@ -6,12 +6,13 @@
 #include <array>
 #include <cstring>
 #include <exception>
-#include <thread>
 #include <utility>
 
 #include <sumac/detail/base/from_bytes.hpp>
 #include <sumac/error.hpp>
 
+#include "base/keep.hpp"
+#include "base/silence.hpp"
 #include "transport/nccl/channel.hpp"
 
 namespace sumac::nccl {
@@ -57,18 +58,24 @@ public:
         check("ncclCommCuDevice", ncclCommCuDevice(comm, &device_));
     }
 
-    [[nodiscard]] std::unique_ptr<Channel> open() const override {
-        if (ranks_ == 1) return open_channel({}, 0, 1, device_);
+    [[nodiscard]] std::unique_ptr<Channel> open() const override { return open_within(Seconds::max()); }
+
+    [[nodiscard]] std::unique_ptr<Channel> open_within(Seconds deadline) const override {
+        if (ranks_ == 1) return open_channel({}, 0, 1, device_, deadline);
         Invitation invitation{rank_, device_};
         auto& words = invitation.words;
         const OnDevice current{device_};
-        const Staging staging{sizeof(words)};
-        staging.copy(staging.memory, words.data(), sizeof(words));
-        check("ncclAllReduce",
-              ncclAllReduce(staging.memory, staging.memory, words.size(), ncclUint64, ncclSum, comm_, staging.stream),
-              comm_);
-        staging.copy(words.data(), staging.memory, sizeof(words));
-        return open_channel(invitation.id(), rank_, ranks_, device_);
+        const auto staging = std::make_shared<const Staging>(sizeof(words));
+        staging->copy(staging->memory, words.data(), sizeof(words));
+        add_staged(staging, words.size(), comm_, device_, deadline);
+        const auto test = [&] {
+            if (const auto cause = failure_of(comm_)) throw RankError{"Reducer", *cause};
+            return !staging->is_busy();
+        };
+        // Only the caller may abort its communicator, and until then freeing this would wait for the collective.
+        detail::wait_for_ranks(deadline, test, [&] { detail::keep_for_ever(staging); });
+        staging->copy(words.data(), staging->memory, sizeof(words));
+        return open_channel(invitation.id(), rank_, ranks_, device_, deadline);
     }
 
     [[nodiscard]] void* native_handle() override { return nullptr; }
@@ -87,16 +94,22 @@ public:
         if (cudaGetDevice(&device_) != cudaSuccess) cudaGetLastError();
     }
 
-    [[nodiscard]] std::unique_ptr<Channel> open() const override {
-        const std::unique_ptr<Channel> channel = ranks_->open();
-        if (channel->ranks() == 1) return open_channel({}, 0, 1, device_);
-        Invitation invitation{channel->rank(), device_};
+    [[nodiscard]] std::unique_ptr<Channel> open() const override { return open_within(Seconds::max()); }
+
+    [[nodiscard]] std::unique_ptr<Channel> open_within(Seconds deadline) const override {
+        const std::unique_ptr<Channel> channel = ranks_->open_within(deadline);
+        if (channel->ranks() == 1) return open_channel({}, 0, 1, device_, deadline);
+        const auto invitation = std::make_shared<Invitation>(channel->rank(), device_);
         const auto add = [](const void* /*closure*/, const std::byte* from, std::byte* into) noexcept {
             detail::add_words(from, into, std::tuple_size_v<decltype(Invitation::words)>);
         };
-        const std::size_t request = channel->post({invitation.words, Fold::add_integers, add, nullptr});
-        while (!channel->test(request)) std::this_thread::yield();
-        return open_channel(invitation.id(), channel->rank(), channel->ranks(), device_);
+        const std::size_t request = channel->post({invitation->words, Fold::add_integers, add, nullptr});
+        const auto give_up = [&] {
+            channel->abandon();
+            detail::keep_for_ever(invitation);
+        };
+        detail::wait_for_ranks(deadline, [&] { return channel->test(request); }, give_up);
+        return open_channel(invitation->id(), channel->rank(), channel->ranks(), device_, deadline);
     }
 
     [[nodiscard]] void* native_handle() override { return ranks_->native_handle(); }

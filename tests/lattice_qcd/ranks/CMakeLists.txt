@@ -21,6 +21,10 @@ if(SUMAC_CUDA)
   endforeach()
 endif()
 
-sumac_test_on_ranks(Halos.Deadline 2 $<TARGET_FILE:halo_tests> --backend cpu --gtest_also_run_disabled_tests
-                    --gtest_filter=*Deadline*)
-set_tests_properties(Halos.Deadline PROPERTIES PASS_REGULAR_EXPRESSION "halo_tests: a planted failure" TIMEOUT 60)
+function(test_ending suite message)
+  sumac_test_on_ranks(Halos.${suite} 2 $<TARGET_FILE:halo_tests> --backend cpu --gtest_also_run_disabled_tests
+                      --gtest_filter=${suite}.*)
+  set_tests_properties(Halos.${suite} PROPERTIES PASS_REGULAR_EXPRESSION "halo_tests: ${message}" TIMEOUT 60)
+endfunction()
+test_ending(Deadline "a planted failure")
+test_ending(Silence "rank 1 has waited 3 s for another")

@@ -1,4 +1,6 @@
-// The end of a job whose failing rank is blocked in a destructor.
+// The end of a job with a rank that is blocked. These tests end the job, so CTest runs each alone and looks for the
+// message.
+#include <array>
 #include <chrono>
 #include <stdexcept>
 #include <thread>
@@ -15,11 +17,16 @@ struct Blocks {
     ~Blocks() { std::this_thread::sleep_for(std::chrono::hours{1}); }
 };
 
-// It ends the job, so CTest runs it alone and looks for the message.
 TEST(Deadline, DISABLED_AFailureIsWordedThoughItsUnwindingNeverEnds) {
     if (!job.ranks->is_first()) return;
     const Blocks buffer;
     job.ranks->guard([] { throw std::runtime_error{"a planted failure"}; });
+}
+
+TEST(Silence, DISABLED_AHaloThatNeverComesEndsTheJob) {
+    if (job.ranks->is_first()) std::this_thread::sleep_for(std::chrono::hours{1});
+    double site = 0;
+    job.ranks->exchange(std::array{program::shift(std::span<double>{}, program::nobody, std::span{&site, 1}, 0)});
 }
 
 }  // namespace
