@@ -34,6 +34,8 @@ CudaContext::CudaContext(const DriverContext& driver_context, Cuda backend, Comp
           cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, driver_context_.device()));
     check("Reducer", "asking the GPU",
           cudaDeviceGetAttribute(&reads_pageable_memory_, cudaDevAttrPageableMemoryAccess, driver_context_.device()));
+    check("Reducer", "asking the GPU",
+          cudaDeviceGetAttribute(&shared_limit_, cudaDevAttrMaxSharedMemoryPerBlockOptin, driver_context_.device()));
 }
 
 Stream& CudaContext::stream() const {
@@ -116,6 +118,17 @@ int CudaContext::architecture_of(const char* call, const void* function) {
     auto known = architectures_.find(function);
     if (known == architectures_.end()) {
         known = architectures_.emplace(function, attributes_of(call, function).ptxVersion).first;
+    }
+    return known->second;
+}
+
+int CudaContext::allow_most_shared(const char* call, const void* function) {
+    auto known = dynamic_shared_limits_.find(function);
+    if (known == dynamic_shared_limits_.end()) {
+        const int bytes = shared_limit_ - static_cast<int>(attributes_of(call, function).sharedSizeBytes);
+        check(call, "loading the kernel",
+              cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes));
+        known = dynamic_shared_limits_.emplace(function, bytes).first;
     }
     return known->second;
 }

@@ -40,6 +40,9 @@ public:
     [[nodiscard]] const DriverContext& driver_context() const { return driver_context_; }
     [[nodiscard]] int multiprocessors() const { return multiprocessors_; }
 
+    /// The most shared memory that a block can have, static and dynamic together. A multiprocessor has about as much.
+    [[nodiscard]] int shared_limit() const { return shared_limit_; }
+
     std::size_t require_readable(const char* call, const VectorView& array) override;
     std::size_t require_accessible(const char* call, const VectorView& array) override;
     std::byte* workspace(const char* call, std::span<const std::byte> contents, std::size_t spare) override;
@@ -70,6 +73,9 @@ public:
     /// The architecture for which `function` was written, as 90 for sm_90. It can be older than the GPU's.
     int architecture_of(const char* call, const void* function);
 
+    /// Lets `function` be launched with all the dynamic shared memory that `shared_limit` leaves it, and returns that.
+    int allow_most_shared(const char* call, const void* function);
+
     /// The largest block with which `function` can be launched.
     static int most_threads_of(const char* call, const void* function);
 
@@ -81,8 +87,10 @@ private:
     DriverContext driver_context_;
     Cuda backend_;
     int multiprocessors_ = 0;
+    int shared_limit_ = 0;
     int reads_pageable_memory_ = 0;
     std::unordered_map<const void*, int> architectures_;
+    std::unordered_map<const void*, int> dynamic_shared_limits_;
 };
 
 }  // namespace sumac::detail
