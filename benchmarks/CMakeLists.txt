@@ -45,7 +45,17 @@ if(TARGET sumac_mpi)
   endif()
 endif()
 
-sumac_find_optional(OpenBLAS "the CPU benchmarks" CONFIG)
+sumac_find_optional(OpenBLAS "the survey and the CPU benchmarks" CONFIG)
+if(OpenBLAS_FOUND)
+  add_executable(survey)
+  sumac_sources(survey survey/main.cpp survey/data.cu survey/block_axpy.cpp)
+  target_include_directories(survey PRIVATE ..)
+  target_include_directories(survey SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
+  target_link_libraries(survey PRIVATE sumac::block_axpy sumac_program benchmark::benchmark ${OpenBLAS_LIBRARIES}
+    $<$<BOOL:${SUMAC_CUDA}>:CUDA::cublas>)
+  sumac_own_target(survey)
+endif()
+
 sumac_find_optional(OpenCVImgproc "the CPU benchmarks")
 sumac_find_optional(OpenMP "the CPU benchmarks" COMPONENTS CXX)
 if(OpenBLAS_FOUND AND OpenCVImgproc_FOUND AND OpenMP_FOUND)

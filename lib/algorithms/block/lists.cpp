@@ -32,6 +32,11 @@ struct Named {
     }
 };
 
+bool ends_before(const VectorView& first, const VectorView& second) {
+    return reinterpret_cast<std::uintptr_t>(first.data) + (first.size * first.element_bytes) <=
+           reinterpret_cast<std::uintptr_t>(second.data);
+}
+
 struct Entry {
     std::uintptr_t address;
     bool is_output;
@@ -114,7 +119,8 @@ std::int64_t require_alike(const char* call, const ListView& xs, const ListView&
     const ListView& first = xs.count() != 0 ? xs : ys;
     const std::int64_t size = first.count() != 0 ? first.vectors[0].size : 0;
     for (const ListView* list : {&xs, &ys}) {
-        for (std::int64_t i = 0; i < list->count(); ++i) {
+        // A matrix's first column speaks for the others.
+        for (std::int64_t i = 0; i < list->count() && (i == 0 || !list->whole); ++i) {
             if (list->vectors[i].type != xs.type) require_type(call, Named{*list, i}.view(), only(xs.type));
             if (list->vectors[i].size != size) require_same_size(call, Named{first, 0}.view(), Named{*list, i}.view());
         }
@@ -124,6 +130,8 @@ std::int64_t require_alike(const char* call, const ListView& xs, const ListView&
 
 bool require_outputs_apart(const char* call, const ListView& xs, const ListView& ys) {
     if (ys.count() == 0 || ys.vectors[0].size == 0) return false;
+    // The columns of a matrix are apart from each other, so two matrices need no sort.
+    if (xs.whole && ys.whole && (ends_before(*xs.whole, *ys.whole) || ends_before(*ys.whole, *xs.whole))) return false;
     const std::vector<Entry> entries = by_address(xs, ys);
     // With one size, a vector that overlaps an output overlaps the nearest one.
     const std::size_t bytes = ys.vectors[0].size * ys.vectors[0].element_bytes;

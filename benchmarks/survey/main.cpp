@@ -1,0 +1,140 @@
+// The survey: times Sumac beside a peer on shapes that are drawn at random, so that no rule is fitted to a few.
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "benchmarks/harness.hpp"
+#include "benchmarks/survey/blas.hpp"
+#include "benchmarks/survey/survey.hpp"
+#include "common/program.hpp"
+
+namespace {
+
+struct Family {
+    const char* name;
+    void (*add_cases)(Survey&);
+};
+
+constexpr Family families[] = {{"block_axpy", add_block_axpy_cases}};
+
+void print_help() {
+    std::puts(
+        "usage: survey [--seed S] [--family F] [--shapes N] [--backend B] [--benchmark_...]\n"
+        "  --seed S                 chooses the shapes and the values; 1 by default\n"
+        "  --family F               this family alone\n"
+        "  --shapes N               of each family; 40 by default\n"
+        "  --backend auto|cpu|cuda  auto, the default, takes the GPU if there is one\n"
+        "  --benchmark_filter=CASE  with the same seed, runs one case again\n"
+        "  --benchmark_out=FILE     writes the times as JSON; Google Benchmark's other flags work too\n"
+        "The families are:");
+    for (const Family& family : families) std::printf("  %s\n", family.name);
+}
+
+void name_the_gpu() {
+#ifdef SUMAC_WITH_CUDA
+    cudaDeviceProp gpu{};
+    if (cudaGetDeviceProperties(&gpu, 0) != cudaSuccess) throw std::runtime_error{"cannot ask the GPU its name"};
+    benchmark::AddCustomContext("gpu", gpu.name);
+#endif
+}
+
+void run_survey(std::span<char*> words) {
+    std::vector<char*> ours{words[0]};
+    std::vector<char*> theirs{words[0]};
+    for (char* const word : words.subspan(1)) {
+        (std::string_view{word}.starts_with("--benchmark_") ? theirs : ours).push_back(word);
+    }
+    std::int64_t seed = 1;
+    int shapes = 40;
+    std::string only;
+    const auto count = static_cast<int>(ours.size());
+    ours.push_back(nullptr);
+    const program::CommandLine line = program::parse(count, ours.data(),
+                                                     {program::integer_flag("seed", 0, INT64_MAX, seed),
+                                                      program::integer_flag("shapes", 1, 10'000, shapes),
+                                                      {"family", [&](std::string_view value) { only = value; }}});
+    if (line.help) {
+        print_help();
+        return;
+    }
+    if (!line.operands.empty()) throw program::UsageError{"unexpected operand '" + line.operands[0] + "'"};
+    if (!only.empty() && std::ranges::count(families, only, &Family::name) == 0)
+        throw program::UsageError{"there is no family '" + only + "'"};
+
+    program::with_reducer(line, [&](auto& reducer) {
+        Survey survey{&reducer, static_cast<std::uint64_t>(seed), shapes};
+        if (survey.on_gpu()) name_the_gpu();
+        if (!survey.on_gpu()) benchmark::AddCustomContext("openblas", Blas<sumac::Cpu>::version());
+        benchmark::AddCustomContext("seed", std::to_string(seed));
+        for (const Family& family : families) {
+            if (only.empty() || only == family.name) family.add_cases(survey);
+        }
+        survey.run(theirs);
+    });
+}
+
+}  // namespace
+
+std::int64_t Draws::below(std::int64_t count) {
+    return static_cast<std::int64_t>(program::splitmix64(program::splitmix64(seed_) + drawn_++) % count);
+}
+
+std::int64_t Draws::log_uniform(std::int64_t least, std::int64_t most) {
+    constexpr std::int64_t steps = std::int64_t{1} << 40;
+    const double fraction = static_cast<double>(below(steps)) / steps;
+    return static_cast<std::int64_t>(least * std::pow(static_cast<double>(most + 1) / least, fraction));
+}
+
+std::int64_t Draws::mostly_odd(std::int64_t size) {
+    return below(4) != 0 && size % 2 == 0 ? std::max<std::int64_t>(size - 1, 1) : size;
+}
+
+void Survey::add(const std::string& name, std::int64_t bytes, const Contender& contender) {
+    const std::int64_t bytes_in_a_round = std::int64_t{1} << (on_gpu() ? 31 : 27);
+    const auto calls = static_cast<int>(std::clamp<std::int64_t>(bytes_in_a_round / bytes, 3, 101) | 1);
+    const Case timed{.name = (on_gpu() ? "survey_" : "cpu_survey_") + name,
+                     .calls = calls,
+                     .expected = {},
+                     .settle = {},
+                     .repetitions = 1};
+    const auto verdict = once([this, is_right = contender.is_right] {
+        const bool right = is_right();
+        wrong_results_ += right ? 0 : 1;
+        return right ? 1 : 0;
+    });
+    const std::function<double()> right = [] { return 1; };
+    const auto expected = [this, right, library = contender.library] {
+        return (std::exchange(last_library_, library) != library && !on_gpu() ? after_a_rest(right) : right)();
+    };
+    const auto call = [call = contender.call] {
+        call();
+        return 0.0;
+    };
+    by_library_[contender.library].emplace_back(
+        [=, who = contender.name] { timed.add_timed(who, Case::by_the_clock(call), verdict, expected); });
+}
+
+void Survey::run(std::vector<char*> arguments) {
+    // The libraries take turns at whole rounds, because on the CPU each change needs a rest.
+    constexpr int rounds = 5;
+    for (int round = 0; round < rounds; ++round) {
+        for (const auto& [library, registrations] : by_library_) {
+            for (const auto& registration : registrations) registration();
+        }
+    }
+    std::string in_order = "--benchmark_enable_random_interleaving=false";
+    arguments.push_back(in_order.data());
+    run_benchmarks(static_cast<int>(arguments.size()), arguments.data());
+    // The cases own memory of the back end's, which must go before the reducer does.
+    benchmark::ClearRegisteredBenchmarks();
+    if (wrong_results_ != 0)
+        throw std::runtime_error{std::to_string(wrong_results_) + " contenders gave wrong results"};
+}
+
+int main(int argc, char** argv) {
+    return program::run("survey", [&] { run_survey({argv, argv + argc}); });
+}
