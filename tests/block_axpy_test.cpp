@@ -231,6 +231,22 @@ TYPED_TEST(BlockAxpyLarge, LongVectorsHaveTheSameBits) {
     Problem<std::complex<double>>{{68, 67, 1, 27'001}}.check(this->reducer(), false);
 }
 
+// By columns, by rows, by both, in place, and with coefficients too many to round in each thread.
+TEST(BlockAxpyTiles, AnyCountOfThreadsGivesTheSameBits) {
+    for (const int threads : {3, 8}) {
+        Reducer reducer{Cpu{.threads = threads}};
+        for (const auto& shape :
+             {std::array{38, 9, 29, 301}, {4, 3, 1, 20'001}, {9, 2, 7, 9001}, {12, 10, 10, 2001}, {190, 95, 95, 35}}) {
+            Problem<double>{shape}.check(reducer, false);
+        }
+    }
+}
+
+TEST(BlockAxpyTilesLarge, ThreadsClaimTheSparePartsOfLongWork) {
+    Reducer reducer{Cpu{.threads = 3}};
+    Problem<double>{{32, 16, 16, 40'001}}.check(reducer, false);
+}
+
 TYPED_TEST(BlockAxpyLarge, TheLongestListsAreTaken) {
     Problem<double>{{4096, 2, 4096, 1100}}.check(this->reducer(), true);
     Problem<std::complex<float>>{{4096, 4096, 3, 70}}.check(this->reducer(), false);

@@ -120,8 +120,7 @@ void add_shape(Survey& survey, Reducer<B>& reducer, const Blas<B>& blas, Draws& 
             await(backend);
         };
         const bool exactly = library == "sumac";
-        survey.add(name, elements * sizeof(T),
-                   {library + suffix, library, call, [=] { return data->is_right(call, exactly); }});
+        survey.add(name, elements * sizeof(T), {library + suffix, call, [=] { return data->is_right(call, exactly); }});
     };
     const auto with_sumac = [&reducer](const Operands<T>& of, const auto& a) {
         block_axpy(reducer, a, columns_of(of.x(), of.n, of.xs, of.n), columns_of(of.y(), of.n, of.ys, of.n));

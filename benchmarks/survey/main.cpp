@@ -107,22 +107,22 @@ void Survey::add(const std::string& name, std::int64_t bytes, const Contender& c
         return right ? 1 : 0;
     });
     const std::function<double()> right = [] { return 1; };
-    const auto expected = [this, right, library = contender.library] {
-        return (std::exchange(last_library_, library) != library && !on_gpu() ? after_a_rest(right) : right)();
+    const auto expected = [this, right, who = contender.name] {
+        return (std::exchange(last_contender_, who) != who && !on_gpu() ? after_a_rest(right) : right)();
     };
     const auto call = [call = contender.call] {
         call();
         return 0.0;
     };
-    by_library_[contender.library].emplace_back(
+    by_contender_[contender.name].emplace_back(
         [=, who = contender.name] { timed.add_timed(who, Case::by_the_clock(call), verdict, expected); });
 }
 
 void Survey::run(std::vector<char*> arguments) {
-    // The libraries take turns at whole rounds, because on the CPU each change needs a rest.
+    // The contenders take turns at whole rounds, because on the CPU each change needs a rest.
     constexpr int rounds = 5;
     for (int round = 0; round < rounds; ++round) {
-        for (const auto& [library, registrations] : by_library_) {
+        for (const auto& [contender, registrations] : by_contender_) {
             for (const auto& registration : registrations) registration();
         }
     }

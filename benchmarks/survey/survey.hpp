@@ -46,7 +46,6 @@ private:
 /// One way to do a case's work.
 struct Contender {
     std::string name;
-    std::string library;             // on the CPU, whose threads it uses
     std::function<void()> call;      // returns when the results are in the back end's memory
     std::function<bool()> is_right;  // makes a call of its own, and checks it
 };
@@ -104,8 +103,8 @@ private:
     std::uint64_t seed_;
     int shapes_;
     int wrong_results_ = 0;
-    std::string last_library_;
-    std::map<std::string, std::vector<std::function<void()>>> by_library_;  // each registers one round of a contender
+    std::string last_contender_;
+    std::map<std::string, std::vector<std::function<void()>>> by_contender_;  // each registers one case
     std::tuple<Pools<float>, Pools<double>> pools_;
 };
 

@@ -1,6 +1,7 @@
 // The CPU's block update, in register tiles for each instruction set.
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <bit>
 #include <complex>
 #include <cstddef>
@@ -178,6 +179,7 @@ void sweep(Instructions instructions, const Pass<RealOf<U>>& pass, int columns) 
 
 /// How an update is divided among threads, strips and passes. None of that changes a bit of it.
 struct Plan {
+    std::int64_t threads = 1;
     std::int64_t row_parts = 1;
     std::int64_t column_parts = 1;
     bool packs;  // a strip's xs are first copied to aligned memory, since many tiles read them or they get overwritten
@@ -191,12 +193,16 @@ struct Plan {
         const std::int64_t work = tiles * ((xs * ys * parts / 2) + xs + (2 * ys));
         if (work >= 1536) {
             // Threads that divide a y contend for a cache line of it, so short ys go to different threads whole.
-            const std::int64_t threads = context.threads_for(work / 192);
+            threads = context.threads_for(work / 192);
             const std::int64_t most_column_parts = update.in_place ? 1 : std::min(threads, pieces_of(ys, most_columns));
             const std::int64_t long_parts = std::bit_floor(static_cast<std::uint64_t>(tiles / 64) | 1U);
             column_parts = std::clamp<std::int64_t>(threads / long_parts, 1, most_column_parts);
             row_parts = std::max<std::int64_t>(std::min({threads / column_parts, work / ys / 128, tiles - 1}), 1);
             column_parts = std::min(threads / row_parts, most_column_parts);
+            threads = row_parts * column_parts;
+            // Long work gets spare parts, so that a thread that is late or slow does not hold up the others.
+            if (threads > 1 && work / threads >= 1 << 16)
+                row_parts *= std::clamp<std::int64_t>(tiles / row_parts / 32, 1, 8);
         }
         const std::int64_t columns = pieces_of(ys, column_parts);
         packs = update.in_place || (columns >= 8 && xs >= 8);
@@ -328,14 +334,15 @@ void update_block(CpuContext& context, const BlockUpdate& update, Instructions i
     const std::int64_t common = rounds_once ? factors : 0;
     const std::int64_t packed = plan.packs ? update.xs.count() * (plan.strip_tiles + 1) * tile : 0;
     const std::int64_t own = packed + factors - common;
-    std::size_t bytes = ((common + (own * parts)) * sizeof(T)) + cache_line;
+    std::size_t bytes = ((common + (own * plan.threads)) * sizeof(T)) + cache_line;
     void* memory = context.workspace(update.call, {}, bytes);
     T* const first = static_cast<T*>(std::align(cache_line, 0, memory, bytes));
 
     PanelUpdate<U> whole{plan, instructions, update.xs.vectors, update.ys.vectors, update.a};
     // Through `run`, for its floating-point mode.
     if (rounds_once) context.run(1, [&](CpuContext::Share /*only*/) { whole.round_coefficients(first); });
-    context.run(parts, [=, reals = update.reals](CpuContext::Share share) {
+    std::atomic<std::int64_t> next_spare{plan.threads};
+    context.run(plan.threads, [=, &next_spare, reals = update.reals](CpuContext::Share share) {
         T* const mine = first + common + (share.thread * own);
         const std::int64_t ys = whole.given_width;
         const auto column = [&](std::int64_t k) {
@@ -344,12 +351,14 @@ void update_block(CpuContext& context, const BlockUpdate& update, Instructions i
         const auto row = [&](std::int64_t k) {
             return k == plan.row_parts ? reals : reals / tile * k / plan.row_parts * tile;
         };
-        for (std::int64_t k = share.begin; k < share.end; ++k) {
+        const auto update_part = [&](std::int64_t k) {
             PanelUpdate<U> panel = whole;
             panel.narrow(column(k % plan.column_parts), column((k % plan.column_parts) + 1));
             if (!rounds_once) panel.round_coefficients(mine + packed);
             panel.update_rows(row(k / plan.column_parts), row((k / plan.column_parts) + 1), mine);
-        }
+        };
+        for (std::int64_t k = share.begin; k < share.end; ++k) update_part(k);
+        for (std::int64_t k = 0; parts > plan.threads && (k = next_spare++) < parts;) update_part(k);
     });
 }
 
