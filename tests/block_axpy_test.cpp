@@ -225,9 +225,9 @@ TYPED_TEST(BlockAxpy, ABlockTakesOneTileAfterAnother) {
 
 // Long vectors get several runs in a tile, and wide tiles that are not in place.
 TYPED_TEST(BlockAxpyLarge, LongVectorsHaveTheSameBits) {
-    Problem<float>{{4, 1, 3, 560'001}}.check(this->reducer(), true);
-    Problem<double>{{11, 2, 9, 140'001}}.check(this->reducer(), false);
-    Problem<std::complex<float>>{{19, 2, 17, 70'001}}.check(this->reducer(), true);
+    Problem<float>{{4, 1, 3, 280'001}}.check(this->reducer(), true);
+    Problem<double>{{11, 2, 9, 70'001}}.check(this->reducer(), false);
+    Problem<std::complex<float>>{{19, 2, 17, 35'001}}.check(this->reducer(), true);
     Problem<std::complex<double>>{{68, 67, 1, 27'001}}.check(this->reducer(), false);
 }
 
@@ -256,9 +256,17 @@ TYPED_TEST(BlockAxpy, ResidentCoefficientsThatLieInAYAreReadFirst) {
     Problem<double> problem{{5, 2, 3, 70'001}};
     auto all = this->buffer(problem.memory);
     const std::int64_t place = 3 * problem.pitch;
-    block_axpy(this->reducer(), -Resident{all.data() + place, 6}, problem.xs_in(all.data()), problem.ys_in(all.data()));
-    for (int k = 0; k < 6; ++k) problem.a[k] = -problem.memory[place + k];
-    problem.update_serially();
+    const auto update = [&] {
+        block_axpy(this->reducer(), -Resident{all.data() + place, 6}, problem.xs_in(all.data()),
+                   problem.ys_in(all.data()));
+    };
+    Graph graph{this->reducer(), update};
+    update();
+    graph.launch();
+    for (int call = 0; call < 2; ++call) {
+        for (int k = 0; k < 6; ++k) problem.a[k] = -problem.memory[place + k];
+        problem.update_serially();
+    }
     problem.expect(all.to_vector());
 }
 

@@ -41,10 +41,11 @@ struct BlockUpdate {
 };
 
 /// `U` is the vectors' type if `a` is complex, and otherwise that of their parts.
-template <Scalar U>
+/// It has no constraint, since compilers differ in how they mangle one.
+template <class U>
 void update_block(CpuContext& context, const BlockUpdate& update, Instructions instructions = widest_instructions());
 
-template <Scalar U>
+template <class U>
 void update_block(CudaContext& context, const BlockUpdate& update);
 
 }  // namespace sumac::detail

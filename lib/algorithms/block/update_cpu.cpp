@@ -320,7 +320,7 @@ private:
 
 }  // namespace
 
-template <Scalar U>
+template <class U>
 void update_block(CpuContext& context, const BlockUpdate& update, Instructions instructions) {
     using T = RealOf<U>;
     constexpr std::int64_t tile = PanelUpdate<U>::tile;

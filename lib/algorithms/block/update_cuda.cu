@@ -297,7 +297,7 @@ void pass_operands(CudaContext& context, const BlockUpdate& update, int parts, s
 
 }  // namespace
 
-template <Scalar U>
+template <class U>
 void update_block(CudaContext& context, const BlockUpdate& update) {
     using T = RealOf<U>;
     constexpr std::int64_t run = run_bytes / sizeof(T);
