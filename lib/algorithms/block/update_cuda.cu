@@ -16,6 +16,7 @@
 #include "algorithms/block/lists.hpp"
 #include "algorithms/block/update.hpp"
 #include "algorithms/elements.hpp"
+#include "cuda/runtime.hpp"
 
 namespace sumac::detail {
 namespace {
@@ -290,7 +291,11 @@ void pass_operands(CudaContext& context, const BlockUpdate& update, int parts, s
     const std::size_t bytes = address_bytes + a_bytes + held_bytes;
     std::byte* const memory = bytes != 0 ? context.workspace(update.call, contents, bytes - contents.size()) : nullptr;
     params.vectors.take(addresses, memory);
-    if (copies) context.copy(update.call, memory + address_bytes, update.a.first, a_bytes);
+    if (copies) {
+        check(update.call, "copying the coefficients",
+              cudaMemcpyAsync(memory + address_bytes, update.a.first, a_bytes, cudaMemcpyDefault,
+                              context.backend().stream));
+    }
     if (a_bytes != 0) params.a.first = reinterpret_cast<const double*>(memory + address_bytes);
     if (held_bytes != 0) params.held = memory + address_bytes + a_bytes;
 }
