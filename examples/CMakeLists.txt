@@ -42,7 +42,10 @@ endif()
 add_executable(gram_schmidt gram_schmidt/main.cpp)
 target_link_libraries(gram_schmidt PRIVATE sumac_program sumac::block_axpy sumac::block_dot sumac::updates)
 
-foreach(target sumac_program sumac_solver sumac_picture sumac_ranks gram_schmidt)
+add_executable(krylov krylov/main.cpp)
+target_link_libraries(krylov PRIVATE sumac_program sumac::fuse sumac::nine_point sumac::norm_squared sumac::updates)
+
+foreach(target sumac_program sumac_solver sumac_picture sumac_ranks gram_schmidt krylov)
   sumac_own_target(${target})
 endforeach()
 

@@ -76,12 +76,13 @@ set(functor_tests accuracy_test.cu delivery_test.cu overflow_test.cu stencil/off
   lattice_qcd/wilson_test.cu label/in_place_test.cu)
 add_executable(sumac_tests)
 if(SUMAC_CUDA)
-  target_sources(sumac_tests PRIVATE cuda/host_writes_test.cu cuda/misuse_test.cu cuda/reduce_arg_test.cu
-    cuda/stream_test.cu exact/kernels_test.cu group_test.cu graph/capture_test.cu ../benchmarks/classic_sweeps.cu)
+  target_sources(sumac_tests PRIVATE cuda/foreign_types_test.cu cuda/host_writes_test.cu cuda/misuse_test.cu
+    cuda/reduce_arg_test.cu cuda/stream_test.cu exact/kernels_test.cu group_test.cu graph/capture_test.cu ../benchmarks/classic_sweeps.cu)
 endif()
 sumac_sources(sumac_tests ${functor_tests}
   blas/scales_test.cpp matrix_order_test.cpp shared_reducer_test.cpp unread_errors_test.cpp
   exact/calls_test.cpp accumulate/exact_test.cpp blas/sums_test.cpp blas/norms_test.cpp blas/updates_test.cpp
+  fuse/calls_test.cpp fuse/formulas_test.cpp krylov_test.cpp
   block_dot_test.cpp block_axpy_test.cpp slices_test.cpp image_test.cpp gram_schmidt_test.cpp support/vectors.cpp
   stencil/nine_point_test.cpp blas/resident_test.cpp graph/graph_test.cpp poisson/solver_test.cpp
   poisson/program_test.cpp lattice_qcd/pion_test.cpp lattice_qcd/grid_test.cpp
@@ -93,8 +94,8 @@ target_include_directories(sumac_tests PRIVATE .. ../lib)
 target_link_libraries(sumac_tests PRIVATE sumac::sumac sumac_qcd sumac_poisson sumac_picture sumac_test_support)
 target_compile_definitions(sumac_tests PRIVATE SUMAC_LATTICE_QCD="$<TARGET_FILE:lattice_qcd>"
                            SUMAC_GRAM_SCHMIDT="$<TARGET_FILE:gram_schmidt>" SUMAC_POISSON="$<TARGET_FILE:poisson>"
-                           SUMAC_ISING="$<TARGET_FILE:ising>")
-add_dependencies(sumac_tests lattice_qcd gram_schmidt poisson ising)
+                           SUMAC_ISING="$<TARGET_FILE:ising>" SUMAC_KRYLOV="$<TARGET_FILE:krylov>")
+add_dependencies(sumac_tests lattice_qcd gram_schmidt poisson ising krylov)
 sumac_build_lightly(sumac_tests)
 # These test the headers' own arithmetic.
 set_source_files_properties(accumulate/exact_test.cpp cpu/engine_test.cpp exact/calls_test.cpp exact/mpfr_test.cpp
@@ -109,10 +110,16 @@ if(TARGET clusters)
   add_dependencies(sumac_tests clusters)
 endif()
 
-sumac_find_optional(MPFR "the property tests of exact sums")
+sumac_find_optional(MPFR "the property tests of exact sums and fusions")
 if(MPFR_FOUND)
-  target_sources(sumac_tests PRIVATE exact/mpfr_test.cpp)
+  target_sources(sumac_tests PRIVATE exact/mpfr_test.cpp fuse/random_test.cpp)
   target_link_libraries(sumac_tests PRIVATE MPFR::MPFR)
+endif()
+
+sumac_find_optional(Eigen3 "the tests with Eigen's types" CONFIG)
+if(Eigen3_FOUND)
+  target_sources(sumac_tests PRIVATE fuse/eigen_test.cpp)
+  target_link_libraries(sumac_tests PRIVATE Eigen3::Eigen)
 endif()
 
 if(TARGET sumac_mpi)

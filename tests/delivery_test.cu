@@ -33,9 +33,8 @@ std::vector<double> interleaved_sums(int count) {
 template <class Fixture, class T, class Start>
 void expect_in_both(Fixture& fixture, Accuracy accuracy, const std::vector<T>& expected, const Start& start) {
     Buffer<T> kept{fixture.backend, std::ssize(expected)};
-    Call call = fixture.reducer().call("test", view_of(Into{kept}));
+    Call call = fixture.reducer().call("test", view_of(Into{kept}.and_host()));
     call.accuracy = accuracy;
-    call.also_to_host = true;
     EXPECT_TRUE(Future<std::vector<T>>{start(call)}.get() == expected);
     EXPECT_TRUE(kept.to_vector() == expected);
 }
@@ -87,8 +86,7 @@ TYPED_TEST(Deliveries, ABadLabelWritesToNeither) {
     const auto labels = this->template buffer<int>({1, 2});
     auto kept = this->buffer({7.0});
     const auto field = this->buffer({1.0, 1.0});
-    Call call = this->reducer().call("test", view_of(Into{kept}));
-    call.also_to_host = true;
+    Call call = this->reducer().call("test", view_of(Into{kept}.and_host()));
     const std::int64_t count = 1;
     const auto measure = [&] {
         const auto row = [](const auto& buffer) { return view_of("row", cuda::std::mdspan{buffer.data(), 1, 2}); };
@@ -138,6 +136,18 @@ void expect_records(Fixture& fixture, int count) {
             EXPECT_EQ(get<0>(rest).rounded(), expected[k]);
         }
     }
+}
+
+TYPED_TEST(Deliveries, AFunctorsResultsGoToBoth) {
+    using Op = All<Sum<double, Accuracy::double_precision>, Sum<unsigned>>;
+    Buffer<ResultOf<Op>> kept{this->backend, 3};
+    const auto one = reduce(this->reducer(), n, Op{}, CountedTerms{1}, Into{kept.data()}.and_host()).get();
+    EXPECT_EQ(get<0>(one), interleaved_sums(1)[0]);
+    EXPECT_EQ(get<0>(kept.to_vector()[0]), get<0>(one));
+    const auto three =
+        reduce(this->reducer(), n / 3, DynamicArray{Op{}, 3}, CountedTerms{3}, Into{kept}.and_host()).get();
+    EXPECT_EQ(get<0>(three.at(2)), interleaved_sums(3)[2]);
+    EXPECT_EQ(get<0>(kept.to_vector()[2]), get<0>(three[2]));
 }
 
 TYPED_TEST(Deliveries, RecordsStayOnTheBackEnd) {

@@ -4,8 +4,10 @@
 // there, unchanged, until the call has run. A call throws `InvalidArgument`, before any work, if it cannot run.
 #pragma once
 
+#include <sumac/batch.hpp>
 #include <sumac/blas/fused.hpp>
 #include <sumac/blas/norms.hpp>
 #include <sumac/blas/pointers.hpp>
+#include <sumac/blas/refusals.hpp>
 #include <sumac/blas/sums.hpp>
 #include <sumac/blas/updates.hpp>

@@ -32,12 +32,12 @@ void block_axpy_resident(const Call& call, const Factor& first, std::int64_t siz
 void require_coefficients(std::int64_t size, std::optional<MatrixShape> shape, const ListView& xs, const ListView& ys);
 
 /// The elements of `a`, row after row.
-template <class T, class A>
+template <class A>
 std::vector<Parts<double>> read_coefficients(const A& a, const ListView& xs, const ListView& ys) {
-    static_assert(HasShape<A> == TakesTwoIndices<A>,
+    static_assert(HasShape<A> == TakesTwoIndices<A> || Adapted<const A>,
                   "sumac: a matrix of coefficients has a(i, j), and rows() with cols() or columns(); for any other, "
                   "pass a span of its elements, row after row");
-    const VectorView elements = view_of("a", a);
+    VectorView elements = view_of("a", a);
     std::optional<MatrixShape> shape;
     if constexpr (HasShape<A>) {
         // With one x or one y, another library's vector serves whichever way it lies.
@@ -45,14 +45,15 @@ std::vector<Parts<double>> read_coefficients(const A& a, const ListView& xs, con
         if (std::same_as<A, Matrix<ElementOf<A>>> || !is_vector) shape = shape_of(a);
     }
     require_coefficients(elements.size, shape, xs, ys);
+    if (shape && TakesTwoIndices<A>) elements.order = Order::flat;
     require_on_host("block_axpy", elements);
     std::vector<Parts<double>> coefficients(elements.size);
     for (std::int64_t k = 0; k < elements.size; ++k) {
-        ElementOf<A> each = std::ranges::data(a)[k];
-        if constexpr (TakesTwoIndices<A>) {
+        std::remove_const_t<Held<const A>> each = elements_of(a).data()[k];
+        if constexpr (HasShape<A> && TakesTwoIndices<A>) {
             if (shape) each = a(k / shape->columns, k % shape->columns);
         }
-        coefficients[k] = Coefficient<T>{each}.factor.value;
+        coefficients[k] = value_of(each);
     }
     return coefficients;
 }
@@ -87,11 +88,9 @@ auto gram(Reducer<B>& reducer, Xs&& xs, Options... options) {
 template <Backend B, Vector A, VectorList Xs, OutputListLike<Xs> Ys>
     requires std::convertible_to<ElementOf<A>, Coefficient<ListElementOf<Xs>>>
 void block_axpy(Reducer<B>& reducer, const A& a, Xs&& xs, Ys&& ys) {
-    using T = ListElementOf<Xs>;
     const detail::ListView from = detail::erase_list("block_axpy", "xs", xs);
     const detail::ListView to = detail::erase_list("block_axpy", "ys", ys);
-    const auto coefficients =
-        detail::allocating("block_axpy", [&] { return detail::read_coefficients<T>(a, from, to); });
+    const auto coefficients = detail::allocating("block_axpy", [&] { return detail::read_coefficients(a, from, to); });
     detail::entry::block_axpy(reducer.call("block_axpy"), coefficients, from, to);
 }
 
@@ -100,6 +99,7 @@ void block_axpy(Reducer<B>& reducer, const A& a, Xs&& xs, Ys&& ys) {
 template <Backend B, class A, VectorList Xs, OutputListLike<Xs> Ys>
     requires std::convertible_to<Resident<A>, Coefficient<ListElementOf<Xs>>>
 void block_axpy(Reducer<B>& reducer, Resident<A> a, Xs&& xs, Ys&& ys) {
+    if (a.size > 1) detail::require_within("block_axpy", "the stride of a", a.stride, 1, 1);
     detail::entry::block_axpy_resident(reducer.call("block_axpy"), a.factor, a.size,
                                        detail::erase_list("block_axpy", "xs", xs),
                                        detail::erase_list("block_axpy", "ys", ys));

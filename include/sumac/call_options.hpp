@@ -3,6 +3,7 @@
 
 #include <concepts>
 #include <type_traits>
+#include <vector>
 
 #include <sumac/accuracy.hpp>
 #include <sumac/detail/ops/double_double.hpp>
@@ -28,8 +29,22 @@ namespace detail {
 template <class Option>
 inline constexpr bool is_into = false;
 
+template <class T, bool AlsoToHost>
+inline constexpr bool is_into<Into<T, AlsoToHost>> = true;
+
+template <class Option>
+inline constexpr bool stays_on_backend = false;
+
 template <class T>
-inline constexpr bool is_into<Into<T>> = true;
+inline constexpr bool stays_on_backend<Into<T>> = true;
+
+/// Whether it is no `Into`, or one that can hold an `Element`. Any family's complex double holds another's.
+template <class Option, class Element>
+inline constexpr bool has_room_for = true;
+
+template <class T, bool AlsoToHost, class Element>
+inline constexpr bool has_room_for<Into<T, AlsoToHost>, Element> =
+    std::same_as<T, Element> || (Complex<Element> && type_of<StoredAs<T>>() == type_of<Element>());
 
 template <class Option>
 inline constexpr bool is_unrounded = false;
@@ -58,8 +73,8 @@ void take_option(Call& call, Unrounded<A> /*option*/) {
     call.unrounded = true;
 }
 
-template <class T>
-void take_option(Call& call, Into<T> into) {
+template <class T, bool AlsoToHost>
+void take_option(Call& call, Into<T, AlsoToHost> into) {
     call.into = view_of(into);
 }
 
@@ -76,7 +91,7 @@ struct TypedCall {
     }
 };
 
-/// A call whose results are each an `Element`. They make up a `Result`, unless `options` have an `Into`.
+/// A call whose results are each an `Element`. They make up a `Result`, unless `options` keep them on the back end.
 template <class Element, bool MayBeUnrounded = false, class Result, class... Options>
 auto call_for_many(const AnyReducer& reducer, const char* name, [[maybe_unused]] Decode<Result> decode,
                    Options... options) {
@@ -86,11 +101,10 @@ auto call_for_many(const AnyReducer& reducer, const char* name, [[maybe_unused]]
     static_assert(accuracies == 0 || !Integer<Element>, "sumac: an integer sum takes no floating-point accuracy");
     static_assert(MayBeUnrounded || !(is_unrounded<Options> || ...),
                   "sumac: only sum, norm_squared and the dots of two vectors take unrounded");
-    static_assert(((!is_into<Options> || std::same_as<Options, Into<Element>>) && ...),
-                  "sumac: Into must point to the type of the call's result");
+    static_assert((has_room_for<Options, Element> && ...), "sumac: Into must point to the type of the call's result");
     Call call = reducer.call(name);
     (take_option(call, options), ...);
-    if constexpr (destinations == 0) {
+    if constexpr (!(stays_on_backend<Options> || ...)) {
         return TypedCall<Result>{call, decode};
     } else {
         return TypedCall<void>{call};
@@ -103,13 +117,20 @@ auto call_for(const AnyReducer& reducer, const char* name, Options... options) {
     return call_for_many<Result>(reducer, name, Decode<Result>{}, options...);
 }
 
-/// A call with one sum, which is a `Rounded` unless `options` ask for it unrounded.
-template <class Rounded, class... Options>
+/// A call with one `Element`, or if it is `Batched` with a vector of one for each member.
+template <class Element, bool Batched, bool MayBeUnrounded = false, class... Options>
+auto call_for_members(const AnyReducer& reducer, const char* name, Options... options) {
+    using Result = std::conditional_t<Batched, std::vector<Element>, Element>;
+    return call_for_many<Element, MayBeUnrounded>(reducer, name, Decode<Result>{}, options...);
+}
+
+/// The same for a sum, which is a `Rounded` unless `options` ask for it unrounded.
+template <class Rounded, bool Batched, class... Options>
 auto call_for_sum(const AnyReducer& reducer, const char* name, Options... options) {
     using Part = std::conditional_t<(std::same_as<Options, Unrounded<Accuracy::exact>> || ...), ExactSum, DoubleDouble>;
     using Whole = std::conditional_t<Complex<Rounded>, Parts<Part>, Part>;
     using Result = std::conditional_t<(is_unrounded<Options> || ...) && !Integer<Rounded>, Whole, Rounded>;
-    return call_for_many<Result, true>(reducer, name, Decode<Result>{}, options...);
+    return call_for_members<Result, Batched, true>(reducer, name, options...);
 }
 
 }  // namespace detail

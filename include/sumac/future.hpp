@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstddef>
 #include <span>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -70,5 +71,13 @@ private:
     detail::FutureHandle handle_;
     detail::Decode<T> decode_{};
 };
+
+namespace detail {
+
+/// The future of a call with an `Into`.
+template <bool AlsoToHost, class T>
+using FutureIf = Future<std::conditional_t<AlsoToHost, T, void>>;
+
+}  // namespace detail
 
 }  // namespace sumac

@@ -128,13 +128,13 @@ auto label_batch(Reducer<B>& reducer, const Sites& sites, const Labels& labels,
 }
 
 /// The same two with the default `LabelOptions`.
-template <Backend B, SiteGrid Sites, SiteGrid Labels>
-Future<void> label(Reducer<B>& reducer, const Sites& sites, const Labels& labels, Into<Census> into) {
+template <Backend B, SiteGrid Sites, SiteGrid Labels, bool AlsoToHost>
+auto label(Reducer<B>& reducer, const Sites& sites, const Labels& labels, Into<Census, AlsoToHost> into) {
     return label(reducer, sites, labels, {}, into);
 }
 
-template <Backend B, SiteGrid<1> Sites, SiteGrid<1> Labels>
-Future<void> label_batch(Reducer<B>& reducer, const Sites& sites, const Labels& labels, Into<Census> into) {
+template <Backend B, SiteGrid<1> Sites, SiteGrid<1> Labels, bool AlsoToHost>
+auto label_batch(Reducer<B>& reducer, const Sites& sites, const Labels& labels, Into<Census, AlsoToHost> into) {
     return label_batch(reducer, sites, labels, {}, into);
 }
 

@@ -84,7 +84,7 @@ constexpr bool gives_terms() {
 
 template <Backend B, class Op, class Functor>
 FutureHandle reduce_functor(Reducer<B>& reducer, std::int64_t n, const Op& op, const Functor& functor,
-                            std::optional<VectorView> into) {
+                            std::optional<Destination> into) {
     if constexpr (gives_terms<B, Functor>()) {
         const Call call = reducer.call("reduce", into);
         const GlobalScope scope{call};
@@ -101,7 +101,7 @@ FutureHandle reduce_functor(Reducer<B>& reducer, std::int64_t n, const Op& op, c
 
 template <Backend B, class Op, class Functor>
 FutureHandle reduce_array(Reducer<B>& reducer, std::int64_t n, const DynamicArray<Op>& array, const Functor& functor,
-                          std::optional<VectorView> into) {
+                          std::optional<Destination> into) {
     const Call call = reducer.call("reduce", into);
     const GlobalScope scope{call};
     require_within("reduce", "the width", array.width, 0, most_results);
@@ -131,10 +131,11 @@ Future<ResultOf<Op>> reduce(Reducer<B>& reducer, std::int64_t n, const Op& op, c
 }
 
 /// The same, with a result that stays in the back end's memory.
-template <Backend B, Operation Op, class Functor>
-Future<void> reduce(Reducer<B>& reducer, std::int64_t n, const Op& op, const Functor& functor,
-                    Into<ResultOf<Op>> into) {
-    return Future<void>{detail::reduce_functor(reducer, n, op, functor, detail::view_of(into))};
+template <Backend B, Operation Op, class Functor, bool AlsoToHost>
+detail::FutureIf<AlsoToHost, ResultOf<Op>> reduce(Reducer<B>& reducer, std::int64_t n, const Op& op,
+                                                  const Functor& functor, Into<ResultOf<Op>, AlsoToHost> into) {
+    return detail::FutureIf<AlsoToHost, ResultOf<Op>>{
+        detail::reduce_functor(reducer, n, op, functor, detail::view_of(into))};
 }
 
 /// Calls `functor(i, k)` exactly once for each i below `n` and each `int` k below the array's width, which is at most
@@ -146,10 +147,12 @@ Future<std::vector<ResultOf<Op>>> reduce(Reducer<B>& reducer, std::int64_t n, co
 }
 
 /// The same, with results that stay in the back end's memory, apart from all that the functor reads.
-template <Backend B, Operation Op, class Functor>
-Future<void> reduce(Reducer<B>& reducer, std::int64_t n, const DynamicArray<Op>& array, const Functor& functor,
-                    Into<ResultOf<Op>> into) {
-    return Future<void>{detail::reduce_array(reducer, n, array, functor, detail::view_of(into))};
+template <Backend B, Operation Op, class Functor, bool AlsoToHost>
+detail::FutureIf<AlsoToHost, std::vector<ResultOf<Op>>> reduce(Reducer<B>& reducer, std::int64_t n,
+                                                               const DynamicArray<Op>& array, const Functor& functor,
+                                                               Into<ResultOf<Op>, AlsoToHost> into) {
+    return detail::FutureIf<AlsoToHost, std::vector<ResultOf<Op>>>{
+        detail::reduce_array(reducer, n, array, functor, detail::view_of(into))};
 }
 
 /// Only to say what `op` lacks.

@@ -90,7 +90,7 @@ public:
     void load_kernels();
 
     /// The others are for Sumac's own calls.
-    [[nodiscard]] Call call(const char* name, std::optional<VectorView> into = {}) const {
+    [[nodiscard]] Call call(const char* name, std::optional<Destination> into = {}) const {
         return {.name = name,
                 .context = *shared_context(),
                 .exchange = exchange_.get(),
@@ -177,14 +177,18 @@ public:
     }
 
     /// The same two, with results that stay on the device.
-    template <Operation Op, class Start>
-    Future<void> launch(const Op& op, OneReduction shape, const Start& start, Into<ResultOf<Op>> into) {
-        return launch(op, ManyReductions{shape.blocks, 1, shape.shared_limit}, start, into);
+    template <Operation Op, class Start, bool AlsoToHost>
+    detail::FutureIf<AlsoToHost, ResultOf<Op>> launch(const Op& op, OneReduction shape, const Start& start,
+                                                      Into<ResultOf<Op>, AlsoToHost> into) {
+        return detail::FutureIf<AlsoToHost, ResultOf<Op>>{
+            launch_kernel(op, {shape.blocks, 1, shape.shared_limit}, start, detail::view_of(into))};
     }
 
-    template <Operation Op, class Start, class Shape = ManyReductions>
-    Future<void> launch(const Op& op, Shape shape, const Start& start, Into<ResultOf<Op>> into) {
-        return Future<void>{launch_kernel(op, shape, start, detail::view_of(into))};
+    template <Operation Op, class Start, bool AlsoToHost, class Shape = ManyReductions>
+    detail::FutureIf<AlsoToHost, std::vector<ResultOf<Op>>> launch(const Op& op, Shape shape, const Start& start,
+                                                                   Into<ResultOf<Op>, AlsoToHost> into) {
+        return detail::FutureIf<AlsoToHost, std::vector<ResultOf<Op>>>{
+            launch_kernel(op, shape, start, detail::view_of(into))};
     }
 
     /// Only to say what `op` lacks.
@@ -209,7 +213,7 @@ private:
 
     template <class Op, class Start>
     detail::FutureHandle launch_kernel(const Op& op, ManyReductions shape, const Start& start,
-                                       std::optional<detail::VectorView> into) {
+                                       std::optional<detail::Destination> into) {
         static_assert(std::same_as<B, Cuda>, "sumac: launch needs a Reducer<Cuda>; on the CPU, use reduce");
         constexpr const char* name = "launch";
         const auto here = [&](const detail::Delivery& delivery) {

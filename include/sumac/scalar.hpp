@@ -8,6 +8,8 @@
 
 #include <cuda/std/complex>
 
+#include <sumac/half.hpp>
+
 namespace sumac {
 
 /// `float` or `double`.
@@ -39,7 +41,31 @@ struct Parts {
 namespace detail {
 
 template <class T>
+concept SixteenBits = std::same_as<T, Half> || std::same_as<T, BFloat16>;
+
+template <class T>
+concept ComplexSixteenBits = std::same_as<T, Parts<Half>> || std::same_as<T, Parts<BFloat16>>;
+
+}  // namespace detail
+
+/// A `Scalar`, a `Half`, a `BFloat16`, or a complex number that is the `Parts` of two of those last.
+template <class T>
+concept Storable = Scalar<T> || detail::SixteenBits<T> || detail::ComplexSixteenBits<T>;
+
+namespace detail {
+
+template <class T>
 struct Widen;
+
+template <SixteenBits T>
+struct Widen<T> {
+    using Type = double;
+};
+
+template <ComplexSixteenBits T>
+struct Widen<T> {
+    using Type = std::complex<double>;
+};
 
 template <Real T>
 struct Widen<T> {
@@ -66,9 +92,26 @@ struct Part<T> {
     using Type = typename T::value_type;
 };
 
+template <SixteenBits T>
+struct Part<Parts<T>> {
+    using Type = T;
+};
+
 /// The reals in one `T`.
 template <class T>
-inline constexpr int parts_in = Complex<T> ? 2 : 1;
+inline constexpr int parts_in = Complex<T> || ComplexSixteenBits<T> ? 2 : 1;
+
+template <class... T>
+struct Common {
+    using Type = double;
+};
+
+template <class First, class... Others>
+struct Common<First, Others...> : std::conditional_t<parts_in<First> == 2, Widen<First>, Common<Others...>> {};
+
+/// The type of a sum that has all those in its terms: the `Wide` of the first that is complex, or `double`.
+template <class... T>
+using SumOf = typename Common<T...>::Type;
 
 }  // namespace detail
 

@@ -69,7 +69,7 @@ auto checked_stencil(Context& context, const In& in, const Out& out, const Bound
 
 template <int Radius, Backend B, class In, class Out, class Op, class Functor>
 FutureHandle stencil_over_ranks(Reducer<B>& reducer, const In& in, const Out& out, const BoundariesOf<In>& boundaries,
-                                const Op& op, const Functor& functor, std::optional<VectorView> into) {
+                                const Op& op, const Functor& functor, std::optional<Destination> into) {
     if constexpr (suits_grids<Radius, In, Out, Functor>()) {
         const Call call = reducer.call("stencil", into);
         const GlobalScope scope{call};
@@ -99,10 +99,11 @@ Future<ResultOf<Op>> stencil(Reducer<B>& reducer, const In& in, const Out& out, 
 }
 
 /// The same, with a result that stays in the back end's memory.
-template <int Radius, Backend B, StencilInput In, StencilOutput<In> Out, Operation Op, class Functor>
-Future<void> stencil(Reducer<B>& reducer, const In& in, const Out& out, const BoundariesOf<In>& boundaries,
-                     const Op& op, const Functor& functor, Into<ResultOf<Op>> into) {
-    return Future<void>{
+template <int Radius, Backend B, StencilInput In, StencilOutput<In> Out, Operation Op, class Functor, bool AlsoToHost>
+detail::FutureIf<AlsoToHost, ResultOf<Op>> stencil(Reducer<B>& reducer, const In& in, const Out& out,
+                                                   const BoundariesOf<In>& boundaries, const Op& op,
+                                                   const Functor& functor, Into<ResultOf<Op>, AlsoToHost> into) {
+    return detail::FutureIf<AlsoToHost, ResultOf<Op>>{
         detail::stencil_over_ranks<Radius>(reducer, in, out, boundaries, op, functor, detail::view_of(into))};
 }
 

@@ -4,6 +4,7 @@
 
 #include <sumac/c/arrays.h>
 #include <sumac/c/blas.h>
+#include <sumac/c/fuse.h>
 #include <sumac/c/label.h>
 #include <sumac/c/many.h>
 #include <sumac/c/reducer.h>

@@ -7,6 +7,7 @@
 #include <sumac/buffer.hpp>
 #include <sumac/clusters.hpp>
 #include <sumac/error.hpp>
+#include <sumac/fuse.hpp>
 #include <sumac/graph.hpp>
 #include <sumac/image.hpp>
 #include <sumac/label.hpp>

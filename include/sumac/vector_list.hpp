@@ -19,23 +19,48 @@ namespace detail {
 
 /// A range of vectors that outlive the references to them that it yields.
 template <class L>
-concept RangeOfVectors = std::ranges::sized_range<L&> && Vector<std::ranges::range_reference_t<L&>> &&
-                         std::ranges::borrowed_range<std::ranges::range_reference_t<L&>>;
+concept RangeOfVectors =
+    !Adapted<L> && std::ranges::sized_range<L&> && StorableVector<std::ranges::range_reference_t<L&>> &&
+    Borrowed<std::ranges::range_reference_t<L&>>;
 
 template <class L>
-concept MatrixOfVectors = Grid<std::remove_cvref_t<L>> && std::remove_cvref_t<L>::rank() == 2 &&
-                          Scalar<typename std::remove_cvref_t<L>::value_type>;
+concept MatrixOfVectors = Grid<std::remove_cvref_t<L>> && std::remove_cvref_t<L>::rank() == 2;
+
+/// Another library's matrix.
+template <class L>
+concept AdaptedMatrix = requires(L& matrix) { AdapterOf<L>::axes(matrix); };
+
+template <class L>
+concept HasColumns = MatrixOfVectors<L> || AdaptedMatrix<L>;
+
+template <HasColumns L>
+ArrayView view_of_matrix(const char* name, const L& matrix) {
+    if constexpr (AdaptedMatrix<L>) {
+        ArrayView view{view_of(name, elements_of(matrix).data(), 0)};
+        for (const Axis axis : AdapterOf<L>::axes(matrix)) view.add_axis(axis);
+        return view;
+    } else {
+        return view_of(name, matrix);
+    }
+}
 
 template <class L>
 auto* first_element(L& list) {
     if constexpr (RangeOfVectors<L>) {
-        return std::ranges::data(*std::ranges::begin(list));
+        auto&& first = *std::ranges::begin(list);
+        return elements_of(first).data();
     } else if constexpr (MatrixOfVectors<L>) {
         return list.data_handle();
     } else {
-        return std::ranges::data(list);
+        return elements_of(list).data();
     }
 }
+
+/// Its vectors outlive an `L`.
+template <class L>
+concept BorrowedList =
+    MatrixOfVectors<L> || Borrowed<L> || (!Adapted<L> && std::ranges::view<std::remove_cvref_t<L>>) ||
+    Borrowed<std::ranges::range_value_t<L>>;
 
 /// The elements of a list, with their `const`. Only the type of `first_element` is ever used.
 template <class L>
@@ -43,13 +68,14 @@ using Listed = std::remove_pointer_t<decltype(first_element(std::declval<L&>()))
 
 }  // namespace detail
 
-/// Vectors of one size and type: a range of them, the columns of a two-dimensional `mdspan`, or a single one.
-/// A list has at most 4096, and a call has at most 2^20 pairs.
+/// Vectors of one size and type: a range of them, the columns of a two-dimensional `mdspan` or of another library's
+/// matrix, or a single one. A list has at most 4096, and a call has at most 2^20 pairs.
 template <class L>
-concept VectorList = detail::RangeOfVectors<L> || detail::MatrixOfVectors<L> || Vector<L>;
+concept VectorList =
+    (detail::RangeOfVectors<L> || detail::HasColumns<L> || Vector<L>) && Scalar<detail::StoredAs<detail::Listed<L>>>;
 
 template <VectorList L>
-using ListElementOf = std::remove_const_t<detail::Listed<L>>;
+using ListElementOf = detail::StoredAs<detail::Listed<L>>;
 
 /// A list with the same type of element as `Xs`.
 template <class Ys, class Xs>
@@ -57,18 +83,16 @@ concept VectorListLike = VectorList<Ys> && std::same_as<ListElementOf<Ys>, ListE
 
 /// The same, for a list that a call writes. A temporary must not own its vectors.
 template <class Ys, class Xs>
-concept OutputListLike = VectorListLike<Ys, Xs> && !std::is_const_v<detail::Listed<Ys>> &&
-                         (detail::MatrixOfVectors<Ys> || std::ranges::borrowed_range<Ys> ||
-                          std::ranges::view<std::remove_cvref_t<Ys>> || std::ranges::borrowed_range<ElementOf<Ys>>);
+concept OutputListLike = VectorListLike<Ys, Xs> && !std::is_const_v<detail::Listed<Ys>> && detail::BorrowedList<Ys>;
 
 /// A list of the given vectors, which it does not copy. It can be written if they all can.
-template <Vector First, VectorLike<First>... More>
-    requires(std::ranges::borrowed_range<First> && ... && std::ranges::borrowed_range<More>)
+template <StorableVector First, StorableVector... More>
+    requires(detail::Borrowed<First> && ... &&
+             (detail::Borrowed<More> && std::same_as<ElementOf<More>, ElementOf<First>>))
 auto list_of(First&& first, More&&... more) {
     using T = std::conditional_t<(WritableRange<First> && ... && WritableRange<More>), ElementOf<First>,
                                  const ElementOf<First>>;
-    return std::array{detail::PointerRange<T>{std::ranges::data(first), std::ranges::ssize(first)},
-                      detail::PointerRange<T>{std::ranges::data(more), std::ranges::ssize(more)}...};
+    return std::array{detail::contiguous<T>("list_of", first), detail::contiguous<T>("list_of", more)...};
 }
 
 /// A list of the vectors of `n` elements at `pointers`, which is a range on the host.
@@ -109,19 +133,24 @@ void require_list_length(const char* call, const char* name, std::int64_t count)
 ListView erase_vector(const char* call, const VectorView& vector);
 ListView erase_columns(const char* call, const ArrayView& matrix);
 
+template <RangeOfVectors L>
+ListView erase_vectors(const char* call, const char* name, L& vectors) {
+    require_list_length(call, name, std::ranges::ssize(vectors));
+    ListView list{name, type_of<StoredAs<Listed<L>>>()};
+    allocating(call, [&] { list.vectors.reserve(std::ranges::size(vectors)); });
+    for (const auto& vector : vectors) list.vectors.push_back(view_of(name, vector));
+    return list;
+}
+
 template <VectorList L>
 ListView erase_list(const char* call, const char* name, L& vectors) {
     static_assert(
         !std::same_as<std::remove_const_t<L>, Matrix<ListElementOf<L>>>,
         "sumac: a Matrix is stored row after row, and is no list of vectors; use columns_of or a layout_left mdspan");
     if constexpr (RangeOfVectors<L>) {
-        require_list_length(call, name, std::ranges::ssize(vectors));
-        ListView list{name, type_of<ListElementOf<L>>()};
-        allocating(call, [&] { list.vectors.reserve(std::ranges::size(vectors)); });
-        for (const auto& vector : vectors) list.vectors.push_back(view_of(name, vector));
-        return list;
-    } else if constexpr (MatrixOfVectors<L>) {
-        return allocating(call, [&] { return erase_columns(call, view_of(name, vectors)); });
+        return erase_vectors(call, name, vectors);
+    } else if constexpr (HasColumns<L>) {
+        return allocating(call, [&] { return erase_columns(call, view_of_matrix(name, vectors)); });
     } else {
         return erase_vector(call, view_of(name, vectors));
     }

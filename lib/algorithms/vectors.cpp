@@ -1,9 +1,17 @@
 // Checks the vectors and coefficients of a call.
 #include "algorithms/vectors.hpp"
 
+#include <algorithm>
+
 #include "base/text.hpp"
 
 namespace sumac::detail {
+
+bool are_plain(std::initializer_list<const Operand*> operands, std::initializer_list<const Formula*> coefficients) {
+    const Type type = (*operands.begin())->type;
+    return scalar_types.contains(type) && std::ranges::all_of(coefficients, &Formula::is_factor) &&
+           std::ranges::all_of(operands, [&](const Operand* each) { return each->type == type && !each->is_batch(); });
+}
 
 void require_vectors(const Call& call, std::initializer_list<VectorView> inputs,
                      std::initializer_list<VectorView> outputs, std::initializer_list<NamedFactor> factors) {

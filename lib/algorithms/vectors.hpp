@@ -6,6 +6,7 @@
 #include <initializer_list>
 
 #include <sumac/blas/resident.hpp>
+#include <sumac/detail/base/operand.hpp>
 #include <sumac/reduce.hpp>
 
 #ifdef __CUDACC__
@@ -26,6 +27,10 @@ struct NamedFactor {
 /// outputs are apart from each other and from the factors, and each output is apart from or the same as each input.
 void require_vectors(const Call& call, std::initializer_list<VectorView> inputs,
                      std::initializer_list<VectorView> outputs = {}, std::initializer_list<NamedFactor> factors = {});
+
+/// Whether the operands are single vectors of one `Scalar` type, and each coefficient is a `Factor`. Some calls have a
+/// kernel for that case, which starts sooner than a fusion's.
+bool are_plain(std::initializer_list<const Operand*> operands, std::initializer_list<const Formula*> coefficients = {});
 
 /// The checks that may fail on one rank alone.
 using Check = FunctionRef<void()>;

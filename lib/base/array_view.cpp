@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <utility>
 
+#include <sumac/detail/base/formula.hpp>
 #include <sumac/error.hpp>
 
 #include "base/text.hpp"
@@ -70,8 +71,30 @@ void require_same_size(const char* call, const VectorView& a, const VectorView& 
     }
 }
 
+Order order_of_axes(std::span<const Axis> axes) {
+    if (std::ranges::any_of(axes, [](Axis axis) { return axis.extent == 0; })) return Order::flat;
+    const auto is_dense = [](auto&& fastest_first) {
+        std::int64_t stride = 1;
+        for (const Axis& axis : fastest_first) {
+            if (axis.extent != 1 && axis.stride != stride) return false;
+            stride *= axis.extent;
+        }
+        return true;
+    };
+    const bool by_columns = is_dense(axes);
+    if (is_dense(std::ranges::subrange{axes.rbegin(), axes.rend()})) return by_columns ? Order::flat : Order::by_rows;
+    return by_columns ? Order::by_columns : Order::not_contiguous;
+}
+
+void require_column(std::int64_t k, std::int64_t width, std::int64_t size) {
+    require_within("Resident", "the width", width, 1, INT32_MAX);
+    require_within("Resident", "the column", k, 0, width - 1);
+    if (size % width != 0) throw InvalidArgument{"Resident", text(size, " numbers are no whole rows of ", width)};
+}
+
 void require_by_rows(const char* call, Order order) {
     if (order == Order::flat || order == Order::by_rows) return;
+    if (order == Order::not_contiguous) throw InvalidArgument{call, "the elements are not contiguous"};
     throw InvalidArgument{call, text("the matrix is ", order == Order::unknown ? "not known to be" : "not",
                                      " stored row after row; use one that is, or a pointer and a size")};
 }
@@ -81,6 +104,7 @@ void require_addressable(const char* call, const VectorView& array) {
     const auto address = reinterpret_cast<std::uintptr_t>(array.data);
     if (array.size < 0) refuse(" has the negative size ", array.size);
     if (array.size == 0) return;
+    if (array.order == Order::not_contiguous) refuse(" is not contiguous; copy it, or pass a part that is");
     if (array.data == nullptr) refuse(" is a null pointer with ", array.size, " elements");
     if ((address & (array.alignment - 1)) != 0)
         refuse(" is not aligned to the ", array.alignment, " bytes of its type");

@@ -11,7 +11,7 @@ namespace sumac::detail {
 namespace {
 
 /// C++ checks its types when it compiles, so the names are the C API's.
-constexpr std::array<TypeFacts, 13> all_facts{{{},
+constexpr std::array<TypeFacts, 17> all_facts{{{},
                                                {"SUMAC_FLOAT", 4, 1, true},
                                                {"SUMAC_DOUBLE", 8, 1, true},
                                                {"SUMAC_COMPLEX_FLOAT", 8, 2, true},
@@ -23,7 +23,11 @@ constexpr std::array<TypeFacts, 13> all_facts{{{},
                                                {"SUMAC_INT32", 4, 1, true},
                                                {"SUMAC_UINT32", 4, 1, false},
                                                {"SUMAC_INT64", 8, 1, true},
-                                               {"SUMAC_UINT64", 8, 1, false}}};
+                                               {"SUMAC_UINT64", 8, 1, false},
+                                               {"SUMAC_HALF", 2, 1, true},
+                                               {"SUMAC_BFLOAT16", 2, 1, true},
+                                               {"SUMAC_COMPLEX_HALF", 4, 2, true},
+                                               {"SUMAC_COMPLEX_BFLOAT16", 4, 2, true}}};
 
 }  // namespace
 

@@ -24,15 +24,18 @@ constexpr std::uint32_t type_bits(Type first, Type last) {
 
 inline constexpr TypeSet real_types{type_bits(Type::float32, Type::float64), "float or double"};
 inline constexpr TypeSet scalar_types{type_bits(Type::float32, Type::complex128), "float or double, real or complex"};
+inline constexpr TypeSet storable_types{scalar_types.bits | type_bits(Type::half, Type::complex_bfloat16),
+                                        "floating-point"};
 inline constexpr TypeSet double_types{
     type_bits(Type::float64, Type::float64) | type_bits(Type::complex128, Type::complex128),
     "double or complex double"};
 inline constexpr TypeSet word_types{type_bits(Type::int32, Type::uint32), "an integer of 32 bits"};
 inline constexpr TypeSet index_types{type_bits(Type::int32, Type::uint64), "an integer of 32 or 64 bits"};
 inline constexpr TypeSet integer_types{type_bits(Type::int8, Type::uint64), "an integer"};
-inline constexpr TypeSet summand_types{scalar_types.bits | index_types.bits,
+inline constexpr TypeSet summand_types{storable_types.bits | index_types.bits,
                                        "floating-point, or an integer of 32 or 64 bits"};
-inline constexpr TypeSet any_type{type_bits(Type::float32, Type::uint64), "any"};
+inline constexpr TypeSet number_types{scalar_types.bits | integer_types.bits, "float, double, complex or an integer"};
+inline constexpr TypeSet any_type{storable_types.bits | integer_types.bits, "any"};
 
 struct TypeFacts {
     const char* name;

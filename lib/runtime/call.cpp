@@ -46,7 +46,7 @@ Delivery Call::delivery(std::int64_t count, std::size_t bytes) const {
     const auto refuse = [&](const auto&... cause) { throw InvalidArgument{name, text(cause...)}; };
     if (unrounded) refuse("only sum, norm_squared and the dots of two vectors can be unrounded");
     if (!into) return {};
-    VectorView array = *into;
+    VectorView array = static_cast<const VectorView&>(*into);
     if (array.element_bytes == 1) {
         if (array.size < 0 || array.size % bytes != 0)
             refuse(array.name, "_bytes is ", array.size, ", and each result has ", bytes);
@@ -55,7 +55,7 @@ Delivery Call::delivery(std::int64_t count, std::size_t bytes) const {
     }
     if (array.size != count) refuse(array.name, " has ", array.size, " elements, for a result count of ", count);
     context.require_accessible(name, array);
-    return {.array = array, .address = const_cast<void*>(array.data), .to_host = also_to_host};
+    return {.array = array, .address = const_cast<void*>(array.data), .to_host = into->also_to_host};
 }
 
 void run_call(Context& context, const char* name, FunctionRef<void()> body) {

@@ -1,4 +1,4 @@
-add_executable(c_tests blas_test.cpp handles_test.cpp lattices_test.cpp many_test.cpp ../support/allocations.cpp)
+add_executable(c_tests blas_test.cpp fuse_test.cpp handles_test.cpp lattices_test.cpp many_test.cpp ../support/allocations.cpp)
 target_link_libraries(c_tests PRIVATE sumac::sumac sumac_test_support)
 sumac_own_target(c_tests)
 # These tests only make calls, so optimising them would cost build time and check nothing more.

@@ -217,7 +217,7 @@ TEST_P(CBlas, ACallsAccuracyReplacesTheReducers) {
     options.accuracy = SUMAC_ACCURACY_DOUBLE_PRECISION;
     EXPECT_EQ(result(sumac_sum(exact, ties, &options, &future)), 1);
 
-    options = {SUMAC_ACCURACY_DOUBLE_DOUBLE, 1, nullptr, 0, {}};
+    options = {SUMAC_ACCURACY_DOUBLE_DOUBLE, 1, nullptr, 0, 0, {}};
     const auto both = result<sumac_double_double>(sumac_sum(exact, pair, &options, &future));
     EXPECT_EQ(both.high, 1);
     EXPECT_EQ(both.low, 0x1p-80);
@@ -225,7 +225,7 @@ TEST_P(CBlas, ACallsAccuracyReplacesTheReducers) {
 }
 
 TEST_P(CBlas, ExactSumsMergeBeforeTheyAreRounded) {
-    const sumac_call_options whole{SUMAC_ACCURACY_EXACT, 1, nullptr, 0, {}};
+    const sumac_call_options whole{SUMAC_ACCURACY_EXACT, 1, nullptr, 0, 0, {}};
     const auto first = result<sumac_exact_sum>(sumac_sum(reducer, put<double>({1e300, 3}), &whole, &future));
     const auto parts = results<sumac_exact_sum>(sumac_sum(reducer, put<Wide>({{-1e300, 4}}), &whole, &future), 2);
     sumac_exact_sum total{};
@@ -240,8 +240,8 @@ TEST_P(CBlas, ResultsLeftOnTheBackEndServeAsCoefficients) {
     const sumac_vector y = put<Wide>({{8, 0}, {0, 0}});
     const sumac_vector xy = put<Wide>({0});
     const sumac_vector xx = put<double>({0});
-    const sumac_call_options into_xy{0, 0, xy.data, sizeof(Wide), {}};
-    const sumac_call_options into_xx{0, 0, xx.data, sizeof(double), {}};
+    const sumac_call_options into_xy{0, 0, xy.data, sizeof(Wide), 0, {}};
+    const sumac_call_options into_xx{0, 0, xx.data, sizeof(double), 0, {}};
     ok(sumac_dot(reducer, x, y, &into_xy, nullptr));
     ok(outcome(sumac_norm_squared(reducer, x, &into_xx, &future)));
     ok(sumac_axpy(reducer, sumac_negated(sumac_resident_quotient(xy, xx)), x, y));
@@ -268,13 +268,15 @@ TEST_P(CBlas, BadVectorsAndCoefficientsAreRefusedBeforeAnyWrite) {
     EXPECT_TRUE(refused("x has the negative size -3", axpy(one, {x.data, -3, x.type})));
     EXPECT_TRUE(refused("the type of x is 0, which is not a sumac_type", axpy(one, {x.data, 3, 0})));
     EXPECT_TRUE(refused("the type of x is 258, which", axpy(one, {x.data, 3, 258})));
-    EXPECT_TRUE(refused("the type of y is SUMAC_DOUBLE; it must be SUMAC_FLOAT", axpy(one, {x.data, 3, SUMAC_FLOAT})));
-    EXPECT_TRUE(refused("the type of x is SUMAC_INT64; it must be float or", axpy(one, {x.data, 3, SUMAC_INT64})));
+    EXPECT_TRUE(refused("the type of y is SUMAC_DOUBLE; it must be SUMAC_FLOAT",
+                        sumac_max_deviation(reducer, {x.data, 3, SUMAC_FLOAT}, y, nullptr, &future)));
+    EXPECT_TRUE(refused("x is complex, and y is real", axpy(one, put<Wide>({1, 2, 3}))));
+    EXPECT_TRUE(refused("the type of x is SUMAC_INT64; it must be floating", axpy(one, {x.data, 3, SUMAC_INT64})));
     EXPECT_TRUE(refused("a is complex; it must be real", axpy(sumac_complex(1, 1), x)));
     EXPECT_TRUE(refused("a is complex; it must be real", axpy(sumac_resident(put<Wide>({1})), x)));
-    EXPECT_TRUE(refused("a has 3 resident elements; it must have 1", axpy(sumac_resident(x), x)));
-    EXPECT_TRUE(refused("a has 0 resident elements", axpy(sumac_resident({}), x)));
-    EXPECT_TRUE(refused("a has 0 resident elements", axpy(sumac_resident_quotient(number, {}), x)));
+    EXPECT_TRUE(refused("the size of a coefficient is 3; it must be 1", axpy(sumac_resident(x), x)));
+    EXPECT_TRUE(refused("the size of a coefficient is 0", axpy(sumac_resident({}), x)));
+    EXPECT_TRUE(refused("the size of a coefficient is 0", axpy(sumac_resident_quotient(number, {}), x)));
     EXPECT_TRUE(refused("the type of a is SUMAC_FLOAT", axpy(sumac_resident(put<float>({1})), x)));
     EXPECT_TRUE(refused("is a null pointer", axpy(sumac_resident({nullptr, 1, SUMAC_DOUBLE}), x)));
     EXPECT_TRUE(refused("must be 1 or -1", axpy({2, 0, number, {}}, x)));
@@ -295,15 +297,15 @@ TEST_P(CBlas, BadOptionsAreRefused) {
     const sumac_vector x = put<double>({1, 2, 3});
     void* const room = put<double>({0, 0}).data;
     const auto sum = [&](sumac_call_options options) { return sumac_sum(reducer, x, &options, &future); };
-    EXPECT_TRUE(refused("accuracy is 4, which is not a sumac_accuracy", sum({4, 0, nullptr, 0, {}})));
-    EXPECT_TRUE(refused("keeps no unrounded value", sum({0, 1, nullptr, 0, {}})));
-    EXPECT_TRUE(refused("into_bytes is 4, and each result has 8", sum({0, 0, room, 4, {}})));
-    EXPECT_TRUE(refused("into has 2 elements, for a result count of 1", sum({0, 0, room, 16, {}})));
-    EXPECT_TRUE(refused("reserved members", sum({0, 0, nullptr, 0, {0, 1}})));
-    EXPECT_TRUE(refused("into has 0 elements", sum({0, 0, room, 0, {}})));
-    EXPECT_TRUE(refused("into is a null pointer", sum({0, 0, nullptr, 8, {}})));
-    EXPECT_TRUE(refused("each result has 1024", sum({SUMAC_ACCURACY_EXACT, 1, room, 8, {}})));
-    const sumac_call_options whole{SUMAC_ACCURACY_EXACT, 1, nullptr, 0, {}};
+    EXPECT_TRUE(refused("accuracy is 4, which is not a sumac_accuracy", sum({4, 0, nullptr, 0, 0, {}})));
+    EXPECT_TRUE(refused("keeps no unrounded value", sum({0, 1, nullptr, 0, 0, {}})));
+    EXPECT_TRUE(refused("into_bytes is 4, and each result has 8", sum({0, 0, room, 4, 0, {}})));
+    EXPECT_TRUE(refused("into has 2 elements, for a result count of 1", sum({0, 0, room, 16, 0, {}})));
+    EXPECT_TRUE(refused("reserved members", sum({0, 0, nullptr, 0, 0, {0, 1}})));
+    EXPECT_TRUE(refused("into has 0 elements", sum({0, 0, room, 0, 0, {}})));
+    EXPECT_TRUE(refused("into is a null pointer", sum({0, 0, nullptr, 8, 0, {}})));
+    EXPECT_TRUE(refused("each result has 1024", sum({SUMAC_ACCURACY_EXACT, 1, room, 8, 0, {}})));
+    const sumac_call_options whole{SUMAC_ACCURACY_EXACT, 1, nullptr, 0, 0, {}};
     EXPECT_TRUE(refused("an integer sum keeps no", sumac_sum(reducer, put<std::int32_t>({1}), &whole, &future)));
     EXPECT_TRUE(refused("sumac_norm: only sum, norm_squared and the dots", sumac_norm(reducer, x, &whole, &future)));
 }

@@ -188,7 +188,7 @@ TEST_P(CHandles, ABufferStartsAtZeroAndCopiesParts) {
 TEST_P(CHandles, AnImpossibleBufferIsAnError) {
     sumac_buffer* buffer = nullptr;
     EXPECT_TRUE(refused("the size is -1", sumac_buffer_create(reducer, -1, SUMAC_FLOAT, &buffer)));
-    EXPECT_TRUE(refused("not a sumac_type", sumac_buffer_create(reducer, 1, 13, &buffer)));
+    EXPECT_TRUE(refused("not a sumac_type", sumac_buffer_create(reducer, 1, 17, &buffer)));
     EXPECT_EQ(sumac_buffer_create(reducer, std::int64_t{1} << 61, SUMAC_DOUBLE, &buffer), SUMAC_OUT_OF_MEMORY);
     EXPECT_EQ(buffer, nullptr);
 }

@@ -156,7 +156,7 @@ void expect_shape_of_last_two(CApi& test, const std::vector<std::int64_t>& exten
         EXPECT_EQ(shape.end[k], extents[k]);
         EXPECT_EQ(shape.centroid[k], extents[k] - ((length + 1) / 2.0));
     }
-    const sumac_call_options options{0, 0, test.put(std::vector<std::uint8_t>(sizeof shape)).data, sizeof shape, {}};
+    const sumac_call_options options{0, 0, test.put(std::vector<std::uint8_t>(sizeof shape)).data, sizeof shape, 0, {}};
     ok(test.outcome(sumac_cluster_shapes(test.reducer, &labels, 1, &options, &test.future)));
 }
 

@@ -65,7 +65,7 @@ TEST_P(CMany, BlockAxpyTakesAMatrixFromTheHostOrTheBackEnd) {
 TEST_P(CMany, ABlockDotCanStayOnTheBackEnd) {
     const List xs{*this, SUMAC_COMPLEX_FLOAT, 2, 1};
     const sumac_vector matrix = put(Values(4));
-    const sumac_call_options options{0, 0, matrix.data, 4 * sizeof(Wide), {}};
+    const sumac_call_options options{0, 0, matrix.data, 4 * sizeof(Wide), 0, {}};
     ok(sumac_gram(reducer, xs.vectors.data(), 2, &options, nullptr));
     EXPECT_EQ(fetch<Wide>(matrix), dots(xs, xs));
 }

@@ -86,6 +86,15 @@ void call(Reducer<Cpu>& reducer, [[maybe_unused]] const std::vector<int>& whole,
 #elif defined(NO_VALUE)
     const auto grid = pitched(single, 3, 3, 3);
     stencil<1>(reducer, grid, grid, {}, [](const auto& window) { return window(0, 1); });
+#elif defined(NO_VECTOR)
+    axpy(reducer, 2, whole, std::string{});
+#elif defined(NO_SYMBOL)
+    Symbol{whole};
+#elif defined(TEMPORARY_SYMBOL)
+    Symbol{std::vector<double>(3)};
+#elif defined(COMPLEX_INTO_REAL)
+    const Symbol x{std::span{single, 1}};
+    assign(x, std::complex<double>{0, 1} * x);
 #elif defined(NO_NVCC)
     Reducer<Cuda> gpu;
     reduce(gpu, 1, Sum<double>{}, half);

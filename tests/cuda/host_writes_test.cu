@@ -46,6 +46,11 @@ TYPED_TEST(HostWritesLarge, NoElementIsStaleStraightAfterGet) {
         expect_fresh("axpy_norm_squared", [&](double) { axpy_norm_squared(reducer, 1, ones.data(), y, n).get(); });
         expect_fresh("an exact one",
                      [&](double) { axpy_norm_squared(reducer, 1, ones.data(), y, n, Accuracy::exact).get(); });
+        expect_fresh("a batch", [&](double) {
+            axpy_norm_squared(reducer, 1, batch_of(columns_of(ones.data(), n / 2, 2, n / 2)),
+                              batch_of(columns_of(y, n / 2, 2, n / 2)))
+                .get();
+        });
         expect_fresh("axpy, then a sum", [&](double) {
             axpy(reducer, 1, ones.data(), y, n);
             sum(reducer, ones.data(), 1).get();

@@ -9,6 +9,7 @@ using Grid3 = cuda::std::mdspan<double, cuda::std::dextents<std::int64_t, 3>>;
 #include <docs/guides/functors_2_top.inc>
 #include <docs/guides/graphs_2_top.inc>
 #include <docs/guides/kernels_1_top.inc>
+#include <docs/guides/solvers_5_top.inc>
 #include <docs/guides/stencils_2_top.inc>
 
 struct Term {
@@ -41,6 +42,25 @@ void accuracy(Gpu& gpu, Vector& x_device, Vector& y_device, sumac::Reducer<sumac
 
 void vectors(Gpu& reducer, double alpha, double rr_old, Vector& p, Vector& ap, Vector& x, Vector& r) {
 #include <docs/reference/vectors_1.inc>
+}
+
+void solvers(Gpu& reducer, Vector& xs, Vector& rs, Vector& ps, Vector& ss, Vector& ts, Vector& r0s, double alpha,
+             double omega, double rho) {
+#include <docs/guides/solvers_1.inc>
+}
+
+void solvers(Gpu& reducer, Vector& xs, Vector& rs, const Spinors& field) {
+#include <docs/guides/solvers_2.inc>
+    static_cast<void>(sumac::norm(reducer, field));
+}
+
+void solvers(Gpu& reducer, std::vector<Vector>& residuals, Vector& all, const std::vector<double>& alphas) {
+#include <docs/guides/solvers_3.inc>
+}
+
+void solvers(Gpu& reducer, sumac::Batch<double>& ap, sumac::Batch<double>& r, Vector& last, Vector& squares,
+             double limit) {
+#include <docs/guides/solvers_4.inc>
 }
 
 void graphs(Gpu& reducer, double* rr, double* new_rr, double* p_ap, Vector& p, Vector& ap, Vector& x, Vector& r) {

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include <sumac/blas.hpp>
+#include <sumac/fuse.hpp>
 #include <sumac/graph.hpp>
 
 #include "soak/trial.hpp"
@@ -119,6 +120,26 @@ void resident(const Turn<B>& t) {
     t.expect(dot(t.reducer, t.p, t.x, t.accuracy), t.total([](double /*x*/, double y) { return y; }) * t.total(just_x));
 }
 
+template <class B>
+void any_fusion(const Turn<B>& t) {
+    const Symbol x{t.x}, y{t.y}, p{t.p}, q{t.q};
+    sum(t.reducer, t.y.first(1), Into{t.stock.coefficient});
+    const auto two = choose(abs(Resident{t.stock.coefficient}) < 100, 2, 0);
+    t.expect(fuse(t.reducer, {assign(p, x + two * y), assign(q, p - 3 * x)}, {norm_squared_of(p), norm_squared_of(q)},
+                  t.accuracy),
+             std::array{t.total(squared(1, 2)), t.total(squared(-2, 2))});
+    t.expect(dot(t.reducer, t.part(t.stock.floats), t.x, t.accuracy),
+             std::inner_product(t.on_host(t.stock.x), t.on_host(t.stock.x) + t.n, t.on_host(t.stock.floats), 0.0));
+}
+
+template <class B>
+void batches(const Turn<B>& t) {
+    t.expect(sum(t.reducer, batch_of(t.grid(t.x.data())), t.accuracy),
+             t.totals(t.width, [&](std::int64_t i) { return i % t.width; }));
+    t.expect(dot(t.reducer, batch_of(list_of(t.x, t.y)), t.y, t.accuracy),
+             std::array{t.total(x_times_y), t.total(y_squared)});
+}
+
 /// More replays than there are mailboxes, and the graph is gone before they are read.
 template <class B>
 void replayed(const Turn<B>& t) {
@@ -141,6 +162,8 @@ Trials<B> vector_trials() {
             {"subtract_norm_squared axpy_norm_squared axpby_norm_squared axpy_dot", fused<B>},
             {"copy scale axpy fill axpby cg_direction cg_step norm_squared", updates<B>, 4},
             {"sum fill dot", resident<B>, 2},
+            {"sum fuse dot", any_fusion<B>, 2},
+            {"sum dot", batches<B>, 4},
             {"fill axpy_norm_squared Graph::launch", replayed<B>, 32}};
 }
 

@@ -22,7 +22,11 @@ enum {
     SUMAC_INT32 = 9,
     SUMAC_UINT32 = 10,
     SUMAC_INT64 = 11,
-    SUMAC_UINT64 = 12
+    SUMAC_UINT64 = 12,
+    SUMAC_HALF = 13,  ///< IEEE 754's binary16. These four serve `sumac_fuse`, and the calls that are fusions.
+    SUMAC_BFLOAT16 = 14,
+    SUMAC_COMPLEX_HALF = 15,
+    SUMAC_COMPLEX_BFLOAT16 = 16
 };
 
 /// `size` contiguous elements. `data` may be null if there are none.
@@ -64,6 +68,39 @@ sumac_coefficient sumac_resident(sumac_vector number);
 
 /// One such number over another. 0 / 0 is 0, so a solver that has converged exactly stays where it is.
 sumac_coefficient sumac_resident_quotient(sumac_vector numerator, sumac_vector denominator);
+
+/// A step of a formula. It takes its operands from a stack, where the last was pushed last, and pushes its value.
+typedef int32_t sumac_operator;
+enum {
+    SUMAC_NUMBER = 0,  ///< Pushes the step's `number`.
+    SUMAC_NEGATE = 1,
+    SUMAC_CONJ = 2,
+    SUMAC_REAL_PART = 3,
+    SUMAC_IMAG_PART = 4,
+    SUMAC_ABS = 5,
+    SUMAC_SQRT = 6,  ///< Of a real number.
+    SUMAC_COMPLEX_SQRT = 7,
+    SUMAC_ADD = 8,
+    SUMAC_SUBTRACT = 9,
+    SUMAC_MULTIPLY = 10,
+    SUMAC_DIVIDE = 11,  ///< 0 / 0 is 0.
+    SUMAC_LESS = 12,    ///< Comparisons give 1 or 0.
+    SUMAC_LESS_EQUAL = 13,
+    SUMAC_EQUAL = 14,
+    SUMAC_CHOOSE = 15,     ///< Of c, a and b: a if c is not 0, and else b.
+    SUMAC_PER_MEMBER = 16  ///< Pushes the member's own of the `numerator`s of `number`, which are on the host.
+};
+
+/// In `sumac_fuse`, a resident numerator or denominator may have a number for each member of a batch.
+typedef struct sumac_step {
+    sumac_operator operation;
+    sumac_coefficient number;
+    int64_t stride;  ///< From one member's number to the next's. Zero means 1.
+} sumac_step;
+
+/// A coefficient that a call works out in double when it runs, from up to 256 steps in postfix order. They are on the
+/// host, and must last until that call returns.
+sumac_coefficient sumac_formula(const sumac_step* steps, int64_t count);
 
 /// The negative of any coefficient.
 sumac_coefficient sumac_negated(sumac_coefficient coefficient);

@@ -1,8 +1,11 @@
 // Sums, norms and updates of vectors, each in one pass.
 //
-// The vectors of a call have one size and one floating-point type, and lie in the back end's memory. A result is a
+// The vectors of a call have one size, and lie in the back end's memory. A result is a
 // double unless it says otherwise; a wide one is a complex double if the vectors are complex. An output may be the same
 // vector as an input, which is then read first. A partial overlap is refused.
+//
+// Norms, extremes and `sumac_heavy_quark_residual` take one type, of float or double. The other calls take any mix of
+// floating-point types, as `sumac_fuse` does.
 #ifndef SUMAC_C_BLAS_H
 #define SUMAC_C_BLAS_H
 

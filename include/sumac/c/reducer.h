@@ -59,7 +59,8 @@ typedef struct sumac_call_options {
     int32_t unrounded;        ///< Non-zero asks a sum or dot for a `sumac_double_double` or a `sumac_exact_sum`.
     void* into;               ///< Stores the results here, in the back end's memory, for later work on the stream.
     int64_t into_bytes;       ///< Exactly their size. With `into`, the call's `future` may be null.
-    int64_t reserved[4];      ///< Zero.
+    int64_t also_to_host;     ///< Non-zero gives the future the results as well as `into`.
+    int64_t reserved[3];      ///< Zero.
 } sumac_call_options;
 
 /// 1 if this process has a CUDA driver and a GPU, else 0.
@@ -95,7 +96,7 @@ sumac_status sumac_future_ready(sumac_future* future, int32_t* ready);
 sumac_status sumac_future_wait_for(sumac_future* future, double seconds, int32_t* ready);
 
 /// Polls until the call has ended, and copies its results to the host or returns its error. It may be called again.
-/// `bytes` is exactly their size. With null and 0 it only waits, which is all that it can do after an `into`.
+/// `bytes` is exactly their size. With null and 0 it only waits, which is all that it can do after an `into` alone.
 sumac_status sumac_future_get(sumac_future* future, void* results, int64_t bytes);
 
 /// Drops the result or the error, without waiting. Freeing null does nothing.

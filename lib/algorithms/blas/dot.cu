@@ -2,6 +2,7 @@
 #include <sumac/blas/sums.hpp>
 
 #include "algorithms/elements.hpp"
+#include "algorithms/fuse/fusion.hpp"
 #include "algorithms/vectors.hpp"
 
 namespace sumac::detail {
@@ -22,7 +23,11 @@ struct Times {
     }
 };
 
-FutureHandle entry::dot(const Call& call, DotKind kind, const VectorView& x, const VectorView& y) {
+FutureHandle entry::dot(const Call& call, DotKind kind, const Operand& x, const Operand& y) {
+    if (!are_plain({&x, &y})) {
+        constexpr SumKind kinds[] = {SumKind::dot, SumKind::unconjugated_dot, SumKind::real_dot};
+        return Fusion{call}.sum(kinds[static_cast<int>(kind)], x, y).reduce_one_sum();
+    }
     const auto check = [&] { require_vectors(call, {x, y}); };
     return with_parts_unless(kind != DotKind::real_part, call, x, [&]<class T>(Tag<T>, std::int64_t n) {
         if constexpr (Complex<T>) {

@@ -10,6 +10,7 @@
 #include <sumac/detail/ops/epilogue.hpp>
 
 #include "algorithms/elements.hpp"
+#include "algorithms/fuse/fusion.hpp"
 #include "algorithms/vectors.hpp"
 #include "base/text.hpp"
 
@@ -97,7 +98,13 @@ struct Mean {
     }
 };
 
-FutureHandle entry::dot_with_norms(const Call& call, const VectorView& x, const VectorView& y) {
+FutureHandle entry::dot_with_norms(const Call& call, const Operand& x, const Operand& y) {
+    if (!are_plain({&x, &y}))
+        return Fusion{call}
+            .sum(SumKind::dot, x, y)
+            .sum(SumKind::norm_squared, x)
+            .sum(SumKind::norm_squared, y)
+            .reduce();
     const auto check = [&] { require_vectors(call, {x, y}); };
     return with_scalar(call, x, [&]<class T>(Tag<T>) {
         static_assert(sizeof(DotWithNorms<Wide<T>>) == sizeof(ResultOf<decltype(WithTwoNorms{}(Sum<T>{}))>));
@@ -106,8 +113,13 @@ FutureHandle entry::dot_with_norms(const Call& call, const VectorView& x, const 
     });
 }
 
-FutureHandle entry::cg_sums(const Call& call, bool four, const VectorView& r, const VectorView& ap,
-                            const VectorView& p) {
+FutureHandle entry::cg_sums(const Call& call, bool four, const Operand& r, const Operand& ap, const Operand& p) {
+    if (!are_plain({&r, &ap, &p})) {
+        Fusion fusion{call};
+        fusion.sum(SumKind::norm_squared, r).sum(SumKind::norm_squared, ap).sum(SumKind::real_dot, p, ap);
+        if (four) fusion.sum(SumKind::norm_squared, p);
+        return fusion.reduce();
+    }
     const auto check = [&] { require_vectors(call, {r, ap, p}); };
     return with_parts(call, r, [&]<class T>(Tag<T>, int parts) {
         const auto run = [&](auto sums, auto terms) {

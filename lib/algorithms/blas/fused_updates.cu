@@ -8,6 +8,7 @@
 
 #include "algorithms/elements.hpp"
 #include "algorithms/factors.hpp"
+#include "algorithms/fuse/fusion.hpp"
 #include "algorithms/vectors.hpp"
 
 namespace sumac::detail {
@@ -56,31 +57,52 @@ struct CgStep {
     }
 };
 
-FutureHandle entry::axpby_norm_squared(const Call& call, const Factor& a, const VectorView& x, const Factor& b,
-                                       const VectorView& y, const VectorView& out) {
-    const auto check = [&] { require_vectors(call, {x, y}, {out}, {{"a", a}, {"b", b}}); };
-    return with_parts_unless(a.may_be_complex() || b.may_be_complex(), call, x, [&]<class T>(Tag<T>, std::int64_t n) {
-        const WithFactors<AxpbyThenSquare, T, 2> step{{a, b}};
-        return reduce_sums(call, check, n, OneSum{},
-                           elementwise<1>(step, elements<T>(x), elements<T>(y), elements<T>(out)));
-    });
+FutureHandle entry::axpby_norm_squared(const Call& call, const Formula& a, const Operand& x, const Formula& b,
+                                       const Operand& y, const Operand& out) {
+    if (!are_plain({&x, &y, &out}, {&a, &b})) {
+        const Operand& old = is_same_memory(y, out) ? out : y;
+        return Fusion{call}.assign(out, {{b, old}, {a, x}}).sum(SumKind::norm_squared, out).reduce();
+    }
+    const auto check = [&] { require_vectors(call, {x, y}, {out}, {{"a", a.factor()}, {"b", b.factor()}}); };
+    return with_parts_unless(
+        a.factor().may_be_complex() || b.factor().may_be_complex(), call, x, [&]<class T>(Tag<T>, std::int64_t n) {
+            const WithFactors<AxpbyThenSquare, T, 2> step{{a.factor(), b.factor()}};
+            return reduce_sums(call, check, n, OneSum{},
+                               elementwise<1>(step, elements<T>(x), elements<T>(y), elements<T>(out)));
+        });
 }
 
-FutureHandle entry::axpy_dot(const Call& call, const Factor& a, const VectorView& x, const VectorView& y,
-                             const VectorView& z) {
-    const auto check = [&] { require_vectors(call, {x, z}, {y}, {{"a", a}}); };
+FutureHandle entry::axpy_dot(const Call& call, const Formula& a, const Operand& x, const Operand& y, const Operand& z) {
+    if (!are_plain({&x, &y, &z}, {&a}))
+        return Fusion{call}
+            .assign(y, {{Fusion::one, y}, {a, x}})
+            .sum(SumKind::dot, is_same_memory(z, y) ? y : z, y)
+            .reduce();
+    const auto check = [&] { require_vectors(call, {x, z}, {y}, {{"a", a.factor()}}); };
     return with_scalar(call, x, [&]<class T>(Tag<T>) {
-        const AxpyThenDotWithFactor<T> step{a, z.data == y.data};
+        const AxpyThenDotWithFactor<T> step{a.factor(), z.data == y.data};
         return reduce_sums<T>(call, check, x.size, OneSum{},
                               elementwise<1>(step, elements<T>(x), elements<T>(y), elements<T>(z), elements<T>(y)));
     });
 }
 
-FutureHandle entry::cg_step(const Call& call, const Factor& alpha, const VectorView& p, const VectorView& ap,
-                            const VectorView& x, const VectorView& r) {
-    const auto check = [&] { require_vectors(call, {p, ap}, {x, r}, {{"alpha", alpha, true}}); };
+FutureHandle entry::cg_step(const Call& call, const Formula& alpha, const Operand& p, const Operand& ap,
+                            const Operand& x, const Operand& r) {
+    if (!are_plain({&p, &ap, &x, &r}, {&alpha})) {
+        const GlobalScope scope{call};
+        const Formula minus_alpha = -alpha;
+        const Operand old_r = r;  // NOLINT(performance-unnecessary-copy-initialization): it keeps the old values.
+        return Fusion{call}
+            .with_real_coefficients()
+            .assign(x, {{Fusion::one, x}, {alpha, p}})
+            .assign(r, {{Fusion::one, old_r}, {minus_alpha, ap}})
+            .sum(SumKind::norm_squared, r)
+            .sum(SumKind::change, r, old_r)
+            .reduce();
+    }
+    const auto check = [&] { require_vectors(call, {p, ap}, {x, r}, {{"alpha", alpha.factor(), true}}); };
     return with_parts(call, p, [&]<class T>(Tag<T>, int parts) {
-        const auto step = elementwise<2>(WithFactors<CgStep, T>{{alpha}}, elements<T>(p), elements<T>(ap),
+        const auto step = elementwise<2>(WithFactors<CgStep, T>{{alpha.factor()}}, elements<T>(p), elements<T>(ap),
                                          elements<T>(x), elements<T>(r), elements<T>(x), elements<T>(r));
         return reduce_sums(call, check, p.size * parts, SumsOf<2>{}, step);
     });

@@ -2,6 +2,7 @@
 #include <sumac/blas/sums.hpp>
 
 #include "algorithms/elements.hpp"
+#include "algorithms/fuse/fusion.hpp"
 #include "algorithms/vectors.hpp"
 
 namespace sumac::detail {
@@ -15,7 +16,8 @@ struct Square {
     }
 };
 
-FutureHandle entry::norm_squared(const Call& call, const VectorView& x) {
+FutureHandle entry::norm_squared(const Call& call, const Operand& x) {
+    if (!are_plain({&x})) return Fusion{call}.sum(SumKind::norm_squared, x).reduce_one_sum();
     const auto check = [&] { require_vectors(call, {x}); };
     return with_parts(call, x, [&]<class T>(Tag<T>, int parts) {
         return sum_terms<T>(call, check, x.size * parts, elementwise(Square{}, elements<T>(x)));

@@ -2,13 +2,15 @@
 #include <sumac/blas/sums.hpp>
 
 #include "algorithms/elements.hpp"
+#include "algorithms/fuse/fusion.hpp"
 #include "algorithms/vectors.hpp"
 
 namespace sumac::detail {
 
-FutureHandle entry::sum(const Call& call, const VectorView& x) {
+FutureHandle entry::sum(const Call& call, const Operand& x) {
     const auto check = [&] { require_vectors(call, {x}); };
     require_type(call.name, x, summand_types);
+    if (!are_plain({&x}) && !index_types.contains(x.type)) return Fusion{call}.sum(SumKind::sum, x).reduce_one_sum();
     if (scalar_types.contains(x.type)) {
         return with_scalar(call, x, [&]<class T>(Tag<T>) {
             return sum_terms<T>(call, check, x.size, elementwise(Itself{}, elements<T>(x)));

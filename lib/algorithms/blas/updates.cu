@@ -6,6 +6,7 @@
 
 #include "algorithms/elements.hpp"
 #include "algorithms/factors.hpp"
+#include "algorithms/fuse/fusion.hpp"
 #include "algorithms/vectors.hpp"
 
 namespace sumac::detail {
@@ -67,41 +68,69 @@ struct CgDirection {
     }
 };
 
-void entry::fill(const Call& call, const Factor& value, const VectorView& x) {
-    const auto check = [&] { require_vectors(call, {}, {x}, {{"value", value}}); };
+void entry::fill(const Call& call, const Formula& value, const Operand& x) {
+    if (!are_plain({&x}, {&value})) {
+        Fusion{call}.fill(x, value).update();
+        return;
+    }
+    const auto check = [&] { require_vectors(call, {}, {x}, {{"value", value.factor()}}); };
     with_scalar(call, x, [&]<class T>(Tag<T>) {
         update_elements(call, check, x.size * parts_in<T>,
-                        Fill<T>{const_cast<RealOf<T>*>(elements<RealOf<T>>(x)), value});
+                        Fill<T>{const_cast<RealOf<T>*>(elements<RealOf<T>>(x)), value.factor()});
     });
 }
 
-void entry::copy(const Call& call, const VectorView& x, const VectorView& y) {
+void entry::copy(const Call& call, const Operand& x, const Operand& y) {
+    if (!are_plain({&x, &y})) {
+        Fusion{call}.assign(y, {{Fusion::one, x}}).update();
+        return;
+    }
     const auto check = [&] { require_vectors(call, {x}, {y}); };
     with_parts(call, x, [&]<class T>(Tag<T>, int parts) {
         update_elements(call, check, x.size * parts, elementwise<1>(Copy{}, elements<T>(x), elements<T>(y)));
     });
 }
 
-void entry::scale(const Call& call, const Factor& a, const VectorView& x) {
-    const auto check = [&] { require_vectors(call, {}, {x}, {{"a", a}}); };
-    with_parts_unless(a.may_be_complex(), call, x, [&]<class T>(Tag<T>, std::int64_t n) {
-        update_elements(call, check, n, elementwise<1>(WithFactors<Scale, T>{{a}}, elements<T>(x), elements<T>(x)));
+void entry::scale(const Call& call, const Formula& a, const Operand& x) {
+    if (!are_plain({&x}, {&a})) {
+        Fusion{call}.assign(x, {{a, x}}).update();
+        return;
+    }
+    const auto check = [&] { require_vectors(call, {}, {x}, {{"a", a.factor()}}); };
+    with_parts_unless(a.factor().may_be_complex(), call, x, [&]<class T>(Tag<T>, std::int64_t n) {
+        update_elements(call, check, n,
+                        elementwise<1>(WithFactors<Scale, T>{{a.factor()}}, elements<T>(x), elements<T>(x)));
     });
 }
 
-void entry::axpby(const Call& call, const Factor& a, const VectorView& x, const Factor& b, const VectorView& y) {
-    const auto check = [&] { require_vectors(call, {x}, {y}, {{"a", a}, {"b", b}}); };
-    with_parts_unless(a.may_be_complex() || b.may_be_complex(), call, x, [&]<class T>(Tag<T>, std::int64_t n) {
-        const WithFactors<Axpby, T, 2> step{{a, b}};
-        update_elements(call, check, n, elementwise<1>(step, elements<T>(x), elements<T>(y), elements<T>(y)));
-    });
+void entry::axpby(const Call& call, const Formula& a, const Operand& x, const Formula& b, const Operand& y) {
+    if (!are_plain({&x, &y}, {&a, &b})) {
+        Fusion{call}.assign(y, {{b, y}, {a, x}}).update();
+        return;
+    }
+    const auto check = [&] { require_vectors(call, {x}, {y}, {{"a", a.factor()}, {"b", b.factor()}}); };
+    with_parts_unless(
+        a.factor().may_be_complex() || b.factor().may_be_complex(), call, x, [&]<class T>(Tag<T>, std::int64_t n) {
+            const WithFactors<Axpby, T, 2> step{{a.factor(), b.factor()}};
+            update_elements(call, check, n, elementwise<1>(step, elements<T>(x), elements<T>(y), elements<T>(y)));
+        });
 }
 
-void entry::cg_direction(const Call& call, const Factor& alpha, const Factor& beta, const VectorView& r,
-                         const VectorView& p, const VectorView& x) {
-    const auto check = [&] { require_vectors(call, {r}, {p, x}, {{"alpha", alpha, true}, {"beta", beta, true}}); };
+void entry::cg_direction(const Call& call, const Formula& alpha, const Formula& beta, const Operand& r,
+                         const Operand& p, const Operand& x) {
+    if (!are_plain({&r, &p, &x}, {&alpha, &beta})) {
+        Fusion{call}
+            .with_real_coefficients()
+            .assign(x, {{Fusion::one, x}, {alpha, p}})
+            .assign(p, {{Fusion::one, r}, {beta, p}})
+            .update();
+        return;
+    }
+    const auto check = [&] {
+        require_vectors(call, {r}, {p, x}, {{"alpha", alpha.factor(), true}, {"beta", beta.factor(), true}});
+    };
     with_parts(call, r, [&]<class T>(Tag<T>, int parts) {
-        const WithFactors<CgDirection, T, 2> step{{alpha, beta}};
+        const WithFactors<CgDirection, T, 2> step{{alpha.factor(), beta.factor()}};
         update_elements(
             call, check, r.size * parts,
             elementwise<2>(step, elements<T>(r), elements<T>(p), elements<T>(x), elements<T>(p), elements<T>(x)));

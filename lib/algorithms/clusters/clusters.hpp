@@ -44,7 +44,7 @@ public:
           rank_{labeled.labels.rank - (labeled.is_batch ? 1 : 0)},
           labels_{call_, labeled.labels, labeled.is_batch, word_types} {
         if (field != nullptr) {
-            values_.emplace(call_, *field, labeled.is_batch, any_type);
+            values_.emplace(call_, *field, labeled.is_batch, number_types);
             require_same_shape(call_, labeled.labels, *field);
         }
         const VectorView& counts = labeled.counts;

@@ -81,7 +81,7 @@ Layout::Layout(const char* call, const Labeling& labeling, const Place& extents,
 }
 
 void Layout::add_step(const cuda::std::array<int, batch_axis>& way) {
-    Step step{};
+    RowStep step{};
     int moves = 0;
     std::uint32_t shift = 0;
     for (int axis = 0; axis < batch_axis; shift += tile_bits[axis++]) {

@@ -32,7 +32,7 @@ SUMAC_HOST_DEVICE constexpr int heading(Faces faces, int axis) {
 }
 
 /// The way from a row to a neighbour that comes earlier. Offsets count modulo 2^32.
-struct Step {
+struct RowStep {
     Faces exits;  // those that it leaves through, if it starts on them
     std::uint32_t words;
     std::uint32_t tile_words;
@@ -61,7 +61,7 @@ struct Layout {
     bool full;
     Faces open = 0;  // those that no step crosses
     int step_count = 0;
-    Step steps[most_steps]{};
+    RowStep steps[most_steps]{};
 
     /// A tile has 2^`bits` words. Its rows have up to 2^`row_bits`, unless it has no other way to grow.
     Layout(const char* call, const Labeling& labeling, const Place& extents, std::uint32_t bits,

@@ -48,11 +48,11 @@ public:
     template <class Visit>
     SUMAC_HOST_DEVICE void for_each_contact(const Visit& visit) const {
         if (mine_.set == 0) return;
-        if (wants(low_face(0))) across(Step{}, -1, is_stored() ? plane(0) : mine_.set, visit);
+        if (wants(low_face(0))) across(RowStep{}, -1, is_stored() ? plane(0) : mine_.set, visit);
         const Faces sides = layout_.full ? both_faces(0) : 0;
         SUMAC_ROLLED
         for (int s = 0; s < layout_.step_count; ++s) {
-            const Step& step = layout_.steps[s];
+            const RowStep& step = layout_.steps[s];
             const bool inner = (position_.tile_edges & (step.exits | (Wanted == Reach::tile ? 0 : sides))) == 0;
             if (inner != (Wanted == Reach::tile) || is_barred(step.exits)) continue;
             const Contact row = towards(step.exits, step.words, step.tile_words);
@@ -84,7 +84,7 @@ private:
     }
 
     /// Two runs first touch where the later one starts.
-    [[nodiscard]] SUMAC_HOST_DEVICE Mask nonzero_links(const Step& step, const Contact& row, Runs theirs) const {
+    [[nodiscard]] SUMAC_HOST_DEVICE Mask nonzero_links(const RowStep& step, const Contact& row, Runs theirs) const {
         const auto reach = [&](Mask set) { return set | (set << Mask{layout_.full}); };
         Mask links = (mine_.starts & reach(theirs.set)) | (theirs.starts & reach(mine_.set));
         if (step.between[1] != 0 && row.crossed == 0) {
@@ -114,7 +114,7 @@ private:
 
     template <class Visit>
     SUMAC_HOST_DEVICE void past_corners(int s, Runs theirs, const Visit& visit) const {
-        const Step& step = layout_.steps[s];
+        const RowStep& step = layout_.steps[s];
         const auto sites = [&](int side) {
             return is_stored() ? plane(layout_.plane_of(s, side)) : mine_.set & ~theirs.set;
         };
@@ -124,7 +124,7 @@ private:
 
     /// The link from one end of this word, if that is among `sites`, to the word on that side in the row of `step`.
     template <class Visit>
-    SUMAC_HOST_DEVICE void across(const Step& step, int side, Mask sites, const Visit& visit) const {
+    SUMAC_HOST_DEVICE void across(const RowStep& step, int side, Mask sites, const Visit& visit) const {
         if ((sites & (side < 0 ? 1 : last_site())) == 0) return;
         const Faces face = side < 0 ? low_face(0) : high_face(0);
         Contact end = towards(step.exits | face, step.words + side, step.tile_words + side);

@@ -2,31 +2,18 @@
 #include "bindings/c/arguments.hpp"
 
 #include <array>
-#include <cmath>
 
 #include "bindings/c/status.hpp"
 #include "runtime/shared_state.hpp"
 
 namespace sumac::c {
-namespace {
 
-static_assert(static_cast<sumac_type>(detail::Type::uint64) == SUMAC_UINT64);
+static_assert(static_cast<sumac_type>(detail::Type::complex_bfloat16) == SUMAC_COMPLEX_BFLOAT16);
 
-bool is_given(const sumac_vector& vector) {
-    return vector.data != nullptr || vector.size != 0 || vector.type != 0;
-}
-
-/// A blank vector would pass for none, and make the coefficient 1. An empty one is refused.
-sumac_vector kept(const sumac_vector& number) {
-    return is_given(number) ? number : sumac_vector{nullptr, 0, SUMAC_DOUBLE};
-}
-
-}  // namespace
-
-VectorArgument::operator detail::VectorView() const {
+VectorArgument::operator detail::Operand() const {
     const detail::Type type{given.type};
     const detail::TypeFacts& facts = detail::require_type("", name, type);
-    return {name, given.data, given.size, facts.bytes, facts.bytes / facts.parts, type};
+    return detail::VectorView{name, given.data, given.size, facts.bytes, facts.bytes / facts.parts, type};
 }
 
 GridArgument::operator detail::ArrayView() const {
@@ -46,25 +33,6 @@ GridArgument::operator detail::ArrayView() const {
     return view;
 }
 
-FactorArgument::operator detail::Factor() const {
-    const auto parts_of = [&](const sumac_vector& number) {
-        if (!is_given(number)) return 0;
-        const int parts = detail::require_type("", name, detail::Type{number.type}, detail::double_types).parts;
-        if (number.size != size) refuse(name, " has ", number.size, " resident elements; it must have ", size);
-        return parts;
-    };
-    const detail::Factor factor{{given.real, given.imag},
-                                static_cast<const double*>(given.numerator.data),
-                                static_cast<const double*>(given.denominator.data),
-                                parts_of(given.numerator),
-                                parts_of(given.denominator)};
-    if (factor.numerator_parts == 0 && factor.denominator_parts != 0)
-        refuse(name, " has a denominator and no numerator");
-    if (factor.numerator_parts != 0 && (std::abs(given.real) != 1 || given.imag != 0))
-        refuse(name, " is resident, so its real member must be 1 or -1, and its imag member 0");
-    return factor;
-}
-
 Accuracy to_accuracy(sumac_accuracy accuracy, Accuracy by_default) {
     switch (accuracy) {
         case SUMAC_ACCURACY_DEFAULT: return by_default;
@@ -80,7 +48,7 @@ detail::Call to_call(const char* function, sumac_reducer* reducer, const sumac_c
     call.accuracy = to_accuracy(options.accuracy, call.accuracy);
     call.unrounded = options.unrounded != 0;
     if (options.into != nullptr || options.into_bytes != 0)
-        call.into = {"into", options.into, options.into_bytes, 1, alignof(double)};
+        call.into = {{"into", options.into, options.into_bytes, 1, alignof(double)}, options.also_to_host != 0};
     return call;
 }
 
@@ -106,26 +74,4 @@ sumac_status Reduction::start(detail::FunctionRef<detail::FutureHandle(const det
 
 sumac_vector sumac_vector_of(const void* data, int64_t size, sumac_type type) {
     return {const_cast<void*>(data), size, type};
-}
-
-sumac_coefficient sumac_real(double value) {
-    return {value, 0, {}, {}};
-}
-
-sumac_coefficient sumac_complex(double real, double imag) {
-    return {real, imag, {}, {}};
-}
-
-sumac_coefficient sumac_resident(sumac_vector number) {
-    return {1, 0, sumac::c::kept(number), {}};
-}
-
-sumac_coefficient sumac_resident_quotient(sumac_vector numerator, sumac_vector denominator) {
-    return {1, 0, sumac::c::kept(numerator), sumac::c::kept(denominator)};
-}
-
-sumac_coefficient sumac_negated(sumac_coefficient coefficient) {
-    coefficient.real = -coefficient.real;
-    coefficient.imag = -coefficient.imag;
-    return coefficient;
 }

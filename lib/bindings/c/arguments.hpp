@@ -5,7 +5,8 @@
 
 #include <sumac/c/arrays.h>
 #include <sumac/c/reducer.h>
-#include <sumac/blas/resident.hpp>
+#include <sumac/detail/base/formula.hpp>
+#include <sumac/detail/base/operand.hpp>
 
 #include "base/types.hpp"
 #include "bindings/c/handles.hpp"
@@ -18,7 +19,7 @@ struct VectorArgument {
     const char* name;
     const sumac_vector& given;
 
-    operator detail::VectorView() const;
+    operator detail::Operand() const;
 };
 
 struct GridArgument {
@@ -31,9 +32,8 @@ struct GridArgument {
 struct FactorArgument {
     const char* name;
     const sumac_coefficient& given;
-    std::int64_t size = 1;  // of its numerator, if it has one
 
-    operator detail::Factor() const;
+    operator detail::Formula() const;
 };
 // NOLINTEND(google-explicit-constructor)
 

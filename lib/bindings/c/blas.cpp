@@ -129,7 +129,7 @@ sumac_status sumac_scale(sumac_reducer* reducer, sumac_coefficient a, sumac_vect
 }
 
 sumac_status sumac_axpy(sumac_reducer* reducer, sumac_coefficient a, sumac_vector x, sumac_vector y) {
-    return update(__func__, reducer, entry::axpby, SUMAC_FACTOR(a), SUMAC_VECTOR(x), Factor{}, SUMAC_VECTOR(y));
+    return update(__func__, reducer, entry::axpby, SUMAC_FACTOR(a), SUMAC_VECTOR(x), Formula{}, SUMAC_VECTOR(y));
 }
 
 sumac_status sumac_axpby(sumac_reducer* reducer, sumac_coefficient a, sumac_vector x, sumac_coefficient b,
@@ -145,7 +145,7 @@ sumac_status sumac_cg_direction(sumac_reducer* reducer, sumac_coefficient alpha,
 
 sumac_status sumac_axpy_norm_squared(sumac_reducer* reducer, sumac_coefficient a, sumac_vector x, sumac_vector y,
                                      const sumac_call_options* options, sumac_future** future) {
-    return SUMAC_REDUCTION(entry::axpby_norm_squared, SUMAC_FACTOR(a), SUMAC_VECTOR(x), Factor{}, SUMAC_VECTOR(y),
+    return SUMAC_REDUCTION(entry::axpby_norm_squared, SUMAC_FACTOR(a), SUMAC_VECTOR(x), Formula{}, SUMAC_VECTOR(y),
                            SUMAC_VECTOR(y));
 }
 
@@ -157,7 +157,7 @@ sumac_status sumac_axpby_norm_squared(sumac_reducer* reducer, sumac_coefficient 
 
 sumac_status sumac_subtract_norm_squared(sumac_reducer* reducer, sumac_vector x, sumac_vector y, sumac_vector out,
                                          const sumac_call_options* options, sumac_future** future) {
-    return SUMAC_REDUCTION(entry::axpby_norm_squared, Factor{}, SUMAC_VECTOR(x), Factor{{-1, 0}}, SUMAC_VECTOR(y),
+    return SUMAC_REDUCTION(entry::axpby_norm_squared, Formula{}, SUMAC_VECTOR(x), -Formula{}, SUMAC_VECTOR(y),
                            SUMAC_VECTOR(out));
 }
 

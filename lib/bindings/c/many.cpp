@@ -81,10 +81,12 @@ sumac_status sumac_block_axpy_resident(sumac_reducer* reducer, sumac_coefficient
                                        int64_t x_count, const sumac_vector* ys, int64_t y_count) {
     return update(__func__, reducer, [&](const Call& call) {
         const Lists lists{xs, x_count, ys, y_count};
-        const Factor first = FactorArgument{"a", a, x_count * y_count};
-        if (first.numerator_parts == 0 || first.denominator_parts != 0)
+        const Formula formula = SUMAC_FACTOR(a);
+        const Factor& first = formula.factor();
+        if (formula.size() != 1 || formula[0].on_host || formula[0].numerators.stride != 1 ||
+            first.numerator_parts == 0 || first.denominator_parts != 0)
             refuse("a must be a resident matrix, with no denominator");
-        entry::block_axpy_resident(call, first, a.numerator.size, lists.xs, lists.ys);
+        entry::block_axpy_resident(call, first, formula[0].numerators.size, lists.xs, lists.ys);
     });
 }
 

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include <sumac/adapt.hpp>
 #include <sumac/detail/base/matrix_traits.hpp>
 #include <sumac/scalar.hpp>
 
@@ -27,7 +28,11 @@ enum class Type : std::int32_t {
     int32,
     uint32,
     int64,
-    uint64
+    uint64,
+    half,
+    bfloat16,
+    complex_half,
+    complex_bfloat16
 };
 
 /// An enum counts as its underlying type, and `bool` as `uint8`.
@@ -41,6 +46,9 @@ constexpr Type type_of() {
         return sizeof(T) == sizeof(float) ? Type::float32 : Type::float64;
     } else if constexpr (Complex<T>) {
         return sizeof(T) == 2 * sizeof(float) ? Type::complex64 : Type::complex128;
+    } else if constexpr (Storable<T>) {
+        return Type{static_cast<int>(parts_in<T> == 2 ? Type::complex_half : Type::half) +
+                    int{std::same_as<RealOf<T>, BFloat16>}};
     } else {
         return Type::other;
     }
@@ -59,12 +67,12 @@ struct VectorView {
 
 template <class T>
 VectorView view_of(const char* name, const T* data, std::int64_t size) {
-    return {name, data, size, sizeof(T), alignof(T), type_of<T>()};
+    return {name, data, size, sizeof(T), alignof(T), type_of<StoredAs<T>>()};
 }
 
-struct Axis {
-    std::int64_t extent;
-    std::int64_t stride;
+/// Where a call leaves its results in the back end's memory.
+struct Destination : VectorView {
+    bool also_to_host = false;
 };
 
 /// An array with any strides.

@@ -4,9 +4,15 @@
 #include <cstdint>
 #include <memory>
 #include <ranges>
+#include <span>
 #include <type_traits>
 
 namespace sumac::detail {
+
+struct Axis {
+    std::int64_t extent;
+    std::int64_t stride;
+};
 
 struct MatrixShape {
     std::int64_t rows;
@@ -45,12 +51,15 @@ concept HasShape = !std::is_void_v<decltype(shape_of(std::declval<const M&>()))>
 template <class M>
 concept TakesTwoIndices = requires(const M& m, std::int64_t i) { m(i, i); };
 
-/// The order of a contiguous range. One that shows two axes and no way to find an element is `unknown`.
-enum class Order : std::uint8_t { flat, by_rows, by_columns, unknown };
+/// The order of a range. One that shows two axes and no way to find an element is `unknown`.
+enum class Order : std::uint8_t { flat, by_rows, by_columns, unknown, not_contiguous };
 
-/// It reads no element, so they may be in device memory.
+/// That of an array whose strides count elements.
+Order order_of_axes(std::span<const Axis> axes);
+
+/// That of a contiguous range. It reads no element, so they may be in device memory.
 template <class R>
-Order order_of([[maybe_unused]] const R& range) {
+Order order_by_indexing([[maybe_unused]] const R& range) {
     if constexpr (HasShape<R>) {
         if (shape_of(range).is_line()) return Order::flat;
         if constexpr (requires { std::addressof(range(0, 1)) == std::ranges::data(range); }) {

@@ -106,7 +106,7 @@ private:
     std::uint32_t serial_ = 0;
 };
 
-struct Batch;
+struct TermGroup;
 struct WideTile;
 
 }  // namespace detail
@@ -143,7 +143,7 @@ public:
 
 private:
     friend class ReduceArg<Op>;
-    friend struct detail::Batch;
+    friend struct detail::TermGroup;
     friend struct detail::WideTile;
 
     static constexpr bool exact = detail::HasExactSums<Op>;

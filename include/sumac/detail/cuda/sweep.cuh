@@ -45,7 +45,7 @@ struct ReductionCost {
 };
 
 /// Gives a sink the terms `term(0)`, `term(1)`, ... in that order.
-struct Batch {
+struct TermGroup {
     template <int Count, class Sink, class Term>
     __device__ static void add(Sink& sink, const Term& term) {
         for (int i = 0; i < Count; ++i) sink.add(term(i));
@@ -68,7 +68,7 @@ struct Sweep {
     static constexpr int blocks_per_multiprocessor = 8;
     static constexpr int depth = 4;                  // indices in flight in one thread
     static constexpr bool dependent_launch = false;  // the compiler may hoist a functor's read-only loads above a wait
-    static constexpr int together = depth;           // the most terms in one `Batch`
+    static constexpr int together = depth;           // the most terms in one `TermGroup`
 
     /// The functor may need every register. Unless it is told so, the compiler saves a few by sinking loads below
     /// the atomics of exact sums.
@@ -86,7 +86,7 @@ struct Sweep {
         std::int64_t i = (std::int64_t{blockIdx.x} * threads) + threadIdx.x;
 #pragma unroll 1
         for (; n - i > (depth - 1) * stride; i += depth * stride) {
-            Batch::add<depth>(sink, [&](int step) { return functor(i + (step * stride)); });
+            TermGroup::add<depth>(sink, [&](int step) { return functor(i + (step * stride)); });
         }
 #pragma unroll 1
         for (; i < n; i += stride) sink.add(functor(i));
@@ -167,7 +167,7 @@ private:
             for (int step = 0; step < depth; ++step) {
                 if (step != 0 && step * threads >= left) continue;
                 Pack written[Outputs + 1];
-                Batch::add<width>(sink, [&](int i) {
+                TermGroup::add<width>(sink, [&](int i) {
                     return functor.apply([&](std::size_t k) { return detail::bit_cast<Pack>(loaded[step][k])[i]; },
                                          [&](std::size_t k) -> T& { return written[k][i]; });
                 });

@@ -47,7 +47,7 @@ struct WideTile {
             std::int64_t i = (share * batch) + row;
 #pragma unroll 1
             for (; i + batch - height < column.n; i += shares * batch) {
-                Batch::add<depth<Op>>(terms, [&](int step) { return column(i + (std::int64_t{step} * height)); });
+                TermGroup::add<depth<Op>>(terms, [&](int step) { return column(i + (std::int64_t{step} * height)); });
             }
 #pragma unroll 1
             for (; i < column.n; i += height) terms.add(column(i));

@@ -23,8 +23,7 @@ struct Call {
     Exchange* exchange;  // null on one rank
     Accuracy accuracy;
     bool unrounded = false;
-    std::optional<VectorView> into{};  // results of the call's type, or their bytes
-    bool also_to_host = false;         // the future gets the results as well as `into`
+    std::optional<Destination> into{};  // results of the call's type, or their bytes
 
     /// Where `count` results of `bytes` each go. Throws `InvalidArgument` unless `into` has room for just those.
     [[nodiscard]] Delivery delivery(std::int64_t count, std::size_t bytes) const;
