@@ -31,8 +31,8 @@ if(SUMAC_CUDA)
 
   add_benchmarks(scaling_benchmarks scaling.cu gpu_peers)
   add_benchmarks(gpu_benchmarks gpu.cu gpu_peers classic_sweeps sumac_qcd sumac_poisson)
-  target_sources(gpu_benchmarks PRIVATE fused.cpp block.cpp many_sums.cu
-    stencils.cu solvers.cu labels.cpp)
+  target_sources(gpu_benchmarks PRIVATE fused.cpp fusions.cu batches.cpp named.cpp block.cpp
+    many_sums.cu stencils.cu solvers.cu labels.cpp)
 endif()
 
 if(TARGET sumac_mpi)

@@ -149,6 +149,9 @@ int main(int argc, char** argv) {
         bench.add_spinors();
         bench.add_plaquette();
         add_fused_cases(bench);
+        add_fusion_cases(bench);
+        add_batch_cases(bench);
+        add_named_cases(bench);
         add_block_cases(bench);
         add_many_sum_cases(bench);
         add_stencil_cases(bench);

@@ -14,6 +14,7 @@ import re
 import statistics
 import sys
 from collections import defaultdict
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
@@ -157,6 +158,18 @@ class Fields:
             and int(match[1]) >= int(size)
         )
 
+    def ratios(self, top: str, peer: str) -> list[float]:
+        """The ratio to the peer in each case that matches the wildcard."""
+        cases, _, ours = top.rpartition(".")
+        found = [
+            self.ratio(f"{case}.{ours}", peer)
+            for case, contender in self.figures
+            if contender == ours and fnmatchcase(case, cases)
+        ]
+        if not found:
+            raise InputError(f"no stored run has {top}")
+        return found
+
     def __call__(self, field: re.Match[str]) -> str:
         match field[1].split():
             case [name]:
@@ -168,6 +181,10 @@ class Fields:
                 return f"{ratio:.{0 if ratio >= 100 else 2}f}"
             case ["worst", name]:
                 return f"{self.worst(name):.2f}"
+            case ["median", top, "/", peer]:
+                return f"{statistics.median(self.ratios(top, peer)):.2f}"
+            case ["greatest", top, "/", peer]:
+                return f"{max(self.ratios(top, peer)):.2f}"
             case ["machine", name]:
                 return self.figure(name).machine
         raise InputError(f"{field[0]} is no field")

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "benchmarks/classic_sweeps.hpp"
+#include "benchmarks/cublas_graph.cuh"
 #include "benchmarks/poisson_solve.hpp"
 #include "benchmarks/workbench.hpp"
 #include "lattice_qcd/generate.hpp"
@@ -67,6 +68,9 @@ void add_cg(Workbench& bench, int size, int iterations) {
         if (accuracy == Accuracy::exact) continue;
         const auto peer = std::make_shared<CublasSolve>(bench, own->problem.source(), size);
         solve.add("cublas", [peer, iterations] { return (*peer)(iterations); });
+        const auto cublas = std::make_shared<DeviceCublas>(bench.backend);
+        const auto graph = std::make_shared<CublasGraphSolve>(bench.backend, *cublas, own->problem.source(), size);
+        solve.add("cublas_graph", [cublas, graph, iterations] { return (*graph)(iterations); });
     }
 }
 

@@ -44,6 +44,9 @@ struct Workbench {
 };
 
 void add_fused_cases(Workbench& bench);
+void add_fusion_cases(Workbench& bench);
+void add_batch_cases(Workbench& bench);
+void add_named_cases(Workbench& bench);
 void add_block_cases(Workbench& bench);
 void add_many_sum_cases(Workbench& bench);
 void add_stencil_cases(Workbench& bench);

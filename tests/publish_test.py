@@ -12,6 +12,7 @@ LAYOUTS = """\
 <!-- table speed -->
 | {dot.sumac} | {peer} | {sumac / peer} | {sumac / H100=50} | {5000 / sumac} |
 | {scale_10.sumac} | {memory} | {worst scale_10.sumac} |
+| {median survey_*.sumac / peer} | {greatest survey_*.sumac / peer} |
 | {one_thread/dot.sumac} | {machine one_thread/dot.sumac} |
 <!-- end -->
 <!-- table headline -->
@@ -23,6 +24,7 @@ PAGE = "Before.\n<!-- table speed -->\n{}<!-- end -->\nAfter.\n"
 SPEED = """\
 | 12.50 | 40.0 | 0.31 | 0.25 | 400 |
 | 100.0 | 272 | 15.00 |
+| 0.75 | 3.00 |
 | 2500 | Xeon, 2 cores |
 """
 
@@ -40,6 +42,8 @@ GPU_ROWS = [
     row("dot/sumac", 12.5, aggregate_name="median"),
     *(row("dot/peer", time, "ns") for time in (90_000, 30_000, 40_000)),
     row("dot/absent", 0, skipped=True),
+    *(row(f"survey_{peer}/sumac", 6) for peer in (8, 2, 60)),
+    *(row(f"survey_{peer}/peer", peer) for peer in (8, 2, 60)),
     row("scale_5/sumac", 9000),
     row("scale_10/sumac", 100),
     row("scale_20/sumac", 3000),
