@@ -17,8 +17,8 @@ static_assert(!std::convertible_to<Resident<Number>, Coefficient<float>>);
 
 /// Every call that takes a coefficient, one after another. Returns their sums.
 template <class T, class B>
-std::vector<Number> update_all(Reducer<B>& reducer, PlacedList<T>& list, Coefficient<T> a, Coefficient<T> b,
-                               Coefficient<double> real) {
+std::vector<Number> update_all(Reducer<B>& reducer, PlacedList<T>& list, const Coefficient<T>& a,
+                               const Coefficient<T>& b, const Coefficient<double>& real) {
     const auto& v = list.spans;
     fill(reducer, a, v[0]);
     scale(reducer, b, v[1]);

@@ -1,4 +1,5 @@
 // Eigen's vectors and matrices, and a type of the caller's own, as they are.
+#define EIGEN_DONT_PARALLELIZE
 #include <Eigen/Core>
 
 #include <sumac/sumac.hpp>
