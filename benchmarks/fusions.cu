@@ -8,6 +8,7 @@
 
 #include "benchmarks/workbench.hpp"
 
+// NOLINTBEGIN(readability-isolate-declaration): the vectors of a fusion are declared together.
 namespace {
 
 using namespace sumac;
@@ -257,3 +258,4 @@ void add_fusion_cases(Workbench& bench) {
     }
     add_half_sum(bench);
 }
+// NOLINTEND(readability-isolate-declaration)

@@ -6,6 +6,7 @@
 
 #include "benchmarks/workbench.hpp"
 
+// NOLINTBEGIN(readability-isolate-declaration): the vectors of a fusion are declared together.
 namespace {
 
 using namespace sumac;
@@ -98,3 +99,4 @@ void add_named_cases(Workbench& bench) {
                  cg_four_sums(reducer, x, y, u, Into{reinterpret_cast<CgFourSums*>(out)});
              });
 }
+// NOLINTEND(readability-isolate-declaration)

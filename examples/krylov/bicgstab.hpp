@@ -3,6 +3,7 @@
 
 #include "krylov/problem.hpp"
 
+// NOLINTBEGIN(readability-isolate-declaration): the vectors of a fusion are declared together.
 namespace krylov {
 
 template <sumac::Backend B>
@@ -39,3 +40,4 @@ Solution bicgstab(const Problem<B>& problem) {
 }
 
 }  // namespace krylov
+// NOLINTEND(readability-isolate-declaration)

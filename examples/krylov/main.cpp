@@ -10,6 +10,7 @@
 #include "krylov/multishift_cg.hpp"
 #include "krylov/pipelined_cg.hpp"
 
+// NOLINTBEGIN(readability-isolate-declaration): the vectors of a fusion are declared together.
 namespace {
 
 constexpr const char* usage =
@@ -69,3 +70,4 @@ void run(int argc, char** argv) {
 int main(int argc, char** argv) {
     return program::run("krylov", [&] { run(argc, argv); });
 }
+// NOLINTEND(readability-isolate-declaration)

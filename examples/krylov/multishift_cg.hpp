@@ -5,6 +5,7 @@
 
 #include "krylov/problem.hpp"
 
+// NOLINTBEGIN(readability-isolate-declaration): the vectors of a fusion are declared together.
 namespace krylov {
 
 /// The first of the `shifts` is 0, and the others are positive. The solutions lie end to end.
@@ -48,3 +49,4 @@ Solution multishift_cg(const Problem<B>& problem, const std::vector<double>& shi
 }
 
 }  // namespace krylov
+// NOLINTEND(readability-isolate-declaration)

@@ -5,6 +5,7 @@
 
 #include "krylov/problem.hpp"
 
+// NOLINTBEGIN(readability-isolate-declaration): the vectors of a fusion are declared together.
 namespace krylov {
 
 template <sumac::Backend B>
@@ -37,3 +38,4 @@ Solution pipelined_cg(const Problem<B>& problem) {
 }
 
 }  // namespace krylov
+// NOLINTEND(readability-isolate-declaration)

@@ -12,6 +12,7 @@
 
 #include "support/backends.hpp"
 
+// NOLINTBEGIN(readability-isolate-declaration): the vectors of a fusion are declared together.
 namespace {
 
 using namespace sumac;
@@ -66,3 +67,4 @@ TYPED_TEST(ThrustOnTheDevice, ItsVectorsGoInAsTheyAre) {
 }
 
 }  // namespace
+// NOLINTEND(readability-isolate-declaration)

@@ -5,6 +5,7 @@
 #include "support/errors.hpp"
 #include "support/lists.hpp"
 
+// NOLINTBEGIN(readability-isolate-declaration): the vectors of a fusion are declared together.
 namespace {
 
 using namespace sumac;
@@ -295,3 +296,4 @@ TYPED_TEST(MixedStorage, NamedCallsComputeInTheWidestPrecision) {
 }
 
 }  // namespace
+// NOLINTEND(readability-isolate-declaration)

@@ -5,6 +5,7 @@
 #include "support/data.hpp"
 #include "support/errors.hpp"
 
+// NOLINTBEGIN(readability-isolate-declaration): the vectors of a fusion are declared together.
 namespace {
 
 using namespace sumac;
@@ -106,3 +107,4 @@ TYPED_TEST(ResidentArithmetic, OneThatIsTooLongOrTooDeepIsRefused) {
 }
 
 }  // namespace
+// NOLINTEND(readability-isolate-declaration)

@@ -9,6 +9,7 @@
 
 #include "soak/trial.hpp"
 
+// NOLINTBEGIN(readability-isolate-declaration): the vectors of a fusion are declared together.
 namespace soak {
 namespace {
 
@@ -171,3 +172,4 @@ template Trials<Cpu> vector_trials();
 template Trials<Cuda> vector_trials();
 
 }  // namespace soak
+// NOLINTEND(readability-isolate-declaration)
