@@ -89,9 +89,26 @@ void add_axpy_norms(Workbench& bench) {
     });
 }
 
+/// The calls that a fusion cannot make.
+void add_norms(Workbench& bench) {
+    constexpr std::int64_t members = 12;
+    constexpr std::int64_t n = 1 << 21;
+    const auto x = std::make_shared<Copies<double>>(bench, bench.x, members, n);
+    const auto squared = [](const std::vector<double>& norms) {
+        return std::inner_product(norms.begin(), norms.end(), norms.begin(), 0.0);
+    };
+    const Case norms = bench.make_case("batch_norm_12x2p21", 8 * members * n,
+                                       [] { return serial_dot(members * n, narrow_x, narrow_x); });
+    norms.add("sumac", [=, &bench] { return squared(norm(bench.reducer, x->batch).get()); });
+    norms.add("sumac_interleaved",
+              [=, &bench] { return squared(norm(bench.reducer, interleaved(x->whole, members)).get()); });
+    norms.add("one_long_call", [=, &bench] { return squared({norm(bench.reducer, x->whole).get()}); });
+}
+
 }  // namespace
 
 void add_batch_cases(Workbench& bench) {
     add_dots(bench);
     add_axpy_norms(bench);
+    add_norms(bench);
 }

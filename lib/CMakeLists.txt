@@ -60,7 +60,8 @@ sumac_add_component(dots algorithms/blas/dot.cu algorithms/blas/sum.cu)
 foreach(name norm_squared norms updates fused_updates fused_sums)
   sumac_add_component(${name} algorithms/blas/${name}.cu)
 endforeach()
-foreach(name dots norm_squared updates fused_updates fused_sums)
+sumac_sources(sumac_fused_sums algorithms/blas/heavy_quark.cu)
+foreach(name dots norm_squared norms updates fused_updates fused_sums)
   target_link_libraries(sumac_${name} PUBLIC sumac_fuse)
 endforeach()
 sumac_add_component(block_dot algorithms/block/block_dot.cu CUDA algorithms/block/tiles_cuda.cu)
@@ -75,7 +76,8 @@ endforeach()
 target_sources(sumac_label PRIVATE algorithms/label/layout.cpp)
 
 list(TRANSFORM sumac_components PREPEND sumac_ OUTPUT_VARIABLE called_from_c)
-sumac_add_component(c bindings/c/arguments.cpp bindings/c/blas.cpp bindings/c/coefficients.cpp bindings/c/fuse.cpp
+sumac_add_component(c bindings/c/arguments.cpp bindings/c/batch_norms.cpp
+  bindings/c/blas.cpp bindings/c/coefficients.cpp bindings/c/fuse.cpp
   bindings/c/handles.cpp bindings/c/lattices.cpp bindings/c/many.cpp bindings/c/status.cpp)
 target_link_libraries(sumac_c PUBLIC ${called_from_c})
 set(sumac_components ${sumac_components} PARENT_SCOPE)

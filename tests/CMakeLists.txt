@@ -82,7 +82,7 @@ endif()
 sumac_sources(sumac_tests ${functor_tests}
   blas/scales_test.cpp matrix_order_test.cpp shared_reducer_test.cpp unread_errors_test.cpp
   exact/calls_test.cpp accumulate/exact_test.cpp blas/sums_test.cpp blas/norms_test.cpp blas/updates_test.cpp
-  fuse/calls_test.cpp fuse/formulas_test.cpp krylov_test.cpp
+  fuse/calls_test.cpp fuse/formulas_test.cpp fuse/norms_test.cpp krylov_test.cpp
   block_dot_test.cpp block_axpy_test.cpp slices_test.cpp image_test.cpp gram_schmidt_test.cpp support/vectors.cpp
   stencil/nine_point_test.cpp blas/resident_test.cpp graph/graph_test.cpp poisson/solver_test.cpp
   poisson/program_test.cpp lattice_qcd/pion_test.cpp lattice_qcd/grid_test.cpp

@@ -26,6 +26,9 @@ inline constexpr TypeSet real_types{type_bits(Type::float32, Type::float64), "fl
 inline constexpr TypeSet scalar_types{type_bits(Type::float32, Type::complex128), "float or double, real or complex"};
 inline constexpr TypeSet storable_types{scalar_types.bits | type_bits(Type::half, Type::complex_bfloat16),
                                         "floating-point"};
+inline constexpr TypeSet storable_real_types{
+    real_types.bits | type_bits(Type::half, Type::half) | type_bits(Type::bfloat16, Type::bfloat16),
+    "real floating-point"};
 inline constexpr TypeSet double_types{
     type_bits(Type::float64, Type::float64) | type_bits(Type::complex128, Type::complex128),
     "double or complex double"};

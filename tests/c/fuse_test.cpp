@@ -57,6 +57,23 @@ TEST_P(CFuse, EachMemberHasItsOwnCoefficientsAndResults) {
     EXPECT_EQ(fetch<double>(mixed), (Doubles{7, 15, 14, 20}));
 }
 
+TEST_P(CFuse, TheNormsAndExtremesTakeBatches) {
+    const sumac_symbol x = sumac_interleaved(put(Doubles{3, -12, -4, 5}), 2);
+    const sumac_symbol y = sumac_symbol_of(put(std::vector<float>{2, 0}));
+    const auto two = [&](sumac_status status) { return results<double>(status, 2); };
+    EXPECT_EQ(two(sumac_batch_norm(reducer, x, nullptr, &future)), (Doubles{5, 13}));
+    EXPECT_EQ(two(sumac_batch_norm1(reducer, x, nullptr, &future)), (Doubles{7, 17}));
+    EXPECT_EQ(two(sumac_batch_weighted_norm_squared(reducer, x, y, nullptr, &future)), (Doubles{36, 576}));
+    EXPECT_EQ(two(sumac_batch_weighted_norm_squared_masked(reducer, x, x, y, nullptr, &future)), (Doubles{81, 20'736}));
+    EXPECT_EQ(two(sumac_batch_max_abs(reducer, x, nullptr, &future)), (Doubles{4, 12}));
+    EXPECT_EQ(two(sumac_batch_max_deviation(reducer, x, y, nullptr, &future)), (Doubles{4, 14}));
+    EXPECT_EQ(two(sumac_batch_min(reducer, x, nullptr, &future)), (Doubles{-4, -12}));
+    EXPECT_EQ(two(sumac_batch_max(reducer, x, nullptr, &future)), (Doubles{3, 5}));
+    EXPECT_EQ(two(sumac_batch_heavy_quark_residual(reducer, y, x, 2, nullptr, &future)), (Doubles{6.25, 42.25}));
+    const auto peaks = results<sumac_argmax_abs_result>(sumac_batch_argmax_abs(reducer, x, 10, nullptr, &future), 2);
+    EXPECT_EQ(std::pair(peaks[0].index, peaks[1].index), std::pair(std::int64_t{11}, std::int64_t{10}));
+}
+
 TEST_P(CFuse, ANamedCallTakesAFormulaAndRefusesABadOne) {
     const sumac_vector x = put(Doubles{1, 2});
     const sumac_step three = number(sumac_resident(put(Doubles{3})));

@@ -49,6 +49,19 @@ TYPED_TEST(GlobalFusions, EachMemberGetsTheSumsOfAllRanksOnTheHostAndOnTheBackEn
     EXPECT_EQ(sum(reducer, h, unrounded<Accuracy::double_double>).get().high, this->triangle());
 }
 
+TYPED_TEST(GlobalFusions, TheNormsAndExtremesOfEachMemberSpanTheRanks) {
+    auto reducer = this->global();
+    const double last = this->ranks;
+    const Buffer<Half> values{this->backend, {Half{this->rank + 1}, Half{-2}}};
+    const auto x = interleaved(values, 2);
+    EXPECT_EQ(norm1(reducer, x).get(), (std::vector<double>{1.0 * this->triangle(), 2 * last}));
+    EXPECT_EQ(norm(reducer, x, Accuracy::exact).get()[1], std::sqrt(4 * last));
+    EXPECT_EQ(max(reducer, x).get(), (std::vector{last, -2.0}));
+    EXPECT_EQ(argmax_abs(reducer, x, Offset{this->rank}).get(),
+              (std::vector<Indexed<double>>{{last, this->ranks - 1}, {2, 0}}));
+    EXPECT_EQ(heavy_quark_residual(reducer, x, x, 1).get(), (std::vector{1.0, 1.0}));
+}
+
 TYPED_TEST(GlobalFusions, AGraphFeedsOneCallsSumsToTheNext) {
     if (this->on_gpu && chosen_transport == Transport::mpi) return;  // which cannot be captured
     auto reducer = this->global(Accuracy::exact);

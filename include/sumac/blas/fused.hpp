@@ -44,7 +44,7 @@ FutureHandle cg_step(const Call& call, const Formula& alpha, const Operand& p, c
                      const Operand& r);
 FutureHandle dot_with_norms(const Call& call, const Operand& x, const Operand& y);
 FutureHandle cg_sums(const Call& call, bool four, const Operand& r, const Operand& ap, const Operand& p);
-FutureHandle heavy_quark_residual(const Call& call, const VectorView& x, const VectorView& r, std::int64_t site_size);
+FutureHandle heavy_quark_residual(const Call& call, const Operand& x, const Operand& r, std::int64_t site_size);
 
 }  // namespace detail::entry
 
@@ -116,10 +116,11 @@ auto cg_four_sums(Reducer<B>& reducer, const R& r, const Ap& ap, const P& p, Opt
 
 /// The mean over sites of |r|² / |x|², as a `Future<double>`. A site is `site_size` consecutive elements, at most 1024,
 /// and its ratio is found in double. A site where |x|² is 0 counts as 1, and no sites give 0.
-template <Backend B, Vector X, VectorLike<X> R, CallOption... Options>
+template <Backend B, AnyVector X, AnyVector R, CallOption... Options>
+    requires(detail::parts_in<ElementOf<X>> == detail::parts_in<ElementOf<R>>)
 auto heavy_quark_residual(Reducer<B>& reducer, const X& x, const R& r, std::int64_t site_size, Options... options) {
-    return detail::call_for<double>(reducer, "heavy_quark_residual", options...)(
-        detail::entry::heavy_quark_residual, detail::view_of("x", x), detail::view_of("r", r), site_size);
+    return detail::call_for_members<double, detail::any_batch<X, R>>(reducer, "heavy_quark_residual", options...)(
+        detail::entry::heavy_quark_residual, detail::operand_of("x", x), detail::operand_of("r", r), site_size);
 }
 
 }  // namespace sumac

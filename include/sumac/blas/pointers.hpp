@@ -14,9 +14,6 @@ namespace detail {
 template <class T>
 concept StorableNumber = Storable<StoredAs<T>>;
 
-template <class T>
-concept ScalarNumber = Scalar<StoredAs<T>>;
-
 }  // namespace detail
 
 template <Backend B, class T, CallOption... Options>
@@ -45,56 +42,56 @@ auto norm_squared(Reducer<B>& reducer, const X* x, std::int64_t n, Options... op
     return sumac::norm_squared(reducer, detail::PointerRange{x, n}, options...);
 }
 
-template <Backend B, detail::ScalarNumber T, CallOption... Options>
+template <Backend B, detail::StorableNumber T, CallOption... Options>
 auto norm(Reducer<B>& reducer, const T* x, std::int64_t n, Options... options) {
     return sumac::norm(reducer, detail::PointerRange{x, n}, options...);
 }
 
-template <Backend B, detail::ScalarNumber T, CallOption... Options>
+template <Backend B, detail::StorableNumber T, CallOption... Options>
 auto norm1(Reducer<B>& reducer, const T* x, std::int64_t n, Options... options) {
     return sumac::norm1(reducer, detail::PointerRange{x, n}, options...);
 }
 
-template <Backend B, detail::ScalarNumber T, CallOption... Options>
-auto weighted_norm_squared(Reducer<B>& reducer, const T* x, const RealOf<detail::StoredAs<T>>* weights, std::int64_t n,
-                           Options... options) {
+template <Backend B, detail::StorableNumber T, detail::StorableNumber W, CallOption... Options>
+auto weighted_norm_squared(Reducer<B>& reducer, const T* x, const W* weights, std::int64_t n, Options... options) {
     return sumac::weighted_norm_squared(reducer, detail::PointerRange{x, n}, detail::PointerRange{weights, n},
                                         options...);
 }
 
-template <Backend B, detail::ScalarNumber T, CallOption... Options>
-auto weighted_norm_squared(Reducer<B>& reducer, const T* x, const RealOf<detail::StoredAs<T>>* weights,
-                           const RealOf<detail::StoredAs<T>>* mask, std::int64_t n, Options... options) {
+template <Backend B, detail::StorableNumber T, detail::StorableNumber W, detail::StorableNumber Mask,
+          CallOption... Options>
+auto weighted_norm_squared(Reducer<B>& reducer, const T* x, const W* weights, const Mask* mask, std::int64_t n,
+                           Options... options) {
     return sumac::weighted_norm_squared(reducer, detail::PointerRange{x, n}, detail::PointerRange{weights, n},
                                         detail::PointerRange{mask, n}, options...);
 }
 
-template <Backend B, detail::ScalarNumber T, CallOption... Options>
+template <Backend B, detail::StorableNumber T, CallOption... Options>
 auto max_abs(Reducer<B>& reducer, const T* x, std::int64_t n, Options... options) {
     return sumac::max_abs(reducer, detail::PointerRange{x, n}, options...);
 }
 
-template <Backend B, detail::ScalarNumber T, CallOption... Options>
+template <Backend B, detail::StorableNumber T, CallOption... Options>
 auto argmax_abs(Reducer<B>& reducer, const T* x, std::int64_t n, Options... options) {
     return sumac::argmax_abs(reducer, detail::PointerRange{x, n}, options...);
 }
 
-template <Backend B, detail::ScalarNumber T, CallOption... Options>
+template <Backend B, detail::StorableNumber T, CallOption... Options>
 auto argmax_abs(Reducer<B>& reducer, const T* x, std::int64_t n, Offset offset, Options... options) {
     return sumac::argmax_abs(reducer, detail::PointerRange{x, n}, offset, options...);
 }
 
-template <Backend B, detail::ScalarNumber T, CallOption... Options>
-auto max_deviation(Reducer<B>& reducer, const T* x, const T* y, std::int64_t n, Options... options) {
+template <Backend B, detail::StorableNumber T, detail::StorableNumber Y, CallOption... Options>
+auto max_deviation(Reducer<B>& reducer, const T* x, const Y* y, std::int64_t n, Options... options) {
     return sumac::max_deviation(reducer, detail::PointerRange{x, n}, detail::PointerRange{y, n}, options...);
 }
 
-template <Backend B, detail::ScalarNumber T, CallOption... Options>
+template <Backend B, detail::StorableNumber T, CallOption... Options>
 auto min(Reducer<B>& reducer, const T* x, std::int64_t n, Options... options) {
     return sumac::min(reducer, detail::PointerRange{x, n}, options...);
 }
 
-template <Backend B, detail::ScalarNumber T, CallOption... Options>
+template <Backend B, detail::StorableNumber T, CallOption... Options>
 auto max(Reducer<B>& reducer, const T* x, std::int64_t n, Options... options) {
     return sumac::max(reducer, detail::PointerRange{x, n}, options...);
 }
@@ -186,8 +183,8 @@ auto cg_four_sums(Reducer<B>& reducer, const R* r, const Ap* ap, const P* p, std
                                detail::PointerRange{p, n}, options...);
 }
 
-template <Backend B, detail::ScalarNumber T, CallOption... Options>
-auto heavy_quark_residual(Reducer<B>& reducer, const T* x, const T* r, std::int64_t n, std::int64_t site_size,
+template <Backend B, detail::StorableNumber T, detail::StorableNumber R, CallOption... Options>
+auto heavy_quark_residual(Reducer<B>& reducer, const T* x, const R* r, std::int64_t n, std::int64_t site_size,
                           Options... options) {
     return sumac::heavy_quark_residual(reducer, detail::PointerRange{x, n}, detail::PointerRange{r, n}, site_size,
                                        options...);

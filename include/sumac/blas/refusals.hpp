@@ -19,8 +19,7 @@ template <class Later>
 Future<double> refuse_vectors() {
     static_assert(sizeof(Later) == 0,
                   "sumac: this call takes no such arguments; a vector is a contiguous range of floating-point numbers "
-                  "or has a sumac::Adapt, an output is writable and is complex if an input is, and norms and extremes "
-                  "take one float or double vector");
+                  "or has a sumac::Adapt, an output is writable and is complex if an input is, and weights are real");
     return {};
 }
 

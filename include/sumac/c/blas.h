@@ -4,8 +4,7 @@
 // double unless it says otherwise; a wide one is a complex double if the vectors are complex. An output may be the same
 // vector as an input, which is then read first. A partial overlap is refused.
 //
-// Norms, extremes and `sumac_heavy_quark_residual` take one type, of float or double. The other calls take any mix of
-// floating-point types, as `sumac_fuse` does.
+// Each call takes any mix of floating-point types, as `sumac_fuse` does.
 #ifndef SUMAC_C_BLAS_H
 #define SUMAC_C_BLAS_H
 
@@ -65,11 +64,11 @@ sumac_status sumac_norm(sumac_reducer* reducer, sumac_vector x, const sumac_call
 sumac_status sumac_norm1(sumac_reducer* reducer, sumac_vector x, const sumac_call_options* options,
                          sumac_future** future);
 
-/// Σ |weights[i] x[i]|², for real weights with the precision of x.
+/// Σ |weights[i] x[i]|², for real weights.
 sumac_status sumac_weighted_norm_squared(sumac_reducer* reducer, sumac_vector x, sumac_vector weights,
                                          const sumac_call_options* options, sumac_future** future);
 
-/// The same over the i where mask[i] > 0. The mask has the type of the weights. What it leaves out may be NaN.
+/// The same over the i where mask[i] > 0. The mask is real. What it leaves out may be NaN.
 sumac_status sumac_weighted_norm_squared_masked(sumac_reducer* reducer, sumac_vector x, sumac_vector weights,
                                                 sumac_vector mask, const sumac_call_options* options,
                                                 sumac_future** future);

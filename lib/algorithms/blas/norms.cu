@@ -1,138 +1,71 @@
-// The norms and extremes.
-#include <cmath>
+// The norms and extremes. Plain vectors have kernels for their type, and all others are read as members.
 #include <cstdint>
 #include <optional>
-
-#include <cuda/std/array>
 
 #include <sumac/blas/norms.hpp>
 #include <sumac/detail/ops/elementwise.hpp>
 #include <sumac/detail/ops/epilogue.hpp>
 
-#include "algorithms/elements.hpp"
+#include "algorithms/blas/norm_terms.hpp"
+#include "algorithms/fuse/members.hpp"
 #include "algorithms/vectors.hpp"
 
 namespace sumac::detail {
 
-/// Blue's method: the squares of tiny, middling and huge elements each have a sum, at a scale of their own.
-struct ScaledSquares : SquareRange {
-    SUMAC_HOST_DEVICE cuda::std::array<Product<double, double>, 3> operator()(double x) const {
-        const bool is_tiny = ::fabs(x) < tiny;
-        const bool is_huge = ::fabs(x) > huge;
-        return {square(is_tiny ? x * shift : 0), square(is_tiny || is_huge ? 0 : x), square(is_huge ? x * unshift : 0)};
-    }
+/// `Term` of each real of a member.
+template <class Term>
+struct OfReals {
+    StoredReals x;
 
-    /// A float's square always fits a double.
-    SUMAC_HOST_DEVICE Product<float, float> operator()(float x) const { return square(x); }
+    SUMAC_HOST_DEVICE explicit OfReals(const Member& member) : x{member[0]} {}
+    SUMAC_HOST_DEVICE auto operator()(std::int64_t i) const { return Term{}(x[i]); }
 };
 
-struct Root : SquareRange {
-    static constexpr bool touches_no_memory = true;
+/// `Term`, which is a magnitude, of each element of a member.
+template <class Term>
+struct OfElements {
+    StoredElements x;
 
-    SUMAC_HOST_DEVICE double operator()(const cuda::std::array<double, 3>& sums) const {
-        if (sums[2] != 0) return scaled(sums[2] + (sums[1] * unshift * unshift), shift);
-        if (sums[1] != 0) return scaled(sums[1] + (sums[0] * unshift * unshift), 1);
-        return scaled(sums[0], unshift);
-    }
-
-    SUMAC_HOST_DEVICE double operator()(double sum) const { return scaled(sum, 1); }
-
-    SUMAC_HOST_DEVICE static double scaled(double sum, double scale) { return one_nan(::sqrt(sum) * scale); }
+    SUMAC_HOST_DEVICE explicit OfElements(const Member& member) : x{member[0]} {}
+    SUMAC_HOST_DEVICE auto operator()(std::int64_t i) const { return x.is_real() ? Term{}(x.reals[i]) : Term{}(x[i]); }
 };
 
-struct Magnitude {
-    template <class T>
-    SUMAC_HOST_DEVICE double operator()(T x) const {
-        return magnitude(x);
-    }
+struct OfDifferences {
+    StoredElements x;
+    StoredElements y;
 
-    template <Real T>
-    SUMAC_HOST_DEVICE double operator()(T x, T y) const {
-        return magnitude(widen(x) - widen(y));
-    }
+    SUMAC_HOST_DEVICE explicit OfDifferences(const Member& member) : x{member[0]}, y{member[1]} {}
 
-    template <Real T>
-    SUMAC_HOST_DEVICE double operator()(Parts<T> x, Parts<T> y) const {
-        return magnitude(Parts<double>{widen(x.real) - widen(y.real), widen(x.imag) - widen(y.imag)});
+    SUMAC_HOST_DEVICE std::uint64_t operator()(std::int64_t i) const {
+        return x.is_real() && y.is_real() ? MagnitudeBits{}(x.reals[i], y.reals[i]) : MagnitudeBits{}(x[i], y[i]);
     }
 };
 
-/// Magnitudes are in the order of their bits, with NaN last and 0 as the identity. Integers compare much faster.
-struct MagnitudeBits {
-    template <class... T>
-    SUMAC_HOST_DEVICE std::uint64_t operator()(T... elements) const {
-        return detail::bit_cast<std::uint64_t>(Magnitude{}(elements...));
-    }
-};
-
-struct FromBits {
-    static constexpr bool touches_no_memory = true;
-
-    SUMAC_HOST_DEVICE double operator()(std::uint64_t bits) const { return one_nan(detail::bit_cast<double>(bits)); }
-};
-
-/// Keys in the order of the true magnitudes, even of moduli that no double holds. All NaNs tie, so that the first wins.
-/// A modulus has the bits of a double with one more bit of exponent, which is biased by `shift_bits` more.
-template <class T>
-struct MagnitudeKey {
-    static constexpr bool touches_no_memory = true;
-    static constexpr std::uint64_t nan_key = UINT64_MAX;
-    static constexpr std::uint64_t step = std::uint64_t{SquareRange::shift_bits} << 52U;
-
-    SUMAC_HOST_DEVICE static std::uint64_t of(Element<T> x) {
-        if constexpr (Complex<T>) {
-            const auto [root, range] = ScaledModulus::of(x);
-            return is_nan(root) ? nan_key : detail::bit_cast<std::uint64_t>(root) + ((range + 1) * step);
-        } else {
-            return is_nan(x) ? nan_key : MagnitudeBits{}(x);
-        }
-    }
-
-    SUMAC_HOST_DEVICE Indexed<double> operator()(Indexed<std::uint64_t> found) const {
-        if (Real<T> || found.value == nan_key) return {FromBits{}(found.value), found.index};
-        // Any range that leaves the root a normal number gives the same value.
-        const int range = int{found.value >= 2 * step} + int{found.value >= 4 * step} - 1;
-        return {ScaledModulus{detail::bit_cast<double>(found.value - ((range + 1) * step)), range}.value(),
-                found.index};
-    }
-};
-
-template <class T>
-struct IndexedMagnitude {
-    const Element<T>* x;
-    std::int64_t offset;
-
-    SUMAC_HOST_DEVICE Indexed<std::uint64_t> operator()(std::int64_t i) const {
-        return {MagnitudeKey<T>::of(x[i]), offset + i};
-    }
-};
-
-/// Its terms are those of the vector's parts.
-template <Real T>
-struct WeightedSquare {
-    const T* x;
-    const T* weights;
-    const T* mask;  // the weights again, if there is none
+struct WeighMember {
     bool masked;
-    unsigned shift;  // 1 for a complex vector
 
-    SUMAC_HOST_DEVICE Product<double, double> operator()(std::int64_t i) const {
-        const double weighted = widen(x[i]) * widen(weights[i >> shift]);
-        const bool chosen = mask[i >> shift] > 0;
-        return square(chosen || !masked ? weighted : 0);
+    SUMAC_HOST_DEVICE WeightedSquare<StoredReals> operator()(const Member& member) const {
+        return {member[0], member[1], member[2], masked, member[0].shift};
     }
 };
 
-struct Widened {
-    static constexpr bool touches_no_memory = true;
+/// The modulus of a real number is its magnitude, to the bit, so one kernel serves both.
+struct IndexMember {
+    using Number = std::complex<double>;
 
-    template <Real T>
-    SUMAC_HOST_DEVICE double operator()(T x) const {
-        return one_nan(widen(x));
+    std::int64_t first;
+
+    SUMAC_HOST_DEVICE IndexedMagnitude<Number, StoredElements> operator()(const Member& member) const {
+        return {{member[0]}, first};
     }
 };
 
-FutureHandle entry::norm(const Call& call, const VectorView& x) {
+FutureHandle entry::norm(const Call& call, const Operand& x) {
+    if (!are_plain({&x})) {
+        const Members members{call, {&x}};
+        const auto op_from = [](auto sum) { return WithEpilogue{SumsOf<3>{}(sum), Root{}}; };
+        return members.reduce_sums(members.reals(), op_from, Make<OfReals<ScaledSquares>>{});
+    }
     const auto check = [&] { require_vectors(call, {x}); };
     return with_parts(call, x, [&]<class T>(Tag<T>, int parts) {
         using Sums = std::conditional_t<std::same_as<T, float>, OneSum, SumsOf<3>>;
@@ -141,45 +74,59 @@ FutureHandle entry::norm(const Call& call, const VectorView& x) {
     });
 }
 
-FutureHandle entry::norm1(const Call& call, const VectorView& x) {
+FutureHandle entry::norm1(const Call& call, const Operand& x) {
+    if (!are_plain({&x})) return Members{call, {&x}}.reduce_sums(x.size, OneSum{}, Make<OfElements<Magnitude>>{});
     const auto check = [&] { require_vectors(call, {x}); };
     return with_scalar(call, x, [&]<class T>(Tag<T>) {
         return reduce_sums(call, check, x.size, OneSum{}, elementwise(Magnitude{}, elements<T>(x)));
     });
 }
 
-FutureHandle entry::weighted_norm_squared(const Call& call, const VectorView& x, const VectorView& weights,
-                                          const std::optional<VectorView>& mask) {
-    const VectorView& chosen = mask ? *mask : weights;
+FutureHandle entry::weighted_norm_squared(const Call& call, const Operand& x, const Operand& weights,
+                                          const std::optional<Operand>& mask) {
+    const Operand& chosen = mask ? *mask : weights;
+    for (const Operand* real : {&weights, &chosen}) require_type(call.name, *real, storable_real_types);
+    const bool in_double = double_types.contains(x.type);
+    if (!are_plain({&x}) || !are_plain({&weights, &chosen}) || in_double != double_types.contains(weights.type)) {
+        const Members members{call, {&x, &weights, &chosen}};
+        return members.reduce_sums(members.reals(), OneSum{}, WeighMember{mask.has_value()});
+    }
+    const auto check = [&] {
+        require_vectors(call, {x});
+        for (const Operand* other : {&weights, &chosen}) require_same_size(call.name, x, *other);
+        require_vectors(call, {weights, chosen});
+    };
     return with_parts(call, x, [&]<class T>(Tag<T>, int parts) {
-        const auto check = [&] {
-            require_vectors(call, {x});
-            require_type(call.name, weights, only(type_of<T>()));
-            for (const VectorView& other : {weights, chosen}) require_same_size(call.name, x, other);
-            require_vectors(call, {weights, chosen});
-        };
-        const WeightedSquare<T> terms{elements<T>(x), elements<T>(weights), elements<T>(chosen), mask.has_value(),
-                                      parts - 1U};
+        const WeightedSquare<const T*> terms{elements<T>(x), elements<T>(weights), elements<T>(chosen),
+                                             mask.has_value(), parts - 1U};
         return reduce_sums(call, check, x.size * parts, OneSum{}, terms);
     });
 }
 
-FutureHandle entry::max_abs(const Call& call, const VectorView& x) {
+FutureHandle entry::max_abs(const Call& call, const Operand& x) {
+    const WithEpilogue greatest{Max<std::uint64_t>{}, FromBits{}};
+    if (!are_plain({&x})) return Members{call, {&x}}.reduce(x.size, greatest, Make<OfElements<MagnitudeBits>>{});
     const auto check = [&] { require_vectors(call, {x}); };
     return with_scalar(call, x, [&]<class T>(Tag<T>) {
-        return reduce_terms(call, check, x.size, WithEpilogue{Max<std::uint64_t>{}, FromBits{}},
-                            elementwise(MagnitudeBits{}, elements<T>(x)));
+        return reduce_terms(call, check, x.size, greatest, elementwise(MagnitudeBits{}, elements<T>(x)));
     });
 }
 
-FutureHandle entry::argmax_abs(const Call& call, const VectorView& x, std::optional<Offset> offset) {
+FutureHandle entry::argmax_abs(const Call& call, const Operand& x, std::optional<Offset> offset) {
     const std::int64_t first = offset ? offset->first : 0;
-    const auto check = [&] {
+    const auto check_offset = [&] {
         if (!offset && call.exchange != nullptr) {
             throw InvalidArgument{call.name, "over several ranks it needs an Offset, the global index of x[0]"};
         }
-        require_vectors(call, {x});
         require_count(call.name, "the offset", first);
+    };
+    if (!are_plain({&x})) {
+        const WithEpilogue op{ArgMax<std::uint64_t>{}, MagnitudeKey<IndexMember::Number>{}};
+        return Members{call, {&x}}.reduce(x.size, op, IndexMember{first}, check_offset);
+    }
+    const auto check = [&] {
+        check_offset();
+        require_vectors(call, {x});
     };
     return with_scalar(call, x, [&]<class T>(Tag<T>) {
         return reduce_terms(call, check, x.size, WithEpilogue{ArgMax<std::uint64_t>{}, MagnitudeKey<T>{}},
@@ -187,16 +134,22 @@ FutureHandle entry::argmax_abs(const Call& call, const VectorView& x, std::optio
     });
 }
 
-FutureHandle entry::max_deviation(const Call& call, const VectorView& x, const VectorView& y) {
+FutureHandle entry::max_deviation(const Call& call, const Operand& x, const Operand& y) {
+    const WithEpilogue greatest{Max<std::uint64_t>{}, FromBits{}};
+    if (!are_plain({&x, &y})) return Members{call, {&x, &y}}.reduce(x.size, greatest, Make<OfDifferences>{});
     const auto check = [&] { require_vectors(call, {x, y}); };
     return with_scalar(call, x, [&]<class T>(Tag<T>) {
-        return reduce_terms(call, check, x.size, WithEpilogue{Max<std::uint64_t>{}, FromBits{}},
+        return reduce_terms(call, check, x.size, greatest,
                             elementwise(MagnitudeBits{}, elements<T>(x), elements<T>(y)));
     });
 }
 
 template <template <class> class Extreme>
-FutureHandle extreme_part(const Call& call, const VectorView& x) {
+FutureHandle extreme_part(const Call& call, const Operand& x) {
+    if (!are_plain({&x})) {
+        const Members members{call, {&x}};
+        return members.reduce(members.reals(), WithEpilogue{Extreme<double>{}, Widened{}}, Make<OfReals<Itself>>{});
+    }
     const auto check = [&] { require_vectors(call, {x}); };
     return with_parts(call, x, [&]<class T>(Tag<T>, int parts) {
         return reduce_terms(call, check, x.size * parts, WithEpilogue{Extreme<T>{}, Widened{}},
@@ -204,11 +157,11 @@ FutureHandle extreme_part(const Call& call, const VectorView& x) {
     });
 }
 
-FutureHandle entry::min(const Call& call, const VectorView& x) {
+FutureHandle entry::min(const Call& call, const Operand& x) {
     return extreme_part<Min>(call, x);
 }
 
-FutureHandle entry::max(const Call& call, const VectorView& x) {
+FutureHandle entry::max(const Call& call, const Operand& x) {
     return extreme_part<Max>(call, x);
 }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include <sumac/c/arrays.h>
+#include <sumac/c/fuse.h>
 #include <sumac/c/reducer.h>
 #include <sumac/detail/base/formula.hpp>
 #include <sumac/detail/base/operand.hpp>
@@ -18,6 +19,13 @@ namespace sumac::c {
 struct VectorArgument {
     const char* name;
     const sumac_vector& given;
+
+    operator detail::Operand() const;
+};
+
+struct SymbolArgument {
+    const char* name;
+    const sumac_symbol& given;
 
     operator detail::Operand() const;
 };
@@ -40,6 +48,10 @@ struct FactorArgument {
 /// The parameter `x`, under its own name.
 #define SUMAC_VECTOR(x)          \
     ::sumac::c::VectorArgument { \
+        #x, x                    \
+    }
+#define SUMAC_SYMBOL(x)          \
+    ::sumac::c::SymbolArgument { \
         #x, x                    \
     }
 #define SUMAC_GRID(x)          \

@@ -27,29 +27,6 @@ std::span<const T> host_array(const char* name, const char* count_name, const T*
     return {items, items + count};
 }
 
-Operand operand_of(const sumac_symbol& symbol) {
-    if (symbol.members == no_members)
-        refuse("a batch needs a list of members, or a number of interleaved ones that divides its size");
-    require_within("", "the number of members", symbol.members, 0, longest_list);
-    if (symbol.list != nullptr) {
-        require_within("", "the number of members", symbol.members, 1, longest_list);
-        ListView list{"members", Type::other};
-        for (const sumac_vector& member :
-             host_array("the list of members", "members", symbol.list, symbol.members, longest_list))
-            list.vectors.push_back(VectorArgument{list.name, member});
-        list.type = list.vectors[0].type;
-        return batch_from(list, {});
-    }
-    Operand operand = VectorArgument{"a symbol", symbol.vector};
-    if (symbol.stride != 0) operand.stride = symbol.stride;
-    if (symbol.members == 0) return operand;
-    operand.members = symbol.members;
-    operand.member_stride = symbol.member_stride;
-    if (symbol.member_stride == 0 && __builtin_mul_overflow(operand.size, operand.stride, &operand.member_stride))
-        refuse("a batch spans more than any memory holds");
-    return operand;
-}
-
 /// A fusion in the form that the entries take.
 class Converted {
 public:
@@ -80,7 +57,7 @@ private:
     [[nodiscard]] Operand symbol(std::int32_t index) const {
         if (index < 0 || index >= std::ssize(symbols_))
             refuse("there is no symbol ", index, " among the ", symbols_.size());
-        return operand_of(symbols_[index]);
+        return SymbolArgument{"a symbol", symbols_[index]};
     }
 
     std::span<const sumac_symbol> symbols_;
@@ -89,6 +66,31 @@ private:
 };
 
 }  // namespace
+
+SymbolArgument::operator Operand() const {
+    if (given.members == no_members)
+        refuse("a batch needs a list of members, or a number of interleaved ones that divides its size");
+    require_within("", "the number of members", given.members, 0, longest_list);
+    if (given.list != nullptr) {
+        require_within("", "the number of members", given.members, 1, longest_list);
+        ListView list{"members", Type::other};
+        for (const sumac_vector& member :
+             host_array("the list of members", "members", given.list, given.members, longest_list))
+            list.vectors.push_back(VectorArgument{list.name, member});
+        list.type = list.vectors[0].type;
+        Operand batch = batch_from(list, {});
+        batch.name = name;
+        return batch;
+    }
+    Operand operand = VectorArgument{name, given.vector};
+    if (given.stride != 0) operand.stride = given.stride;
+    if (given.members == 0) return operand;
+    operand.members = given.members;
+    operand.member_stride = given.member_stride;
+    if (given.member_stride == 0 && __builtin_mul_overflow(operand.size, operand.stride, &operand.member_stride))
+        refuse("a batch spans more than any memory holds");
+    return operand;
+}
 
 sumac_symbol sumac_symbol_of(sumac_vector vector) {
     return {vector, 0, 0, 0, nullptr};
