@@ -1,12 +1,15 @@
-// The GPU's cases for conjugate gradients and the Wilson operator.
+// The GPU's cases for conjugate gradients, the Wilson operator and the pion.
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "benchmarks/classic_sweeps.hpp"
 #include "benchmarks/cublas_graph.cuh"
 #include "benchmarks/poisson_solve.hpp"
 #include "benchmarks/workbench.hpp"
 #include "lattice_qcd/generate.hpp"
+#include "lattice_qcd/normal_equations.hpp"
+#include "lattice_qcd/pion.hpp"
 #include "lattice_qcd/wilson_sweep.cuh"
 
 namespace {
@@ -74,26 +77,55 @@ void add_cg(Workbench& bench, int size, int iterations) {
     }
 }
 
+qcd::WilsonSite<double> on_reals(const qcd::Wilson& wilson, const double* in, double* out) {
+    return {wilson, {reinterpret_cast<const qcd::Complex*>(in), reinterpret_cast<qcd::Complex*>(out)}};
+}
+
 void add_wilson(Workbench& bench, int side) {
     constexpr double kappa = 0.12;
     const qcd::Lattice lattice{{side, side, side, side}};
-    const std::int64_t n = qcd::reals_in_field(lattice);
+    const std::int64_t n = 2 * qcd::elements_in_field(lattice);
     const Case hop = bench.make_case("wilson_L" + std::to_string(side), 40 * n, [lattice, n] {
         Reducer cpu{Cpu{}};
         const qcd::GaugeField field = qcd::generate(cpu, lattice, 1);
         const Buffer<double> in = drawn<double>(cpu, n, narrow_x);
         Buffer<double> out{cpu.backend(), n};
-        qcd::WilsonSweep{cpu}({{field.links(), kappa}, in.data(), out.data()});
+        qcd::WilsonSweep{cpu}(on_reals({field.links(), kappa}, in.data(), out.data()));
         return norm_squared(cpu, out).get();
     });
     const auto field = std::make_shared<qcd::GaugeField>(qcd::generate(bench.reducer, lattice, 1));
     const auto sweep = std::make_shared<qcd::WilsonSweep<Cuda>>(bench.reducer);
-    const qcd::WilsonSite apply{{field->links(), kappa}, bench.x.data(), bench.spare.data()};
+    const auto apply = on_reals({field->links(), kappa}, bench.x.data(), bench.spare.data());
     hop.add("sumac", [sweep, field, apply] { return sweep->with_norm(apply).get(); });
     hop.add_writer(
         "sumac_no_sum", [&bench, n] { fill(bench.reducer, 0, bench.spare.data(), n); },
         [sweep, apply] { (*sweep)(apply); },
         [&bench, n] { return norm_squared(bench.reducer, bench.spare.data(), n).get(); });
+}
+
+/// A call is what `lattice_qcd` times as its solve, with the allocations. Its value is the least of C(t).
+void add_pion(Workbench& bench, int side) {
+    const auto field = std::make_shared<qcd::GaugeField>(qcd::generate(bench.reducer, {{side, side, side, side}}, 1));
+    const qcd::Wilson wilson{field->links(), 0.12};
+    const auto in_double = [&bench, field, wilson, side] {
+        std::vector<qcd::Solve> solves(qcd::sources);
+        for (int source = 0; source < qcd::sources; ++source) solves[source].source = source;
+        qcd::solve_in_double(bench.reducer, wilson, {}, qcd::SolveLimits{}.iterations, solves);
+        double total = 0;
+        for (const qcd::Solve& solve : solves) total += solve.slices[side / 2];
+        return total;
+    };
+    Case pion = bench.make_case("pion_L" + std::to_string(side), 1, in_double);
+    pion.calls = 1;
+    pion.repetitions = 3;
+    const auto add = [&](const char* contender, Accuracy accuracy, int sources) {
+        const auto reducer = std::make_shared<Reducer<Cuda>>(bench.backend, ReducerOptions{.accuracy = accuracy});
+        pion.add(contender,
+                 [=] { return qcd::pion_correlator(*reducer, wilson, {.sources = sources}, {}).correlator[side / 2]; });
+    };
+    add("sumac", Accuracy::double_precision, qcd::sources);
+    add("sumac_exact", Accuracy::exact, qcd::sources);
+    add("sumac_one_by_one", Accuracy::double_precision, 1);
 }
 
 }  // namespace
@@ -102,4 +134,5 @@ void add_solver_cases(Workbench& bench) {
     add_cg(bench, 512, 512);
     add_cg(bench, 4096, 64);
     add_wilson(bench, 32);
+    add_pion(bench, 32);
 }

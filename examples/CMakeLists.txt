@@ -21,7 +21,7 @@ else()
   target_sources(sumac_picture PRIVATE common/picture_left_out.cpp)
 endif()
 
-add_library(sumac_ranks STATIC common/exchange.cpp common/ranks.cpp common/transport.cpp)
+add_library(sumac_ranks STATIC common/exchange.cpp common/host_memory.cpp common/ranks.cpp common/transport.cpp)
 target_link_libraries(sumac_ranks PUBLIC sumac_program)
 if(SUMAC_CUDA)
   target_sources(sumac_ranks PRIVATE common/exchange_cuda.cpp)

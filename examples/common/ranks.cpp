@@ -1,4 +1,4 @@
-// What a rank works out for itself: its slices, its GPU and its threads.
+// What a rank works out for itself: its slices, its GPU, its threads and its memory.
 #include "common/ranks.hpp"
 
 #include <algorithm>
@@ -10,6 +10,8 @@
 #include <utility>
 
 #include <sched.h>
+
+#include "common/host_memory.hpp"
 
 namespace program {
 
@@ -56,6 +58,10 @@ void Ranks::take_gpu() const {
         throw std::runtime_error{std::string{"no GPU can be taken: "} + cudaGetErrorString(status)};
 }
 #endif
+
+std::int64_t Ranks::host_memory() const {
+    return available_memory("/") / count_on_machine_;
+}
 
 int Ranks::threads() const {
     cpu_set_t allowed;

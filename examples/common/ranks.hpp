@@ -72,6 +72,12 @@ public:
     /// This rank's part of its machine's cores, for `sumac::Cpu`.
     [[nodiscard]] int threads() const;
 
+    /// This rank's part of the host memory that its machine has left, in bytes.
+    [[nodiscard]] std::int64_t host_memory() const;
+
+    /// Whether `holds` is true on every rank.
+    [[nodiscard]] virtual bool all(bool holds) { return holds; }
+
     /// Runs `body`. If it throws on any rank, this throws on all.
     virtual void together(const std::function<void()>& body) { body(); }
 

@@ -62,6 +62,12 @@ public:
         MPI_Finalize();
     }
 
+    [[nodiscard]] bool all(bool holds) override {
+        int everywhere = holds ? 1 : 0;
+        join(everywhere, MPI_MIN, MPI_COMM_WORLD);
+        return everywhere != 0;
+    }
+
     void together(const std::function<void()>& body) override {
         std::exception_ptr failure;
         try {
@@ -69,10 +75,9 @@ public:
         } catch (...) {
             failure = std::current_exception();
         }
-        int failed = failure ? 1 : 0;
-        join(failed, MPI_MAX, MPI_COMM_WORLD);
+        const bool passed = all(!failure);
         if (failure) std::rethrow_exception(failure);
-        if (failed != 0) throw FailedElsewhere{};
+        if (!passed) throw FailedElsewhere{};
     }
 
     void exchange(std::span<const Shift> shifts) override {

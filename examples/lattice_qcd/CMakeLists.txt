@@ -1,14 +1,16 @@
-# nvcc takes longer over the headers than over the kernels of these four, so they are compiled as one.
-set(small gauge_halo.cu generate.cu measure.cu plaquette.cu)
+# nvcc takes longer over the headers than over the kernels of these, so they are compiled as one.
+set(small gauge_halo.cu generate.cu measure.cu plaquette.cu normal_equations.cu
+  slice_test.cu)
 list(TRANSFORM small REPLACE ".+" "#include \"lattice_qcd/\\0\"\n")
 string(CONCAT small ${small})
 file(CONFIGURE OUTPUT small_kernels.cu CONTENT "${small}")
 
 add_library(sumac_qcd STATIC)
-sumac_sources(sumac_qcd pion.cu ${CMAKE_CURRENT_BINARY_DIR}/small_kernels.cu lattice.cpp rank_grid.cpp
+sumac_sources(sumac_qcd operator.cu ${CMAKE_CURRENT_BINARY_DIR}/small_kernels.cu
+  bicgstab.cpp lattice.cpp mixed_solver.cpp pion.cpp rank_grid.cpp
   files/checksum.cpp files/gauge_file.cpp files/header.cpp files/input.cpp files/lime.cpp files/milc.cpp files/nersc.cpp
   files/payload.cpp files/site_reader.cpp)
-target_link_libraries(sumac_qcd PUBLIC sumac_ranks sumac_solver PRIVATE sumac::axes sumac::norm_squared sumac::updates)
+target_link_libraries(sumac_qcd PUBLIC sumac_ranks sumac_solver PRIVATE sumac::axes sumac::fuse sumac::updates)
 sumac_own_target(sumac_qcd)
 
 sumac_find_optional(ZLIB "the ILDG and SciDAC reader")

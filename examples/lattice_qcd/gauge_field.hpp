@@ -1,6 +1,7 @@
 // A gauge field in a back end's memory.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 
 #include <sumac/buffer.hpp>
@@ -15,28 +16,42 @@
 namespace qcd {
 
 /// The links of 32 consecutive sites.
-struct Tile {
+template <class Real>
+struct TileOf {
     static constexpr unsigned sites = tile_sites;
 
-    Complex element[dimensions][colours][colours][sites];
+    ComplexOf<Real> element[dimensions][colours][colours][sites];
 
     static constexpr std::int64_t count_for(std::int64_t site_count) { return (site_count + sites - 1) / sites; }
+
+    /// Single precision serves sweeps over one parity, so there every other site lies together.
+    SUMAC_HOST_DEVICE static unsigned place_of(unsigned site) {
+        return std::same_as<Real, double> ? site % sites : (site % sites / 2) + (site % 2 * (sites / 2));
+    }
 };
 
-template <bool LastUse = false>
-SUMAC_HOST_DEVICE Matrix load_link(const Tile* tiles, unsigned site, int axis) {
+using Tile = TileOf<double>;
+
+template <bool LastUse = false, class Real>
+SUMAC_HOST_DEVICE MatrixOf<Real> load_link(const TileOf<Real>* tiles, unsigned site, int axis) {
     const auto& elements = tiles[site / Tile::sites].element[axis];
-    Matrix link;
+    MatrixOf<Real> link;
     for (int i = 0; i < colours; ++i) {
-        for (int j = 0; j < colours; ++j) link.element[i][j] = load<LastUse>(elements[i][j][site % Tile::sites]);
+        for (int j = 0; j < colours; ++j)
+            link.element[i][j] = load<LastUse>(elements[i][j][TileOf<Real>::place_of(site)]);
     }
     return link;
 }
 
-SUMAC_HOST_DEVICE inline void store_link(Tile* tiles, unsigned site, int axis, const Matrix& link) {
+/// It rounds the link to `Real`.
+template <class Real>
+SUMAC_HOST_DEVICE void store_link(TileOf<Real>* tiles, unsigned site, int axis, const Matrix& link) {
     auto& elements = tiles[site / Tile::sites].element[axis];
     for (int i = 0; i < colours; ++i) {
-        for (int j = 0; j < colours; ++j) elements[i][j][site % Tile::sites] = link.element[i][j];
+        for (int j = 0; j < colours; ++j) {
+            const Complex z = link.element[i][j];
+            elements[i][j][TileOf<Real>::place_of(site)] = {static_cast<Real>(z.real), static_cast<Real>(z.imag)};
+        }
     }
 }
 
@@ -46,6 +61,9 @@ struct Links {
     const Tile* tiles;
     GhostZone zone{lattice};
     int first_ghost = in_whole_tiles(lattice.sites());
+
+    /// With the ghosts and the padding.
+    [[nodiscard]] std::int64_t stored_sites() const { return std::int64_t{first_ghost} + zone.sites(); }
 
     /// U_axis(site).
     SUMAC_HOST_DEVICE Matrix operator()(int site, int axis) const { return load_link(tiles, site, axis); }

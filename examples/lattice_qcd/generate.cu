@@ -1,4 +1,4 @@
-// Draws each link of a generated field where it will live.
+// Draws each link or spinor of a generated field where it will live.
 #include "lattice_qcd/generate.hpp"
 
 #include <sumac/sumac.hpp>
@@ -52,7 +52,31 @@ struct DrawLink {
     }
 };
 
+struct DrawSpinor {
+    ComplexOf<float>* field;
+    Lattice lattice;
+    Parity parity;
+    std::uint64_t seed;
+
+    SUMAC_HOST_DEVICE void operator()(std::int64_t index) const {
+        const std::uint64_t site = lattice.whole_site(lattice.site_at(static_cast<int>(index), parity));
+        for (int k = 0; k < components; ++k) {
+            const std::uint64_t draw = 2 * ((site * components) + k);
+            component(field, index, k) = {static_cast<float>(program::uniform(seed, draw)),
+                                          static_cast<float>(program::uniform(seed, draw + 1))};
+        }
+    }
+};
+
 }  // namespace
+
+template <sumac::Backend B>
+QuarkField<float> generate_quarks(sumac::Reducer<B>& reducer, const Lattice& lattice, Parity parity,
+                                  std::uint64_t seed) {
+    QuarkField<float> field{reducer.backend(), elements_in_field(lattice, parity)};
+    sumac::for_each(reducer, lattice.sites(parity), DrawSpinor{field.data(), lattice, parity, seed});
+    return field;
+}
 
 template <sumac::Backend B>
 GaugeField generate(sumac::Reducer<B>& reducer, const Lattice& lattice, std::uint64_t seed) {
@@ -63,8 +87,10 @@ GaugeField generate(sumac::Reducer<B>& reducer, const Lattice& lattice, std::uin
 }
 
 template GaugeField generate(sumac::Reducer<sumac::Cpu>&, const Lattice&, std::uint64_t);
+template QuarkField<float> generate_quarks(sumac::Reducer<sumac::Cpu>&, const Lattice&, Parity, std::uint64_t);
 #ifdef SUMAC_WITH_CUDA
 template GaugeField generate(sumac::Reducer<sumac::Cuda>&, const Lattice&, std::uint64_t);
+template QuarkField<float> generate_quarks(sumac::Reducer<sumac::Cuda>&, const Lattice&, Parity, std::uint64_t);
 #endif
 
 }  // namespace qcd

@@ -6,6 +6,7 @@
 #include <sumac/reducer.hpp>
 
 #include "lattice_qcd/gauge_field.hpp"
+#include "lattice_qcd/spinor.hpp"
 
 namespace qcd {
 
@@ -13,5 +14,10 @@ namespace qcd {
 /// and in any rank's part. The ghost sites are left to fill.
 template <sumac::Backend B>
 GaugeField generate(sumac::Reducer<B>& reducer, const Lattice& lattice, std::uint64_t seed);
+
+/// A quark field of `parity` whose parts are uniform in (-1, 1), by the same rule.
+template <sumac::Backend B>
+QuarkField<float> generate_quarks(sumac::Reducer<B>& reducer, const Lattice& lattice, Parity parity,
+                                  std::uint64_t seed);
 
 }  // namespace qcd

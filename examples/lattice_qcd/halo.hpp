@@ -43,8 +43,7 @@ struct PackFaces {
     }
 };
 
-/// `T` is an element as it is stored, and is only ever copied. All ranks make the halo together, and call its members
-/// in the same order.
+/// `T` is an element as it is stored, and is only ever copied. All ranks call its members in the same order.
 template <sumac::Backend B, class T>
 class Halo {
 public:
@@ -56,8 +55,10 @@ public:
           ghosts_{reducer.backend(), elements_of(zone_.sites())},
           exchange_{program::make_exchange(reducer.backend(), grid.ranks())} {
         plan(grid, part);
-        exchange_->connect(shifts_);
     }
+
+    /// Sends the first message, which a capture cannot.
+    void connect() { exchange_->connect(shifts_); }
 
     /// Packs the faces of `fields`, and sends them off. Until `finish`, the reducer's stream may work on the fields,
     /// but must not read the ghosts or make a global call.

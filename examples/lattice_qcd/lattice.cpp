@@ -30,17 +30,6 @@ int Lattice::sites(Parity parity) const {
     return (sites() + (parity_of(0) == parity ? 1 : 0)) / 2;
 }
 
-int Lattice::site_at(int index, Parity parity) const {
-    if (parity == Parity::both) return index;
-    return (2 * index) + (parity_of(2 * index) == parity ? 0 : 1);
-}
-
-Parity Lattice::parity_of(int site) const {
-    int sum = 0;
-    for (int axis = 0; axis < dimensions; ++axis) sum += before[axis] + coordinate(site, axis);
-    return sum % 2 == 0 ? Parity::even : Parity::odd;
-}
-
 Lattice Lattice::whole() const {
     return {{whole_extent(0), whole_extent(1), whole_extent(2), whole_extent(3)}};
 }
@@ -64,10 +53,10 @@ std::optional<int> Lattice::own_site(int number) const {
     return site;
 }
 
-std::vector<int> Lattice::boundary_sites() const {
+std::vector<int> Lattice::boundary_indices(Parity parity) const {
     std::vector<int> found;
-    for (int site = 0; site < sites(); ++site) {
-        if (is_boundary(site)) found.push_back(site);
+    for (int index = 0, count = sites(parity); index < count; ++index) {
+        if (is_boundary(site_at(index, parity))) found.push_back(index);
     }
     return found;
 }

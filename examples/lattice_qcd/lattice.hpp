@@ -24,6 +24,11 @@ enum class Side : std::uint8_t { behind, ahead };
 /// Which sites a field has, by x + y + z + t on the whole lattice.
 enum class Parity : std::uint8_t { even, odd, both };
 
+/// That of the neighbours.
+SUMAC_HOST_DEVICE inline Parity opposite(Parity parity) {
+    return parity == Parity::both ? parity : Parity(1 - static_cast<int>(parity));
+}
+
 /// Where a field of `parity` keeps a site that it has. Sites 2k and 2k + 1 differ in parity whatever the extents, so a
 /// half field has no gaps.
 SUMAC_HOST_DEVICE inline int index_in_field(int site, Parity parity) {
@@ -56,8 +61,20 @@ struct Lattice {
     [[nodiscard]] int sites(Parity parity) const;
 
     /// The site that a field of `parity` keeps at `index`.
-    [[nodiscard]] int site_at(int index, Parity parity) const;
-    [[nodiscard]] Parity parity_of(int site) const;
+    [[nodiscard]] SUMAC_HOST_DEVICE int site_at(int index, Parity parity) const {
+        if (parity == Parity::both) return index;
+        return (2 * index) + (parity_of(2 * index) == parity ? 0 : 1);
+    }
+
+    [[nodiscard]] SUMAC_HOST_DEVICE Parity parity_of(int site) const {
+        auto rest = static_cast<unsigned>(site);
+        unsigned sum = before[time_axis];
+        for (int axis = 0; axis < time_axis; ++axis) {
+            sum += before[axis] + (rest % extent[axis]);
+            rest /= extent[axis];
+        }
+        return (sum + rest) % 2 == 0 ? Parity::even : Parity::odd;
+    }
 
     [[nodiscard]] SUMAC_HOST_DEVICE int stride(int axis) const {
         return (axis > 0 ? extent[0] : 1) * (axis > 1 ? extent[1] : 1) * (axis > 2 ? extent[2] : 1);
@@ -112,8 +129,8 @@ struct Lattice {
         return found;
     }
 
-    /// Those sites, in order.
-    [[nodiscard]] std::vector<int> boundary_sites() const;
+    /// Where a field of `parity` keeps those sites, in order.
+    [[nodiscard]] std::vector<int> boundary_indices(Parity parity) const;
 
     /// The box's first or last slice across `axis`, and the slice beyond that one.
     [[nodiscard]] Lattice face(int axis, Side side) const;

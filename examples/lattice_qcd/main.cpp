@@ -28,6 +28,8 @@ constexpr const char* usage =
     "  --kappa K                        also solve for Wilson quarks with this hopping parameter,\n"
     "                                   and print the pion correlator\n"
     "  --max-iterations N               give up on a solve after so many; the default is 100000\n"
+    "  --sources N                      solve for at most so many of the 12 sources at a time;\n"
+    "                                   the default is as many as memory holds\n"
     "  --grid XxYxZxT                   the ranks along each axis; the default has the smallest halos\n";
 
 constexpr qcd::Lattice default_lattice{{16, 16, 16, 32}};
@@ -37,6 +39,7 @@ struct Settings {
     std::optional<qcd::Lattice> lattice;
     std::optional<double> kappa;
     std::int64_t most_iterations = 0;  // none was given
+    int most_sources = 0;
     std::optional<qcd::RankGrid> grid;
     program::Transport transport = program::Transport::mpi;
 
@@ -104,8 +107,10 @@ void report(sumac::Reducer<B>& reducer, const qcd::RankGrid& grid, qcd::GaugeFie
     if (file != nullptr) file->require_agreement(measured);
     std::optional<qcd::Pion> pion;
     if (settings.kappa) {
-        const std::int64_t most_iterations = settings.most_iterations != 0 ? settings.most_iterations : 100'000;
-        pion = qcd::pion_correlator(reducer, {field.links(), *settings.kappa}, most_iterations, grid);
+        qcd::SolveLimits limits;
+        if (settings.most_iterations != 0) limits.iterations = settings.most_iterations;
+        if (settings.most_sources != 0) limits.sources = settings.most_sources;
+        pion = qcd::pion_correlator(reducer, {field.links(), *settings.kappa}, limits, grid);
     }
     const Milliseconds solving = Clock::now() - start - measuring;
 
@@ -129,7 +134,9 @@ void report(sumac::Reducer<B>& reducer, const qcd::RankGrid& grid, qcd::GaugeFie
     grid.ranks().announce();
     if (field.lattice.is_split()) std::fprintf(stderr, "in a grid of %s\n", grid.shape().name().c_str());
     std::fprintf(stderr, "measured in %.3f ms, with no warm-up\n", measuring.count());
-    if (pion) std::fprintf(stderr, "solved in %.3f ms\n", solving.count());
+    if (!pion) return;
+    std::fprintf(stderr, "solved in %.3f ms, %d of the sources at a time\n", solving.count(), pion->at_a_time);
+    if (pion->in_double != 0) std::fprintf(stderr, "%d of the sources needed double precision\n", pion->in_double);
 }
 
 void report_file(const program::CommandLine& line, program::Ranks& ranks, const std::string& path,
@@ -158,11 +165,14 @@ void lattice_qcd(int argc, char** argv, program::Ranks& ranks) {
                                       {"kappa", [&](auto text) { settings.kappa = parse_kappa(text); }},
                                       {"grid", [&](auto text) { settings.grid = parse_grid(text, ranks); }},
                                       program::transport_flag(settings.transport),
+                                      program::integer_flag("sources", 1, qcd::sources, settings.most_sources),
                                       program::integer_flag("max-iterations", 1, INT32_MAX, settings.most_iterations)});
     if (line.help) {
         if (ranks.is_first()) std::printf("%s%s%s", usage, program::transport_flag_help, program::shared_flags_help);
     } else if (settings.most_iterations != 0 && !settings.kappa) {
         throw program::UsageError{"--max-iterations is for a solve, which needs --kappa"};
+    } else if (settings.most_sources != 0 && !settings.kappa) {
+        throw program::UsageError{"--sources is for a solve, which needs --kappa"};
     } else if (line.operands.empty()) {
         const qcd::Lattice whole = settings.lattice.value_or(default_lattice);
         const qcd::RankGrid grid = settings.grid_for(whole, ranks);

@@ -1,37 +1,47 @@
-// A quark field, as an array of reals that the vector calls can take whole.
+// A quark field, as a tiled array of complex numbers that the vector calls can take whole.
 #pragma once
 
+#include <complex>
 #include <cstdint>
 
+#include <sumac/adapt.hpp>
+#include <sumac/buffer.hpp>
 #include <sumac/host_device.hpp>
 
-#include "lattice_qcd/gauge_field.hpp"
+#include "lattice_qcd/lattice.hpp"
+#include "lattice_qcd/su3.hpp"
+#include "lattice_qcd/tile.hpp"
+
+template <class Real>
+struct sumac::Adapt<qcd::ComplexOf<Real>> {
+    using Element = std::complex<Real>;
+};
 
 namespace qcd {
 
 inline constexpr int spins = 4;
 
-/// The spinors of the sites of a `Tile`, with the site fastest. Those past the lattice's last site stay zero.
-struct SpinorTile {
-    Complex element[spins][colours][Tile::sites];
-};
+/// Those of a site, with colour fastest.
+inline constexpr int components = spins * colours;
 
-inline std::int64_t reals_in_field(const Lattice& lattice) {
-    return Tile::count_for(lattice.sites()) * static_cast<std::int64_t>(sizeof(SpinorTile) / sizeof(double));
+/// One field, or several one after another. The sites that fill a field's last tile stay zero.
+template <class Real>
+using QuarkField = sumac::Buffer<ComplexOf<Real>>;
+
+inline std::int64_t elements_in_field(const Lattice& lattice, Parity parity = Parity::both) {
+    return std::int64_t{in_whole_tiles(lattice.sites(parity))} * components;
 }
 
-SUMAC_HOST_DEVICE inline const Complex& component(const double* field, unsigned site, int spin, int colour) {
-    return reinterpret_cast<const SpinorTile*>(field)[site / Tile::sites].element[spin][colour][site % Tile::sites];
-}
-
-// NOLINTNEXTLINE(readability-non-const-parameter): the caller writes through the reference
-SUMAC_HOST_DEVICE inline Complex& component(double* field, unsigned site, int spin, int colour) {
-    return reinterpret_cast<SpinorTile*>(field)[site / Tile::sites].element[spin][colour][site % Tile::sites];
+/// Component `k` of the site that `field` keeps at `index`.
+template <class Z>
+SUMAC_HOST_DEVICE Z& component(Z* field, unsigned index, int k) {
+    return field[tiled_index(index, k, components)];
 }
 
 /// |z|² + `sum`.
-SUMAC_HOST_DEVICE inline double add_square(Complex z, double sum) {
-    return ::fma(z.real, z.real, ::fma(z.imag, z.imag, sum));
+template <class Real>
+SUMAC_HOST_DEVICE Real add_square(ComplexOf<Real> z, Real sum) {
+    return fused(z.real, z.real, fused(z.imag, z.imag, sum));
 }
 
 }  // namespace qcd

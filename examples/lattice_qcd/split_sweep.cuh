@@ -14,24 +14,29 @@
 
 namespace qcd {
 
-/// `WilsonSweep` for a lattice that is split, whose links have their ghosts. All ranks make it and call it together.
-template <sumac::Backend B>
+/// `WilsonSweep` for a lattice that is split, whose links have their ghosts. It writes `fields` fields of `parity`. All
+/// ranks call it together.
+template <sumac::Backend B, class Real>
 class SplitSweep {
 public:
-    SplitSweep(sumac::Reducer<B>& reducer, const RankGrid& grid, const Lattice& part)
+    SplitSweep(sumac::Reducer<B>& reducer, const RankGrid& grid, const Lattice& part, Parity parity = Parity::both,
+               int fields = 1)
         : reducer_{&reducer},
           sweep_{reducer.local()},
-          boundary_{reducer.backend(), part.boundary_sites()},
-          has_interior_{boundary_.size() != part.sites()},
+          boundary_{reducer.backend(), part.boundary_indices(parity)},
+          has_interior_{boundary_.size() != part.sites(parity)},
           norms_{reducer.backend(), 2},
-          halo_{reducer, grid, part, {.elements = spins * colours}} {}
+          halo_{reducer, grid, part, {components, opposite(parity), fields}} {}
 
-    void operator()(const WilsonSite& apply) {
+    /// Call it before a capture.
+    void connect() { halo_.connect(); }
+
+    void operator()(const WilsonSite<Real>& apply) {
         overlap(apply, [&](const auto& sites, int /*partial*/) { sweep_(sites); });
     }
 
     template <std::derived_from<WilsonNorm> Op = WilsonNorm>
-    sumac::Future<sumac::ResultOf<Op>> with_norm(const WilsonSite& apply, const Op& op = {}) {
+    sumac::Future<sumac::ResultOf<Op>> with_norm(const WilsonSite<Real>& apply, const Op& op = {}) {
         overlap(apply,
                 [&](const auto& sites, int partial) { sweep_.with_norm(sites, Norms::Op{}, norms_.into(partial)); });
         return norms_.total(*reducer_, op);
@@ -41,12 +46,13 @@ private:
     using Norms = program::PartialSums<sumac::Accuracy::exact>;
 
     template <class Sweep>
-    void overlap(const WilsonSite& apply, const Sweep& sweep) {
-        halo_.start(reinterpret_cast<const Complex*>(apply.in()));
-        if (has_interior_) sweep(WilsonInterior{apply}, 0);
+    void overlap(const WilsonSite<Real>& apply, const Sweep& sweep) {
+        halo_.start(apply.in());
+        if (has_interior_) sweep(WilsonInterior<Real>{apply}, 0);
         halo_.finish();
-        const auto* const ghosts = reinterpret_cast<const double*>(halo_.ghosts().data());
-        sweep(WilsonBoundary{apply, ghosts, boundary_.data(), {{static_cast<int>(boundary_.size()), 1, 1, 1}}}, 1);
+        const auto count = static_cast<int>(boundary_.size());
+        if (count != 0)
+            sweep(WilsonBoundary<Real>{apply, {halo_.ghosts().data(), halo_.zone()}, boundary_.data(), count}, 1);
     }
 
     sumac::Reducer<B>* reducer_;
@@ -54,7 +60,7 @@ private:
     sumac::Buffer<int> boundary_;
     bool has_interior_;
     Norms norms_;
-    Halo<B, Complex> halo_;
+    Halo<B, ComplexOf<Real>> halo_;
 };
 
 }  // namespace qcd

@@ -1,18 +1,25 @@
 // Loads and stores that tell a GPU's caches which values to give up first.
 #pragma once
 
+#include <type_traits>
+
 #include <sumac/host_device.hpp>
 
 #include "lattice_qcd/su3.hpp"
 
 namespace qcd {
 
+#ifdef __CUDA_ARCH__
+template <class Real>
+using CudaComplex = std::conditional_t<sizeof(Real) == sizeof(float), float2, double2>;
+#endif
+
 /// `LastUse` says that this sweep will not want the value again.
-template <bool LastUse>
-SUMAC_HOST_DEVICE Complex load(const Complex& place) {
+template <bool LastUse, class Real>
+SUMAC_HOST_DEVICE ComplexOf<Real> load(const ComplexOf<Real>& place) {
 #ifdef __CUDA_ARCH__
     if constexpr (LastUse) {
-        const double2 parts = __ldcs(reinterpret_cast<const double2*>(&place));
+        const auto parts = __ldcs(reinterpret_cast<const CudaComplex<Real>*>(&place));
         return {parts.x, parts.y};
     }
 #endif
@@ -20,9 +27,10 @@ SUMAC_HOST_DEVICE Complex load(const Complex& place) {
 }
 
 /// Stores a value that this sweep will not read.
-SUMAC_HOST_DEVICE inline void stream_to(Complex& place, Complex z) {
+template <class Real>
+SUMAC_HOST_DEVICE void stream_to(ComplexOf<Real>& place, ComplexOf<Real> z) {
 #ifdef __CUDA_ARCH__
-    __stcs(reinterpret_cast<double2*>(&place), double2{z.real, z.imag});
+    __stcs(reinterpret_cast<CudaComplex<Real>*>(&place), CudaComplex<Real>{z.real, z.imag});
 #else
     place = z;
 #endif

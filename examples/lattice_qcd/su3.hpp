@@ -7,39 +7,58 @@
 
 namespace qcd {
 
-struct alignas(16) Complex {
-    double real;
-    double imag;
+template <class Real>
+struct alignas(2 * sizeof(Real)) ComplexOf {
+    Real real;
+    Real imag;
 };
 
-SUMAC_HOST_DEVICE inline Complex conjugate(Complex z) {
+using Complex = ComplexOf<double>;
+
+SUMAC_HOST_DEVICE inline double fused(double a, double b, double c) {
+    return ::fma(a, b, c);
+}
+
+SUMAC_HOST_DEVICE inline float fused(float a, float b, float c) {
+    return ::fmaf(a, b, c);
+}
+
+template <class Real>
+SUMAC_HOST_DEVICE ComplexOf<Real> conjugate(ComplexOf<Real> z) {
     return {z.real, -z.imag};
 }
 
-SUMAC_HOST_DEVICE inline Complex operator-(Complex z) {
+template <class Real>
+SUMAC_HOST_DEVICE ComplexOf<Real> operator-(ComplexOf<Real> z) {
     return {-z.real, -z.imag};
 }
 
-SUMAC_HOST_DEVICE inline Complex operator*(Complex a, Complex b) {
-    return {::fma(a.real, b.real, -(a.imag * b.imag)), ::fma(a.real, b.imag, a.imag * b.real)};
+template <class Real>
+SUMAC_HOST_DEVICE ComplexOf<Real> operator*(ComplexOf<Real> a, ComplexOf<Real> b) {
+    return {fused(a.real, b.real, -(a.imag * b.imag)), fused(a.real, b.imag, a.imag * b.real)};
 }
 
 /// a b + c.
-SUMAC_HOST_DEVICE inline Complex multiply_add(Complex a, Complex b, Complex c) {
-    return {::fma(a.real, b.real, ::fma(-a.imag, b.imag, c.real)),
-            ::fma(a.real, b.imag, ::fma(a.imag, b.real, c.imag))};
+template <class Real>
+SUMAC_HOST_DEVICE ComplexOf<Real> multiply_add(ComplexOf<Real> a, ComplexOf<Real> b, ComplexOf<Real> c) {
+    return {fused(a.real, b.real, fused(-a.imag, b.imag, c.real)),
+            fused(a.real, b.imag, fused(a.imag, b.real, c.imag))};
 }
 
 /// a z + sum.
-SUMAC_HOST_DEVICE inline Complex scale_add(double a, Complex z, Complex sum) {
-    return {::fma(a, z.real, sum.real), ::fma(a, z.imag, sum.imag)};
+template <class Real>
+SUMAC_HOST_DEVICE ComplexOf<Real> scale_add(Real a, ComplexOf<Real> z, ComplexOf<Real> sum) {
+    return {fused(a, z.real, sum.real), fused(a, z.imag, sum.imag)};
 }
 
 inline constexpr int colours = 3;
 
-struct Matrix {
-    Complex element[colours][colours];  // [row][column]
+template <class Real>
+struct MatrixOf {
+    ComplexOf<Real> element[colours][colours];  // [row][column]
 };
+
+using Matrix = MatrixOf<double>;
 
 SUMAC_HOST_DEVICE inline Matrix operator*(const Matrix& a, const Matrix& b) {
     Matrix product;

@@ -17,25 +17,28 @@ namespace qcd {
 /// the L2 cache, which is too small for whole slices, still has the slices before and after.
 template <unsigned Length>
 struct Runs {
+    unsigned sites;
+    unsigned slices;
+    unsigned slice_sites = ((sites - 1) / slices) + 1;
     int band_bits;  // a band has 2 to this power of runs
     unsigned count;
-    unsigned slices;
 
-    explicit Runs(const Lattice& lattice) : slices{static_cast<unsigned>(lattice.extent[time_axis])} {
-        const unsigned in_slice = ((lattice.slice_sites() - 1) / Length) + 1;
-        band_bits = std::countr_zero(std::bit_ceil(std::min(in_slice, 16384 / Length)));
+    explicit Runs(SweepShape shape) : sites(shape.sites), slices(shape.slices) {
+        const unsigned in_slice = ((slice_sites - 1) / Length) + 1;
+        const unsigned band_sites = shape.fields == 1 ? 16384 : 4096;
+        band_bits = std::countr_zero(std::bit_ceil(std::min(in_slice, band_sites / Length)));
         count = (((in_slice - 1) >> band_bits) + 1) * slices << band_bits;
     }
 
     /// `apply` at this thread's site of a run, or 0 if it has none.
     template <class Sites>
-    __device__ double operator()(const Sites& apply, unsigned run) const {
-        const auto slice_sites = static_cast<unsigned>(apply.lattice().slice_sites());
+    __device__ double operator()(const Sites& apply, unsigned run, FieldShare share = {}) const {
         const unsigned band = (run >> band_bits) / slices;
         const unsigned slice = (run >> band_bits) - (band * slices);
         const unsigned in_slice =
             (((band << band_bits) + (run & ((1U << band_bits) - 1))) * Length) + (threadIdx.x % Length);
-        return in_slice < slice_sites ? apply((slice * slice_sites) + in_slice) : 0;
+        const unsigned site = (slice * slice_sites) + in_slice;
+        return in_slice < slice_sites && site < sites ? apply(site, share) : 0;
     }
 };
 
@@ -46,7 +49,7 @@ inline constexpr unsigned warp_threads = 32;
 template <unsigned Threads, class Sites>
 __global__ void __launch_bounds__(Threads, resident_threads / Threads)
     wilson_kernel(const Runs<Threads> runs, const Sites apply) {
-    runs(apply, blockIdx.x);
+    runs(apply, blockIdx.x, {static_cast<int>(blockIdx.y), static_cast<int>(gridDim.y)});
 }
 
 /// Deals runs to the warps of a block. The block draws a hand of neighbouring runs at a time, so those share its L1
@@ -115,20 +118,23 @@ public:
         require(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, device));
     }
 
-    template <class Sites = WilsonSite>
+    template <class Sites>
     void operator()(const Sites& apply) const {
         constexpr unsigned threads = 128;
-        const Runs<threads> runs{apply.lattice()};
-        wilson_kernel<<<runs.count, threads, 0, reducer_->backend().stream>>>(runs, apply);
+        const Runs<threads> runs{apply.shape()};
+        // Where the sites are too few to fill the GPU, blocks share out the fields too.
+        const unsigned shares =
+            std::clamp<unsigned>(multiprocessors_ * resident_threads / runs.sites, 1, apply.shape().fields);
+        wilson_kernel<<<dim3{runs.count, shares}, threads, 0, reducer_->backend().stream>>>(runs, apply);
         require(cudaGetLastError());
     }
 
-    template <class Sites = WilsonSite, std::derived_from<WilsonNorm> Op = WilsonNorm, class... Into>
+    template <class Sites, std::derived_from<WilsonNorm> Op = WilsonNorm, class... Into>
     auto with_norm(const Sites& apply, const Op& op = {}, Into... into) {
-        const Runs<warp_threads> runs{apply.lattice()};
+        const Runs<warp_threads> runs{apply.shape()};
         const Dealer dealer{drawn_.data(), ((runs.count - 1) / Dealer::hand) + 1};
         // A block keeps all the registers of its multiprocessor to the end, so the interior leaves a few to NCCL.
-        const int spared = std::same_as<Sites, WilsonInterior> ? multiprocessors_ / 16 : 0;
+        const int spared = std::same_as<Sites, WilsonInterior<double>> ? multiprocessors_ / 16 : 0;
         const auto blocks =
             std::min<unsigned>(((dealer.hands - 1) / Dealer::first_hands) + 1, multiprocessors_ - spared);
         const auto start = [&](auto arg) {

@@ -20,17 +20,17 @@ class WilsonSweep {
 public:
     explicit WilsonSweep(sumac::Reducer<B>& reducer) : reducer_{&reducer} {}
 
-    /// Queues `apply` on every site of its lattice. It is a `WilsonSite`, a `WilsonInterior` or a `WilsonBoundary`.
-    template <class Sites = WilsonSite>
+    /// Queues `apply` on each of its sites. It is a `WilsonSite`, a `WilsonInterior` or a `WilsonBoundary`.
+    template <class Sites>
     void operator()(const Sites& apply) const {
-        sumac::for_each(*reducer_, apply.lattice().sites(), apply);
+        sumac::for_each(*reducer_, apply.shape().sites, apply);
     }
 
-    /// The same, and |out|² from the same pass. `op` is `WilsonNorm`, as it is, unrounded or with an epilogue. An
-    /// `Into` may follow it.
-    template <class Sites = WilsonSite, std::derived_from<WilsonNorm> Op = WilsonNorm, class... Into>
+    /// The same in double, and |out|² from the same pass. `op` is `WilsonNorm`, as it is, unrounded or with an
+    /// epilogue. An `Into` may follow it.
+    template <class Sites, std::derived_from<WilsonNorm> Op = WilsonNorm, class... Into>
     auto with_norm(const Sites& apply, const Op& op = {}, Into... into) {
-        return sumac::reduce(*reducer_, apply.lattice().sites(), op, apply, into...);
+        return sumac::reduce(*reducer_, apply.shape().sites, op, apply, into...);
     }
 
 private:

@@ -79,6 +79,35 @@ TYPED_TEST(PionProgram, EachSliceOfALongLatticeIsRightHoweverSmall) {
     expect_correlator(Workspace{}.run_on(nersc_file(field), "--kappa 0.02" + backend_flag<TestFixture>), expected);
 }
 
+/// Runs on unit links in a random gauge, and compares with the sum over momenta.
+Outcome expect_free(const reference::Point& extents, const std::string& kappa, const std::string& flags) {
+    reference::Field field{extents, 1};
+    std::ranges::fill(field.links, reference::unit_link());
+    Outcome outcome = Workspace{}.run_on(nersc_file(field.transformed({extents, 2})), "--kappa " + kappa + flags);
+    expect_correlator(outcome, reference::free_correlator(extents, std::stod(kappa)));
+    return outcome;
+}
+
+bool needed_double(const Outcome& outcome) {
+    return outcome.error.find("needed double precision") != std::string::npos;
+}
+
+TYPED_TEST(PionProgram, TheFreeCorrelatorIsRightAtTheCriticalKappaInSinglePrecision) {
+    for (const reference::Point extents : {reference::Point{4, 2, 2, 8}, {3, 2, 2, 8}})
+        EXPECT_FALSE(needed_double(expect_free(extents, "0.125", backend_flag<TestFixture>)));
+}
+
+TYPED_TEST(PionProgram, APreconditionedCorrelatorIsRightDownToItsSmallestSlice) {
+    const Outcome outcome = expect_free({2, 2, 2, 40}, "0.03", backend_flag<TestFixture>);
+    EXPECT_LT(correlator(outcome).at(20), 1e-50);
+    EXPECT_FALSE(needed_double(outcome));
+}
+
+TYPED_TEST(PionProgram, PastTheCriticalKappaItFallsBackOnDouble) {
+    for (const reference::Point extents : {reference::Point{4, 4, 2, 8}, {3, 4, 2, 8}})
+        EXPECT_TRUE(needed_double(expect_free(extents, "0.31", backend_flag<TestFixture>)));
+}
+
 TYPED_TEST(PionProgram, WithNoHoppingTheQuarkStaysAtItsSource) {
     const Outcome outcome = Workspace{}.run("--lattice 2x1x3x2 --kappa 0" + backend_flag<TestFixture>);
     EXPECT_EQ(correlator(outcome), (std::vector<double>{12, 0}));
@@ -87,10 +116,35 @@ TYPED_TEST(PionProgram, WithNoHoppingTheQuarkStaysAtItsSource) {
 
 TYPED_TEST(PionProgram, ExactPrintsTheDigitsOfOneCpuThread) {
     const Workspace workspace;
-    const std::string arguments = "--lattice 7x6x5x5 --kappa 0.05 --accuracy exact";
-    const Outcome here = workspace.run(arguments + backend_flag<TestFixture>, "OMP_NUM_THREADS=3");
-    ASSERT_EQ(correlator(here).size(), 5) << here.error;
-    EXPECT_EQ(here.results(), workspace.run(arguments + " --backend cpu", "OMP_NUM_THREADS=1").results());
+    for (const std::string problem : {"7x6x5x5 --kappa 0.05", "8x6x6x8 --kappa 0.11", "4x2x2x4 --kappa 0.2"}) {
+        const std::string arguments = "--accuracy exact --lattice " + problem;
+        const Outcome here = workspace.run(arguments + backend_flag<TestFixture>, "OMP_NUM_THREADS=3");
+        ASSERT_EQ(here.status, 0) << here.error;
+        EXPECT_EQ(here.results(), workspace.run(arguments + " --backend cpu", "OMP_NUM_THREADS=1").results());
+    }
+}
+
+TYPED_TEST(PionProgram, FewerSourcesAtATimeGiveTheSameDigits) {
+    const Workspace workspace;
+    // At this kappa some sources need double precision, and the others do not.
+    const std::string arguments = "--lattice 4x2x2x4 --kappa 0.156 --accuracy exact" + backend_flag<TestFixture>;
+    const Outcome all = workspace.run(arguments);
+    ASSERT_TRUE(needed_double(all) && all.error.find("12 of the sources needed") == std::string::npos) << all.error;
+    for (const auto& [most, taken] : {std::pair{"1", " 1 of"}, {"5", " 4 of"}}) {
+        const Outcome fewer = workspace.run(arguments + " --sources " + most);
+        EXPECT_EQ(fewer.results(), all.results());
+        EXPECT_NE(fewer.error.find(taken + std::string{" the sources at a time"}), std::string::npos) << fewer.error;
+    }
+}
+
+TEST(PionProgram, UnderACapOnMemoryItTakesFewerSourcesAtATime) {
+    const Workspace workspace;
+    // All 12 take 210 MB.
+    const std::string arguments = "--lattice 16x16x8x16 --kappa 1e-4 --accuracy exact --backend cpu";
+    const Outcome capped = workspace.run(arguments, "ulimit -d 150000 && OMP_NUM_THREADS=2");
+    ASSERT_EQ(capped.status, 0) << capped.error;
+    EXPECT_EQ(capped.error.find("12 of the sources"), std::string::npos) << capped.error;
+    EXPECT_EQ(capped.results(), workspace.run(arguments).results());
 }
 
 TYPED_TEST(PionProgram, ASolveThatFailsSaysWhyAndPrintsNothing) {
@@ -108,7 +162,7 @@ TYPED_TEST(PionProgram, ASolveThatFailsSaysWhyAndPrintsNothing) {
 TEST(PionProgram, ProgressShowsOnATerminal) {
     const Terminal terminal;
     ASSERT_EQ(Workspace{}.run("--lattice 2x2x2x2 --kappa 0.1 2>" + terminal.path()).status, 0);
-    EXPECT_TRUE(terminal.shown().starts_with("\rsource 1 of 12: iteration "));
+    EXPECT_TRUE(terminal.shown().starts_with("\r12 sources to go: iteration "));
 }
 
 TEST(PionProgram, BadFlagsOfTheSolveAreRefused) {
@@ -117,6 +171,9 @@ TEST(PionProgram, BadFlagsOfTheSolveAreRefused) {
     }
     EXPECT_TRUE(Workspace{}.run("--kappa ''").refused("--kappa needs a value", 2));
     EXPECT_TRUE(Workspace{}.run("--max-iterations 3").refused("needs --kappa", 2));
+    EXPECT_TRUE(Workspace{}.run("--sources 3").refused("--sources is for a solve", 2));
+    for (const std::string count : {"0", "13"})
+        EXPECT_TRUE(Workspace{}.run("--kappa 0.1 --sources " + count).refused("--sources takes a whole number", 2));
 }
 
 }  // namespace

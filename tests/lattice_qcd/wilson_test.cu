@@ -1,5 +1,6 @@
 // The Wilson operator, against a serial one and its own symmetries.
 #include "lattice_qcd/generate.hpp"
+#include "lattice_qcd/operator.hpp"
 #include "lattice_qcd/tiles.hpp"
 #include "lattice_qcd/wilson_sweep.hpp"
 #ifdef SUMAC_WITH_CUDA
@@ -31,38 +32,85 @@ Number inner(const Quarks& a, const Quarks& b) {
     return sum;
 }
 
-void expect_close(const Quarks& a, const Quarks& b) {
+void expect_close(const Quarks& a, const Quarks& b, double limit = 4e-15) {
     for (std::size_t i = 0; i < 12 * a.size(); ++i) {
-        ASSERT_LT(abs(a[i / 12][i / 3 % 4][i % 3] - b[i / 12][i / 3 % 4][i % 3]), 4e-15) << i;
+        ASSERT_LT(abs(a[i / 12][i / 3 % 4][i % 3] - b[i / 12][i / 3 % 4][i % 3]), limit) << i;
     }
+}
+
+template <class Real>
+void put(const Quarks& quarks, const qcd::Lattice& lattice, qcd::Parity parity, qcd::ComplexOf<Real>* field) {
+    for (int i = 0; i < 12 * lattice.sites(parity); ++i) {
+        const Number z = quarks[lattice.site_at(i / 12, parity)][i / 3 % 4][i % 3];
+        qcd::component(field, i / 12, i % 12) = {static_cast<Real>(z.real()), static_cast<Real>(z.imag())};
+    }
+}
+
+/// The sites of the other parity are zero.
+template <class Real>
+Quarks taken(const qcd::ComplexOf<Real>* field, const qcd::Lattice& lattice, qcd::Parity parity) {
+    Quarks quarks(lattice.sites());
+    for (int i = 0; i < 12 * lattice.sites(parity); ++i) {
+        const auto z = qcd::component(field, i / 12, i % 12);
+        quarks[lattice.site_at(i / 12, parity)][i / 3 % 4][i % 3] = {z.real, z.imag};
+    }
+    return quarks;
 }
 
 /// M in or M† in, by the example's code. It also checks the fused norm, and the sweep that has none.
 template <class B>
 Quarks applied(sumac::Reducer<B>& reducer, const reference::Field& field, const Quarks& in, bool dagger = false) {
     const qcd::GaugeField links = stored(reducer.backend(), field);
-    std::vector<double> reals(qcd::reals_in_field(links.lattice));
-    for (int i = 0; i < 12 * field.sites(); ++i) {
-        qcd::component(reals.data(), i / 12, i / 3 % 4, i % 3) = stored(in[i / 12][i / 3 % 4][i % 3]);
-    }
-    const sumac::Buffer<double> from{reducer.backend(), reals};
-    sumac::Buffer<double> fused{reducer.backend(), from.size()};
-    sumac::Buffer<double> plain{reducer.backend(), from.size()};
+    std::vector<qcd::Complex> numbers(qcd::elements_in_field(links.lattice));
+    put(in, links.lattice, qcd::Parity::both, numbers.data());
+    const qcd::QuarkField<double> from{reducer.backend(), numbers};
+    qcd::QuarkField<double> fused{reducer.backend(), from.size()};
+    qcd::QuarkField<double> plain{reducer.backend(), from.size()};
     const qcd::Wilson forward{links.links(), kappa};
     const qcd::Wilson wilson = dagger ? forward.dagger() : forward;
+    const qcd::WilsonSite<double> to_fused{wilson, {from.data(), fused.data()}};
     qcd::WilsonSweep sweep{reducer};
-    sweep({wilson, from.data(), plain.data()});
-    const double norm = sweep.with_norm({wilson, from.data(), fused.data()}).get();
-    EXPECT_EQ(sweep.with_norm({wilson, from.data(), fused.data()}).get(), norm);
-    reals = fused.to_vector();
-    EXPECT_EQ(plain.to_vector(), reals);
-    Quarks out(field.sites());
-    for (int i = 0; i < 12 * field.sites(); ++i) {
-        const qcd::Complex z = qcd::component(reals.data(), i / 12, i / 3 % 4, i % 3);
-        out[i / 12][i / 3 % 4][i % 3] = {z.real, z.imag};
-    }
+    sweep(qcd::WilsonSite<double>{wilson, {from.data(), plain.data()}});
+    const double norm = sweep.with_norm(to_fused).get();
+    EXPECT_EQ(sweep.with_norm(to_fused).get(), norm);
+    EXPECT_TRUE(reals_of(plain) == reals_of(fused));
+    Quarks out = taken(fused.to_vector().data(), links.lattice, qcd::Parity::both);
     EXPECT_NEAR(norm / inner(out, out).real(), 1, 1e-15);
     return out;
+}
+
+/// A in, from M alone. On even sites M in has -κ H in on the odd ones, and M of those has κ² H H in on the even.
+Quarks preconditioned(const reference::Field& field, const Quarks& in, bool is_even_odd) {
+    if (!is_even_odd) return reference::wilson(field, kappa, in);
+    const auto only = [&](int parity, Quarks quarks) {
+        for (int site = 0; site < field.sites(); ++site) {
+            const reference::Point x = field.point(site);
+            if ((x[0] + x[1] + x[2] + x[3]) % 2 != parity) quarks[site] = {};
+        }
+        return quarks;
+    };
+    Quarks out = only(0, in);
+    const Quarks twice = only(0, reference::wilson(field, kappa, only(1, reference::wilson(field, kappa, out))));
+    for (int i = 0; i < 12 * field.sites(); ++i) out[i / 12][i / 3 % 4][i % 3] -= twice[i / 12][i / 3 % 4][i % 3];
+    return out;
+}
+
+template <class Real, class B>
+void expect_operator(sumac::Reducer<B>& reducer, reference::Point extents, bool is_even_odd, int fields, double limit) {
+    const reference::Field field{extents, 9};
+    const qcd::GaugeField links = stored(reducer.backend(), field);
+    qcd::Operator<B, Real> a{reducer, {links.links(), kappa}, {}, fields};
+    std::vector<qcd::ComplexOf<Real>> numbers(fields * a.elements());
+    for (int k = 0; k < fields; ++k)
+        put(random_quarks(field.sites(), k), links.lattice, a.parity(), &numbers[k * a.elements()]);
+    const qcd::QuarkField<Real> in{reducer.backend(), numbers};
+    qcd::QuarkField<Real> out{reducer.backend(), in.size()};
+    a.apply(in.data(), out.data());
+    numbers = out.to_vector();
+    for (int k = 0; k < fields; ++k) {
+        expect_close(taken(&numbers[k * a.elements()], links.lattice, a.parity()),
+                     preconditioned(field, random_quarks(field.sites(), k), is_even_odd), limit);
+    }
 }
 
 constexpr reference::Point shapes[] = {{1, 1, 1, 1}, {2, 3, 5, 4}, {33, 2, 2, 1}, {1, 2, 1, 37}};
@@ -72,6 +120,14 @@ TYPED_TEST(WilsonOperator, AnyExtentsAgreeWithTheReference) {
         const reference::Field field{extents, 1};
         const Quarks in = random_quarks(field.sites(), 2);
         expect_close(applied(this->reducer(), field, in), reference::wilson(field, kappa, in));
+    }
+}
+
+TYPED_TEST(WilsonOperator, TheSolversOperatorIsTheSchurComplementUnlessAnExtentIsOdd) {
+    for (const auto& [extents, is_even_odd] :
+         {std::pair{reference::Point{2, 2, 2, 2}, true}, {{6, 2, 4, 2}, true}, {{2, 3, 2, 4}, false}}) {
+        expect_operator<double>(this->reducer(), extents, is_even_odd, 1, 1e-14);
+        expect_operator<float>(this->reducer(), extents, is_even_odd, 3, 5e-6);
     }
 }
 
@@ -113,17 +169,29 @@ SUMAC_SUITE(WilsonOperatorLarge, OnGpu);
 
 TYPED_TEST(WilsonOperatorLarge, SeveralRaggedBandsHaveTheBitsOfTheCpu) {
     const qcd::Lattice lattice{{27, 25, 26, 5}};
-    const std::vector<double> values = random_vector<double>(qcd::reals_in_field(lattice), 1);
     const auto results = [&](auto& reducer) {
         const qcd::GaugeField field = qcd::generate(reducer, lattice, 2);
-        const sumac::Buffer<double> in{reducer.backend(), values};
-        sumac::Buffer<double> between{reducer.backend(), in.size()};
-        sumac::Buffer<double> out{reducer.backend(), in.size()};
+        const auto in = random_field<double>(reducer.backend(), qcd::elements_in_field(lattice));
+        qcd::QuarkField<double> between{reducer.backend(), in.size()};
+        qcd::QuarkField<double> out{reducer.backend(), in.size()};
         const qcd::Wilson wilson{field.links(), kappa};
         qcd::WilsonSweep sweep{reducer};
-        const auto norm = sweep.with_norm({wilson, in.data(), between.data()});
-        sweep({wilson.dagger(), between.data(), out.data()});
-        return std::pair{norm.get(), out.to_vector()};
+        const auto norm = sweep.with_norm(qcd::WilsonSite<double>{wilson, {in.data(), between.data()}});
+        sweep(qcd::WilsonSite<double>{wilson.dagger(), {between.data(), out.data()}});
+        return std::pair{norm.get(), reals_of(out)};
+    };
+    sumac::Reducer cpu{sumac::Cpu{}};
+    EXPECT_TRUE(results(this->reducer()) == results(cpu));
+}
+
+TYPED_TEST(WilsonOperatorLarge, HalfFieldsInSinglePrecisionHaveTheBitsOfTheCpu) {
+    const auto results = [&]<class B>(sumac::Reducer<B>& reducer) {
+        const qcd::GaugeField field = qcd::generate(reducer, {{22, 26, 18, 8}}, 2);
+        qcd::Operator<B, float> a{reducer, {field.links(), kappa}, {}, 3};
+        const auto in = random_field<float>(reducer.backend(), 3 * a.elements());
+        qcd::QuarkField<float> out{reducer.backend(), in.size()};
+        a.apply(in.data(), out.data());
+        return reals_of(out);
     };
     sumac::Reducer cpu{sumac::Cpu{}};
     EXPECT_TRUE(results(this->reducer()) == results(cpu));

@@ -59,8 +59,30 @@ TYPED_TEST(RanksProgram, ThePionHasTheSameDigitsWhicheverAxesAreSplit) {
                 {{2, "--grid 2x1x1x1"}, {3, "--grid 1x3x1x1"}, {4, "--grid 1x1x2x2"}});
 }
 
+TYPED_TEST(RanksProgram, ThePreconditionedPionHasTheSameDigitsOnPartsWithOddExtents) {
+    const std::string kappa = TestFixture::on_gpu ? "1e-5" : "0.12";
+    expect_same(Workspace{}, "--lattice 6x2x4x2 --kappa " + kappa, backend_flag<TestFixture>,
+                {{2, "--grid 2x1x1x1 --sources 6"}, {3, "--grid 1x1x3x1"}, {4, "--grid 2x1x1x2"}});
+}
+
+TEST(RanksProgram, TheFallbackOnDoubleHasTheSameDigits) {
+    expect_same(Workspace{}, "--lattice 6x2x2x2 --kappa 0.3", " --backend cpu", {{2, "--grid 2x1x1x1"}});
+}
+
+TEST(RanksProgram, AllRanksTakeFewerSourcesIfOneIsShortOfMemory) {
+    const Workspace workspace;
+    const std::string arguments = "--lattice 16x16x16x8 --kappa 1e-4 --accuracy exact --backend cpu";
+    const std::string second = " : -n 1 prlimit --data=150000000 '" SUMAC_LATTICE_QCD "' ";
+    const Outcome split = workspace.run((arguments + second).append(arguments), "OMP_NUM_THREADS=1 " + on(1));
+    ASSERT_EQ(split.status, 0) << split.error;
+    EXPECT_EQ(split.error.find("12 of the sources"), std::string::npos) << split.error;
+    EXPECT_EQ(split.results(), workspace.run(arguments).results());
+}
+
 TEST(RanksProgram, AllFourAxesSplitAtOnce) {
-    expect_same(Workspace{}, "--lattice 3x2x2x3 --kappa 1e-6", " --backend cpu", {{16, "--grid 2x2x2x2"}});
+    // A rank of the second has one site, and so none of one parity.
+    for (const std::string lattice : {"3x2x2x3", "2x2x2x2"})
+        expect_same(Workspace{}, "--kappa 1e-6 --lattice " + lattice, " --backend cpu", {{16, "--grid 2x2x2x2"}});
 }
 
 TEST(RanksProgram, TheDefaultGridGoesPastTheTimeSlicesAndIsNamed) {
@@ -93,6 +115,13 @@ TYPED_TEST(NcclProgram, PoissonPrintsTheDigitsOfTheCpu) {
 TYPED_TEST(NcclProgram, ThePionHasTheDigitsOfTheCpu) {
     expect_same(Workspace{}, "--lattice 7x3x2x2 --kappa 1e-5", by_nccl,
                 {{2, "--grid 2x1x1x1"}, {3}, {4, "--grid 2x1x1x2"}}, sharing_a_gpu);
+    expect_same(Workspace{}, "--lattice 6x2x2x2 --kappa 1e-5", by_nccl, {{2, "--grid 2x1x1x1"}}, sharing_a_gpu);
+}
+
+TYPED_TEST(NcclProgram, TheFallbackOnDoubleIsAGraphThatCanFail) {
+    EXPECT_TRUE(Workspace{}
+                    .run("--lattice 6x2x2x2 --kappa 0.1 --max-iterations 2" + by_nccl, on(2) + sharing_a_gpu)
+                    .refused("did not converge by iteration 2"));
 }
 
 TYPED_TEST(NcclProgram, WithoutMpirunItIsOneRank) {

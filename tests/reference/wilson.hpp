@@ -2,6 +2,8 @@
 #pragma once
 
 #include <array>
+#include <cmath>
+#include <numbers>
 #include <vector>
 
 #include "reference/gauge.hpp"
@@ -49,6 +51,40 @@ inline Quarks wilson(const Field& field, long double kappa, const Quarks& in) {
         }
     }
     return out;
+}
+
+/// C(t) on unit links. At momentum p, M is a + i Σ b_μ γ_μ, with a = 1 - 2κ Σ cos p_μ and b_μ = 2κ sin p_μ. The sum
+/// over the time component has a closed form, so that no slice loses digits by cancellation.
+inline std::vector<double> free_correlator(Point extents, long double kappa) {
+    const int slices = extents[3];
+    const int momenta = extents[0] * extents[1] * extents[2];
+    std::vector<double> correlator(slices);
+    for (int p = 0; p < momenta; ++p) {
+        long double a = 1;  // these two without the time component
+        long double b_squared = 0;
+        for (int mu = 0, rest = p; mu < 3; rest /= extents[mu++]) {
+            const long double angle = 2 * std::numbers::pi_v<long double> * (rest % extents[mu]) / extents[mu];
+            a -= 2 * kappa * std::cos(angle);
+            b_squared += std::pow(2 * kappa * std::sin(angle), 2);
+        }
+        // g is the antiperiodic inverse of a² + b², which is c - d cos p_t. It falls by z a slice.
+        const long double c = (a * a) + b_squared + (4 * kappa * kappa);
+        const long double d = 4 * kappa * a;
+        const long double root = std::sqrt((c * c) - (d * d));
+        const long double z = d / (c + root);
+        const auto g = [&](int t) {
+            const int within = (t + slices) % slices;
+            const long double value = (std::pow(z, within) - std::pow(z, slices - within)) / (1 + std::pow(z, slices));
+            return (within == t ? value : -value) / root;
+        };
+        for (int t = 0; t < slices; ++t) {
+            const long double unit = (a * g(t)) - (kappa * (g(t + 1) + g(t - 1)));
+            const long double time = kappa * (g(t + 1) - g(t - 1));
+            correlator[t] +=
+                static_cast<double>(12 * ((unit * unit) + (time * time) + (b_squared * g(t) * g(t))) / momenta);
+        }
+    }
+    return correlator;
 }
 
 }  // namespace reference

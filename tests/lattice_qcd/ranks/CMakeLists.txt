@@ -1,5 +1,5 @@
 add_executable(halo_tests)
-sumac_sources(halo_tests main.cpp deadline_test.cpp halo_test.cu split_test.cu)
+sumac_sources(halo_tests main.cpp deadline_test.cpp halo_test.cu split_test.cpp)
 target_link_libraries(halo_tests PRIVATE sumac_qcd sumac_test_support)
 sumac_own_target(halo_tests)
 

@@ -79,6 +79,7 @@ void expect_ghosts(sumac::Reducer<B>& reducer, const qcd::RankGrid& grid, const 
         halo.start(fields.data());
         halo.finish();
     };
+    halo.connect();
     exchange();
     EXPECT_EQ(wrong_ghosts(halo.ghosts().to_vector(), halo.zone(), part, shape, 0), 0);
     fields.copy_from(marked_fields<T>(reference::box_of(part), shape, 1));
