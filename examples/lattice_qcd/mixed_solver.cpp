@@ -22,7 +22,7 @@ constexpr double patience = 40;
 /// BiCGStab slows as the quark mass falls, and the lightest quark whose pion fits a lattice of side L has a mass of
 /// about 1 / L². A slower pace than that is the sign of a kappa past the critical one, where conjugate gradients win.
 double pace_for(const Lattice& whole) {
-    return 4 + (std::sqrt(whole.sites()) / 8);
+    return 2 + (std::sqrt(whole.sites()) / 16);
 }
 
 }  // namespace
@@ -36,9 +36,10 @@ MixedSolver<B>::MixedSolver(sumac::Reducer<B>& reducer, const Wilson& wilson, co
       pace_{pace_for(wilson.links.lattice.whole())} {}
 
 template <sumac::Backend B>
-std::int64_t MixedSolver<B>::bytes_for(const Lattice& part, int members) {
+std::int64_t MixedSolver<B>::bytes_for(const Wilson& wilson, int members) {
+    const Lattice& part = wilson.links.lattice;
     // In numbers of single precision. A halo keeps the faces that it sends, and those that it gets.
-    const std::int64_t field = elements_in_field(part, solved_parity(part));
+    const std::int64_t field = elements_in_field(part, solved_parity(part, wilson.kappa));
     const std::int64_t ghosts = GhostZone{part}.sites();
     const std::int64_t links = (part.sites() + ghosts) * dimensions * colours * colours;
     const std::int64_t numbers = (((10 * members) + 8) * field) + ((members + 2) * ghosts * 2 * components) + links;

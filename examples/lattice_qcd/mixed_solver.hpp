@@ -21,7 +21,7 @@ public:
     MixedSolver(sumac::Reducer<B>& reducer, const Wilson& wilson, const RankGrid& grid, int members);
 
     /// About what that takes.
-    [[nodiscard]] static std::int64_t bytes_for(const Lattice& part, int members);
+    [[nodiscard]] static std::int64_t bytes_for(const Wilson& wilson, int members);
 
     /// Leaves each of `solves` done, or else stuck, as it is if a pass takes `most_iterations`.
     void solve(std::span<Solve> solves, std::int64_t most_iterations);

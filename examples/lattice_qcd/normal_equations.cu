@@ -67,8 +67,9 @@ public:
 private:
     [[noreturn]] static void give_up(double residual) {
         std::ostringstream cause;
-        cause << "the solve did not converge: its true residual stays at " << residual
-              << "; the operator is too close to singular at this kappa";
+        cause
+            << "the solve did not converge: its true residual stays at " << residual
+            << ", which is not small beside the solution; the operator is too close to singular, or kappa is too large";
         throw std::runtime_error{cause.str()};
     }
 

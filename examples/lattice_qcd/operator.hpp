@@ -1,9 +1,10 @@
 // The operator A that the solvers invert, on one rank or on several.
 //
 // Where all extents are even, H joins even sites only to odd ones. M s = e, with e on an even site, is then A s = e on
-// the even sites, where A = 1 - κ² H H, and s = κ H s on the odd ones. On any other lattice A is M.
+// the even sites, where A = 1 - κ² H H, and s = κ H s on the odd ones. Otherwise A is M.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <memory>
 
@@ -15,12 +16,13 @@
 
 namespace qcd {
 
-/// That of the fields that A acts on.
-inline Parity solved_parity(const Lattice& part) {
+/// That of the fields that A acts on. No critical kappa is above 1/4. Far beyond that, the preconditioning would square
+/// the condition number.
+inline Parity solved_parity(const Lattice& part, double kappa) {
     for (int axis = 0; axis < dimensions; ++axis) {
         if (part.whole_extent(axis) % 2 != 0) return Parity::both;
     }
-    return Parity::even;
+    return std::abs(kappa) <= 0.25 ? Parity::even : Parity::both;
 }
 
 /// A on `fields` fields that lie one after another. All ranks apply it together, and may make it alone.
@@ -35,7 +37,7 @@ public:
     ~Operator();
 
     [[nodiscard]] const Lattice& lattice() const { return wilson_.links.lattice; }
-    [[nodiscard]] Parity parity() const { return solved_parity(lattice()); }
+    [[nodiscard]] Parity parity() const { return solved_parity(lattice(), wilson_.kappa); }
 
     /// In one field.
     [[nodiscard]] std::int64_t elements() const { return elements_in_field(lattice(), parity()); }

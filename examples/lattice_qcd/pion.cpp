@@ -21,7 +21,7 @@ std::unique_ptr<MixedSolver<B>> try_solver(sumac::Reducer<B>& reducer, const Wil
     program::Ranks& ranks = grid.ranks();
     constexpr bool on_cpu = std::same_as<B, sumac::Cpu>;
     // A GPU refuses what it does not have, and the host may not.
-    const std::int64_t bytes = MixedSolver<B>::bytes_for(wilson.links.lattice, members);
+    const std::int64_t bytes = MixedSolver<B>::bytes_for(wilson, members);
     if (on_cpu && !ranks.all(bytes <= ranks.host_memory() / 4 * 3)) return nullptr;
     std::unique_ptr<MixedSolver<B>> solver;
     sumac::Buffer<std::byte> spare;

@@ -12,6 +12,13 @@ constexpr double slice_tolerance = 1e-11;  // of a slice's true residual, beside
 constexpr double tightest_pass = 1e-14;
 constexpr int most_passes = 40;  // enough to reach the smallest double
 
+/// Numbers are squared at this scale, so that the residual of a slice underflows later than the slice of C(t) does.
+constexpr double magnification = 0x1p64;
+
+SUMAC_HOST_DEVICE double add_magnified_square(Complex z, double sum) {
+    return add_square(Complex{magnification * z.real, magnification * z.imag}, sum);
+}
+
 /// Turns A s into e - A s, and writes the densities of a site. The odd sites of a preconditioned solution are computed
 /// from their own equations, and so have no residual.
 struct Densities {
@@ -31,11 +38,11 @@ struct Densities {
         double of_residual = 0;
         double of_solution = 0;
         for (int k = 0; k < components; ++k)
-            of_solution = add_square(component(is_solved ? solution : odd, index, k), of_solution);
+            of_solution = add_magnified_square(component(is_solved ? solution : odd, index, k), of_solution);
         for (int k = 0; k < components && is_solved; ++k) {
             Complex& z = component(residual, index, k);
             z = {(is_origin && k == source ? 1 : 0) - z.real, -z.imag};
-            of_residual = add_square(z, of_residual);
+            of_residual = add_magnified_square(z, of_residual);
         }
         densities[2 * i] = of_residual;
         densities[(2 * i) + 1] = of_solution;
@@ -64,16 +71,16 @@ struct Shortfall {
     double norm = 0;
     double allowed = HUGE_VAL;  // in the most demanding of them
 
-    /// From a row for each slice, with the squared norms of the residual and the solution.
+    /// From a row for each slice, with the magnified squared norms of the residual and the solution.
     explicit Shortfall(const sumac::Matrix<double>& squares) : weights(squares.rows()) {
         for (int t = 0; t < std::ssize(weights); ++t) {
             const double limit = slice_tolerance * std::sqrt(squares(t, 1));
             if (std::sqrt(squares(t, 0)) <= limit && std::isfinite(limit)) continue;
             weights[t] = 1;
             norm += std::isfinite(limit) ? squares(t, 0) : limit;
-            allowed = std::min(allowed, limit);
+            allowed = std::min(allowed, limit / magnification);
         }
-        norm = std::sqrt(norm);
+        norm = std::sqrt(norm) / magnification;
         for (double& weight : weights) weight = weight == 0 ? 0 : 1 / norm;
     }
 };
@@ -100,7 +107,7 @@ void SliceTest<B>::judge(Solve& solve, const Complex* solution, Complex* residua
     const double earlier = std::exchange(solve.shortfall, shortfall.norm);
     if (shortfall.norm == 0) {
         solve.state = Solve::State::done;
-        for (int t = 0; t < slab.whole; ++t) solve.slices.push_back(squares(t, 1));
+        for (int t = 0; t < slab.whole; ++t) solve.slices.push_back(squares(t, 1) / (magnification * magnification));
     } else if (!(shortfall.norm < earlier) || solve.passes++ == most_passes) {
         solve.state = Solve::State::stuck;
     } else {

@@ -135,7 +135,15 @@ TYPED_TEST(BatchNorms, WhatDoesNotMatchIsRefused) {
     EXPECT_THROW(max_deviation(reducer, interleaved(all, 2), all), InvalidArgument);
     EXPECT_THROW(heavy_quark_residual(reducer, interleaved(all, 2), interleaved(all, 2), 4), InvalidArgument);
     EXPECT_THROW(norm(reducer, interleaved(all, 2), Into{std::span{all}.first(2)}), InvalidArgument);
-    EXPECT_TRUE(norm(reducer, batch_of(std::vector<std::span<double>>{})).get().empty());
+}
+
+TYPED_TEST(BatchNorms, ABatchOfNoMembersHasNoResultsBesideAnyVector) {
+    auto& reducer = this->reducer();
+    const auto none = batch_of(std::vector<std::span<double>>{});
+    const auto shared = this->buffer({1, 2, 3});
+    EXPECT_TRUE(norm(reducer, none).get().empty());
+    EXPECT_TRUE(max_deviation(reducer, none, shared).get().empty());
+    EXPECT_TRUE(dot(reducer, shared, none).get().empty());
 }
 
 }  // namespace

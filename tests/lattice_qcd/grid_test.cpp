@@ -92,7 +92,7 @@ void expect_numbering(const Lattice& part) {
         if (!inner) boundary.push_back(site);
         ++site;
     }
-    EXPECT_EQ(part.boundary_sites(), boundary);
+    EXPECT_EQ(part.boundary_indices(qcd::Parity::both), boundary);
 }
 
 TEST(RankGrid, APartNumbersItsSitesItsHalvesAndItsBoundaryInOrder) {

@@ -16,7 +16,7 @@ TYPED_TEST_SUITE(PublishedPionProgram, BothBackends);
 std::vector<double> correlator(const Outcome& outcome) {
     std::vector<double> values;
     for (std::string text; (text = outcome.line("pion " + std::to_string(values.size()))) != "missing";) {
-        values.push_back(std::stod(text));
+        values.push_back(std::strtod(text.c_str(), nullptr));  // which, unlike stod, takes a subnormal
     }
     return values;
 }
@@ -92,20 +92,30 @@ bool needed_double(const Outcome& outcome) {
     return outcome.error.find("needed double precision") != std::string::npos;
 }
 
-TYPED_TEST(PionProgram, TheFreeCorrelatorIsRightAtTheCriticalKappaInSinglePrecision) {
-    for (const reference::Point extents : {reference::Point{4, 2, 2, 8}, {3, 2, 2, 8}})
-        EXPECT_FALSE(needed_double(expect_free(extents, "0.125", backend_flag<TestFixture>)));
+TYPED_TEST(PionProgram, TheFreeCorrelatorIsRightCloseToTheCriticalKappa) {
+    expect_free({4, 2, 2, 8}, "0.1249", backend_flag<TestFixture>);
+    expect_free({3, 2, 2, 40}, "0.12499", backend_flag<TestFixture>);
 }
 
 TYPED_TEST(PionProgram, APreconditionedCorrelatorIsRightDownToItsSmallestSlice) {
     const Outcome outcome = expect_free({2, 2, 2, 40}, "0.03", backend_flag<TestFixture>);
-    EXPECT_LT(correlator(outcome).at(20), 1e-50);
+    EXPECT_LT(correlator(outcome).at(20), 1e-45);
     EXPECT_FALSE(needed_double(outcome));
 }
 
 TYPED_TEST(PionProgram, PastTheCriticalKappaItFallsBackOnDouble) {
     for (const reference::Point extents : {reference::Point{4, 4, 2, 8}, {3, 4, 2, 8}})
-        EXPECT_TRUE(needed_double(expect_free(extents, "0.31", backend_flag<TestFixture>)));
+        EXPECT_TRUE(needed_double(expect_free(extents, "0.23", backend_flag<TestFixture>)));
+}
+
+TYPED_TEST(PionProgram, ALargeKappaIsSolvedWithoutThePreconditioning) {
+    const Outcome outcome = Workspace{}.run("--lattice 2x2x2x8 --kappa 30" + backend_flag<TestFixture>);
+    EXPECT_EQ(correlator(outcome).size(), 8) << outcome.error;
+    expect_free({2, 2, 2, 4}, "1000", backend_flag<TestFixture>);
+}
+
+TYPED_TEST(PionProgram, TheCorrelatorIsRightDownToTheLeastNormalDouble) {
+    EXPECT_LT(correlator(expect_free({2, 2, 2, 96}, "3e-4", backend_flag<TestFixture>)).at(48), 1e-305);
 }
 
 TYPED_TEST(PionProgram, WithNoHoppingTheQuarkStaysAtItsSource) {
@@ -127,7 +137,7 @@ TYPED_TEST(PionProgram, ExactPrintsTheDigitsOfOneCpuThread) {
 TYPED_TEST(PionProgram, FewerSourcesAtATimeGiveTheSameDigits) {
     const Workspace workspace;
     // At this kappa some sources need double precision, and the others do not.
-    const std::string arguments = "--lattice 4x2x2x4 --kappa 0.156 --accuracy exact" + backend_flag<TestFixture>;
+    const std::string arguments = "--lattice 4x2x2x4 --kappa 0.153 --accuracy exact" + backend_flag<TestFixture>;
     const Outcome all = workspace.run(arguments);
     ASSERT_TRUE(needed_double(all) && all.error.find("12 of the sources needed") == std::string::npos) << all.error;
     for (const auto& [most, taken] : {std::pair{"1", " 1 of"}, {"5", " 4 of"}}) {

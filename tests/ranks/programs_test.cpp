@@ -66,7 +66,7 @@ TYPED_TEST(RanksProgram, ThePreconditionedPionHasTheSameDigitsOnPartsWithOddExte
 }
 
 TEST(RanksProgram, TheFallbackOnDoubleHasTheSameDigits) {
-    expect_same(Workspace{}, "--lattice 6x2x2x2 --kappa 0.3", " --backend cpu", {{2, "--grid 2x1x1x1"}});
+    expect_same(Workspace{}, "--lattice 6x2x2x2 --kappa 0.22", " --backend cpu", {{2, "--grid 2x1x1x1"}});
 }
 
 TEST(RanksProgram, AllRanksTakeFewerSourcesIfOneIsShortOfMemory) {

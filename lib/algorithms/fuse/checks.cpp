@@ -71,7 +71,8 @@ public:
         std::uint32_t replaced = 0;
         const auto vectors = fusion_.vectors();
         for (std::size_t k = 0; k < vectors.size(); ++k) {
-            if (vectors[k]->size != vectors[0]->size || vectors[k]->order != Order::flat) {
+            // An empty list has no size to compare.
+            if (members_ != 0 && (vectors[k]->size != vectors[0]->size || vectors[k]->order != Order::flat)) {
                 for (const Operand* other : vectors.first(k)) require_same_size(call_.name, *other, *vectors[k]);
             }
             const bool is_written = (written >> k & 1U) != 0;

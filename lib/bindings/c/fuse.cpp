@@ -70,9 +70,8 @@ private:
 SymbolArgument::operator Operand() const {
     if (given.members == no_members)
         refuse("a batch needs a list of members, or a number of interleaved ones that divides its size");
-    require_within("", "the number of members", given.members, 0, longest_list);
+    require_within("", "the number of members", given.members, given.list != nullptr ? 1 : 0, longest_list);
     if (given.list != nullptr) {
-        require_within("", "the number of members", given.members, 1, longest_list);
         ListView list{"members", Type::other};
         for (const sumac_vector& member :
              host_array("the list of members", "members", given.list, given.members, longest_list))

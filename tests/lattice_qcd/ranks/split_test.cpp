@@ -47,7 +47,7 @@ TEST(SplitLattice, TheMeasurementsHaveTheBitsOfOneRank) {
 /// A rank's part of `fields` fields on the whole lattice.
 template <class Real, class B>
 qcd::QuarkField<Real> part_of(B backend, const qcd::Lattice& part, const qcd::QuarkField<Real>& whole, int fields) {
-    const qcd::Parity parity = qcd::solved_parity(part);
+    const qcd::Parity parity = qcd::solved_parity(part, kappa);
     const std::vector<int> sites = reference::box_of(part).sites();
     const std::int64_t each = qcd::elements_in_field(part, parity);
     std::vector<qcd::ComplexOf<Real>> own(fields * each);
@@ -81,7 +81,7 @@ auto applied_twice(sumac::Reducer<B>& reducer, const qcd::RankGrid& grid, const 
     if (grid.ranks().can_capture()) {
         a.connect();
         sumac::Graph graph{reducer, queue};
-        for (int replay = 0; replay < 2; ++replay) graph.launch().get();
+        for (int replay = 0; replay < 2; ++replay) graph.launch();
     } else {
         queue();
     }
@@ -93,8 +93,8 @@ template <class Real>
 void expect_the_bits_of_one_rank(int fields) {
     sumac::Reducer alone{sumac::Cpu{1}};
     for (const qcd::Lattice& whole : lattices()) {
-        const auto in =
-            random_field<Real>(alone.backend(), fields * qcd::elements_in_field(whole, qcd::solved_parity(whole)));
+        const auto in = random_field<Real>(alone.backend(),
+                                           fields * qcd::elements_in_field(whole, qcd::solved_parity(whole, kappa)));
         const auto right = applied_twice(alone, {}, whole, in, fields);
         EXPECT_EQ(right.second > 0, (std::same_as<Real, double>));
         on_each_grid(whole, [&](auto& reducer, const qcd::RankGrid& grid, const qcd::Lattice& part) {
