@@ -46,7 +46,7 @@ struct Serial {
 
 template <class T, class B>
 void expect_serial(Reducer<B>& reducer, std::int64_t n, int members, bool is_interleaved, Accuracy accuracy) {
-    constexpr int parts = sizeof(T) / sizeof(RealOf<T>);
+    constexpr int parts = Complex<T> ? 2 : 1;
     const Doubles reals = small_numbers(n * members * parts, n);
     const Doubles weights = small_numbers(n, 1);
     Buffer<T> all{reducer.backend(), n * members};
