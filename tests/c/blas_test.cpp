@@ -268,8 +268,8 @@ TEST_P(CBlas, BadVectorsAndCoefficientsAreRefusedBeforeAnyWrite) {
     EXPECT_TRUE(refused("x has the negative size -3", axpy(one, {x.data, -3, x.type})));
     EXPECT_TRUE(refused("the type of x is 0, which is not a sumac_type", axpy(one, {x.data, 3, 0})));
     EXPECT_TRUE(refused("the type of x is 258, which", axpy(one, {x.data, 3, 258})));
-    EXPECT_TRUE(refused("the type of y is SUMAC_DOUBLE; it must be SUMAC_FLOAT",
-                        sumac_max_deviation(reducer, {x.data, 3, SUMAC_FLOAT}, y, nullptr, &future)));
+    EXPECT_TRUE(refused("x and r must both be real, or both be complex",
+                        sumac_heavy_quark_residual(reducer, put<Wide>({1, 2, 3}), y, 1, nullptr, &future)));
     EXPECT_TRUE(refused("x is complex, and y is real", axpy(one, put<Wide>({1, 2, 3}))));
     EXPECT_TRUE(refused("the type of x is SUMAC_INT64; it must be floating", axpy(one, {x.data, 3, SUMAC_INT64})));
     EXPECT_TRUE(refused("a is complex; it must be real", axpy(sumac_complex(1, 1), x)));
@@ -287,7 +287,7 @@ TEST_P(CBlas, BadVectorsAndCoefficientsAreRefusedBeforeAnyWrite) {
     const sumac_vector z = put<Wide>({1, 2, 3});
     EXPECT_TRUE(
         refused("beta is complex", sumac_cg_direction(reducer, one, sumac_complex(0, 1), z, z, put<Wide>({1, 2, 3}))));
-    EXPECT_TRUE(refused("weights is SUMAC_COMPLEX_DOUBLE; it must be SUMAC_DOUBLE",
+    EXPECT_TRUE(refused("weights is SUMAC_COMPLEX_DOUBLE; it must be real",
                         sumac_weighted_norm_squared(reducer, z, z, nullptr, &future)));
     EXPECT_TRUE(
         refused("the type of x is SUMAC_INT16", sumac_sum(reducer, {x.data, 3, SUMAC_INT16}, nullptr, &future)));

@@ -346,10 +346,11 @@ void update_block(CudaContext& context, const BlockUpdate& update) {
                        .rows = panels},
                       params);
         if (!holds) continue;
-        context.start(
-            update.call, &release_kernel<T>,
-            {.blocks = cuda::ceil_div(reals, threads), .threads = threads, .rows = static_cast<unsigned>(params.ys)},
-            params);
+        context.start(update.call, &release_kernel<T>,
+                      {.blocks = cuda::ceil_div(reals, std::int64_t{threads}),
+                       .threads = threads,
+                       .rows = static_cast<unsigned>(params.ys)},
+                      params);
     }
 }
 

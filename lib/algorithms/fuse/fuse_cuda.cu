@@ -47,8 +47,9 @@ private:
         groups = cuda::ceil_div(plan_.members, tiling.group);
         tiling.rows = 32 / tiling.group;
         tiling.coefficients_offset = exact ? column_bytes(sums_, tiling.columns) : 0;
-        tiling.warps_offset = tiling.coefficients_offset +
-                              cuda::round_up(sizeof(Parts<T>) * plan_.coefficient_count * tiling.group, sizeof(uint4));
+        tiling.warps_offset =
+            tiling.coefficients_offset +
+            (cuda::ceil_div(sizeof(Parts<T>) * plan_.coefficient_count * tiling.group, sizeof(uint4)) * sizeof(uint4));
     }
 
     /// Long vectors get longer tiles, which keep more loads in flight. Short ones are spread over the multiprocessors.
