@@ -37,6 +37,8 @@ struct Descend {
     }
 };
 
+}  // namespace
+
 template <sumac::Backend B>
 class NormalEquations {
 public:
@@ -93,8 +95,6 @@ private:
     program::ConjugateGradients<B> solver_;
     program::Meter meter_;
 };
-
-}  // namespace
 
 template <sumac::Backend B>
 void solve_in_double(sumac::Reducer<B>& reducer, const Wilson& wilson, const RankGrid& grid,
