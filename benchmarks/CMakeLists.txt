@@ -46,18 +46,22 @@ if(TARGET sumac_mpi)
 endif()
 
 sumac_find_optional(OpenBLAS "the survey and the CPU benchmarks" CONFIG)
-if(OpenBLAS_FOUND)
+sumac_find_optional(OpenMP "the survey and the CPU benchmarks" COMPONENTS CXX)
+if(OpenBLAS_FOUND AND OpenMP_FOUND)
   add_executable(survey)
-  sumac_sources(survey survey/main.cpp survey/data.cu survey/block_axpy.cpp)
+  sumac_sources(survey survey/main.cpp survey/data.cu survey/axes.cpp survey/axes_loop.cpp survey/segments.cpp
+    survey/keys.cpp survey/block_axpy.cpp)
+  if(SUMAC_CUDA)
+    target_sources(survey PRIVATE survey/floor.cu survey/keys_atomic.cu)
+  endif()
   target_include_directories(survey PRIVATE ..)
   target_include_directories(survey SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
-  target_link_libraries(survey PRIVATE sumac::block_axpy sumac_program benchmark::benchmark ${OpenBLAS_LIBRARIES}
-    $<$<BOOL:${SUMAC_CUDA}>:CUDA::cublas>)
+  target_link_libraries(survey PRIVATE sumac::axes sumac::segments sumac::keys sumac::block_axpy sumac_program
+    benchmark::benchmark    OpenMP::OpenMP_CXX ${OpenBLAS_LIBRARIES} $<$<BOOL:${SUMAC_CUDA}>:CUDA::cublas>)
   sumac_own_target(survey)
 endif()
 
 sumac_find_optional(OpenCVImgproc "the CPU benchmarks")
-sumac_find_optional(OpenMP "the CPU benchmarks" COMPONENTS CXX)
 if(OpenBLAS_FOUND AND OpenCVImgproc_FOUND AND OpenMP_FOUND)
   add_benchmarks(cpu_benchmarks cpu.cpp sumac_program ${OpenBLAS_LIBRARIES} OpenCVImgproc::OpenCVImgproc)
   target_include_directories(cpu_benchmarks SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})

@@ -67,16 +67,26 @@ endforeach()
 sumac_add_component(block_dot algorithms/block/block_dot.cu CUDA algorithms/block/tiles_cuda.cu)
 sumac_add_component(block_axpy algorithms/block/block_axpy.cpp algorithms/block/update_cpu.cpp
   CUDA algorithms/block/update_cuda.cu)
-sumac_add_component(axes algorithms/axes/slice_sums.cu)
+sumac_add_component(many algorithms/many/run.cu)
+set(axes entries.cpp loops.cpp plan_cpu.cpp strip.cpp sums_cpu.cpp CUDA plan_cuda.cpp sums_cuda.cu exact_cuda.cu)
+list(TRANSFORM axes PREPEND algorithms/axes/ REGEX "[.]")
+sumac_add_component(axes ${axes})
+target_link_libraries(sumac_axes PUBLIC sumac_many)
+# Otherwise GCC keeps the branches around a rounding, and does not vectorise it. It changes no result.
+set_source_files_properties(algorithms/axes/sums_cpu.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 sumac_add_component(image algorithms/image/image_sums.cu)
 sumac_add_component(nine_point algorithms/stencil/nine_point.cu)
 foreach(name segments keys label clusters)
   sumac_add_component(${name} algorithms/${name}/${name}.cpp CUDA algorithms/${name}/${name}_cuda.cu)
 endforeach()
+foreach(name segments keys)
+  target_sources(sumac_${name} PRIVATE algorithms/${name}/${name}_cpu.cpp)
+  target_link_libraries(sumac_${name} PUBLIC sumac_many)
+endforeach()
 target_sources(sumac_label PRIVATE algorithms/label/layout.cpp)
 
 list(TRANSFORM sumac_components PREPEND sumac_ OUTPUT_VARIABLE called_from_c)
-sumac_add_component(c bindings/c/arguments.cpp bindings/c/batch_norms.cpp
+sumac_add_component(c bindings/c/arguments.cpp bindings/c/axes.cpp bindings/c/batch_norms.cpp
   bindings/c/blas.cpp bindings/c/coefficients.cpp bindings/c/fuse.cpp
   bindings/c/handles.cpp bindings/c/lattices.cpp bindings/c/many.cpp bindings/c/status.cpp)
 target_link_libraries(sumac_c PUBLIC ${called_from_c})

@@ -83,7 +83,7 @@ sumac_sources(sumac_tests ${functor_tests}
   blas/scales_test.cpp matrix_order_test.cpp shared_reducer_test.cpp unread_errors_test.cpp
   exact/calls_test.cpp accumulate/exact_test.cpp blas/sums_test.cpp blas/norms_test.cpp blas/updates_test.cpp
   fuse/calls_test.cpp fuse/formulas_test.cpp fuse/norms_test.cpp krylov_test.cpp
-  block_dot_test.cpp block_axpy_test.cpp slices_test.cpp image_test.cpp gram_schmidt_test.cpp support/vectors.cpp
+  block_dot_test.cpp block_axpy_test.cpp slices_test.cpp many/axes_test.cpp image_test.cpp gram_schmidt_test.cpp support/vectors.cpp
   stencil/nine_point_test.cpp blas/resident_test.cpp graph/graph_test.cpp poisson/solver_test.cpp
   poisson/program_test.cpp lattice_qcd/pion_test.cpp lattice_qcd/memory_test.cpp lattice_qcd/grid_test.cpp
   label/shapes_test.cpp label/edges_test.cpp label/calls_test.cpp label/measures_test.cpp
@@ -112,7 +112,8 @@ endif()
 
 sumac_find_optional(MPFR "the property tests of exact sums and fusions")
 if(MPFR_FOUND)
-  target_sources(sumac_tests PRIVATE exact/mpfr_test.cpp fuse/random_test.cpp)
+  target_sources(sumac_tests PRIVATE exact/mpfr_test.cpp fuse/random_test.cpp many/random_axes_test.cpp
+    many/random_segments_test.cpp many/random_keys_test.cpp)
   target_link_libraries(sumac_tests PRIVATE MPFR::MPFR)
 endif()
 

@@ -73,13 +73,9 @@ TYPED_TEST(Slices, BadFieldsAreRefused) {
     const auto huge = [&](std::int64_t a, std::int64_t b, std::int64_t c) {
         slice_sums(reducer, cuda::std::mdspan{values.data(), a, b, c}, 0);
     };
-    const cuda::std::mdspan<double, cuda::std::dextents<int, 3>, cuda::std::layout_left> transposed{values.data(), 2, 3,
-                                                                                                    4};
     EXPECT_TRUE(throws<InvalidArgument>("axis is 2; it must lie from 0 to 1", [&] { slice_sums(reducer, field, 2); }));
     EXPECT_TRUE(throws<InvalidArgument>("axis is -1", [&] { slice_sums(reducer, field, -1); }));
-    EXPECT_TRUE(throws<InvalidArgument>("the last axis must run fastest", [&] { slice_sums(reducer, transposed, 0); }));
-    EXPECT_TRUE(throws<InvalidArgument>("the number of sums is 33554432", [&] { huge(1 << 15, 1, 1 << 10); }));
-    EXPECT_TRUE(throws<InvalidArgument>("the number of sites in a slice is", [&] { huge(1, (1LL << 32) + 1, 1); }));
+    EXPECT_TRUE(throws<InvalidArgument>("the number of slices is 2147483648", [&] { huge(1LL << 31, 1, 1); }));
     EXPECT_TRUE(throws<InvalidArgument>("the destination overlaps field",
                                         [&] { slice_sums(reducer, field, 0, Into{values.data(), 8}); }));
     Buffer<double> kept{this->backend, 12};
@@ -230,7 +226,7 @@ TYPED_TEST(SliceResults, AKeyOutOfRangeIsAnErrorAndLeavesTheReducerRight) {
     }
     const Buffer<int> keys{this->backend, 10'000};
     EXPECT_TRUE(throws<InvalidArgument>("keys[0] is out of range", [&] { keyed_sums(reducer, values, keys, 0); }));
-    EXPECT_TRUE(throws<InvalidArgument>("count is 1048577", [&] { keyed_sums(reducer, values, keys, (1 << 20) + 1); }));
+    EXPECT_TRUE(throws<InvalidArgument>("count is -1", [&] { keyed_sums(reducer, values, keys, -1); }));
     EXPECT_TRUE(throws<InvalidArgument>("values has 10000 elements and keys has 5",
                                         [&] { keyed_sums(reducer, values, std::span{keys}.first(5), 3); }));
 }

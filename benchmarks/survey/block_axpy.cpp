@@ -112,8 +112,8 @@ void add_shape(Survey& survey, Reducer<B>& reducer, const Blas<B>& blas, Draws& 
     const auto data = std::make_shared<Operands<T>>(Operands<T>{survey, n, xs, ys});
     data->draw_coefficients(reducer.backend(), draws);
 
-    const std::string name = std::string{"block_axpy_"} + type + '_' + std::to_string(xs) + 'x' + std::to_string(ys) +
-                             '_' + std::to_string(n);
+    const std::string name =
+        survey.name_of("block_axpy_", type, '_', std::to_string(xs), 'x', std::to_string(ys), '_', std::to_string(n));
     const auto add = [&](const std::string& library, const char* suffix, const auto& start) {
         const auto call = [data, start, backend = reducer.backend()] {
             start(*data);

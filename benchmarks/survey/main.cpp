@@ -1,4 +1,6 @@
 // The survey: times Sumac beside a peer on shapes that are drawn at random, so that no rule is fitted to a few.
+#include <malloc.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
@@ -19,14 +21,19 @@ struct Family {
     void (*add_cases)(Survey&);
 };
 
-constexpr Family families[] = {{"block_axpy", add_block_axpy_cases}};
+constexpr Family families[] = {{"axes", add_axes_cases},
+                               {"segments", add_segments_cases},
+                               {"keys", add_keys_cases},
+                               {"block_axpy", add_block_axpy_cases}};
 
 void print_help() {
     std::puts(
-        "usage: survey [--seed S] [--family F] [--shapes N] [--backend B] [--benchmark_...]\n"
+        "usage: survey [--seed S] [--family F] [--shapes N] [--scale K] [--measure M] [--backend B] [--benchmark_...]\n"
         "  --seed S                 chooses the shapes and the values; 1 by default\n"
         "  --family F               this family alone\n"
         "  --shapes N               of each family; 40 by default\n"
+        "  --scale K                makes every size K times as large\n"
+        "  --measure time|memory    time by default; memory is what a new reducer holds after one call\n"
         "  --backend auto|cpu|cuda  auto, the default, takes the GPU if there is one\n"
         "  --benchmark_filter=CASE  with the same seed, runs one case again\n"
         "  --benchmark_out=FILE     writes the times as JSON; Google Benchmark's other flags work too\n"
@@ -42,21 +49,42 @@ void name_the_gpu() {
 #endif
 }
 
+bool is_memory(std::string_view measure) {
+    if (measure != "time" && measure != "memory") throw program::UsageError{"--measure must be time or memory"};
+    return measure == "memory";
+}
+
+/// The bytes in use on the GPU, or on the heap.
+double bytes_in_use([[maybe_unused]] bool on_gpu) {
+#ifdef SUMAC_WITH_CUDA
+    if (on_gpu) {
+        std::size_t free = 0;
+        std::size_t total = 0;
+        if (cudaMemGetInfo(&free, &total) != cudaSuccess) throw std::runtime_error{"cannot ask the GPU for its memory"};
+        return static_cast<double>(total - free);
+    }
+#endif
+    const struct mallinfo2 heap = mallinfo2();
+    return static_cast<double>(heap.uordblks + heap.hblkhd);
+}
+
 void run_survey(std::span<char*> words) {
     std::vector<char*> ours{words[0]};
     std::vector<char*> theirs{words[0]};
     for (char* const word : words.subspan(1)) {
         (std::string_view{word}.starts_with("--benchmark_") ? theirs : ours).push_back(word);
     }
-    std::int64_t seed = 1;
-    int shapes = 40;
+    Survey::Options options;
     std::string only;
     const auto count = static_cast<int>(ours.size());
     ours.push_back(nullptr);
-    const program::CommandLine line = program::parse(count, ours.data(),
-                                                     {program::integer_flag("seed", 0, INT64_MAX, seed),
-                                                      program::integer_flag("shapes", 1, 10'000, shapes),
-                                                      {"family", [&](std::string_view value) { only = value; }}});
+    const program::CommandLine line =
+        program::parse(count, ours.data(),
+                       {program::integer_flag("seed", 0, INT64_MAX, options.seed),
+                        program::integer_flag("shapes", 1, 10'000, options.shapes),
+                        program::integer_flag("scale", 1, 16, options.scale),
+                        {"measure", [&](std::string_view value) { options.measures_memory = is_memory(value); }},
+                        {"family", [&](std::string_view value) { only = value; }}});
     if (line.help) {
         print_help();
         return;
@@ -66,10 +94,10 @@ void run_survey(std::span<char*> words) {
         throw program::UsageError{"there is no family '" + only + "'"};
 
     program::with_reducer(line, [&](auto& reducer) {
-        Survey survey{&reducer, static_cast<std::uint64_t>(seed), shapes};
+        Survey survey{&reducer, options};
         if (survey.on_gpu()) name_the_gpu();
         if (!survey.on_gpu()) benchmark::AddCustomContext("openblas", Blas<sumac::Cpu>::version());
-        benchmark::AddCustomContext("seed", std::to_string(seed));
+        benchmark::AddCustomContext("seed", std::to_string(options.seed));
         for (const Family& family : families) {
             if (only.empty() || only == family.name) family.add_cases(survey);
         }
@@ -93,16 +121,34 @@ std::int64_t Draws::mostly_odd(std::int64_t size) {
     return below(4) != 0 && size % 2 == 0 ? std::max<std::int64_t>(size - 1, 1) : size;
 }
 
-void Survey::add(const std::string& name, std::int64_t bytes, const Contender& contender) {
+void Survey::add_memory(const std::string& name, std::int64_t bytes, const Contender& contender) {
+    const auto add_figure = [&](const std::string& figure, const std::function<double()>& measure) {
+        const auto run = [measure](benchmark::State& state) {
+            while (state.KeepRunning()) state.counters["mib"] = measure() * 0x1p-20;
+        };
+        benchmark::RegisterBenchmark(("memory_" + name + '/' + figure).c_str(), run)->Iterations(1);
+    };
+    // The first call loads the kernels and makes the data.
+    add_figure(contender.name, [this, contender] {
+        pools_ = {};
+        contender.call();
+        contender.renew();
+        const double before = bytes_in_use(on_gpu());
+        contender.call();
+        return bytes_in_use(on_gpu()) - before;
+    });
+    if (contender.name == "sumac")
+        add_figure("allowed", [bytes] { return (2.0 * static_cast<double>(bytes)) + 0x1p26; });
+}
+
+void Survey::add(const std::string& name, std::int64_t bytes, const Contender& contender, int slowness) {
+    if (options_.measures_memory && contender.renew) add_memory(name, bytes, contender);
+    if (options_.measures_memory) return;
     const std::int64_t bytes_in_a_round = std::int64_t{1} << (on_gpu() ? 31 : 27);
-    const auto calls = static_cast<int>(std::clamp<std::int64_t>(bytes_in_a_round / bytes, 3, 101) | 1);
-    const Case timed{.name = (on_gpu() ? "survey_" : "cpu_survey_") + name,
-                     .calls = calls,
-                     .expected = {},
-                     .settle = {},
-                     .repetitions = 1};
+    const auto calls = static_cast<int>(std::clamp<std::int64_t>(bytes_in_a_round / bytes / slowness, 3, 101) | 1);
+    const Case timed{.name = name, .calls = calls, .expected = {}, .settle = {}, .repetitions = 1};
     const auto verdict = once([this, is_right = contender.is_right] {
-        const bool right = is_right();
+        const bool right = !is_right || is_right();
         wrong_results_ += right ? 0 : 1;
         return right ? 1 : 0;
     });

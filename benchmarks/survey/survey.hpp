@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <string>
 #include <tuple>
 #include <variant>
@@ -47,8 +48,17 @@ private:
 struct Contender {
     std::string name;
     std::function<void()> call;      // returns when the results are in the back end's memory
-    std::function<bool()> is_right;  // makes a call of its own, and checks it
+    std::function<bool()> is_right;  // makes a call of its own, and checks it; empty for the floor
+    std::function<void()> renew{};   // replaces its reducer with a new one; empty for a peer
 };
+
+/// A `renew` for `reducer`.
+template <class B>
+std::function<void()> renewal_of(sumac::Reducer<B>& reducer) {
+    return [&reducer] { reducer = sumac::Reducer<B>{reducer.backend()}; };
+}
+
+class Floor;
 
 class Survey {
 public:
@@ -58,7 +68,14 @@ public:
     using AnyReducer = std::variant<sumac::Reducer<sumac::Cpu>*>;
 #endif
 
-    Survey(AnyReducer reducer, std::uint64_t seed, int shapes) : reducer_{reducer}, seed_{seed}, shapes_{shapes} {}
+    struct Options {
+        std::int64_t seed = 1;
+        int shapes = 40;
+        int scale = 1;  // of every size
+        bool measures_memory = false;
+    };
+
+    Survey(AnyReducer reducer, const Options& options) : reducer_{reducer}, options_{options} {}
 
     template <class Body>
     void with_reducer(const Body& body) const {
@@ -68,16 +85,26 @@ public:
     /// Calls `body(draws, elements)` for each shape, which is to have about so many elements in all.
     template <class Body>
     void for_each_shape(const Body& body) const {
-        for (int shape = 0; shape < shapes_; ++shape) {
-            Draws draws{seed_, shape};
+        for (int shape = 0; shape < options_.shapes; ++shape) {
+            Draws draws{static_cast<std::uint64_t>(options_.seed), shape};
             const std::int64_t elements =
                 on_gpu() ? draws.log_uniform(1 << 10, 1 << 27) : draws.log_uniform(1 << 14, 1 << 25);
-            body(draws, elements);
+            body(draws, elements * options_.scale);
         }
     }
 
-    /// Adds `survey_<name>/<contender>`, or `cpu_survey_...`, for a case that moves about `bytes`.
-    void add(const std::string& name, std::int64_t bytes, const Contender& contender);
+    /// `survey_` or `cpu_survey_`, and then the words.
+    template <class... Words>
+    [[nodiscard]] std::string name_of(const Words&... words) const {
+        return (std::string{on_gpu() ? "survey_" : "cpu_survey_"} + ... + words);
+    }
+
+    /// Adds `<name>/<contender>`, for a case whose inputs and results have `bytes`. One that may take `slowness` times
+    /// as long as those suggest gets fewer calls.
+    void add(const std::string& name, std::int64_t bytes, const Contender& contender, int slowness = 1);
+
+    /// Only for a GPU.
+    Floor& floor();
 
     /// Cases share their memory, so that it is filled once. They only read the first pool.
     enum class Pool : std::uint8_t { inputs, outputs };
@@ -86,9 +113,16 @@ public:
     template <sumac::Real T>
     T* normal_values(Pool pool, std::int64_t count);
 
+    /// A host copy of the inputs, as far as `normal_values` has been asked for them.
+    template <sumac::Real T>
+    const T* inputs_on_host();
+
     /// A host copy of `values[place]` for each of `places`.
     template <sumac::Real T>
     std::vector<T> sample(const T* values, const std::vector<std::int64_t>& places) const;
+
+    /// Overwrites `values[place]` for each of `places`, so that a call must write those to be right.
+    void spoil(double* values, const std::vector<std::int64_t>& places) const;
 
     [[nodiscard]] bool on_gpu() const { return reducer_.index() != 0; }
 
@@ -96,17 +130,23 @@ public:
     void run(std::vector<char*> arguments);
 
 private:
+    void add_memory(const std::string& name, std::int64_t bytes, const Contender& contender);
+
     template <class T>
     using Pools = std::array<sumac::Buffer<T>, 2>;
 
     AnyReducer reducer_;
-    std::uint64_t seed_;
-    int shapes_;
+    Options options_;
+    std::shared_ptr<Floor> floor_;
     int wrong_results_ = 0;
     std::string last_contender_;
     std::map<std::string, std::vector<std::function<void()>>> by_contender_;  // each registers one case
     std::tuple<Pools<float>, Pools<double>> pools_;
+    std::tuple<std::vector<float>, std::vector<double>> host_inputs_;
 };
 
 // The families, each in a file of its own, and in the table of main.cpp.
+void add_axes_cases(Survey& survey);
+void add_segments_cases(Survey& survey);
+void add_keys_cases(Survey& survey);
 void add_block_axpy_cases(Survey& survey);

@@ -32,8 +32,7 @@ FutureHandle keyed_sums(const Call& call, const VectorView& values, const Vector
 }  // namespace detail::entry
 
 /// Sums a lattice field over each slice across `axis`, as element (slice, component) of a `Future<Matrix<Wide<T>>>`.
-/// The field's last axis runs over the components of a site, and the last runs fastest in memory, with no gaps.
-/// A slice has at most 2^32 sites, and there are at most 2^24 real sums.
+/// The field's last axis runs over the components of a site. It is `sum_over` all the axes but those two.
 /// If the ranks split the lattice along `axis` itself, each gives its `slab`, and gets the sums of all the slices.
 /// Slabs that overlap are added, and a slice that is in none is 0.
 template <Backend B, Grid Field, CallOption... Options>
@@ -60,7 +59,7 @@ auto slice_sums(Reducer<B>& reducer, const Field& field, std::int64_t axis, Opti
 
 /// Element s of the `Future<std::vector<Wide<T>>>` is the sum of the values from offsets[s] up to offsets[s + 1].
 /// The offsets are in the back end's memory, never fall, and stay within the values. If not, the call or its future
-/// throws `InvalidArgument`. There are at most 2^24 real sums.
+/// throws `InvalidArgument`.
 template <Backend B, Vector X, IndexRange Offsets, CallOption... Options>
 auto segmented_sums(Reducer<B>& reducer, const X& values, const Offsets& offsets, Options... options) {
     using Result = Wide<ElementOf<X>>;
@@ -70,8 +69,7 @@ auto segmented_sums(Reducer<B>& reducer, const X& values, const Offsets& offsets
 
 /// Element k of the `Future<std::vector<Wide<T>>>` is the sum of the values whose key is k. It is exact in every
 /// accuracy, and so has the same bits on every run. The keys are in the back end's memory, in any order, and lie from
-/// 0 up to `count`. If not, the call or its future throws `InvalidArgument`. There are at most 2^20 real sums, and each
-/// takes 1 KiB.
+/// 0 up to `count`. If not, the call or its future throws `InvalidArgument`.
 template <Backend B, Vector X, IndexRange Keys, CallOption... Options>
 auto keyed_sums(Reducer<B>& reducer, const X& values, const Keys& keys, std::int64_t count, Options... options) {
     using Result = Wide<ElementOf<X>>;

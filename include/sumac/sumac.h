@@ -3,6 +3,7 @@
 #define SUMAC_SUMAC_H
 
 #include <sumac/c/arrays.h>
+#include <sumac/c/axes.h>
 #include <sumac/c/batch_norms.h>
 #include <sumac/c/blas.h>
 #include <sumac/c/fuse.h>

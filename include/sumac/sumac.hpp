@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sumac/version.h>
+#include <sumac/axes.hpp>
 #include <sumac/blas.hpp>
 #include <sumac/block_dot.hpp>
 #include <sumac/buffer.hpp>

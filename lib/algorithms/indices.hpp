@@ -20,11 +20,27 @@ public:
           wide_{indices.element_bytes == sizeof(std::int64_t)},
           is_signed_{require_type(call, indices, index_types).is_signed} {}
 
-    /// An unsigned one from 2^63 on comes out negative, and so is refused like one that is.
+    /// Calls `body` with a pointer to them. An unsigned one from 2^63 on comes out negative, and so is refused like one
+    /// that is.
+    template <class Body>
+    SUMAC_HOST_DEVICE void visit(const Body& body) const {
+        if (wide_) return body(static_cast<const std::int64_t*>(data_));
+        is_signed_ ? body(static_cast<const std::int32_t*>(data_)) : body(static_cast<const std::uint32_t*>(data_));
+    }
+
     SUMAC_HOST_DEVICE std::int64_t operator[](std::int64_t i) const {
         if (wide_) return static_cast<const std::int64_t*>(data_)[i];
         const std::int32_t narrow = static_cast<const std::int32_t*>(data_)[i];
         return is_signed_ ? std::int64_t{narrow} : std::int64_t{static_cast<std::uint32_t>(narrow)};
+    }
+
+    /// The same with no sign, so that a load has nothing to wait for. It is negative just if that is above `largest()`.
+    [[nodiscard]] SUMAC_HOST_DEVICE std::uint64_t bits(std::int64_t i) const {
+        return wide_ ? static_cast<const std::uint64_t*>(data_)[i] : static_cast<const std::uint32_t*>(data_)[i];
+    }
+
+    [[nodiscard]] SUMAC_HOST_DEVICE std::int64_t largest() const {
+        return wide_ || !is_signed_ ? INT64_MAX : INT32_MAX;
     }
 
 private:

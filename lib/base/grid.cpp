@@ -5,10 +5,12 @@
 #include <array>
 #include <span>
 #include <string>
+#include <utility>
 
 #include <sumac/error.hpp>
 
 #include "base/text.hpp"
+#include "base/types.hpp"
 
 namespace sumac::detail {
 namespace {
@@ -91,19 +93,49 @@ VectorView spanning_runs(const char* call, VectorView origin, const char* runs, 
     return origin;
 }
 
-VectorView spanning_dense(const char* call, const ArrayView& grid) {
-    VectorView origin = grid.origin;
-    if (!require_extents(call, origin, axes_of(grid))) return origin;
-    origin.size = 1;
-    for (std::size_t k = grid.rank; k-- > 0;) {
-        const Axis axis = grid.axis(call, k);
-        if (axis.extent > 1 && axis.stride != origin.size) {
-            throw InvalidArgument{call, text("axis ", k, " of ", origin.name, " has the stride ", axis.stride, ", not ",
-                                             origin.size, "; the last axis must run fastest, with no gaps")};
+VectorView spanning_any(const char* call, const ArrayView& grid) {
+    VectorView span = grid.origin;
+    if (!require_extents(call, span, axes_of(grid))) return span;
+    const int parts = require_type(call, span).parts;
+    span.alignment = span.element_bytes /= parts;
+    span.size = parts;
+    require_addressable(call, span);
+    const auto bytes = static_cast<std::int64_t>(span.element_bytes);
+    std::int64_t behind = 0;
+    for (std::size_t k = 0; k < grid.rank; ++k) {
+        const auto [extent, stride] = grid.byte_axes[k];
+        if (extent == 1) continue;
+        if (stride % bytes != 0) {
+            throw InvalidArgument{call, text("axis ", k, " of ", span.name, " has a stride of ", stride,
+                                             " bytes, which is no multiple of ", bytes)};
         }
-        origin.size = elements(call, origin, origin.size, axis.extent, 0);
+        span.size = elements(call, span, stride < 0 ? 1 - extent : extent - 1, stride / bytes, span.size);
+        if (stride < 0) behind += (1 - extent) * (stride / bytes);
     }
-    return origin;
+    if (elements(call, span, span.size, bytes, 0) > 0 &&
+        std::cmp_less(reinterpret_cast<std::uintptr_t>(span.data), behind * bytes))
+        throw InvalidArgument{call, text("the strides of ", span.name, " reach below address 0")};
+    span.data = static_cast<const std::byte*>(span.data) - (behind * bytes);
+    return span;
+}
+
+std::array<std::int64_t, ArrayView::most_axes> broadcast_extents(const char* call,
+                                                                 std::span<const ArrayView* const> arrays) {
+    std::array<std::int64_t, ArrayView::most_axes> extents{};
+    const ArrayView& first = *arrays[0];
+    for (std::size_t k = 0; k < first.rank; ++k) extents[k] = 1;
+    for (const ArrayView* const array : arrays) {
+        if (array == nullptr) continue;
+        require_rank(call, *array, first.rank, first.rank);
+        require_extents(call, array->origin, axes_of(*array));
+        for (std::size_t k = 0; k < first.rank; ++k) {
+            if (extents[k] == 1) extents[k] = array->extent(k);
+            if (array->extent(k) == 1 || array->extent(k) == extents[k]) continue;
+            const ArrayView& other = first.extent(k) != 1 ? first : *arrays[1];
+            throw InvalidArgument{call, text(shape_of(other), " and ", shape_of(*array))};
+        }
+    }
+    return extents;
 }
 
 }  // namespace sumac::detail

@@ -1,8 +1,10 @@
 // The checks on the shapes and strides of a caller's arrays. Each throws `InvalidArgument`.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include <sumac/detail/base/array_view.hpp>
 
@@ -21,7 +23,11 @@ VectorView spanning_runs(const char* call, VectorView origin, const char* runs, 
 /// The last axis must be contiguous and the others in order, with or without padding.
 VectorView spanning_rows(const char* call, const ArrayView& grid);
 
-/// The last axis must run fastest, with no gaps.
-VectorView spanning_dense(const char* call, const ArrayView& grid);
+/// Any strides that keep the parts of the elements aligned. It counts those parts.
+VectorView spanning_any(const char* call, const ArrayView& grid);
+
+/// The extents that `arrays` share, where an extent of 1 stands for any. Those after the first may be null.
+std::array<std::int64_t, ArrayView::most_axes> broadcast_extents(const char* call,
+                                                                 std::span<const ArrayView* const> arrays);
 
 }  // namespace sumac::detail

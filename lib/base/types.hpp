@@ -29,6 +29,7 @@ inline constexpr TypeSet storable_types{scalar_types.bits | type_bits(Type::half
 inline constexpr TypeSet storable_real_types{
     real_types.bits | type_bits(Type::half, Type::half) | type_bits(Type::bfloat16, Type::bfloat16),
     "real floating-point"};
+inline constexpr TypeSet storable_complex_types{storable_types.bits & ~storable_real_types.bits, "complex"};
 inline constexpr TypeSet double_types{
     type_bits(Type::float64, Type::float64) | type_bits(Type::complex128, Type::complex128),
     "double or complex double"};
@@ -52,6 +53,11 @@ const TypeFacts& require_type(const char* call, const char* name, Type type, Typ
 
 inline const TypeFacts& require_type(const char* call, const VectorView& array, TypeSet allowed = any_type) {
     return require_type(call, array.name, array.type, allowed);
+}
+
+/// The type of each part of a complex type, or else `type` itself.
+constexpr Type part_type(Type type) {
+    return storable_complex_types.contains(type) ? Type{static_cast<int>(type) - 2} : type;
 }
 
 /// The set of one known type.

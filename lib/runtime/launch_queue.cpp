@@ -34,19 +34,26 @@ FutureHandle take_captured_slot(SlotPool& slots, const LaunchRequest& request, v
 
 }  // namespace
 
-LaunchRequest wide_request(const char* call, std::int64_t count, std::size_t bytes, const Delivery& delivery,
-                           ScratchSizes scratch) {
-    const bool own_entries =
-        delivery.to_host && !delivery.records && count != 0 && count * bytes <= most_unshared_bytes;
+LaunchRequest flagged_request(const char* call, std::size_t bytes, const Delivery& delivery, ScratchSizes scratch) {
     scratch.counters += writer_counters;
     return {.call = call,
-            .count = own_entries ? count : 1,
-            .entry_bytes = own_entries ? bytes : count * bytes,
+            .entry_bytes = bytes,
             .delivery = delivery,
             .scratch = scratch,
             .is_wide = true,
-            .shares_entry = !own_entries,
+            .shares_entry = true,
             .has_side_effects = !delivery.to_host || delivery.address != nullptr};
+}
+
+LaunchRequest wide_request(const char* call, std::int64_t count, std::size_t bytes, const Delivery& delivery,
+                           ScratchSizes scratch) {
+    LaunchRequest request = flagged_request(call, count * bytes, delivery, scratch);
+    if (delivery.to_host && !delivery.records && count != 0 && count * bytes <= most_unshared_bytes) {
+        request.count = count;
+        request.entry_bytes = bytes;
+        request.shares_entry = false;
+    }
+    return request;
 }
 
 LaunchQueue::LaunchQueue() : slots_{std::make_unique<SlotPool>(nullptr, Completion::atomic, 0)} {}

@@ -1,6 +1,7 @@
 // The scratch memory of launches, most of which successive ones on a stream share.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -22,8 +23,12 @@ struct GrowingBuffer {
     /// Returns whether it had to take new memory.
     bool fit(std::size_t needed, Arena& arena) {
         if (needed <= bytes) return false;
-        memory = arena.take(rounded_size(needed));
-        bytes = rounded_size(needed);
+        // A large first piece is no larger than it must be. Doubling keeps the outgrown ones smaller than the newest.
+        constexpr std::size_t granule = std::size_t{2} << 20U;
+        const std::size_t size =
+            needed <= granule ? rounded_size(needed) : std::max(((needed - 1) / granule + 1) * granule, 2 * bytes);
+        memory = arena.take(size);
+        bytes = size;
         return true;
     }
 };

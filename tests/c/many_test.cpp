@@ -101,6 +101,57 @@ TEST_P(CMany, SliceSumsMatchALoop) {
     }
 }
 
+TEST_P(CMany, SumsOverAxesTakeStridesInBytesAMaskAndATypeOfResult) {
+    auto* const values = static_cast<float*>(put<float>({1, 2, 3, 4, 5, 6}).data);
+    constexpr std::int64_t extents[] = {2, 3};
+    constexpr std::int64_t mirrored[] = {12, -4};
+    constexpr std::int64_t repeated[] = {0, 2};
+    constexpr std::int32_t axes[] = {1, 0};
+    const sumac_array x{values + 2, SUMAC_FLOAT, 2, extents, mirrored};
+    const sumac_array mask{put<std::int16_t>({256, 0, -1}).data, SUMAC_INT16, 2, extents, repeated};
+    const sumac_over rows{.axes = axes, .count = 1, .mask = nullptr, .result = 0};
+    const sumac_over columns{.axes = axes + 1, .count = 1, .mask = nullptr, .result = 0};
+    const sumac_over masked{.axes = axes, .count = 2, .mask = &mask, .result = SUMAC_FLOAT};
+    EXPECT_EQ(wide_results(SUMAC_DOUBLE, sumac_sum_over(reducer, &x, &columns, nullptr, &future), 3),
+              (Values{9, 7, 5}));
+    EXPECT_EQ(wide_results(SUMAC_DOUBLE, sumac_dot_over(reducer, &x, &x, &rows, nullptr, &future), 2),
+              (Values{14, 77}));
+    EXPECT_EQ(result<float>(sumac_mean_over(reducer, &x, &masked, nullptr, &future)), 3.5F);
+    EXPECT_EQ(result<std::int64_t>(
+                  sumac_sum_over(reducer, &mask, std::array{sumac_over{axes, 2, nullptr, 0}}.data(), nullptr, &future)),
+              510);
+
+    const sumac_vector kept = put<float>({0, 0});
+    sumac_call_options options{};
+    options.into = static_cast<float*>(kept.data) + 1;
+    options.into_bytes = sizeof(float);
+    EXPECT_EQ(outcome(sumac_sum_over(reducer, &x, &masked, &options, &future)), SUMAC_OK);
+    EXPECT_EQ(fetch<float>(kept), (std::vector<float>{0, 14}));
+}
+
+TEST_P(CMany, BadArraysAreRefused) {
+    constexpr std::int64_t two[] = {2};
+    constexpr std::int64_t eight[] = {8};
+    const sumac_array x{put<double>({1, 2}).data, SUMAC_DOUBLE, 1, two, eight};
+    const sumac_array integers{x.data, SUMAC_INT64, 1, two, eight};
+    const auto sum = [&](sumac_array array, sumac_over over = {}) {
+        return sumac_sum_over(reducer, &array, &over, nullptr, &future);
+    };
+    constexpr sumac_over none{};
+    EXPECT_TRUE(
+        refused("sumac_sum_over: x is a null pointer", sumac_sum_over(reducer, nullptr, &none, nullptr, &future)));
+    EXPECT_TRUE(refused("over is a null pointer", sumac_mean_over(reducer, &x, nullptr, nullptr, &future)));
+    EXPECT_TRUE(refused("x has 65 axes", sum({x.data, SUMAC_DOUBLE, 65, two, eight})));
+    EXPECT_TRUE(refused("strides is a null pointer", sum({x.data, SUMAC_DOUBLE, 1, two, nullptr})));
+    EXPECT_TRUE(refused("a stride of 2 bytes, which is no multiple of 8", sum({x.data, SUMAC_DOUBLE, 1, two, two})));
+    EXPECT_TRUE(refused("axes is a null pointer", sum(x, {nullptr, 1, nullptr, 0})));
+    EXPECT_TRUE(refused("count is -1", sum(x, {nullptr, -1, nullptr, 0})));
+    EXPECT_TRUE(refused("the mask is SUMAC_DOUBLE; it must be an integer", sum(x, {nullptr, 0, &x, 0})));
+    EXPECT_TRUE(refused("the results is SUMAC_INT64; it must be real", sum(x, {nullptr, 0, nullptr, SUMAC_INT64})));
+    EXPECT_TRUE(refused("y is SUMAC_INT64; it must be floating-point",
+                        sumac_dot_over(reducer, &x, &integers, &none, nullptr, &future)));
+}
+
 TEST_P(CMany, SegmentedAndKeyedSumsMatchALoop) {
     for (const sumac_type type : scalar_types) {
         const Values values = whole_numbers(type, n, 1);
@@ -143,13 +194,11 @@ TEST_P(CMany, BadGridsAreRefused) {
     };
     constexpr std::int64_t huge = std::int64_t{1} << 40;
     EXPECT_TRUE(refused("field is a null pointer", sumac_slice_sums(reducer, nullptr, 0, nullptr, &future)));
-    EXPECT_TRUE(refused("field is a null pointer with 6", slices({nullptr, SUMAC_DOUBLE, 2, {3, 2}, {}})));
+    EXPECT_TRUE(refused("field is a null pointer", slices({nullptr, SUMAC_DOUBLE, 2, {3, 2}, {}})));
     EXPECT_TRUE(refused("field has 9 axes; it must have from 2 to 8", slices({data, SUMAC_DOUBLE, 9, {}, {}})));
     EXPECT_TRUE(refused("field has 0 axes", slices({})));
     EXPECT_TRUE(refused("the negative extent -3", slices({data, SUMAC_DOUBLE, 3, {2, -3, 2}, {}})));
-    EXPECT_TRUE(refused("has the stride -2", slices({data, SUMAC_DOUBLE, 2, {3, 2}, {-2}})));
-    EXPECT_TRUE(refused("with no gaps", slices({data, SUMAC_DOUBLE, 2, {3, 2}, {4}})));
-    EXPECT_TRUE(refused("more elements than any memory", slices({data, SUMAC_DOUBLE, 4, {2, huge, huge, 2}, {}})));
+    EXPECT_TRUE(refused("more than 2^53", slices({data, SUMAC_DOUBLE, 4, {2, huge, huge, 2}, {}})));
     EXPECT_TRUE(refused("axis is 1", slices({data, SUMAC_DOUBLE, 2, {3, 2}, {}}, 1)));
     EXPECT_TRUE(refused("field is SUMAC_INT64", slices({data, SUMAC_INT64, 2, {3, 2}, {}})));
     EXPECT_TRUE(refused("image is a null pointer", sumac_image_sums(reducer, nullptr, nullptr, &future)));

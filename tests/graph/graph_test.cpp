@@ -87,6 +87,7 @@ TYPED_TEST(Graphs, WideResultsAndLongListsAreReplayedToo) {
         expect_as_direct(reducer, x, [&] { return block_dot(reducer, columns(80), columns_of(x.data(), 74, 2, 74)); });
         expect_as_direct(reducer, x, [&] { return gram(reducer, columns(0)); });
         expect_as_direct(reducer, x, [&] { return slice_sums(reducer, cuda::std::mdspan{x.data(), 3, 1000, 2}, 0); });
+        expect_as_direct(reducer, x, [&] { return mean_over(reducer, cuda::std::mdspan{x.data(), 2000, 3}, {1}); });
         expect_as_direct(reducer, x, [&] { return segmented_sums(reducer, x, offsets); });
         expect_as_direct(reducer, x, [&] { return keyed_sums(reducer, x, by_key, 90); });
     }

@@ -99,11 +99,15 @@ void labeling(Gpu& reducer, sumac::Buffer<bool>& mask, sumac::Buffer<int>& numbe
 
 void many(Gpu& reducer, const std::vector<Vector>& basis, Vector& v, double* data, int nt, int nz, int ny, int nx) {
 #include <docs/guides/many_1.inc>
+#include <docs/guides/many_3.inc>
+}
+
+void many(Gpu& reducer, const float* data, const double* dz, const bool* wet, int nz, int ny, int nx) {
 #include <docs/guides/many_2.inc>
 }
 
 void many(Gpu& reducer, std::int64_t n, int width, const double* x, const double* basis) {
-#include <docs/guides/many_3.inc>
+#include <docs/guides/many_4.inc>
 }
 
 void stencils(Gpu& reducer, Vector& u, Vector& v, int height, int width, int pitch) {

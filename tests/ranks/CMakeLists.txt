@@ -1,5 +1,5 @@
 add_executable(rank_tests)
-sumac_sources(rank_tests main.cpp calls_test.cpp fuse_test.cpp graph_test.cpp languages_test.cpp lost_test.cpp
+sumac_sources(rank_tests main.cpp calls_test.cpp axes_test.cpp fuse_test.cpp graph_test.cpp languages_test.cpp lost_test.cpp
   order_test.cpp functors_test.cu ../support/vectors.cpp)
 target_include_directories(rank_tests PRIVATE ../../lib)
 target_link_libraries(rank_tests PRIVATE $<TARGET_NAME_IF_EXISTS:sumac_nccl> sumac::mpi sumac_test_support)

@@ -108,6 +108,8 @@ TYPED_TEST(GlobalFunctors, AnArrayOfRunTimeWidthIsGlobal) {
     const auto misfit = [&] { reduce(reducer, 1, DynamicArray{op, this->rank == 0 ? -1 : 1}, Columns{0}).get(); };
     EXPECT_TRUE(this->rank == 0 ? throws<InvalidArgument>("the width", misfit)
                                 : throws<RankError>("on rank 0", misfit));
+    EXPECT_TRUE(throws<InvalidArgument>("the limit is 2^30",
+                                        [&] { reduce(reducer, 0, DynamicArray{op, 1 << 24}, Columns{0}); }));
 }
 
 struct SameInEachColumn {

@@ -130,12 +130,6 @@ TYPED_TEST(GlobalOrder, AReducerThatCannotBeMadeOnOneRankIsMadeOnNone) {
                                 : throws<RankError>("on rank 0", make));
 }
 
-TYPED_TEST(GlobalOrder, AMessagePastTheLimitIsRefusedBeforeAnyWork) {
-    auto reducer = this->global(Accuracy::exact);
-    const cuda::std::mdspan none{static_cast<const double*>(nullptr), 0, 1};
-    EXPECT_TRUE(throws<InvalidArgument>("the limit is 2^30", [&] { slice_sums(reducer, none, 0, Slab{0, 1 << 24}); }));
-}
-
 TYPED_TEST(GlobalOrder, OneRankMayWaitForAResultWhileTheOthersBlockInMpi) {
     auto reducer = this->global();
     const auto x = this->buffer({this->rank + 1.0});

@@ -1,6 +1,7 @@
 // A sum in MPFR, with enough bits for any number of doubles and their products.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -38,6 +39,19 @@ public:
     [[nodiscard]] double rounded() const {
         const double nearest = mpfr_get_d(total_, MPFR_RNDN);
         return std::isnan(nearest) ? std::numeric_limits<double>::quiet_NaN() : nearest + 0.0;
+    }
+
+    /// The quotient by `count`, in a type with `precision` bits whose largest number has the exponent `highest`.
+    [[nodiscard]] double rounded(int precision, int highest, long count = 1) const {
+        MpfrSum quotient;
+        mpfr_div_si(quotient.total_, total_, count, MPFR_RNDN);
+        if (mpfr_regular_p(quotient.total_) == 0) return quotient.rounded();
+        const long last_place = std::max<long>(mpfr_get_exp(quotient.total_), 2 - highest) - precision;
+        mpfr_mul_2si(quotient.total_, quotient.total_, -last_place, MPFR_RNDN);
+        mpfr_roundeven(quotient.total_, quotient.total_);
+        mpfr_mul_2si(quotient.total_, quotient.total_, last_place, MPFR_RNDN);
+        const double nearest = quotient.rounded();
+        return nearest != 0 && std::ilogb(nearest) > highest ? nearest * HUGE_VAL : nearest;
     }
 
     /// How far `high + low` is from the sum.

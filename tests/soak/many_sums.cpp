@@ -55,6 +55,7 @@ void slices(const Turn<B>& t) {
              t.totals(t.height, [&](std::int64_t i) { return i / t.width; }));
     t.expect(slice_sums(t.reducer, field, 1, t.accuracy),
              t.totals(t.width, [&](std::int64_t i) { return i % t.width; }));
+    t.expect(sum_over(t.reducer, field, {0, 1}, t.accuracy), t.totals(1, [](std::int64_t /*i*/) { return 0; }));
 }
 
 template <class B>

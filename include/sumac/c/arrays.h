@@ -23,7 +23,7 @@ enum {
     SUMAC_UINT32 = 10,
     SUMAC_INT64 = 11,
     SUMAC_UINT64 = 12,
-    SUMAC_HALF = 13,  ///< IEEE 754's binary16. These four serve `sumac_fuse`, and the calls that are fusions.
+    SUMAC_HALF = 13,  ///< IEEE 754's binary16. These four serve fusions, and sums over axes.
     SUMAC_BFLOAT16 = 14,
     SUMAC_COMPLEX_HALF = 15,
     SUMAC_COMPLEX_BFLOAT16 = 16
@@ -49,6 +49,15 @@ typedef struct sumac_grid {
     int64_t extents[SUMAC_MOST_AXES];
     int64_t strides[SUMAC_MOST_AXES];  ///< In elements. Zero means no padding: the next axis's extent times its stride.
 } sumac_grid;
+
+/// An array with any strides. Both lists are on the host, and may be null if there are no axes.
+typedef struct sumac_array {
+    const void* data;  ///< The element whose indices are all 0.
+    sumac_type type;
+    int32_t axes;  ///< From 0 to 64.
+    const int64_t* extents;
+    const int64_t* strides;  ///< In bytes, and literal: they may be negative, and 0 repeats an element.
+} sumac_array;
 
 /// A number that scales vectors, after rounding to their precision. It is complex only if they are.
 /// With a numerator it is that, over the denominator if there is one, times `real`, which is then 1 or -1.

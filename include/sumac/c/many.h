@@ -32,8 +32,8 @@ sumac_status sumac_block_axpy(sumac_reducer* reducer, sumac_vector a, const suma
 sumac_status sumac_block_axpy_resident(sumac_reducer* reducer, sumac_coefficient a, const sumac_vector* xs,
                                        int64_t x_count, const sumac_vector* ys, int64_t y_count);
 
-/// Sums each slice across `axis`, as a matrix of slices by components. The field has no padding. Its last axis is the
-/// components of a site, even if there is only one.
+/// Sums each slice across `axis`, as a matrix of slices by components. The field's last axis is the components
+/// of a site, even if there is only one.
 sumac_status sumac_slice_sums(sumac_reducer* reducer, const sumac_grid* field, int32_t axis,
                               const sumac_call_options* options, sumac_future** future);
 

@@ -8,6 +8,7 @@
 #include <sumac/detail/ops/table.hpp>
 
 #include "algorithms/fuse/planner.hpp"
+#include "algorithms/stored_reals.hpp"
 #include "algorithms/vectors.hpp"
 #include "base/types.hpp"
 
@@ -20,14 +21,11 @@ struct StoredReals {
     Format format;
     unsigned shift;  // 1 for a complex vector
 
-    /// The load is apart from the conversion, so that a thread can have several in flight.
     SUMAC_HOST_DEVICE double operator[](std::int64_t i) const {
-        const std::byte* const place = data + ((i >> shift) * element_step) + ((i & shift) << size_bits(format));
-        const double twice = format == Format::float64 ? *reinterpret_cast<const double*>(place) : 0;
-        const float single = format == Format::float32 ? *reinterpret_cast<const float*>(place) : 0;
-        const Half bits = format < Format::float32 ? *reinterpret_cast<const Half*>(place) : Half{};
-        const float narrow = format == Format::half ? bits : static_cast<float>(detail::bit_cast<BFloat16>(bits));
-        return format == Format::float64 ? twice : widen(format == Format::float32 ? single : narrow);
+        const Type narrow = format == Format::half ? Type::half : Type::bfloat16;
+        const Type wide = format == Format::float32 ? Type::float32 : Type::float64;
+        return load_real(data + ((i >> shift) * element_step) + ((i & shift) << size_bits(format)),
+                         format < Format::float32 ? narrow : wide);
     }
 };
 

@@ -1,10 +1,14 @@
 // A checked call to `keyed_sums`, as each back end runs it.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
+
+#include <sumac/detail/base/divisor.hpp>
 
 #include "algorithms/dispatch.hpp"
 #include "algorithms/indices.hpp"
+#include "algorithms/many/run.hpp"
 
 namespace sumac::detail {
 
@@ -18,9 +22,36 @@ struct Keyed {
     int parts;
     IndexReader keys;
     std::int64_t count;
+    std::int64_t first;  // it takes only so many `sums`, from this one on
+    std::int64_t sums;
+
+    [[nodiscard]] SUMAC_HOST_DEVICE bool is_valid(std::int64_t key) const { return key >= 0 && key < count; }
+
+    /// The sum that takes real number `real`, whose key is `key`. It is `sums` or more if that is not among them.
+    [[nodiscard]] SUMAC_HOST_DEVICE std::uint64_t sum_of(std::int64_t key, std::int64_t real) const {
+        return (static_cast<std::uint64_t>(key) << (parts - 1)) + (real & (parts - 1)) - first;
+    }
 };
 
-FutureHandle sum_by_key(CudaContext& context, const char* call, const Keyed<float>& keyed, const Delivery& delivery);
-FutureHandle sum_by_key(CudaContext& context, const char* call, const Keyed<double>& keyed, const Delivery& delivery);
+/// What the addition of `x` to `before` loses, by Knuth's form, which needs no branch. It is NaN after an overflow.
+SUMAC_HOST_DEVICE inline double loss_of(double before, double x) {
+    const double sum = before + x;
+    const double part = sum - before;
+    return (before - (sum - part)) + (x - part);
+}
+
+/// With many keys a sum is bracketed by three cells. The terms go to a head, what that loses goes to a tail, and the
+/// size of what that loses to a radius. They differ with the order of the terms, and the rounding that they decide
+/// does not. A term that is not finite leaves it undecided.
+SUMAC_HOST_DEVICE inline Outcome round_cells(double head, double tail, double radius) {
+    const Outcome outcome = ResultFormat{}.finish(Estimate{head, tail, radius}, 0);
+    return is_finite(head) ? outcome : Outcome{0, Outcome::undecided};
+}
+
+/// Each is compiled for `float` and `double`.
+template <Real T>
+FutureHandle sum_by_key(CpuContext& context, const char* call, const Keyed<T>& keyed, const Delivery& delivery);
+template <Real T>
+FutureHandle sum_by_key(CudaContext& context, const char* call, const Keyed<T>& keyed, const Delivery& delivery);
 
 }  // namespace sumac::detail

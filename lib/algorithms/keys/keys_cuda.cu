@@ -1,176 +1,77 @@
-// Sums by key on the GPU, where each value goes straight to its key's superaccumulator, in any order.
-//
-// Atomics in device memory are slow, and many on one limb would serialise. So each block also has a cache of limbs in
-// shared memory, whose entries go to the first limbs that ask. Those are most likely the common ones.
+// Launches a sum by key on the GPU: in superaccumulators for few keys or for other ranks, and otherwise in brackets.
 #include <algorithm>
 #include <cstdint>
 
-#include <sumac/detail/base/divisor.hpp>
-#include <sumac/detail/cuda/block.cuh>
-#include <sumac/detail/cuda/context.hpp>
-#include <sumac/detail/cuda/pack.cuh>
-#include <sumac/detail/ops/extrema.hpp>
-#include <sumac/detail/runtime/finisher.hpp>
-
-#include "algorithms/keys/keys.hpp"
+#include "algorithms/keys/exact_kernel.cuh"
+#include "algorithms/keys/fallback_kernels.cuh"
 
 namespace sumac::detail {
 namespace {
 
-constexpr unsigned threads = 1024;
-constexpr std::uint32_t unclaimed = UINT32_MAX;
-/// The sums that a block rounds at once, one in each warp. More are rounded sooner by the blocks of a second launch.
-constexpr std::uint32_t batch = threads / 32;
-constexpr int depth = 4;
-
-using Block = CudaBlock<threads>;
-
-/// Rounds and delivers share `share` of `shares` of the totals, and leaves those zero.
-__device__ void finish_sums(const WideWriter& writer, std::uint32_t sums, unsigned share, unsigned shares) {
-    const Block block;
-    const KeyedSum op;
-
-    for (std::uint32_t first = share * batch; first < sums; first += shares * batch) {
-        const auto finisher =
-            device_finisher<batch>(block, op, writer, writer.params, first, first, ::min(sums - first, batch));
-        Nothing rest;
-        finisher.round_sums();
-        Block::wait();
-        finisher.deliver(rest);
-        Block::wait();
-    }
-    writer.close(Block{});
-}
-
-__global__ void __launch_bounds__(threads)
-    finish_kernel(const __grid_constant__ WideWriter writer, const std::uint32_t sums) {
-    wait_for_dependencies();
-    finish_sums(writer, sums, blockIdx.x, gridDim.x);
-}
-
-/// An entry holds the two digits of the amounts for one limb of one sum, since only 32-bit atomics are fast here.
-struct LimbCache {
-    static constexpr std::uint32_t pairs = 1792;  // a value has two amounts, whose limbs are two apart
-    static constexpr std::uint32_t entries = 2 * pairs;
-
-    std::uint32_t owners[entries];
-    int digits[2][entries];
-
-    __device__ void clear() {
-        for (unsigned entry = threadIdx.x; entry < entries; entry += threads) {
-            owners[entry] = unclaimed;
-            digits[0][entry] = digits[1][entry] = 0;
-        }
-    }
-
-    /// `copy` is the sum's number, or one of several that it has to itself.
-    __device__ void add(GridSuperaccumulator totals, std::uint32_t sum, std::uint32_t copy, int k, Limb amount) {
-        // Up to `pairs` sums never collide at one limb. Each block pairs off the rest differently.
-        const std::uint32_t scatter = (k * 0x9e37'79b9U >> 16U) + (copy / pairs * ((2 * blockIdx.x) + 1));
-        const std::uint32_t entry = ((copy + scatter) % pairs) + (k / 2 % 2 * pairs);
-        const std::uint32_t limb = (sum * limb_count) + k;
-        if (const std::uint32_t owner = atomicCAS(&owners[entry], unclaimed, limb);
-            owner != unclaimed && owner != limb) {
-            totals.skip(sum).add_carrying(k, amount);
-            return;
-        }
-        const int before[] = {atomicAdd(&digits[0][entry], static_cast<int>(digit_of(amount))),
-                              atomicAdd(&digits[1][entry], static_cast<int>(carry_of(amount)))};
-        // All the block's threads together add only 2^28 before they check.
-        if ((::abs(before[0]) | ::abs(before[1])) >= 1 << 30) [[unlikely]]
-            flush(totals, entry, limb);
-    }
-
-    __device__ void flush(GridSuperaccumulator totals, unsigned entry, std::uint32_t limb) {
-        for (int i = 0; i < 2; ++i) {
-            if (const int digit = atomicExch(&digits[i][entry], 0); digit != 0) {
-                totals.skip(limb / limb_count).add_carrying(static_cast<int>(limb % limb_count) + i, digit);
-            }
-        }
-    }
-};
-
-template <class T>
-__global__ void __launch_bounds__(threads) key_kernel(const __grid_constant__ WideWriter writer, const Keyed<T> keyed) {
-    __shared__ LimbCache cache;
-    cache.clear();
-    __syncthreads();
-
-    const GridSuperaccumulator totals{writer.params.sums};
-    const auto sums = static_cast<std::uint32_t>(keyed.count * keyed.parts);
-    // With few sums, each has several copies, so that the lanes of a warp do not collide.
-    const std::uint32_t copies = ::max(::min(LimbCache::pairs / 4 / sums, 32U), 1U);
-    const std::uint32_t my_copy = threadIdx.x % copies;
-    const int shift = keyed.parts - 1;
-    const std::int64_t reals = keyed.n * keyed.parts;
-    // A block takes consecutive values, so that sorted keys give it few sums.
-    const std::int64_t length = ((reals / gridDim.x / threads) + 1) * threads;
-    const std::int64_t end = ::min((blockIdx.x + 1) * length, reals);
-    std::int64_t bad = INT64_MAX;
-#pragma unroll 1
-    for (std::int64_t first = (blockIdx.x * length) + threadIdx.x; first < end;
-         first += std::int64_t{depth} * threads) {
-        std::int64_t keys[depth];
-        T values[depth];
-        for (int step = 0; step < depth; ++step) {
-            const std::int64_t i = ::min(first + (std::int64_t{step} * threads), end - 1);
-            keys[step] = keyed.keys[i >> shift];
-            values[step] = keyed.values[i];
-        }
-#pragma unroll
-        for (int step = 0; step < depth; ++step) {
-            const std::int64_t i = first + (std::int64_t{step} * threads);
-            const auto sum = static_cast<std::uint32_t>((keys[step] << shift) + (i & shift));
-            if (i >= end) break;
-            if (keys[step] < 0 || keys[step] >= keyed.count) {
-                bad = ::min(bad, i >> shift);
-            } else {
-                LimbSplitter{[&](int k, Limb amount) {
-                    cache.add(totals, sum, (sum * copies) + my_copy, k, amount);
-                }}.add(widen(values[step]));
-            }
-        }
-    }
-    if (Block::count(bad != INT64_MAX) != 0) [[unlikely]] {
-        Block::reduce(Min<std::int64_t>{}, bad, threads);
-        if (threadIdx.x == 0) report(writer.params, Fault::bad_input, reported_place(bad));
-    }
-
-    for (unsigned entry = threadIdx.x; entry < LimbCache::entries; entry += threads) {
-        cache.flush(totals, entry, cache.owners[entry]);
-    }
-    if (sums <= batch &&
-        is_last_block(Block{}, writer.params.counters[writer_counters], writer.params.tag, gridDim.x)) {
-        finish_sums(writer, sums, 0, 1);
-    }
-}
-
-template <class T>
-FutureHandle launch_keys(CudaContext& context, const char* call, const Keyed<T>& keyed, const Delivery& delivery) {
-    const auto sums = static_cast<std::uint32_t>(keyed.count * keyed.parts);
+template <Real T>
+FutureHandle in_superaccumulators(CudaContext& context, const char* call, const Keyed<T>& keyed,
+                                  const Delivery& delivery) {
+    using namespace few_keys;
     const std::int64_t blocks = std::min<std::int64_t>((keyed.n * keyed.parts / (std::int64_t{depth} * threads)) + 1,
                                                        context.multiprocessors());
-    const std::int64_t writers = std::min(pieces_of(sums, batch), std::int64_t{2} * context.multiprocessors());
-
-    LaunchRequest request = wide_request<KeyedSum>(call, sums, sums, delivery, {.counters = 1}, sums);
+    const std::int64_t writers = std::min(pieces_of(keyed.sums, batch), std::int64_t{2} * context.multiprocessors());
+    LaunchRequest request = wide_request<KeyedSum>(call, keyed.sums, keyed.sums, delivery, {.counters = 1}, keyed.sums);
     request.input_error = {bad_key, keyed.count};
     request.fences = true;  // The host must not see the sums without another block's report of a bad key.
     return context.queue().launch_wide(request, writers, [&](const WideWriter& writer) {
         context.start(call, &key_kernel<T>, {blocks, threads}, writer, keyed);
-        if (sums > batch)
-            context.start(call, &finish_kernel, {.blocks = writers, .threads = threads, .dependent_launch = true},
-                          writer, sums);
+        if (keyed.sums > batch) context.start(call, &finish_kernel<T>, {writers, threads, 0, true}, writer, keyed);
+    });
+}
+
+template <Real T>
+FutureHandle in_brackets(CudaContext& context, const char* call, const Keyed<T>& keyed, const Delivery& delivery) {
+    using namespace many_keys;
+    const std::int64_t sums = keyed.sums;
+    const std::int64_t slots = std::min(keyed.n / longest_list, keyed.count);
+    auto* const spare = reinterpret_cast<std::int64_t*>(
+        context.workspace(call, {}, (keyed.n + (slots * (1 + (keyed.parts * limb_count)))) * sizeof(Limb)));
+    // The cells and the marks lie among the superaccumulators, which are zero between launches too.
+    const std::int64_t words = ((heads_of<T> + 2) * sums) + 1;
+    const std::size_t room = pieces_of(words, limb_count);
+    // After the counter of the kernel that rounds come those of `Undecided`, of bad keys, and two of the last kernel.
+    LaunchRequest request = flagged_request(call, sums * sizeof(double), delivery,
+                                            {.counters = 4, .exact_sums = room + Undecided::room_for(sums)});
+    request.input_error = {bad_key, keyed.count};
+
+    const std::int64_t resident = std::int64_t{8} * context.multiprocessors();
+    const std::int64_t writers = std::min(pieces_of(sums, threads), resident);
+    const std::int64_t listers = std::min(pieces_of(std::max(keyed.n, sums), std::int64_t{8} * threads), resident / 2);
+    return context.queue().launch_wide(request, writers, [&](const WideWriter& writer) {
+        Limb* const heads = writer.params.sums;
+        Limb* const tails = heads + (heads_of<T> * sums);
+        const Cells cells{reinterpret_cast<double*>(heads), reinterpret_cast<double*>(tails),
+                          reinterpret_cast<double*>(tails + sums)};
+        const Lists lists{heads, tails,           tails + sums,           tails + (2 * sums),
+                          spare, spare + keyed.n, spare + keyed.n + slots};
+        const Undecided undecided{reinterpret_cast<std::uint32_t*>(heads + (room * limb_count)),
+                                  writer.params.counters + writer_counters};
+        WideWriter last{writer.params, 1};
+        last.params.counters += writer_counters + 2;
+        context.start(call, keyed.parts == 1 ? &scatter_kernel<T, 1> : &scatter_kernel<T, 2>,
+                      {pieces_of(keyed.n * keyed.parts, reals_in_block<T>), threads, 0, true}, writer, keyed, cells,
+                      undecided.any + 1);
+        context.start(call, &round_kernel<T>, {writers, threads, 0, true}, writer, undecided, cells, sums);
+        context.start(call, &link_kernel<T>, {listers, threads, 0, true}, writer.params.tag, undecided, keyed, lists);
+        context.start(call, &list_kernel<T>, {listers, threads, 0, true}, last, undecided, keyed, lists);
     });
 }
 
 }  // namespace
 
-FutureHandle sum_by_key(CudaContext& context, const char* call, const Keyed<float>& keyed, const Delivery& delivery) {
-    return launch_keys(context, call, keyed, delivery);
+template <Real T>
+FutureHandle sum_by_key(CudaContext& context, const char* call, const Keyed<T>& keyed, const Delivery& delivery) {
+    const bool fits_the_cache = keyed.sums <= few_keys::LimbCache::pairs;
+    return (fits_the_cache || delivery.records ? in_superaccumulators<T> : in_brackets<T>)(context, call, keyed,
+                                                                                           delivery);
 }
 
-FutureHandle sum_by_key(CudaContext& context, const char* call, const Keyed<double>& keyed, const Delivery& delivery) {
-    return launch_keys(context, call, keyed, delivery);
-}
+template FutureHandle sum_by_key(CudaContext&, const char*, const Keyed<float>&, const Delivery&);
+template FutureHandle sum_by_key(CudaContext&, const char*, const Keyed<double>&, const Delivery&);
 
 }  // namespace sumac::detail

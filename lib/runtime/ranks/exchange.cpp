@@ -168,7 +168,8 @@ FutureHandle Exchange::launch_finish(const GlobalReduction& reduction, const Lau
     request.local_count = local.count;
     request.input_error = local.input_error;
     request.fences = local.fences || op.has_side_effects;
-    request.has_side_effects = request.has_side_effects || local.has_side_effects || op.has_side_effects;
+    request.has_side_effects =
+        !reduction.delivery.is_staged && (request.has_side_effects || local.has_side_effects || op.has_side_effects);
     return queue_->launch_wide(
         request, blocks, [&](const WideWriter& writer) { reduction.finish({writer, records, agreement}, blocks); });
 }

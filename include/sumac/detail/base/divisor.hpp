@@ -27,6 +27,13 @@ public:
         return static_cast<std::int64_t>((__uint128_t{inverse_} * static_cast<std::uint64_t>(number)) >> 64U);
     }
 
+    /// The same in two multiplications of 32 bits. It is right for any divisor.
+    [[nodiscard]] SUMAC_HOST_DEVICE std::uint32_t into_word(std::uint32_t number) const {
+        const std::uint64_t low = std::uint64_t{static_cast<std::uint32_t>(inverse_)} * number;
+        return static_cast<std::uint32_t>(
+            ((std::uint64_t{static_cast<std::uint32_t>(inverse_ >> 32U)} * number) + (low >> 32U)) >> 32U);
+    }
+
 private:
     std::uint64_t inverse_ = 0;
 };

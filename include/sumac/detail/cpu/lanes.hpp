@@ -46,14 +46,17 @@ void run_round(const Elementwise<Term, T, Inputs, Outputs>& functor, std::int64_
 }
 
 /// Independent values, stored word by word, so that a vector load takes one member of several of them.
-template <class Value>
+template <class Value, int Count = lane_count>
 class Lanes {
     using Piece = std::conditional_t<sizeof(Value) % sizeof(double) == 0 && std::is_class_v<Value>, double, Value>;
     using Pieces = std::array<Piece, sizeof(Value) / sizeof(Piece)>;  // NOLINT(bugprone-sizeof-expression)
 
 public:
+    /// Each lane is to be set before it is read.
+    Lanes() {}  // NOLINT(modernize-use-equals-default)
+
     explicit Lanes(const Value& each) {
-        for (int lane = 0; lane < lane_count; ++lane) set(lane, each);
+        for (int lane = 0; lane < Count; ++lane) set(lane, each);
     }
 
     [[nodiscard]] Value get(int lane) const {
@@ -70,14 +73,14 @@ public:
     /// Joins the lanes as a tree, which overwrites them.
     template <class Op>
     Value joined(const Op& op) {
-        for (int half = lane_count / 2; half > 0; half /= 2) {
+        for (int half = Count / 2; half > 0; half /= 2) {
             for (int lane = 0; lane < half; ++lane) set(lane, op.join(get(lane), get(lane + half)));
         }
         return get(0);
     }
 
 private:
-    alignas(64) Piece rows_[std::tuple_size_v<Pieces>][lane_count];
+    alignas(64) Piece rows_[std::tuple_size_v<Pieces>][Count];
 };
 
 template <class Value>

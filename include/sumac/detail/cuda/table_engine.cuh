@@ -5,20 +5,12 @@
 #include <cstdint>
 
 #include <sumac/detail/cuda/context.hpp>
+#include <sumac/detail/cuda/waves.hpp>
 #include <sumac/detail/cuda/wide_tile.cuh>
 #include <sumac/detail/ops/table.hpp>
 #include <sumac/detail/runtime/result_writer.hpp>
 
 namespace sumac::detail {
-
-/// The blocks, up to `most`, for each of `tiles` tiles, so that they fill whole waves of `resident` fairly well.
-inline std::int64_t blocks_for_each(std::int64_t tiles, std::int64_t resident, std::int64_t most) {
-    std::int64_t waves = 1;
-    for (; waves < 4; ++waves) {
-        if (waves * resident % tiles * 10 <= waves * resident) break;
-    }
-    return std::clamp<std::int64_t>(waves * resident / tiles, 1, std::max<std::int64_t>(most, 1));
-}
 
 /// A table cut into tiles of `columns` columns, each taken by `blocks` blocks. Lone blocks take several in turn.
 struct TablePlan {

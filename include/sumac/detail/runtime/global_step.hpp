@@ -34,6 +34,11 @@ struct GlobalStep {
     WideWriter writer;
     MergedRecords records;
     Agreement agreement;
+    Word* failure = nullptr;  // device memory that gets a copy of its fault, for a later kernel of the same call
+
+    SUMAC_HOST_DEVICE void copy_fault(Fault fault, std::uint32_t figure) const {
+        if (failure != nullptr) raise_to(*failure, tagged(static_cast<std::uint32_t>(fault) + 1, figure));
+    }
 };
 
 /// Joins the rests of record `index` into `value`, in the order of the ranks.
@@ -93,6 +98,7 @@ SUMAC_HOST_DEVICE void finish_run(const Block& block, const Op& op, const Layout
         block.wait();
         finisher.deliver(value, layout);
     } else if (has_record) {
+        if (detail::overflows(op, value)) step.copy_fault(Fault::no_total, figure_of(NoTotal::overflow));
         finish_value(op, step.writer, index, value, layout);
     }
     block.wait();
@@ -111,6 +117,7 @@ SUMAC_HOST_DEVICE void finish_global(const Block& block, const Op& op, const Lay
     const bool failed = block.count(verdict.failed()) != 0;
     let_next_kernel_start();
     if (failed) [[unlikely]] {
+        if (block.thread() == 0) step.copy_fault(verdict.fault(), verdict.figure());
         if (block.thread() == 0) withhold_results<ResultOf<Op>>(step.writer, verdict);
     } else {
         constexpr std::uint32_t most = HasExactSums<Op> ? GlobalStep::exact_run : GlobalStep::threads;

@@ -54,6 +54,7 @@ struct Delivery {
     bool to_host = true;      // the future gets a copy
     bool records = false;     // they are records for the ranks to merge, and not results
     RecordSink* sink = nullptr;
+    bool is_staged = false;  // a later launch of the call delivers the results, or the fault
 
     /// For a call that delivers some results while it still reads `input`.
     void require_apart_from(const char* call, const VectorView& input) const { require_apart(call, array, input); }
@@ -124,6 +125,9 @@ LaunchRequest scalar_request(const char* call, std::int64_t blocks, std::int64_t
 /// For a wide launch: `count` results of `bytes` each, which many threads and blocks give to one `WideWriter`.
 LaunchRequest wide_request(const char* call, std::int64_t count, std::size_t bytes, const Delivery& delivery,
                            ScratchSizes scratch);
+
+/// The same for results of `bytes` in all that the host sees together, after one flag, however few they are.
+LaunchRequest flagged_request(const char* call, std::size_t bytes, const Delivery& delivery, ScratchSizes scratch);
 
 /// The same for `reductions` of `Op` that give `results`, and of which up to `places` are being finished at once.
 template <class Op>
