@@ -104,7 +104,7 @@ Shape draw_shape(Draws& draws, std::int64_t elements) {
     std::int64_t product = 1;
     for (const std::int64_t cut : cuts) {
         const double wanted =
-            std::pow(static_cast<double>(elements / (shape.is_dot ? 2 : 1)), static_cast<double>(cut) / whole);
+            std::pow(static_cast<double>(elements) / (shape.is_dot ? 2 : 1), static_cast<double>(cut) / whole);
         const std::int64_t extent =
             draws.mostly_odd(std::max<std::int64_t>(static_cast<std::int64_t>(wanted) / product, 1));
         shape.axes.push_back({extent, draws.below(2) == 0});

@@ -65,7 +65,7 @@ T* Survey::normal_values(Pool pool, std::int64_t count) {
         values = sumac::Buffer<T>{reducer->backend(), 2 * pairs};
         sumac::for_each(
             *reducer, pairs,
-            DrawNormalPair<T>{values.data(), static_cast<std::uint64_t>(options_.seed) * 2 + static_cast<int>(pool)});
+            DrawNormalPair<T>{values.data(), (static_cast<std::uint64_t>(options_.seed) * 2) + static_cast<int>(pool)});
         reducer->synchronize();
     };
     if (values.size() < count) std::visit(refill, reducer_);

@@ -30,7 +30,7 @@ void print_help() {
     std::puts(
         "usage: survey [--seed S] [--family F] [--shapes N] [--scale K] [--measure M] [--backend B] [--benchmark_...]\n"
         "  --seed S                 chooses the shapes and the values; 1 by default\n"
-        "  --family F               this family alone\n"
+        "  --family F               this family, and any others that are named; all by default\n"
         "  --shapes N               of each family; 40 by default\n"
         "  --scale K                makes every size K times as large\n"
         "  --measure time|memory    time by default; memory is what a new reducer holds after one call\n"
@@ -75,7 +75,7 @@ void run_survey(std::span<char*> words) {
         (std::string_view{word}.starts_with("--benchmark_") ? theirs : ours).push_back(word);
     }
     Survey::Options options;
-    std::string only;
+    std::vector<std::string> chosen;
     const auto count = static_cast<int>(ours.size());
     ours.push_back(nullptr);
     const program::CommandLine line =
@@ -84,14 +84,16 @@ void run_survey(std::span<char*> words) {
                         program::integer_flag("shapes", 1, 10'000, options.shapes),
                         program::integer_flag("scale", 1, 16, options.scale),
                         {"measure", [&](std::string_view value) { options.measures_memory = is_memory(value); }},
-                        {"family", [&](std::string_view value) { only = value; }}});
+                        {"family", [&](std::string_view value) { chosen.emplace_back(value); }}});
     if (line.help) {
         print_help();
         return;
     }
     if (!line.operands.empty()) throw program::UsageError{"unexpected operand '" + line.operands[0] + "'"};
-    if (!only.empty() && std::ranges::count(families, only, &Family::name) == 0)
-        throw program::UsageError{"there is no family '" + only + "'"};
+    for (const std::string& name : chosen) {
+        if (std::ranges::count(families, name, &Family::name) == 0)
+            throw program::UsageError{"there is no family '" + name + "'"};
+    }
 
     program::with_reducer(line, [&](auto& reducer) {
         Survey survey{&reducer, options};
@@ -99,7 +101,7 @@ void run_survey(std::span<char*> words) {
         if (!survey.on_gpu()) benchmark::AddCustomContext("openblas", Blas<sumac::Cpu>::version());
         benchmark::AddCustomContext("seed", std::to_string(options.seed));
         for (const Family& family : families) {
-            if (only.empty() || only == family.name) family.add_cases(survey);
+            if (chosen.empty() || std::ranges::count(chosen, family.name) != 0) family.add_cases(survey);
         }
         survey.run(theirs);
     });

@@ -26,7 +26,7 @@ struct GrowingBuffer {
         // A large first piece is no larger than it must be. Doubling keeps the outgrown ones smaller than the newest.
         constexpr std::size_t granule = std::size_t{2} << 20U;
         const std::size_t size =
-            needed <= granule ? rounded_size(needed) : std::max(((needed - 1) / granule + 1) * granule, 2 * bytes);
+            needed <= granule ? rounded_size(needed) : std::max((((needed - 1) / granule) + 1) * granule, 2 * bytes);
         memory = arena.take(size);
         bytes = size;
         return true;

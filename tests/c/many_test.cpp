@@ -125,7 +125,7 @@ TEST_P(CMany, SumsOverAxesTakeStridesInBytesAMaskAndATypeOfResult) {
     sumac_call_options options{};
     options.into = static_cast<float*>(kept.data) + 1;
     options.into_bytes = sizeof(float);
-    EXPECT_EQ(outcome(sumac_sum_over(reducer, &x, &masked, &options, &future)), SUMAC_OK);
+    EXPECT_EQ(outcome(sumac_sum_over(reducer, &x, &masked, &options, &future)), SUMAC_SUCCESS);
     EXPECT_EQ(fetch<float>(kept), (std::vector<float>{0, 14}));
 }
 

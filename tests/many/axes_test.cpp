@@ -161,7 +161,7 @@ TYPED_TEST(OverAxesLarge, ThereMayBeOver2To24Results) {
     const auto values = this->buffer(counting(2 * side));
     const Doubles host = values.to_vector();
     Buffer<float> kept{this->backend, side * side};
-    sum_over(this->reducer(), Strided{values.data(), {side, side, std::int64_t{2}}, {1, -0, 1}}, {2}, Accuracy::exact,
+    sum_over(this->reducer(), Strided{values.data(), {side, side, std::int64_t{2}}, {1, 0, 1}}, {2}, Accuracy::exact,
              Into{kept})
         .get();
     const std::vector<float> found = kept.to_vector();

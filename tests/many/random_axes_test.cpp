@@ -1,7 +1,7 @@
 // Sums, means and dots over axes, of random shapes, types and strides, against MPFR.
 #include <algorithm>
 #include <array>
-#include <deque>
+#include <memory>
 #include <numeric>
 #include <optional>
 #include <sstream>
@@ -88,11 +88,11 @@ public:
             if (engine_() % 2 == 0) summed_.push_back(static_cast<std::int64_t>(k));
         }
         std::ranges::shuffle(extents_, engine_);
-        x_ = draw_numbers(false);
+        x_ = std::make_unique<Array>(draw_numbers(false));
         const std::uint64_t call = engine_() % 3;
         is_mean_ = call == 1;
-        if (call == 2) y_ = draw_numbers(true);
-        if (engine_() % 3 == 0) mask_ = draw_mask();
+        if (call == 2) y_ = std::make_unique<Array>(draw_numbers(true));
+        if (engine_() % 3 == 0) mask_ = std::make_unique<Array>(draw_mask());
         result_ = &draw_type();
         parts_ = std::max(x_->parts, y_ ? y_->parts : 1);
     }
@@ -164,8 +164,8 @@ private:
 
     /// A real factor has no imaginary part, not even a zero that could turn an infinity into NaN.
     void add_term(MpfrSum& sum, const Index& index, int part) {
-        if (!y_) return sum.add(x_->value(index, part));
-        for (int left = 0; left < x_->parts; ++left) {
+        if (!y_) sum.add(x_->value(index, part));
+        for (int left = 0; y_ && left < x_->parts; ++left) {
             const int right = left ^ part;
             if (right < y_->parts)
                 sum.add_product((left > right ? -1 : 1) * x_->value(index, left), y_->value(index, right));
@@ -198,11 +198,9 @@ private:
     std::mt19937_64 engine_;
     Index extents_;
     Index summed_;
-    // NOLINTBEGIN(bugprone-unchecked-optional-access)
-    std::optional<Array> x_;
-    std::optional<Array> y_;
-    std::optional<Array> mask_;
-    // NOLINTEND(bugprone-unchecked-optional-access)
+    std::unique_ptr<Array> x_;
+    std::unique_ptr<Array> y_;
+    std::unique_ptr<Array> mask_;
     bool is_mean_ = false;
     const FloatType* result_ = nullptr;
     int parts_ = 1;

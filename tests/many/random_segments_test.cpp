@@ -50,7 +50,8 @@ void check_trial(Reducer<B>& reducer, int seed, int n) {
     const auto exact = sums(accuracies[1 + (seed % 2)]);
     for (std::int64_t k = 0; k < count * parts; ++k) {
         MpfrSum sum;
-        for (int i = offsets[k / parts]; i < offsets[(k / parts) + 1]; ++i) sum.add(reals[(i * parts) + (k % parts)]);
+        for (std::int64_t i = offsets[k / parts]; i < offsets[(k / parts) + 1]; ++i)
+            sum.add(reals[(i * parts) + (k % parts)]);
         ASSERT_EQ(bits(reinterpret_cast<const double*>(exact.data())[k]), bits(sum.rounded())) << "sum " << k;
         if (std::isfinite(sum.magnitude())) {
             ASSERT_NEAR(reinterpret_cast<const double*>(plain.data())[k], sum.rounded(),

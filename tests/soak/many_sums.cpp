@@ -143,7 +143,7 @@ template <class B>
 Trials<B> many_sum_trials() {
     return {{"block_dot gram", block_dots<B>, 2},
             {"fill block_axpy sum", block_update<B>, 2},
-            {"slice_sums", slices<B>, 2},
+            {"slice_sums sum_over", slices<B>, 2},
             {"segmented_sums", segments<B>, 4},
             {"keyed_sums", keys<B>, 2},
             {"image_sums solid_pixels", image<B>},

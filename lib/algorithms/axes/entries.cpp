@@ -44,7 +44,8 @@ public:
             const Offsets stride{stride_of(0, k), stride_of(1, k), stride_of(2, k)};
             axes_[rank_++] = {extents[k], stride, (summed >> k & 1U) != 0};
         }
-        if (many_.parts == 2) axes_[rank_++] = {2, {part_stride(over.x), over.y ? part_stride(*over.y) : 0}, false};
+        if (many_.parts == 2)
+            axes_[rank_++] = {2, {part_stride(over.x), over.y != nullptr ? part_stride(*over.y) : 0}, false};
         first_kept_ = std::ranges::find(axes(), false, &Loop::is_summed) - axes().begin();
         count_results();
         if (call_.into) call_.into->alignment = many_.format.bytes;

@@ -55,7 +55,8 @@ __global__ void __launch_bounds__(WideTile::threads, 2)
 ExactLaunch::ExactLaunch(const CudaContext& context, const LoopNest& nest) : table_{nest} {
     // Results share a tile if they are neighbours in memory, or if they are too short to fill a block alone.
     const Loop* const fastest = nest.loops.begin();
-    const bool are_near = nest.terms < 4 * WideTile::threads || (!fastest->is_summed && fastest->extent > 2);
+    const bool are_near =
+        nest.terms < std::int64_t{4} * WideTile::threads || (!fastest->is_summed && fastest->extent > 2);
     const std::int64_t columns = std::min<std::int64_t>(nest.results, are_near ? 32 : 2);
     const std::int64_t count = pieces_of(nest.results, columns);
     const std::int64_t resident = std::min(std::int64_t{2} * context.multiprocessors(), most_places / columns);

@@ -2,6 +2,7 @@
 #include "algorithms/axes/loops.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 namespace sumac::detail {
@@ -55,8 +56,8 @@ LoopNest::LoopNest(const Summands& what, Offsets start, std::span<const Loop> ax
     follows_both_ = 8 * std::min(x_bytes, y_bytes) >= std::max(x_bytes, y_bytes);
 
     Loops sorted;
-    for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) {
-        if (!axis->is_summed || terms != 0) sorted.add(*axis);
+    for (const Loop& axis : std::views::reverse(axes)) {
+        if (!axis.is_summed || terms != 0) sorted.add(axis);
     }
     for (Loop& loop : sorted) {
         // The parts of a complex number never turn round, since their stride is positive or 0.

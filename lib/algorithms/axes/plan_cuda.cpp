@@ -41,6 +41,28 @@ bool is_crossed(const LoopNest& nest) {
     return false;
 }
 
+/// The lanes that share a result, if whole loops take `steps` and the next has `room` for more. They go to the fastest
+/// loops, of which none may take them all if another shares its sectors.
+std::int64_t choose_lanes(const LoopNest& nest, int steps, std::int64_t room, bool crossed, std::int64_t resident) {
+    std::int64_t results_ahead = 1;
+    std::int64_t near_batches = 1;
+    std::int64_t span = 1;
+    std::int64_t terms = 1;
+    for (const Loop& loop : nest.loops) {
+        terms *= loop.is_summed ? loop.extent : 1;
+        if (span >= warp || (loop.is_summed && terms <= steps)) continue;
+        std::int64_t extent = pieces_of(loop.extent, loop.is_summed && near_batches == 1 ? room : 1);
+        if (crossed) extent = std::min<std::int64_t>(extent, loop.is_summed && near_batches == 1 ? 4 : 8);
+        near_batches *= loop.is_summed ? extent : 1;
+        results_ahead *= near_batches == 1 ? extent : 1;
+        span *= extent;
+    }
+    const bool amortises = !crossed && nest.results * 8 >= resident * TileShape::threads;
+    const std::int64_t spare = warp / up_to_power(std::min(nest.results, warp));
+    return std::max(std::min(lanes_for(near_batches, amortises), warp / up_to_power(std::min(results_ahead, warp))),
+                    spare);
+}
+
 }  // namespace
 
 void TilePlan::add_steps(std::int64_t count, const Offsets& stride) {
@@ -64,25 +86,7 @@ void TilePlan::choose_batches(const LoopNest& nest, int steps_in_batch, std::int
     const Loops outer = take_steps(nest, steps_in_batch);
     const std::int64_t room = steps_in_batch / shape.steps;
     const bool crossed = is_crossed(nest);
-
-    // The lanes go to the fastest loops, of which none may take them all if another shares its sectors.
-    std::int64_t results_ahead = 1;
-    std::int64_t near_batches = 1;
-    std::int64_t span = 1;
-    std::int64_t terms = 1;
-    for (const Loop& loop : nest.loops) {
-        terms *= loop.is_summed ? loop.extent : 1;
-        if (span >= warp || (loop.is_summed && terms <= shape.steps)) continue;
-        std::int64_t extent = pieces_of(loop.extent, loop.is_summed && near_batches == 1 ? room : 1);
-        if (crossed) extent = std::min<std::int64_t>(extent, loop.is_summed && near_batches == 1 ? 4 : 8);
-        near_batches *= loop.is_summed ? extent : 1;
-        results_ahead *= near_batches == 1 ? extent : 1;
-        span *= extent;
-    }
-    const bool amortises = !crossed && nest.results * 8 >= resident * TileShape::threads;
-    const std::int64_t spare = warp / up_to_power(std::min(nest.results, warp));
-    const std::int64_t lanes = std::max(
-        std::min(lanes_for(near_batches, amortises), warp / up_to_power(std::min(results_ahead, warp))), spare);
+    const std::int64_t lanes = choose_lanes(nest, shape.steps, room, crossed, resident);
 
     Loops& rest = list(Role::batches);
     Loop far{1, {}, true};

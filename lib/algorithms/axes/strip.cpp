@@ -10,7 +10,7 @@ namespace sumac::detail {
 template <class Value>
 void stage_strip(Instructions instructions, const Source& source, const LaneMap& map, std::uint64_t offset, int lanes,
                  Value* __restrict row) {
-    const std::byte* const first = source.at<std::byte>(offset);
+    const auto* const first = source.at<std::byte>(offset);
     with_stored<Value>(source.type, [&]<class T>(T) {
         const auto start_of = [first, starts = map.starts](int run) {
             return first + static_cast<std::int64_t>(starts[run]);

@@ -23,6 +23,22 @@ namespace {
 /// The steps that are added at one visit to a lane.
 constexpr int together = 4;
 
+/// `total`, and `length` terms that lie in a row.
+template <Terms Kind, Real T>
+PlainSum with_row(PlainSum total, const T* x, const T* y, int length) {
+    const auto add = [&](PlainSum& sum, int i) { Kind == Terms::values ? sum.add(x[i]) : sum.add_product(x[i], y[i]); };
+    PlainSum sums[4];
+    int i = 0;
+    for (; i + 4 <= length; i += 4) {
+        // Rolled, it becomes one vector instruction.
+#pragma GCC unroll 1
+        for (int k = 0; k < 4; ++k) add(sums[k], i + k);
+    }
+    for (; i < length; ++i) add(total, i);
+    total.add((sums[0].total + sums[2].total) + (sums[1].total + sums[3].total));
+    return total;
+}
+
 /// One thread's totals for a tile, and its rows of staged numbers.
 template <class Total, Terms Kind>
 class TileSums {
@@ -56,6 +72,11 @@ public:
                 for (int k = 0; k < count; ++k) add_rows<1>(&x[k], &y[k], lanes);
             }
         }
+        join_lanes(width, row);
+    }
+
+    /// Joins the runs of `row` lanes, and then the lanes of that run which share one of its `width` results.
+    void join_lanes(int width, int row) {
         for (int rows = plan_.rows; rows > 1; rows -= rows / 2) {
             const int from = (rows - (rows / 2)) * row;
             merge([this, from](int lane) { return totals_.get(from + lane); }, counts_ + from, rows / 2 * row);
@@ -128,22 +149,15 @@ private:
                     const T* const x = of().x.template at<T>(at.x + plan_.x.offset_of(lane, sizeof(T)));
                     const T* const y =
                         Kind == Terms::values ? x : of().y.template at<T>(at.y + plan_.y.offset_of(lane, sizeof(T)));
-                    const auto add = [&](PlainSum& sum, int i) {
-                        Kind == Terms::values ? sum.add(x[i]) : sum.add_product(x[i], y[i]);
-                    };
-                    PlainSum sums[4];
-                    int i = 0;
-                    for (; i + 4 <= length; i += 4) {
-                        // Rolled, it becomes one vector instruction.
-#pragma GCC unroll 1
-                        for (int k = 0; k < 4; ++k) add(sums[k], i + k);
-                    }
-                    PlainSum total = totals_.get(lane);
-                    for (; i < length; ++i) add(total, i);
-                    total.add((sums[0].total + sums[2].total) + (sums[1].total + sums[3].total));
-                    totals_.set(lane, total);
+                    totals_.set(lane, with_row<Kind>(totals_.get(lane), x, y, length));
                 }
             }
+        });
+    }
+
+    void apply_mask(Value* row, int lanes) const {
+        run_with(instructions_, [=, this] {
+            for (int lane = 0; lane < lanes; ++lane) row[lane] = mask_[lane] != 0 ? row[lane] : 0;
         });
     }
 
@@ -160,11 +174,7 @@ private:
                 return source.at<Value>(offset);
             stage_strip(instructions_, source, map, offset, filled, row);
             if (filled != lanes) std::fill(row + filled, row + lanes, 0);
-            if (is_masked) {
-                run_with(instructions_, [&] {
-                    for (int lane = 0; lane < filled; ++lane) row[lane] = mask_[lane] != 0 ? row[lane] : 0;
-                });
-            }
+            if (is_masked) apply_mask(row, filled);
             return static_cast<const Value*>(row);
         };
         x = row_of(of().x, plan_.x, at.x, x_rows_[k]);
@@ -344,7 +354,10 @@ FutureHandle sum_loops(CpuContext& context, const Call& call, const ManySums& ma
     const Totals totals = many.totals(call.accuracy, delivery);
     const std::size_t bytes = nest.results * many.bytes_each(call.accuracy, delivery);
     return context.deliver(call.name, delivery, bytes, [&](const HostWriter& writer) {
-        if (totals == Totals::superaccumulators) return sum_exactly(context, nest, nullptr, nest.results, writer);
+        if (totals == Totals::superaccumulators) {
+            sum_exactly(context, nest, nullptr, nest.results, writer);
+            return;
+        }
         std::vector<std::int64_t> undecided =
             with_total_and_terms(totals, nest.summands.terms, [&]<class Total>(Total, auto kind) {
                 return sum_strips<Total, decltype(kind)::value>(context, nest, writer);

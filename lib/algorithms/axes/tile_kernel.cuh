@@ -28,7 +28,7 @@ public:
     using Total = std::conditional_t<Kind == Terms::complex_products, ComplexTotal<Part>, Part>;
     using Op = CountedSum<Total>;
 
-    static constexpr int steps = IsShort ? 2 : Kind == Terms::complex_products ? 4 : 8;
+    static constexpr int steps = IsShort ? 2 : TileShape::most_steps >> int{Kind == Terms::complex_products};
 
     /// The blocks that a multiprocessor holds, for the registers that a batch and its totals take.
     static constexpr int resident = (IsShort ? 6 : 4) + int{std::is_same_v<Stored, float>} -

@@ -21,7 +21,7 @@ using Block = CudaBlock<threads>;
 /// Two neighbouring lanes add the halves of a double's significand to neighbouring heads, which costs little more than
 /// one atomic. Each head then has 26 bits to spare, as with a float, so it seldom loses any.
 template <Real T>
-inline constexpr int heads_of = sizeof(T) / sizeof(float);
+inline constexpr int heads_of = std::same_as<T, double> ? 2 : 1;
 
 /// They are zero between launches.
 struct Cells {
@@ -39,6 +39,38 @@ __device__ inline void report_bad_key(const ExactLaunchParams& params, Word& cou
 template <Real T>
 inline constexpr unsigned reals_in_block = depth * threads / heads_of<T>;
 
+/// Adds a thread's terms, and passes what each cell loses on to the next.
+template <unsigned Heads, unsigned Parts>
+__device__ void add_to_cells(const Cells& cells, const std::uint64_t (&keys)[depth], double (&x)[depth]) {
+    const unsigned part = threadIdx.x / Heads % Parts;
+    // Sorted keys then take fewer atomics.
+    for (int step = 1; step < depth; ++step) {
+        if (keys[step] != keys[step - 1] || loss_of(x[step - 1], x[step]) != 0) continue;
+        x[step] += x[step - 1];
+        x[step - 1] = 0;
+    }
+
+    // Returns whether any was lost.
+    const auto add_and_keep_losses = [&](double* first_cell, unsigned pitch) {
+        double before[depth] = {};
+        for (int step = 0; step < depth; ++step) {
+            if (x[step] != 0) before[step] = atomicAdd(first_cell + (keys[step] * pitch), x[step]);
+        }
+        bool any = false;
+        for (int step = 0; step < depth; ++step) {
+            x[step] = loss_of(before[step], x[step]);
+            any = any || x[step] != 0;
+        }
+        return any;
+    };
+    if (!add_and_keep_losses(cells.heads + (threadIdx.x % (Heads * Parts)), Heads * Parts) ||
+        !add_and_keep_losses(cells.tails + part, Parts))
+        return;
+    for (int step = 0; step < depth; ++step) {
+        if (x[step] != 0) atomicAdd(cells.radii + (keys[step] * Parts) + part, ::fabs(x[step]));
+    }
+}
+
 template <Real T, unsigned Parts>
 __global__ void __launch_bounds__(threads)
     scatter_kernel(const __grid_constant__ WideWriter writer, const Keyed<T> keyed, const Cells cells,
@@ -46,7 +78,8 @@ __global__ void __launch_bounds__(threads)
     constexpr unsigned heads = heads_of<T>;
     // A thread takes one part, or half of one, of `depth` values in a row.
     const unsigned part = threadIdx.x / heads % Parts;
-    const std::int64_t first = ((std::int64_t{blockIdx.x} * threads) + threadIdx.x) / (heads * Parts) * depth;
+    const std::int64_t first =
+        ((std::int64_t{blockIdx.x} * threads) + threadIdx.x) / std::int64_t{heads} / Parts * depth;
     const auto left = static_cast<int>(::min(keyed.n - first, std::int64_t{depth}));
     wait_for_dependencies();
     // The terms are read once, and must not push the cells out of the cache.
@@ -69,33 +102,7 @@ __global__ void __launch_bounds__(threads)
         report_bad_key(writer.params, *bad_keys, first + step);
         x[step] = 0;
     }
-
-    // Sorted keys then take fewer atomics.
-    for (int step = 1; step < depth; ++step) {
-        if (keys[step] != keys[step - 1] || loss_of(x[step - 1], x[step]) != 0) continue;
-        x[step] += x[step - 1];
-        x[step - 1] = 0;
-    }
-
-    // Returns whether any was lost.
-    const auto add_and_keep_losses = [&](double* first_cell, unsigned pitch) {
-        double before[depth] = {};
-        for (int step = 0; step < depth; ++step) {
-            if (x[step] != 0) before[step] = atomicAdd(first_cell + (keys[step] * pitch), x[step]);
-        }
-        bool any = false;
-        for (int step = 0; step < depth; ++step) {
-            x[step] = loss_of(before[step], x[step]);
-            any = any || x[step] != 0;
-        }
-        return any;
-    };
-    if (!add_and_keep_losses(cells.heads + (threadIdx.x % (heads * Parts)), heads * Parts) ||
-        !add_and_keep_losses(cells.tails + part, Parts))
-        return;
-    for (int step = 0; step < depth; ++step) {
-        if (x[step] != 0) atomicAdd(cells.radii + (keys[step] * Parts) + part, ::fabs(x[step]));
-    }
+    add_to_cells<heads, Parts>(cells, keys, x);
 }
 
 /// Delivers or marks each sum, and leaves its cells zero.

@@ -110,7 +110,8 @@ FutureHandle sum_by_key(CpuContext& context, const char* call, const Keyed<T>& k
         std::mutex mutex;
         add_in_runs<Cells>(context, call, keyed, [&](std::int64_t sum, const Cells& cells) {
             const Outcome outcome = round_cells(cells.head, cells.tail, cells.radius);
-            if (outcome.state == Outcome::decided) return writer.write(sum, outcome.bits);
+            writer.write(sum, outcome.bits);
+            if (outcome.state == Outcome::decided) return;
             const std::scoped_lock lock{mutex};
             marks.resize(keyed.sums);
             marks[sum] = true;

@@ -32,8 +32,8 @@ FutureHandle in_brackets(CudaContext& context, const char* call, const Keyed<T>&
     auto* const spare = reinterpret_cast<std::int64_t*>(
         context.workspace(call, {}, (keyed.n + (slots * (1 + (keyed.parts * limb_count)))) * sizeof(Limb)));
     // The cells and the marks lie among the superaccumulators, which are zero between launches too.
-    const std::int64_t words = ((heads_of<T> + 2) * sums) + 1;
-    const std::size_t room = pieces_of(words, limb_count);
+    const std::int64_t cell_count = ((heads_of<T> + 2) * sums) + 1;
+    const std::size_t room = pieces_of(cell_count, std::int64_t{limb_count});
     // After the counter of the kernel that rounds come those of `Undecided`, of bad keys, and two of the last kernel.
     LaunchRequest request = flagged_request(call, sums * sizeof(double), delivery,
                                             {.counters = 4, .exact_sums = room + Undecided::room_for(sums)});

@@ -97,7 +97,7 @@ private:
         if (Device* const gpu = call_.context.queue().slots().device) gpu->clear(memory, sizeof(Word));
     }
 
-    FutureHandle merge(const Piece& piece, const Delivery& delivery) const {
+    [[nodiscard]] FutureHandle merge(const Piece& piece, const Delivery& delivery) const {
         // Ranks that are at different pieces must find that they disagree.
         const std::uint64_t shape = (((many_.shape * 0x9e37'79b9) + many_.sums) * 0x9e37'79b9) + piece.first;
         const InOrder layout{piece.sums, piece.skipped, many_.parts, static_cast<std::int64_t>(shape)};

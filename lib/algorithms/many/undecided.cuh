@@ -17,7 +17,7 @@ struct Undecided {
     Word* any = nullptr;             // a counter, which has the launch's tag once a bit is set
 
     /// The marks lie among the superaccumulators, and take the room of so many.
-    static std::size_t room_for(std::int64_t results) { return pieces_of(results, limb_count * 64); }
+    static std::size_t room_for(std::int64_t results) { return pieces_of(results, std::int64_t{limb_count} * 64); }
 
     __device__ void mark(std::int64_t index, std::uint32_t tag) const {
         atomicOr(marks + (index / 32), 1U << (index % 32));

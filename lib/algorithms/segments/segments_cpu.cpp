@@ -61,7 +61,7 @@ private:
     [[nodiscard]] Open sum_of(std::int64_t segment, std::int64_t begin, std::int64_t end) const {
         // Both parts of a complex pass find their values cached.
         constexpr std::int64_t pass = 4096;
-        constexpr std::int64_t least_for_lanes = 2 * lane_count;
+        constexpr std::int64_t least_for_lanes = std::int64_t{2} * lane_count;
         Open sum{segment};
         for (; begin < end; begin += pass) {
             for (int part = 0; part < segments_.parts; ++part) {

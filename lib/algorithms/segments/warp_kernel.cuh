@@ -150,7 +150,7 @@ private:
             const std::int64_t mine = found + ((lane() % 16) * step);
             const bool has_begun = lane() % 16 != 0 && mine < segments_.count &&
                                    line.point_of(mine, segments_.clamped(segments_.offset(mine))) <= point;
-            found += step * __popc(__ballot_sync(~0U, has_begun) & (0xffffU << (lane() & 16U)));
+            found += step * __popc(__ballot_sync(~0U, int{has_begun}) & (0xffffU << (lane() & 16U)));
             left = step;
         }
         return found;
