@@ -69,8 +69,9 @@ inline std::string bad_key(std::uint32_t place, std::int64_t count) {
 }
 
 inline std::string bad_offset(std::uint32_t place, std::int64_t values) {
-    return text("offsets[", place, "] is out of range; each must be at least 0 and the one before it, and at most the ",
-                values, " values");
+    return text("offsets[", place,
+                "] is out of range; none may be negative or below the one before it, and each is at most the ", values,
+                " values");
 }
 
 }  // namespace sumac::detail

@@ -96,6 +96,7 @@ VectorView spanning_runs(const char* call, VectorView origin, const char* runs, 
 VectorView spanning_any(const char* call, const ArrayView& grid) {
     VectorView span = grid.origin;
     if (!require_extents(call, span, axes_of(grid))) return span;
+    if (span.data == nullptr) throw InvalidArgument{call, text(span.name, " is a null pointer, and is not empty")};
     const int parts = require_type(call, span).parts;
     span.alignment = span.element_bytes /= parts;
     span.size = parts;
@@ -132,7 +133,8 @@ std::array<std::int64_t, ArrayView::most_axes> broadcast_extents(const char* cal
             if (extents[k] == 1) extents[k] = array->extent(k);
             if (array->extent(k) == 1 || array->extent(k) == extents[k]) continue;
             const ArrayView& other = first.extent(k) != 1 ? first : *arrays[1];
-            throw InvalidArgument{call, text(shape_of(other), " and ", shape_of(*array))};
+            throw InvalidArgument{
+                call, text(shape_of(other), " and ", shape_of(*array), "; each extent must be the same, or 1")};
         }
     }
     return extents;

@@ -76,6 +76,9 @@ TYPED_TEST(OverAxes, AnEmptyAxisGivesZerosOrNoResults) {
         EXPECT_TRUE(sum_over(reducer, none, {0}, accuracy).get().empty());
         EXPECT_EQ(bits(mean_over(reducer, none, {1}, accuracy).get()[699]), bits(not_a_number));
     }
+    const Strided vast{none.data_handle(), {0L, 1L << 40, 1L << 40}, {1, 1, 1}};
+    EXPECT_TRUE(sum_over(reducer, vast, {1}).get().empty());
+    EXPECT_EQ(sum_over(reducer, vast, {0, 1, 2}).get(), Doubles{0});
 }
 
 template <class T, class B>

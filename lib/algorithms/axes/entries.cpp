@@ -108,12 +108,15 @@ private:
     void count_results() {
         double results = 1;
         double terms = 1;
-        many_.sums = 1;
+        for (std::size_t k = 0; k < rank_; ++k) {
+            double& product = axes_[k].is_summed ? terms : results;
+            product = std::min(product * static_cast<double>(whole_extent(k)), 0x1p60);
+        }
+        if (results * std::max(terms, 1.0) > static_cast<double>(most_terms))
+            throw InvalidArgument{call_.name, "the extents multiply to more than 2^53"};
+        many_.sums = results == 0 ? 0 : 1;
         many_.shape = (2 * static_cast<std::uint64_t>(many_.format.type)) + std::uint64_t{many_.format.is_mean};
         for (std::size_t k = rank_; k-- > 0;) {
-            (axes_[k].is_summed ? terms : results) *= static_cast<double>(std::max<std::int64_t>(whole_extent(k), 1));
-            if (results * terms > static_cast<double>(most_terms))
-                throw InvalidArgument{call_.name, "the extents multiply to more than 2^53"};
             if (axes_[k].is_summed) continue;
             axes_[k].stride.result = many_.sums;
             many_.sums *= whole_extent(k);

@@ -18,6 +18,8 @@ ArrayView to_view(const char* name, const sumac_array* given) {
     const sumac_array& array = required(name, given);
     if (array.axes < 0 || array.axes > int{ArrayView::most_axes})
         refuse(name, " has ", array.axes, " axes; it must have from 0 to ", ArrayView::most_axes);
+    if (array.axes != 0 && (array.extents == nullptr || array.strides == nullptr))
+        refuse(name, "'s list of ", array.extents == nullptr ? "extents" : "strides", " is a null pointer");
     require_on_host("", view_of("extents", array.extents, array.axes));
     require_on_host("", view_of("strides", array.strides, array.axes));
     ArrayView view{VectorArgument{name, sumac_vector_of(array.data, 0, array.type)}};
