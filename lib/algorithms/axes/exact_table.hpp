@@ -22,9 +22,7 @@ struct ExactTable {
     explicit ExactTable(const LoopNest& nest) : summands{nest.summands}, origin{nest.origin}, terms{nest.terms} {
         Loops results = nest.those(false).in_order_of_results();
         for (Loop& loop : results) {
-            if (static_cast<std::int64_t>(loop.stride.result) > 0) continue;
-            origin = origin + (loop.stride * (loop.extent - 1));
-            loop.stride = loop.stride * UINT64_MAX;
+            if (static_cast<std::int64_t>(loop.stride.result) < 0) turn_round(loop, origin);
         }
         kept = digits.add(results);
         summed = digits.add(nest.those(true));

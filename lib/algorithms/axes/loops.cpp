@@ -61,9 +61,7 @@ LoopNest::LoopNest(const Summands& what, Offsets start, std::span<const Loop> ax
     }
     for (Loop& loop : sorted) {
         // The parts of a complex number never turn round, since their stride is positive or 0.
-        if (static_cast<std::int64_t>(follows_y_ ? loop.stride.y : loop.stride.x) >= 0) continue;
-        origin = origin + (loop.stride * (loop.extent - 1));
-        loop.stride = loop.stride * UINT64_MAX;
+        if (static_cast<std::int64_t>(follows_y_ ? loop.stride.y : loop.stride.x) < 0) turn_round(loop, origin);
     }
     // The parts stay innermost. An axis that no input moves along goes outermost.
     const bool has_parts = summands.conjugates_x;

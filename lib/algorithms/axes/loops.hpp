@@ -46,6 +46,12 @@ struct Loop {
     bool is_summed;
 };
 
+/// Makes `loop` run backwards, from the `origin` at which it ended.
+inline void turn_round(Loop& loop, Offsets& origin) {
+    origin = origin + (loop.stride * (loop.extent - 1));
+    loop.stride = loop.stride * UINT64_MAX;
+}
+
 /// There are at most `most_terms` elements, so 53 axes with several indices, and the parts; and a plan may cut two.
 inline constexpr int most_loops = 56;
 

@@ -39,14 +39,16 @@ StripShape choose_shape(const LoopNest& nest) {
     return {std::clamp<std::int64_t>(most, terms < 8 ? enough : enough / 2, most_lanes), false};
 }
 
-int short_row_of(const LoopNest& nest) {
+/// The fastest loop, or the one after the parts of a complex number, if it can be a plan's `short_row`.
+Loop short_row_of(const LoopNest& nest) {
     const Summands& of = nest.summands;
-    const Loop* const first = nest.loops.begin();
-    if (nest.loops.size() == 0 || !first->is_summed || first->extent < 8 || first->stride.x != of.x.bytes) return 0;
-    const bool is_y_alike = of.terms == Terms::values || (of.y.type == of.x.type && first->stride.y == of.y.bytes);
-    return real_types.contains(of.x.type) && is_y_alike && of.mask.data == nullptr && !of.conjugates_x
-               ? static_cast<int>(first->extent)
-               : 0;
+    const Loop* row = nest.loops.begin();
+    if (nest.loops.size() > 1 && !row->is_summed && row->extent == 2) ++row;
+    const bool is_y_alike =
+        of.terms == Terms::values || (of.y.type == of.x.type && (of.terms != Terms::products || !of.conjugates_x));
+    const bool suits = nest.loops.size() != 0 && row->is_summed && row->extent >= 8 && real_types.contains(of.x.type) &&
+                       is_y_alike && of.mask.data == nullptr;
+    return suits ? *row : Loop{0, {}, true};
 }
 
 /// The indices of a loop that a strip takes, if it has `room` for so many. An even number keeps the parts of a complex
@@ -103,7 +105,9 @@ StripPlan::StripPlan(const LoopNest& nest) {
     Offsets cut_stride;
     std::int64_t terms = 1;
     std::int64_t room = most.lanes;
-    for (const Loop& loop : follows_results ? nest.loops.in_order_of_results() : nest.loops) {
+    origin_ = nest.origin;
+    for (Loop loop : follows_results ? nest.loops.in_order_of_results() : nest.loops) {
+        if (follows_results && static_cast<std::int64_t>(loop.stride.result) < 0) turn_round(loop, origin_);
         const bool is_wanted = loop.is_summed ? most.takes_sums : terms == 1 || nest.terms >= paying_steps * terms;
         const std::int64_t length = is_wanted ? length_within(loop.extent, room) : 1;
         const Loop rest{pieces_of(loop.extent, length), loop.stride * length, loop.is_summed};

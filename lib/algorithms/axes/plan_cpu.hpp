@@ -21,7 +21,8 @@ struct LaneMap {
     LaneMap() {}  // NOLINT(modernize-use-equals-default): that would fill the array.
 
     [[nodiscard]] std::uint64_t offset_of(int lane, std::uint64_t size) const {
-        return run == 1 ? starts[lane] : starts[lane / run] + (lane % run * size);
+        return run <= 2 ? starts[lane >> (run - 1)] + ((lane & (run - 1)) * size)
+                        : starts[lane / run] + (lane % run * size);
     }
 
     /// For the array that is `member` of the loops' strides, and has elements of `size`.
@@ -42,16 +43,15 @@ public:
     LaneMap mask;
     LaneMap results;
 
-    /// If it is not 0, the steps come in runs of so many that are contiguous, in inputs of one `Real` type with no
-    /// mask.
-    int short_row = 0;
+    /// Unless its extent is 0, this is the fastest loop of the steps, in inputs of one `Real` type with no mask.
+    Loop short_row{0, {}, true};
 
     /// A piece of work is one of the chunks into which the steps of a tile are cut.
     std::int64_t chunks = 1;
 
     [[nodiscard]] std::int64_t tiles() const { return tiles_.count; }
     [[nodiscard]] std::int64_t steps() const { return steps_.count; }
-    [[nodiscard]] Offsets tile_start(std::int64_t tile) const { return tiles_.locate(digits_.list, tile); }
+    [[nodiscard]] Offsets tile_start(std::int64_t tile) const { return origin_ + tiles_.locate(digits_.list, tile); }
     [[nodiscard]] Offsets step_start(std::int64_t step) const { return steps_.locate(digits_.list, step); }
 
     /// The slowest loop of a strip may be part of a longer one, whose last strip then has only its first lanes.
@@ -68,6 +68,7 @@ private:
 
     void map_lanes(const Loops& lanes, const Summands& of);
 
+    Offsets origin_;
     FlatIndex tiles_;
     FlatIndex steps_;
     std::int64_t cut_period_ = 1;  // the indices from one strip of the loop that is cut to the next

@@ -8,6 +8,7 @@
 #include <sumac/detail/cpu/table_engine.hpp>
 
 #include "algorithms/axes/exact_table.hpp"
+#include "algorithms/axes/row.hpp"
 #include "algorithms/axes/strip.hpp"
 
 // Tells the compiler that no turn of the next loop reads what another writes.
@@ -23,22 +24,6 @@ namespace {
 /// The steps that are added at one visit to a lane.
 constexpr int together = 4;
 
-/// `total`, and `length` terms that lie in a row.
-template <Terms Kind, Real T>
-PlainSum with_row(PlainSum total, const T* x, const T* y, int length) {
-    const auto add = [&](PlainSum& sum, int i) { Kind == Terms::values ? sum.add(x[i]) : sum.add_product(x[i], y[i]); };
-    PlainSum sums[4];
-    int i = 0;
-    for (; i + 4 <= length; i += 4) {
-        // Rolled, it becomes one vector instruction.
-#pragma GCC unroll 1
-        for (int k = 0; k < 4; ++k) add(sums[k], i + k);
-    }
-    for (; i < length; ++i) add(total, i);
-    total.add((sums[0].total + sums[2].total) + (sums[1].total + sums[3].total));
-    return total;
-}
-
 /// One thread's totals for a tile, and its rows of staged numbers.
 template <class Total, Terms Kind>
 class TileSums {
@@ -50,13 +35,13 @@ public:
 
     /// Leaves the totals of some steps in the first lanes, one for each result.
     void add_steps(std::int64_t tile, std::int64_t first, std::int64_t end) {
-        const Offsets start = nest_.origin + plan_.tile_start(tile);
+        const Offsets start = plan_.tile_start(tile);
         const int width = plan_.width_of(tile);
         const int row = plan_.row / plan_.width * width;
         const int lanes = row * plan_.rows;
         clear(lanes);
-        if constexpr (std::is_same_v<Total, PlainSum> && Kind != Terms::complex_products) {
-            if (plan_.short_row != 0)
+        if constexpr (std::is_same_v<Total, PlainSum>) {
+            if (plan_.short_row.extent != 0)
                 return of().x.type == Type::float32 ? add_short_rows<float>(start, width)
                                                     : add_short_rows<double>(start, width);
         }
@@ -121,7 +106,7 @@ public:
 
     /// Gives `writer` the tile's results, but for those that it adds to `undecided`.
     void deliver(std::int64_t tile, const HostWriter& writer, std::vector<std::int64_t>& undecided) {
-        const std::uint64_t first = nest_.origin.result + plan_.tile_start(tile).result;
+        const std::uint64_t first = plan_.tile_start(tile).result;
         const int width = plan_.width_of(tile);
         if (!writer.takes_records() && of().format.is_plain_double() && deliver_doubles(first, width, writer)) return;
         each_result(first, width, [&](int lane, std::int64_t index) {
@@ -142,14 +127,25 @@ private:
     template <Real T>
     void add_short_rows(const Offsets& start, int width) {
         run_with(instructions_, [=, this] {
-            const int length = plan_.short_row;
-            for (std::int64_t step = 0; step < plan_.steps(); step += length) {
+            const Loop& loop = plan_.short_row;
+            const auto in_elements = [](std::uint64_t bytes) {
+                return static_cast<std::int64_t>(bytes) / std::int64_t{sizeof(T)};
+            };
+            Row<T> row{nullptr, nullptr, in_elements(loop.stride.x), in_elements(loop.stride.y), loop.extent};
+            for (std::int64_t step = 0; step < plan_.steps(); step += loop.extent) {
                 const Offsets at = start + plan_.step_start(step);
-                for (int lane = 0; lane < width; ++lane) {
-                    const T* const x = of().x.template at<T>(at.x + plan_.x.offset_of(lane, sizeof(T)));
-                    const T* const y =
-                        Kind == Terms::values ? x : of().y.template at<T>(at.y + plan_.y.offset_of(lane, sizeof(T)));
-                    totals_.set(lane, with_row<Kind>(totals_.get(lane), x, y, length));
+                for (int lane = 0; lane < width; lane += Kind == Terms::complex_products ? 2 : 1) {
+                    row.x = of().x.template at<T>(at.x + plan_.x.offset_of(lane, sizeof(T)));
+                    if constexpr (Kind != Terms::values)
+                        row.y = of().y.template at<T>(at.y + plan_.y.offset_of(lane, sizeof(T)));
+                    const auto add = [&](int to, double sum) { totals_.set(to, {totals_.get(to).total + sum}); };
+                    if constexpr (Kind == Terms::complex_products) {
+                        const Parts<double> sum = row.complex_dot();
+                        add(lane, sum.real);
+                        add(lane + 1, sum.imag);
+                    } else {
+                        add(lane, row.template sum<Kind>());
+                    }
                 }
             }
         });
