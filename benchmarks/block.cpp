@@ -98,7 +98,7 @@ void add_block(Workbench& bench, int xs, int ys, std::int64_t n, const std::stri
 void add_block_cases(Workbench& bench) {
     for (const auto& [xs, ys] : {std::pair{1, 8}, {8, 8}, {32, 32}}) add_block<double>(bench, xs, ys, 1 << 16, "2p16");
     for (const auto& [xs, ys] : {std::pair{1, 8}, {1, 32}, {4, 4}, {16, 16}, {32, 32}, {64, 64}}) {
-        add_block<double>(bench, xs, ys, 1 << 22, "2p22", ys == 8 || ys == 16);
+        add_block<double>(bench, xs, ys, 1 << 22, "2p22", ys == 8 || xs >= 16);
     }
-    for (const int side : {8, 16, 32}) add_block<std::complex<double>>(bench, side, side, 12 << 16, "L16");
+    for (const int side : {8, 16, 32}) add_block<std::complex<double>>(bench, side, side, 12 << 16, "L16", true);
 }

@@ -114,6 +114,27 @@ void add_dynamic_array(Workbench& bench, int width) {
     array.add("sumac_exact", [total] { return total(Sum<double, Accuracy::exact>{}); });
 }
 
+/// Sums of rows of 4, which the host gets by `get()`, or from the caller's memory by a copy.
+void add_wide_result(Workbench& bench) {
+    constexpr std::int64_t count = 1 << 22;
+    const cuda::std::mdspan rows{bench.x.data(), count, 4};
+    const Case wide = bench.make_case("wide_result_2p22", std::int64_t{1} << 31, [] {
+        return sample(count, [](std::int64_t k) { return serial_sum(4, narrow_x.from(4 * k)); });
+    });
+    const auto look = [](const std::vector<double>& sums) {
+        return sample(count, [&](std::int64_t k) { return sums[k]; });
+    };
+    wide.add("sumac", [&bench, rows, look] { return look(sum_over(bench.reducer, rows, {1}).get()); });
+    wide.add("into_then_copy", [&bench, rows, look] {
+        sum_over(bench.reducer, rows, {1}, Into{std::span{bench.spare.data(), count}});
+        std::vector<double> sums(count);
+        cudaMemcpyAsync(sums.data(), bench.spare.data(), count * sizeof(double), cudaMemcpyDeviceToHost,
+                        bench.backend.stream);
+        cudaStreamSynchronize(bench.backend.stream);
+        return look(sums);
+    });
+}
+
 /// The pixels are the bits of the bench's x.
 void add_image(Workbench& bench, const std::string& name, std::int64_t pitch) {
     constexpr std::int64_t side = 8192;
@@ -154,6 +175,7 @@ void add_many_sum_cases(Workbench& bench) {
     add_keys(bench, "keyed_sum_2_keys_2p24", 2);
     add_dynamic_array(bench, 32);
     add_dynamic_array(bench, 128);
+    add_wide_result(bench);
     add_image(bench, "image_sums_8192", 8192);
     add_image(bench, "image_sums_pitched_8192", 8192 + 64);
 }

@@ -112,7 +112,7 @@ endif()
 
 sumac_find_optional(MPFR "the property tests of exact sums and fusions")
 if(MPFR_FOUND)
-  target_sources(sumac_tests PRIVATE exact/mpfr_test.cpp fuse/random_test.cpp many/random_axes_test.cpp
+  target_sources(sumac_tests PRIVATE exact/mpfr_test.cpp exact/block_dot_test.cpp fuse/random_test.cpp many/random_axes_test.cpp
     many/random_segments_test.cpp many/random_keys_test.cpp)
   target_link_libraries(sumac_tests PRIVATE MPFR::MPFR)
 endif()

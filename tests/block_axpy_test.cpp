@@ -169,14 +169,6 @@ struct Problem {
     }
 };
 
-template <class Body>
-void for_each_standard_scalar(const Body& body) {
-    body(float{});
-    body(double{});
-    body(std::complex<float>{});
-    body(std::complex<double>{});
-}
-
 // On a GPU, short vectors get one y in a warp, but an update in place keeps its 2, 4 or 8, and over 64 ys are held
 // back. Over 64 xs are staged in turns. On a CPU, 7 ys take every width of tile, and over 16 xs can take several
 // passes.

@@ -2,6 +2,7 @@
 #include <sumac/blas.hpp>
 #include <sumac/block_dot.hpp>
 
+#include "algorithms/block/dot.hpp"
 #include "support/errors.hpp"
 #include "support/lists.hpp"
 
@@ -170,10 +171,39 @@ TYPED_TEST(BlockDot, TheBitsDependOnNeitherTheRunNorTheAlignment) {
 }
 
 TEST(BlockDotOnThreads, TheBitsDoNotDependOnTheThreadCount) {
-    PlacedList<double> xs{Cpu{}, 3, 30'000, 6};
     Reducer one{Cpu{1}};
     Reducer five{Cpu{5}};
-    EXPECT_TRUE(gram(one, xs.spans).get() == gram(five, xs.spans).get());
+    for (const auto& [count, n] : {std::pair{3, 30'000}, {21, 9001}, {70, 203}}) {
+        PlacedList<double> xs{Cpu{}, count, n, 6};
+        EXPECT_TRUE(gram(one, xs.spans).get() == gram(five, xs.spans).get());
+        EXPECT_TRUE(block_dot(one, xs.spans, xs.spans).get() == block_dot(five, xs.spans, xs.spans).get());
+    }
+}
+
+TEST(BlockDotTiles, EachInstructionSetGivesTheSameBits) {
+    using detail::Instructions;
+    Reducer reducer{Cpu{}};
+    const detail::Call call = reducer.call("test");
+    for_each_standard_scalar([&]<class T>(T) {
+        for (const auto [rows, columns, n] : {Shape{7, 7, 1029}, {15, 11, 531}}) {
+            PlacedList<T> xs{Cpu{}, rows, n, 1, true};
+            PlacedList<T> ys{Cpu{}, columns, n, 2};
+            const detail::DotProblem problem{{rows, columns, false},
+                                             n,
+                                             detail::pass_addresses(call, detail::erase_list("test", "xs", xs.spans),
+                                                                    detail::erase_list("test", "ys", ys.spans))};
+            const auto expected = block_dot(reducer, xs.spans, ys.spans).get();
+            expect_sum(true_dot(xs.vectors.back(), ys.vectors.back(), n), Accuracy::double_precision,
+                       as_complex(expected(rows - 1, columns - 1)));
+            for (const Instructions instructions : {Instructions::baseline, Instructions::avx2}) {
+                if (instructions > detail::widest_instructions()) break;
+                Matrix<Wide<T>> found{rows, columns};
+                detail::multiply_tiles<T>(static_cast<detail::CpuContext&>(call.context), problem,
+                                          {"test", found.data(), nullptr}, instructions);
+                EXPECT_TRUE(found == expected);
+            }
+        }
+    });
 }
 
 TYPED_TEST(BlockDot, AnInfinityOrNaNStaysWithItsOwnVector) {

@@ -26,12 +26,32 @@ struct MatrixUpdate {
     T* y;
 };
 
+/// C = Xᴴ Y, where X is `n` by `xs` and Y is `n` by `ys`, and all three lie column after column.
+template <class T>
+struct MatrixDots {
+    int n;
+    int xs;
+    int ys;
+    const T* x;
+    const T* y;
+    T* c;
+};
+
 /// The one for `T` among four, in BLAS's order of types: s, d, c, z.
 template <class T, class... Choices>
 auto choose_for(Choices... choices) {
     return std::get<(sumac::Complex<T> ? 2 : 0) + (std::same_as<sumac::RealOf<T>, double> ? 1 : 0)>(
         std::tuple{choices...});
 }
+
+/// Waits for the back end's work.
+inline void await(sumac::Cpu /*backend*/) {}
+
+#ifdef SUMAC_WITH_CUDA
+inline void await(sumac::Cuda backend) {
+    if (cudaStreamSynchronize(backend.stream) != cudaSuccess) throw std::runtime_error{"the GPU's work failed"};
+}
+#endif
 
 template <class B>
 class Blas;
@@ -57,6 +77,20 @@ public:
         } else {
             choose_for<T>(cblas_sgemm, cblas_dgemm, cblas_cgemm, cblas_zgemm)(
                 CblasColMajor, CblasNoTrans, CblasNoTrans, m.n, m.ys, m.xs, one, m.x, m.n, m.a, m.xs, one, m.y, m.n);
+        }
+    }
+
+    template <class T>
+    void dots(const MatrixDots<T>& m) const {
+        static constexpr T factors[] = {0, 1};
+        const auto factor = [](int k) { return choose_for<T>(factors[k], factors[k], factors + k, factors + k); };
+        if (m.ys == 1) {
+            choose_for<T>(cblas_sgemv, cblas_dgemv, cblas_cgemv, cblas_zgemv)(
+                CblasColMajor, CblasConjTrans, m.n, m.xs, factor(1), m.x, m.n, m.y, 1, factor(0), m.c, 1);
+        } else {
+            choose_for<T>(cblas_sgemm, cblas_dgemm, cblas_cgemm, cblas_zgemm)(CblasColMajor, CblasConjTrans,
+                                                                              CblasNoTrans, m.xs, m.ys, m.n, factor(1),
+                                                                              m.x, m.n, m.y, m.n, factor(0), m.c, m.xs);
         }
     }
 };
@@ -87,6 +121,22 @@ public:
             require(choose_for<T>(cublasSgemm, cublasDgemm, cublasCgemm, cublasZgemm)(
                 handle_.get(), CUBLAS_OP_N, CUBLAS_OP_N, m.n, m.ys, m.xs, in(&unit), in(m.x), m.n, in(m.a), m.xs,
                 in(&unit), y, m.n));
+        }
+    }
+
+    template <class T>
+    void dots(const MatrixDots<T>& m) const {
+        using Native = decltype(choose_for<T>(float{}, double{}, cuComplex{}, cuDoubleComplex{}));
+        alignas(Native) static constexpr T factors[] = {0, 1};
+        const auto in = [](const T* values) { return reinterpret_cast<const Native*>(values); };
+        auto* const c = reinterpret_cast<Native*>(m.c);
+        if (m.ys == 1) {
+            require(choose_for<T>(cublasSgemv, cublasDgemv, cublasCgemv, cublasZgemv)(
+                handle_.get(), CUBLAS_OP_C, m.n, m.xs, in(factors + 1), in(m.x), m.n, in(m.y), 1, in(factors), c, 1));
+        } else {
+            require(choose_for<T>(cublasSgemm, cublasDgemm, cublasCgemm, cublasZgemm)(
+                handle_.get(), CUBLAS_OP_C, CUBLAS_OP_N, m.xs, m.ys, m.n, in(factors + 1), in(m.x), m.n, in(m.y), m.n,
+                in(factors), c, m.xs));
         }
     }
 

@@ -19,14 +19,6 @@ namespace {
 
 using namespace sumac;
 
-void await(Cpu /*backend*/) {}
-
-#ifdef SUMAC_WITH_CUDA
-void await(Cuda backend) {
-    if (cudaStreamSynchronize(backend.stream) != cudaSuccess) throw std::runtime_error{"the GPU's work failed"};
-}
-#endif
-
 /// A case's data, and its check.
 template <class T>
 struct Operands {

@@ -24,6 +24,7 @@ struct Family {
 constexpr Family families[] = {{"axes", add_axes_cases},
                                {"segments", add_segments_cases},
                                {"keys", add_keys_cases},
+                               {"block_dot", add_block_dot_cases},
                                {"block_axpy", add_block_axpy_cases}};
 
 void print_help() {

@@ -25,10 +25,10 @@ public:
         add(std::fma(a, b, -(a * b)));
     }
 
-    /// Whether `found` is the nearest double, or else within the error bound of a plain sum.
-    [[nodiscard]] bool agrees_with(double found, bool exactly) const {
+    /// Whether `found` is the nearest double, or else within `slack` times the error bound of a plain sum.
+    [[nodiscard]] bool agrees_with(double found, bool exactly, double slack = 1) const {
         const long double error = std::abs((high_ - found) + low_);
-        if (!exactly) return error <= static_cast<double>(terms_) * 0x1p-53 * magnitude_;
+        if (!exactly) return error <= slack * static_cast<double>(terms_) * 0x1p-53 * magnitude_;
         const auto is_no_nearer = [&](double way) {
             return std::abs((high_ - std::nextafter(found, way)) + low_) >= error;
         };

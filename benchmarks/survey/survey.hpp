@@ -149,4 +149,5 @@ private:
 void add_axes_cases(Survey& survey);
 void add_segments_cases(Survey& survey);
 void add_keys_cases(Survey& survey);
+void add_block_dot_cases(Survey& survey);
 void add_block_axpy_cases(Survey& survey);

@@ -1,6 +1,7 @@
 // Sums, means and dots over any axes of an array with any strides.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
@@ -13,13 +14,31 @@
 #include <sumac/grid.hpp>
 
 namespace sumac {
+namespace detail {
+
+/// An element of a list in braces, which may so mix integers of any types.
+struct AnyInteger {
+    std::int64_t value;
+
+    template <std::convertible_to<std::int64_t> I>
+        requires(!std::floating_point<I>)
+    AnyInteger(I number) : value{static_cast<std::int64_t>(number)} {}  // NOLINT(google-explicit-constructor)
+
+    explicit operator std::int64_t() const { return value; }
+};
+
+template <class R>
+concept IntegerList = std::ranges::sized_range<R> && (Integer<std::ranges::range_value_t<R>> ||
+                                                      std::is_same_v<std::ranges::range_value_t<R>, AnyInteger>);
+
+}  // namespace detail
 
 /// The axes to sum over, which count from 0 and may come in any order. The call refuses one that its arrays do not
 /// have, or that is named twice.
 class Axes {
 public:
     Axes() = default;
-    Axes(std::initializer_list<std::int64_t> axes) { add_each(axes); }
+    Axes(std::initializer_list<detail::AnyInteger> axes) { add_each(axes); }
 
     template <std::ranges::input_range R>
         requires Integer<std::ranges::range_value_t<R>>
@@ -50,8 +69,8 @@ public:
     using value_type = std::remove_cv_t<T>;  // NOLINT(readability-identifier-naming)
 
     /// It copies the two lists. Throws `InvalidArgument` unless they have one length, of at most 64.
-    template <std::ranges::sized_range Extents = std::initializer_list<std::int64_t>,
-              std::ranges::sized_range Strides = std::initializer_list<std::int64_t>>
+    template <detail::IntegerList Extents = std::initializer_list<detail::AnyInteger>,
+              detail::IntegerList Strides = std::initializer_list<detail::AnyInteger>>
     Strided(T* data, const Extents& extents, const Strides& strides) : view_{detail::view_of("", data, 0)} {
         const std::int64_t rank = std::ranges::ssize(extents);
         detail::require_within("Strided", "the number of extents", rank, 0, detail::ArrayView::most_axes);

@@ -23,10 +23,17 @@ struct Decode {
 template <class T>
 struct Decode<std::vector<T>> {
     static std::vector<T> from(std::span<const std::byte> bytes) {
-        std::vector<T> results;
-        results.reserve(bytes.size() / sizeof(T));
-        for (; !bytes.empty(); bytes = bytes.subspan(sizeof(T))) results.push_back(Decode<T>::from(bytes));
-        return results;
+        // The bytes come from `new`. One copy of them all is much faster than a loop.
+        if constexpr (alignof(T) <= alignof(std::max_align_t) && std::is_trivially_copyable_v<T> &&
+                      !std::is_same_v<T, bool>) {
+            const auto* const first = reinterpret_cast<const T*>(bytes.data());
+            return std::vector<T>(first, first + (bytes.size() / sizeof(T)));
+        } else {
+            std::vector<T> results;
+            results.reserve(bytes.size() / sizeof(T));
+            for (; !bytes.empty(); bytes = bytes.subspan(sizeof(T))) results.push_back(Decode<T>::from(bytes));
+            return results;
+        }
     }
 };
 

@@ -25,7 +25,7 @@ void require_shape(const LaunchRequest& request) {
 FutureHandle take_captured_slot(SlotPool& slots, const LaunchRequest& request, void* place) {
     const auto refusal = std::make_exception_ptr(
         InvalidArgument{request.call, "the call was captured in a graph; read its results through Graph or Replays"});
-    auto [handle, slot] = slots.take_slot(0);
+    auto [handle, slot] = slots.take_slot(0, request.count * request.host_bytes());
     slot.request = request;
     slot.error = refusal;
     slot.captured = {.graph = slots.graphs.back(), .place = place};
@@ -125,7 +125,7 @@ void LaunchQueue::settle_all() {
 }
 
 std::pair<FutureHandle, std::byte*> LaunchQueue::finished(std::size_t bytes) {
-    auto [handle, slot] = slots_->take_slot(0);
+    auto [handle, slot] = slots_->take_slot(0, bytes);
     slot.results.resize(bytes);
     return {std::move(handle), slot.results.data()};
 }

@@ -44,7 +44,7 @@ FutureHandle FutureHandle::replay(std::int64_t number) const {
     const Slot& source = require_captured(state());
     require_within(call, "the number of the replay", number, 1, INT64_MAX);
     SlotPool& slots = source.slots();
-    auto [handle, slot] = slots.take_slot(0);
+    auto [handle, slot] = slots.take_slot(0, source.request.count * source.request.host_bytes());
     LaunchRequest awaited = source.request;
     awaited.always_delivers = false;  // The caller may not have launched it.
     slots.prepare(slot, awaited);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <list>
 #include <memory>
@@ -9,6 +10,11 @@
 #include "runtime/shared_state.hpp"
 
 namespace sumac::detail {
+
+/// States are kept apart by the size of their results, so that a small future never holds the memory of a large one.
+inline std::size_t size_class_of(std::size_t bytes) {
+    return std::bit_width(bytes >> 12U);
+}
 
 template <class State>
 class StatePool;
@@ -59,6 +65,8 @@ private:
 template <class State>
 class StatePool {
 public:
+    static constexpr std::size_t size_classes = 128;
+
     std::shared_ptr<ReducerLock> lock;
     std::shared_ptr<UnreadErrors> unread;
     std::list<State*> held;  // being launched, or settled and still held by a handle
@@ -108,7 +116,7 @@ public:
     }
 
 private:
-    std::array<std::list<State*>, 64> idle_;
+    std::array<std::list<State*>, size_classes> idle_;
 };
 
 }  // namespace sumac::detail

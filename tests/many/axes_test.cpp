@@ -30,7 +30,10 @@ TYPED_TEST(OverAxes, ResultsRunThroughTheKeptAxesWithTheLastFastest) {
     EXPECT_EQ(sum_over(reducer, fortran, {1}).get(), (Doubles{6, 24, 9, 27}));
     EXPECT_EQ(sum_over(reducer, Strided{values.data() + 11, {3, 2, 5}, {-4, -1, 0}}, {1, 2}).get(),
               (Doubles{105, 65, 25}));
-    EXPECT_EQ(sum_over(reducer, Strided{values.data() + 7, Doubles{}, Doubles{}}, {}).get(), Doubles{7});
+    EXPECT_EQ(sum_over(reducer, Strided{values.data() + 7, {}, {}}, {}).get(), Doubles{7});
+    const std::size_t rows = values.size() / 6;
+    EXPECT_EQ(sum_over(reducer, Strided{values.data(), {rows, 3}, {6L, rows}}, {rows - 1}).get(), (Doubles{6, 24}));
+    static_assert(!std::constructible_from<Strided<double>, double*, Doubles, Doubles>);
 }
 
 TYPED_TEST(OverAxes, ADotConjugatesXAndRepeatsAnAxisOfOne) {

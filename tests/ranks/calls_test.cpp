@@ -127,6 +127,28 @@ TYPED_TEST(GlobalCalls, BlockDotsAndGramMatricesAreGlobal) {
     }
 }
 
+TYPED_TEST(GlobalCalls, LongBlockDotsKeepWhatEachRankCannotRound) {
+    // The second half of each y is minus the first, and each x repeats. So all cancels but the last product.
+    constexpr int count = 24;
+    const std::int64_t half = this->on_gpu ? 30'000 : 300;
+    std::vector<Buffer<double>> xs;
+    std::vector<Buffer<double>> ys;
+    for (int k = 0; k < 2 * count; ++k) {
+        std::vector<double> whole = random_vector<double>(half, k);
+        for (std::int64_t i = 0; i < half; ++i) whole.push_back(k < count ? whole[i] : -whole[i]);
+        whole.push_back((k + 1) * 0x1p-25);
+        (k < count ? xs : ys).push_back(this->mine(whole));
+    }
+    auto reducer = this->global();
+    const auto exact = block_dot(reducer, xs, ys, Accuracy::exact).get();
+    const auto pairs = block_dot(reducer, xs, ys, Accuracy::double_double).get();
+    for (int k = 0; k < count * count; ++k) {
+        const int product = ((k / count) + 1) * ((k % count) + count + 1);
+        ASSERT_EQ(exact.data()[k], product * 0x1p-50);
+        ASSERT_NEAR(pairs.data()[k], product * 0x1p-50, 0x1p-80);
+    }
+}
+
 TYPED_TEST(GlobalCalls, SliceSumsAreGlobalWhicheverAxisIsSplit) {
     auto reducer = this->global();
     constexpr std::int64_t slices = 11;

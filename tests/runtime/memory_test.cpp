@@ -1,4 +1,6 @@
 // Memory that runs out at each place where a call allocates: on the host, on the device, mapped, or for an event.
+#include <malloc.h>
+
 #include <sumac/sumac.hpp>
 
 #include "runtime/spy.hpp"
@@ -68,6 +70,29 @@ TYPED_TEST(ShortOfMemory, AReducerOrABufferThatCannotBeMadeLeaksNothing) {
     long number = 0;
     for (; fails_at(number, make); ++number) ASSERT_EQ(spy::live_objects(), objects) << number;
     EXPECT_GT(number, 2);
+}
+
+SUMAC_SUITE(HeldFutures, BothBackends);
+
+TYPED_TEST(HeldFutures, SmallOnesDoNotKeepTheMemoryOfLargeResults) {
+    constexpr std::int64_t count = 1 << 17;
+    auto& reducer = this->reducer();
+    const auto x = this->buffer(std::vector(count, 1.0));
+    const auto large = [&] { return sum_over(reducer, cuda::std::mdspan{x.data(), count}, {}); };
+    const auto small = [&] { return sum(reducer, x); };
+    Graph large_graph{reducer, large};
+    Graph small_graph{reducer, small};
+    std::vector<Future<double>> kept;
+    const auto heap_after_a_turn = [&] {
+        EXPECT_EQ(large().get().size(), count);
+        EXPECT_EQ(kept.emplace_back(small()).get(), count);
+        EXPECT_EQ(large_graph.launch().get().size(), count);
+        EXPECT_EQ(kept.emplace_back(small_graph.launch()).get(), count);
+        const struct mallinfo2 heap = mallinfo2();
+        return heap.uordblks + heap.hblkhd;
+    };
+    const std::size_t first = heap_after_a_turn();
+    for (int turn = 0; turn < 4; ++turn) EXPECT_LT(heap_after_a_turn(), first + (count * sizeof(double)));
 }
 
 TEST(ShortOfHostMemory, AWorkspaceThatDoesNotFitNamesItsCall) {

@@ -40,6 +40,14 @@ void for_each_scalar(const Body& body) {
     body(std::complex<double>{});
 }
 
+template <class Body>
+void for_each_standard_scalar(const Body& body) {
+    body(float{});
+    body(double{});
+    body(std::complex<float>{});
+    body(std::complex<double>{});
+}
+
 /// Sizes on both sides of a pack, a round of lanes, a block's tile and a chunk.
 inline constexpr std::int64_t awkward_sizes[] = {0, 1, 3, 33, 1025, 4096, 20'011};
 

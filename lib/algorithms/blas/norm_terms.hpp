@@ -2,10 +2,13 @@
 #pragma once
 
 #include <cmath>
+#include <cstddef>
 #include <cstdint>
+#include <tuple>
 
 #include <cuda/std/array>
 
+#include <sumac/detail/ops/combine.hpp>
 #include <sumac/detail/ops/extrema.hpp>
 
 #include "algorithms/elements.hpp"
@@ -13,12 +16,48 @@
 namespace sumac::detail {
 
 /// Blue's method: the squares of tiny, middling and huge elements each have a sum, at a scale of their own.
-struct ScaledSquares : SquareRange {
-    SUMAC_HOST_DEVICE cuda::std::array<Product<double, double>, 3> operator()(double x) const {
-        const bool is_tiny = ::fabs(x) < tiny;
-        const bool is_huge = ::fabs(x) > huge;
-        return {square(is_tiny ? x * shift : 0), square(is_tiny || is_huge ? 0 : x), square(is_huge ? x * unshift : 0)};
+/// This is a term of all three, and zero in two of them.
+struct ScaledSquare : SquareRange {
+    double x;
+
+    [[nodiscard]] SUMAC_HOST_DEVICE bool is_tiny() const { return ::fabs(x) < tiny; }
+    [[nodiscard]] SUMAC_HOST_DEVICE bool is_huge() const { return ::fabs(x) > huge; }
+
+    SUMAC_HOST_DEVICE Product<double, double> operator[](std::size_t sum) const {
+        if (sum == 1) return square(is_tiny() || is_huge() ? 0 : x);
+        return sum == 0 ? square(is_tiny() ? x * shift : 0) : square(is_huge() ? x * unshift : 0);
     }
+};
+
+template <class Op>
+struct ScaledSums : Array<Op, 3> {};
+
+/// A GPU's thread adds a term to its own superaccumulator alone. The lanes of a CPU must all do the same.
+template <HasExactSums Op>
+struct Split<ScaledSums<Op>> : Split<Array<Op, 3>> {
+    template <class Sink>
+    SUMAC_HOST_DEVICE static void add(const ScaledSums<Op>& sums, Nothing& value, const Sink& sink,
+                                      const ScaledSquare& term) {
+#ifdef __CUDA_ARCH__
+        const double large = term.is_huge() ? SquareRange::unshift : 1;
+        Split<Op>::add(sums.op, value, sink.skip(1 + int{term.is_huge()} - int{term.is_tiny()}),
+                       square(term.x * (term.is_tiny() ? SquareRange::shift : large)));
+#else
+        Split<Array<Op, 3>>::add(sums, value, sink, term);
+#endif
+    }
+};
+
+/// A choice of `op_from`.
+struct ThreeScales {
+    template <class Op>
+    ScaledSums<Op> operator()(Op sum) const {
+        return {{sum}};
+    }
+};
+
+struct ScaledSquares {
+    SUMAC_HOST_DEVICE ScaledSquare operator()(double x) const { return {{}, x}; }
 
     /// A float's square always fits a double.
     SUMAC_HOST_DEVICE Product<float, float> operator()(float x) const { return square(x); }
@@ -132,3 +171,6 @@ struct Widened {
 };
 
 }  // namespace sumac::detail
+
+template <>
+struct std::tuple_size<sumac::detail::ScaledSquare> : std::integral_constant<std::size_t, 3> {};

@@ -63,12 +63,12 @@ struct IndexMember {
 FutureHandle entry::norm(const Call& call, const Operand& x) {
     if (!are_plain({&x})) {
         const Members members{call, {&x}};
-        const auto op_from = [](auto sum) { return WithEpilogue{SumsOf<3>{}(sum), Root{}}; };
+        const auto op_from = [](auto sum) { return WithEpilogue{ThreeScales{}(sum), Root{}}; };
         return members.reduce_sums(members.reals(), op_from, Make<OfReals<ScaledSquares>>{});
     }
     const auto check = [&] { require_vectors(call, {x}); };
     return with_parts(call, x, [&]<class T>(Tag<T>, int parts) {
-        using Sums = std::conditional_t<std::same_as<T, float>, OneSum, SumsOf<3>>;
+        using Sums = std::conditional_t<std::same_as<T, float>, OneSum, ThreeScales>;
         const auto op_from = [](auto sum) { return WithEpilogue{Sums{}(sum), Root{}}; };
         return reduce_sums(call, check, x.size * parts, op_from, elementwise(ScaledSquares{}, elements<T>(x)));
     });

@@ -1,16 +1,30 @@
-// Block dots and Gram matrices, as a table of sums, or on the GPU in `double_precision` by a faster kernel.
+// Checks a block dot or a Gram matrix, and passes it to the code for its back end and accuracy.
 #include "algorithms/block/dot.hpp"
 #include "algorithms/vectors.hpp"
 
 namespace sumac::detail {
 
-template <Accuracy A, class Context, class T>
-FutureHandle start_dots(Context& context, const char* call, const DotTable<T>& table, const Delivery& delivery) {
-    if constexpr (std::same_as<Context, CudaContext> && A == Accuracy::double_precision) {
-        return multiply_tiles(context, call, type_of<T>(), table.problem, delivery);
-    } else {
-        return reduce_table(context, call, table.shape(), Sum<double, A>{}, table, delivery);
+template <Accuracy A>
+FutureHandle start_dots(const Call& call, const VectorView& first, const DotProblem& problem,
+                        const Delivery& delivery) {
+#ifdef SUMAC_WITH_CUDA
+    if (call.context.is_gpu()) {
+        if (A != Accuracy::double_precision) return multiply_accurately(call, first, problem, delivery);
+        return multiply_tiles(static_cast<CudaContext&>(call.context), call.name, first.type, problem, delivery);
     }
+#endif
+    auto& context = static_cast<CpuContext&>(call.context);
+    return with_scalar(call, first, [&]<class T>(Tag<T>) {
+        const DotTable<T> table{problem};
+        const TableShape shape = table.shape();
+        if constexpr (A == Accuracy::double_precision) {
+            return context.deliver(
+                call.name, delivery, delivery.count(shape.width, shape.results) * sizeof(double),
+                [&](const HostWriter& writer) { multiply_tiles<T>(context, problem, writer, widest_instructions()); });
+        } else {
+            return reduce_table(context, call.name, shape, Sum<double, A>{}, table, delivery);
+        }
+    });
 }
 
 FutureHandle entry::block_dot(const Call& call, const ListView& xs, const ListView* ys) {
@@ -27,12 +41,7 @@ FutureHandle entry::block_dot(const Call& call, const ListView& xs, const ListVi
             const std::int64_t n = require_alike(call.name, xs, right);
             require_lists(call, xs, others, delivery);
             if (pairs.all() == 0) return call.context.queue().nothing(call.name);
-            const DotProblem problem{pairs, n, pass_addresses(call, xs, others)};
-            return with_scalar(call, xs.vectors[0], [&]<class T>(Tag<T>) {
-                return with_backend(call, [&](auto& context) {
-                    return start_dots<chosen>(context, call.name, DotTable<T>{problem}, delivery);
-                });
-            });
+            return start_dots<chosen>(call, xs.vectors[0], {pairs, n, pass_addresses(call, xs, others)}, delivery);
         };
         return run_reduction(call, Sum<double, chosen>{}, start, DotLayout{pairs, parts});
     });

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include <sumac/block_dot.hpp>
+#include <sumac/detail/cpu/context.hpp>
 #include <sumac/detail/ops/table.hpp>
 
 #include "algorithms/block/lists.hpp"
@@ -26,6 +27,10 @@ struct DotPairs {
     [[nodiscard]] std::int64_t all() const { return std::int64_t{xs} * ys; }
     [[nodiscard]] std::int64_t count() const { return hermitian ? (all() + xs) / 2 : all(); }
     SUMAC_HOST_DEVICE static int before_column(int j) { return j * (j + 1) / 2; }
+
+    [[nodiscard]] SUMAC_HOST_DEVICE int number_of(int i, int j) const {
+        return hermitian ? before_column(j) + i : (i * ys) + j;
+    }
 
     [[nodiscard]] SUMAC_HOST_DEVICE Pair pair(int number) const {
         const int j = hermitian ? static_cast<int>((::sqrt((8.0 * number) + 1) - 1) / 2) : number % ys;
@@ -123,5 +128,14 @@ struct DotTable {
 /// The call in `double_precision` on the GPU, for vectors of `type`.
 FutureHandle multiply_tiles(CudaContext& context, const char* call, Type type, const DotProblem& problem,
                             const Delivery& delivery);
+
+/// The same on the CPU. `instructions` change no bit.
+template <class T>
+void multiply_tiles(CpuContext& context, const DotProblem& problem, const HostWriter& writer,
+                    Instructions instructions);
+
+/// The call in a higher accuracy on the GPU, for vectors like `first`.
+FutureHandle multiply_accurately(const Call& call, const VectorView& first, const DotProblem& problem,
+                                 const Delivery& delivery);
 
 }  // namespace sumac::detail

@@ -120,9 +120,8 @@ public:
         const int x = i + (rows_are_ys() ? left_ : top_);
         const int y = j + (rows_are_ys() ? top_ : left_);
         if (problem.hermitian && x > y) return;
-        const int number = problem.hermitian ? DotPairs::before_column(y) + x : (x * problem.ys) + y;
-        finish_value(Sum<double, Accuracy::double_precision>{}, writer, (number * Parts) + (e % Parts), {total},
-                     DotPlace<Parts>{problem, x, y, e % Parts});
+        finish_value(Sum<double, Accuracy::double_precision>{}, writer, (problem.number_of(x, y) * Parts) + (e % Parts),
+                     {total}, DotPlace<Parts>{problem, x, y, e % Parts});
     }
 
 private:

@@ -11,13 +11,10 @@
 #include <span>
 #include <utility>
 
-#ifdef __x86_64__
-#include <immintrin.h>
-#endif
-
 #include <sumac/detail/base/divisor.hpp>
 #include <sumac/detail/cpu/instructions.hpp>
 
+#include "algorithms/block/registers.hpp"
 #include "algorithms/block/update.hpp"
 #include "algorithms/elements.hpp"
 
@@ -45,36 +42,6 @@ struct Pass {
     int depth;
     int length;
 };
-
-/// sum += a x, in each lane of a register.
-template <class T, class Register>
-void add_product(T a, const Register& x, Register& sum) {
-    Register result;
-    for (std::size_t lane = 0; lane < sizeof(Register) / sizeof(T); ++lane)
-        result[lane] = times_plus(a, x[lane], sum[lane]);
-    sum = result;
-}
-
-#ifdef __x86_64__
-// NOLINTBEGIN(portability-simd-intrinsics)
-// GCC does not always make one instruction of that loop.
-[[gnu::target("avx2,fma")]] void add_product(float a, const __m256& x, __m256& sum) {
-    sum = _mm256_fmadd_ps(_mm256_set1_ps(a), x, sum);
-}
-
-[[gnu::target("avx2,fma")]] void add_product(double a, const __m256d& x, __m256d& sum) {
-    sum = _mm256_fmadd_pd(_mm256_set1_pd(a), x, sum);
-}
-
-[[gnu::target("avx512f")]] void add_product(float a, const __m512& x, __m512& sum) {
-    sum = _mm512_fmadd_ps(_mm512_set1_ps(a), x, sum);
-}
-
-[[gnu::target("avx512f")]] void add_product(double a, const __m512d& x, __m512d& sum) {
-    sum = _mm512_fmadd_pd(_mm512_set1_pd(a), x, sum);
-}
-// NOLINTEND(portability-simd-intrinsics)
-#endif
 
 /// `Rows` vector registers of `Bytes`, from each of `Columns` ys. Only one with `SkipsZeros` may meet a zero imaginary
 /// part.
@@ -119,6 +86,9 @@ private:
         std::memcpy(&old, y, Bytes);
         sum = reinterpret_cast<Register>((old & mask) | (reinterpret_cast<Bits>(sum) & ~mask));
     }
+
+    /// Taking 0 from `a` gives it to every lane, and keeps the sign of a zero.
+    static void add_product(T a, const Register& x, Register& sum) { add_products(a - Register{}, x, sum); }
 
     /// Multiplies by i.
     template <int... Lane>

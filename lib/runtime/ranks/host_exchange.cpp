@@ -174,10 +174,10 @@ private:
         hand_over(collective, false);
     }
 
-    std::pair<FutureHandle, Collective&> take_collective(const char* call) {
+    std::pair<FutureHandle, Collective&> take_collective(const char* call, std::size_t bytes = 0) {
         // Nobody else settles the collectives whose handles were dropped.
         if (!pending_.empty()) advance();
-        Collective& collective = pool_.take();
+        Collective& collective = pool_.take(size_class_of(bytes));
         FutureHandle handle{&collective};
         collective.exchange = this;
         collective.call = call;
@@ -190,7 +190,7 @@ private:
     /// Starts this rank's part of a call that does not ring, and sets `local` to the request of its kernel.
     FutureHandle submit(const GlobalReduction& reduction, bool finishes, LaunchRequest& local) {
         const ErasedOp& op = reduction.op;
-        auto [handle, collective] = take_collective(op.call);
+        auto [handle, collective] = take_collective(op.call, op.records * op.record.bytes());
         Transfer& transfer = collective.transfer;
         transfer.message->prepare(op, fingerprint_of(op));
         collective.finishes = finishes;

@@ -22,10 +22,9 @@ struct TablePlan {
     std::uint32_t fan_in;
 };
 
+/// One block's share of a table.
 template <class Op, class Table>
-__global__ void __launch_bounds__(WideTile::threads, sizeof(RestValue<Op>) <= 32 ? WideTile::resident : 1)
-    table_kernel(const __grid_constant__ WideWriter writer, const TablePlan plan, const Op op,
-                 const __grid_constant__ Table table) {
+__device__ void reduce_tiles(const WideWriter& writer, const TablePlan& plan, const Op& op, const Table& table) {
     // Neighbouring blocks take the same indices of different tiles, so what those share comes from the L2 cache.
     const std::uint32_t first = blockIdx.x % plan.tiles;
     const ReductionTree tree{first * plan.blocks, plan.blocks, blockIdx.x / plan.tiles, plan.fan_in, plan.columns};
@@ -44,10 +43,23 @@ __global__ void __launch_bounds__(WideTile::threads, sizeof(RestValue<Op>) <= 32
 }
 
 template <class Op, class Table>
-FutureHandle reduce_table(CudaContext& context, const char* call, const TableShape& shape, const Op& op,
-                          const Table& table, const Delivery& delivery) {
-    if (shape.results == 0) return context.queue().nothing(call);
+__global__ void __launch_bounds__(WideTile::threads, sizeof(RestValue<Op>) <= 32 ? WideTile::resident : 1)
+    table_kernel(const __grid_constant__ WideWriter writer, const TablePlan plan, const Op op,
+                 const __grid_constant__ Table table) {
+    reduce_tiles(writer, plan, op, table);
+}
 
+/// What a kernel that calls `reduce_tiles` is launched with.
+struct TableLaunch {
+    TablePlan plan;
+    LaunchShape shape;
+    LaunchRequest request;
+    std::int64_t writers;
+};
+
+template <class Op>
+TableLaunch plan_table(const CudaContext& context, const char* call, const TableShape& shape,
+                       const Delivery& delivery) {
     // Short columns leave threads idle unless there are many side by side.
     const std::int64_t side_by_side = shape.n < WideTile::threads / 2 ? 32 : shape.side_by_side;
     const std::int64_t columns = std::min({shape.width, side_by_side, std::int64_t{WideTile::most_columns<Op>}});
@@ -61,18 +73,24 @@ FutureHandle reduce_table(CudaContext& context, const char* call, const TableSha
     const std::size_t partials = blocks > 1 ? grid : 0;
     const ScratchSizes scratch{.counters = partials,
                                .partial_bytes = partials * columns * sizeof(RestValue<Op>),
-
                                .global_column_bytes = grid * WideTile::global_column_bytes<Op>};
     const TablePlan plan{
         static_cast<std::uint32_t>(shape.width),    static_cast<std::uint32_t>(columns),
         static_cast<std::uint32_t>(tiles_in_group), static_cast<std::uint32_t>(tiles),
         static_cast<std::uint32_t>(blocks),         fan_in_for<RestValue<Op>>(blocks, columns, WideTile::threads)};
-    const LaunchRequest request =
-        wide_request<Op>(call, shape.groups * shape.width, shape.results, delivery, scratch, writers * columns);
-    return context.queue().launch_wide(request, writers, [&](const WideWriter& writer) {
-        context.start(call, &table_kernel<Op, Table>,
-                      {static_cast<std::int64_t>(grid), WideTile::threads, WideTile::shared_bytes<Op>}, writer, plan,
-                      op, table);
+    return {plan,
+            {static_cast<std::int64_t>(grid), WideTile::threads, WideTile::shared_bytes<Op>},
+            wide_request<Op>(call, shape.groups * shape.width, shape.results, delivery, scratch, writers * columns),
+            writers};
+}
+
+template <class Op, class Table>
+FutureHandle reduce_table(CudaContext& context, const char* call, const TableShape& shape, const Op& op,
+                          const Table& table, const Delivery& delivery) {
+    if (shape.results == 0) return context.queue().nothing(call);
+    const TableLaunch launch = plan_table<Op>(context, call, shape, delivery);
+    return context.queue().launch_wide(launch.request, launch.writers, [&](const WideWriter& writer) {
+        context.start(call, &table_kernel<Op, Table>, launch.shape, writer, launch.plan, op, table);
     });
 }
 

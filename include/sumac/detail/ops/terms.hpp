@@ -1,6 +1,7 @@
 // The real terms of a sum, and how each becomes doubles without loss.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 
 #include <sumac/detail/ops/arithmetic.hpp>
@@ -64,7 +65,11 @@ SUMAC_HOST_DEVICE void feed(Sink& sink, Term x) {
 
 template <class Sink, RealTerm Left, RealTerm Right>
 SUMAC_HOST_DEVICE void feed(Sink& sink, const Product<Left, Right>& term) {
-    if constexpr (Real<Left> && !FitsDouble<Right>) {
+    if constexpr (std::same_as<Product<Left, Right>, Product<float, float>> &&
+                  !std::derived_from<Sink, RunningSum<Accuracy::double_precision>>) {
+        // A double holds this product, so a sink that would keep its rounding error has none to keep.
+        sink.add(widen(term.left) * widen(term.right));
+    } else if constexpr (Real<Left> && !FitsDouble<Right>) {
         feed(sink, Product<Right, Left>{term.right, term.left});
     } else {
         as_doubles(term.left, [&](double left) {
@@ -77,8 +82,8 @@ SUMAC_HOST_DEVICE void feed(Sink& sink, const Product<Left, Right>& term) {
 
 template <class Sink, Real T>
 SUMAC_HOST_DEVICE void feed(Sink& sink, const RealProduct<T>& term) {
-    sink.add_product(widen(term.left.real), widen(term.right.real));
-    sink.add_product(widen(term.left.imag), widen(term.right.imag));
+    feed(sink, Product<T, T>{term.left.real, term.right.real});
+    feed(sink, Product<T, T>{term.left.imag, term.right.imag});
 }
 
 template <class Sink>
