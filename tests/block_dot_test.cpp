@@ -127,7 +127,8 @@ void check_multiples(Reducer<B>& reducer, Shape shape, Accuracy accuracy = Accur
 TYPED_TEST(BlockDot, TensorTilesAreRightAloneAndInFullPanels) {
     // Short lists of short vectors take the square tile. These are past that, with few panels and then with many.
     for_each_scalar([&]<class T>(T) {
-        for (const Shape shape : {Shape{45, 50, 531}, {50, 0, 300}, {9, 2050, 131}, {1030, 17, 131}, {180, 0, 300}})
+        for (const Shape shape :
+             {Shape{45, 50, 531}, {50, 0, 300}, {9, 2050, 131}, {1030, 17, 131}, {180, 0, 300}, {333, 97, 131}})
             check_multiples<T>(this->reducer(), shape);
     });
 }
@@ -149,6 +150,8 @@ TYPED_TEST(BlockDotLarge, TheLongestListsAndManyBlocksAreRight) {
     }
     for (const Shape shape : {Shape{30, 9, 40'001}, {32, 32, 20'001}, {40, 0, 10'001}})
         check_multiples(this->reducer(), {shape.xs, shape.ys, shape.n * times});
+    for (const Shape shape : {Shape{64, 49, 5001}, {70, 0, 3001}})
+        check_multiples<Z>(this->reducer(), {shape.xs, shape.ys, (shape.n * times) + 5});
 }
 
 template <class T, class B>
@@ -168,6 +171,7 @@ void check_alignments(Reducer<B>& reducer) {
 TYPED_TEST(BlockDot, TheBitsDependOnNeitherTheRunNorTheAlignment) {
     check_alignments<float>(this->reducer());
     check_alignments<double>(this->reducer());
+    check_alignments<std::complex<float>>(this->reducer());
 }
 
 TEST(BlockDotOnThreads, TheBitsDoNotDependOnTheThreadCount) {

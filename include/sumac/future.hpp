@@ -23,17 +23,21 @@ struct Decode {
 template <class T>
 struct Decode<std::vector<T>> {
     static std::vector<T> from(std::span<const std::byte> bytes) {
-        // The bytes come from `new`. One copy of them all is much faster than a loop.
-        if constexpr (alignof(T) <= alignof(std::max_align_t) && std::is_trivially_copyable_v<T> &&
+        std::vector<T> results;
+        results.reserve(bytes.size() / sizeof(T));
+        if constexpr (alignof(T) <= alignof(std::max_align_t) && std::is_trivially_copy_assignable_v<T> &&
                       !std::is_same_v<T, bool>) {
-            const auto* const first = reinterpret_cast<const T*>(bytes.data());
-            return std::vector<T>(first, first + (bytes.size() / sizeof(T)));
+            prefer_huge_pages(results.data(), bytes.size());
+            // A longer copy would bypass the cache, in which each new page lies just after it has been zeroed.
+            constexpr std::size_t at_once = (4095 / sizeof(T)) + 1;
+            std::span rest{reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T)};
+            for (; rest.size() > at_once; rest = rest.subspan(at_once))
+                results.insert(results.end(), rest.begin(), rest.begin() + at_once);
+            results.insert(results.end(), rest.begin(), rest.end());
         } else {
-            std::vector<T> results;
-            results.reserve(bytes.size() / sizeof(T));
             for (; !bytes.empty(); bytes = bytes.subspan(sizeof(T))) results.push_back(Decode<T>::from(bytes));
-            return results;
         }
+        return results;
     }
 };
 

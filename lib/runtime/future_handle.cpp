@@ -1,5 +1,10 @@
 // Waits for a future's results or its error.
 #include <sumac/detail/runtime/future_handle.hpp>
+
+#include <sys/mman.h>
+
+#include <memory>
+
 #include <sumac/error.hpp>
 
 #include "base/profile.hpp"
@@ -14,6 +19,13 @@ namespace {
 constexpr int tries_between_polls = 16;
 
 }  // namespace
+
+void prefer_huge_pages(void* memory, std::size_t bytes) noexcept {
+    constexpr std::size_t huge_page = std::size_t{2} << 20U;
+    // It is only advice, so a refusal is no error.
+    if (bytes >= 2 * huge_page && std::align(huge_page, huge_page, memory, bytes) != nullptr)
+        madvise(memory, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+}
 
 bool SharedState::wait(std::chrono::duration<double> limit) {
     if (settled) return true;

@@ -51,11 +51,12 @@ public:
 
     auto start(Accuracy accuracy) { return start(reducer_, placed_.data(), accuracy); }
 
-    /// MPFR checks a diagonal that takes in every vector. The others are held against the CPU, which shares no kernel.
+    /// MPFR checks a diagonal that takes in every vector, or for a GPU its start. All of a GPU's dots are also held
+    /// against the CPU's, which shares no code with them.
     void expect(const Matrix<Wide<T>>& found) const {
         SCOPED_TRACE(testing::Message() << pairs_.xs << " by " << pairs_.ys << " of " << n_ << " elements of "
                                         << sizeof(T));
-        for (int k = 0; k < std::max(pairs_.xs, pairs_.ys); ++k) {
+        for (int k = 0; k < (std::same_as<B, Cpu> ? std::max(pairs_.xs, pairs_.ys) : 2); ++k) {
             const int i = k % pairs_.xs;
             const int j = ((k * 5) + 1) % pairs_.ys;
             const std::complex<double> truth = true_dot(i, j);
@@ -171,7 +172,7 @@ TYPED_TEST(ExactBlockDotLarge, WindowsFollowTheData) {
     };
     for (const Pattern& pattern : patterns) {
         SCOPED_TRACE(&pattern - patterns);
-        check<double>(this->reducer(), 32, 31, pattern, 8);
+        check<double>(this->reducer(), 32, 31, pattern, 4);
         check<std::complex<float>>(this->reducer(), 9, 12, pattern, 2);
     }
 }

@@ -130,7 +130,7 @@ TYPED_TEST(GlobalCalls, BlockDotsAndGramMatricesAreGlobal) {
 TYPED_TEST(GlobalCalls, LongBlockDotsKeepWhatEachRankCannotRound) {
     // The second half of each y is minus the first, and each x repeats. So all cancels but the last product.
     constexpr int count = 24;
-    const std::int64_t half = this->on_gpu ? 30'000 : 300;
+    const std::int64_t half = this->on_gpu ? 100'000 : 300;
     std::vector<Buffer<double>> xs;
     std::vector<Buffer<double>> ys;
     for (int k = 0; k < 2 * count; ++k) {

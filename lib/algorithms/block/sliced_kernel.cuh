@@ -60,8 +60,8 @@ struct PanelDot {
     }
 };
 
-/// A warp's work as one of those that load and slice the runs of each stage. It takes them two at a time, so that their
-/// instructions overlap.
+/// A warp's work as one of those that load and slice the runs of each stage. It has few branches, so that the
+/// instructions of its runs overlap.
 template <Real T>
 class RunSlicer {
     static constexpr int each = PanelLayout::most_runs / PanelLayout::warps;
@@ -71,7 +71,7 @@ public:
     __device__ RunSlicer(const SlicedArguments& call, const PanelLayout& panel, SlicedRun<T>* runs, std::int64_t first)
         : runs_{runs + own_warp()},
           stride_{call.plan.parts},
-          count_{cuda::ceil_div(panel.depth * panel.vectors(), int{PanelLayout::warps})} {
+          takes_last_two_{panel.depth * panel.vectors() > (each - 2) * PanelLayout::warps} {
         if (threadIdx.x < PanelLayout::most_runs) {
             const SlicedPlan& plan = call.plan;
             const int number = ::min(static_cast<int>(threadIdx.x), (panel.depth * panel.vectors()) - 1);
@@ -95,7 +95,7 @@ public:
     __device__ void load(std::int64_t done, int left) {
 #pragma unroll
         for (int k = 0; k < each; ++k) {
-            if (k % 2 == 0 && k >= count_) break;
+            if (k == each - 2 && !takes_last_two_) break;
             load<Whole>(run(k), done, left, terms_[k]);
         }
     }
@@ -105,7 +105,7 @@ public:
         unsigned unfit = 0;
 #pragma unroll
         for (int k = 0; k < each; ++k) {
-            if (k % 2 == 0 && k >= count_) break;
+            if (k == each - 2 && !takes_last_two_) break;
             unfit |= run(k).slice(terms_[k], threadIdx.x % 32, wants_shallow) ? 1U << k : 0;
         }
         // The terms come again from the cache, since a loop cannot choose among registers.
@@ -134,7 +134,7 @@ private:
 
     SlicedRun<T>* runs_;
     int stride_;
-    int count_;
+    bool takes_last_two_;
     T terms_[each][4] = {};
 };
 
@@ -155,38 +155,37 @@ public:
         first_step_ = first_step % 4;
     }
 
-    /// Adds the stage that follows `done` of the block's `all` indices, or only flushes if there is none. Returns false
-    /// if the data suit the tensor cores so badly that the fallback would be faster.
-    __device__ bool add_stage(std::int64_t done, std::int64_t all) {
+    /// Adds stage number `stage` of the block's `stages`, or only flushes if there is none. Returns false if the data
+    /// suit the tensor cores so badly that the fallback would be faster.
+    __device__ bool add_stage(int stage, int stages) {
         if (left_ >= panel_.columns) return true;
-        const SlicedRun<T>& followed = lane() < Tile::rows ? row(lane()) : column(lane() % Tile::columns);
-        const bool ends = done >= all;
-        const unsigned moved =
-            __ballot_sync(~0U, followed.top != window_ || ends || unflushed_ == Tile::steps_to_flush);
-        if (moved != 0 && unflushed_ != 0) [[unlikely]]
-            flush(moved);
-        if (ends) return true;
-        window_ = followed.top;
-
         const unsigned own_lanes = ~0U >> (32 - (8 * steps())) << (8 * first_step_);
+        const SlicedRun<T>& followed = lane() < Tile::rows ? row(lane()) : column(lane() % Tile::columns);
+        const int window = followed.top;
+        const bool moves = window != window_ || stage == stages || unflushed_ == Tile::steps_to_flush;
+        const bool has_misfits = (followed.misfit_lanes & own_lanes) != 0;
+        const unsigned deep_lanes = __reduce_or_sync(~0U, followed.deep_lanes);
         int misfits = 0;
-        for (const std::uint32_t marks : followed.misfits) misfits += __popc(marks & own_lanes);
-        misfits = __reduce_add_sync(~0U, lane() < Tile::rows + Tile::columns ? misfits : 0);
-        if ((static_cast<unsigned>(misfits) | moved) != 0) [[unlikely]] {
+        if (__any_sync(~0U, moves || has_misfits) != 0) [[unlikely]] {
+            if (const unsigned moved = __ballot_sync(~0U, moves); moved != 0 && unflushed_ != 0) flush(moved);
+            window_ = window;
+            if (stage == stages) return true;
+            for (int e = 0; e < 4; ++e) misfits += __popc(followed.marks(e) & own_lanes);
+            misfits = __reduce_add_sync(~0U, lane() < Tile::rows + Tile::columns ? misfits : 0);
             rounds_ += ::min(2 * misfits, 4 * 32 * steps());
-            if (is_too_slow(static_cast<float>(done + (panel_.depth * run_terms)) / static_cast<float>(all)))
-                return false;
+            if (is_too_slow(stage + 1, stages)) return false;
         }
 
-        const unsigned deep_lanes = __reduce_or_sync(~0U, followed.deep_lanes);
 #pragma unroll 1
         for (int step = first_step_; step < first_step_ + steps(); ++step) {
             tile_.add_step(row(lane() % Tile::rows), column(lane() % Tile::columns), step,
                            (deep_lanes >> (8 * step) & 0xffU) != 0, lane());
         }
         unflushed_ += steps();
-        if (unflushed_ % Tile::steps_to_carry == 0) tile_.carry();
-        if (misfits != 0) [[unlikely]] add_misfits(done, own_lanes);
+        if (unflushed_ % Tile::steps_to_carry == 0) [[unlikely]]
+            tile_.carry();
+        if (misfits != 0) [[unlikely]]
+            add_misfits(std::int64_t{stage} * panel_.depth * run_terms, own_lanes);
         return true;
     }
 
@@ -201,11 +200,12 @@ private:
     }
 
     /// Whether the rest would pass the budget at the rate so far, once that rate rests on enough rounds.
-    [[nodiscard]] __device__ bool is_too_slow(float fraction_done) const {
-        constexpr int free_rounds = 24;
+    [[nodiscard]] __device__ bool is_too_slow(int done, int stages) const {
+        constexpr int free_rounds = 8;
         const auto spent = static_cast<float>(rounds_ - free_rounds);
         const float budget = call_.plan.budget;
-        return spent > budget || (spent > budget / 16 && spent * (1 - fraction_done) > budget * fraction_done);
+        return spent > 2 * budget ||
+               (spent > budget / 16 && spent * static_cast<float>(stages - done) > budget * static_cast<float>(done));
     }
 
     /// Empties the dots of the vectors whose lanes are in `moved`.
@@ -232,15 +232,20 @@ private:
             const int down = Tile::row_of(k, lane());
             const int across = Tile::column_of(k, lane());
             const PanelDot dot{call_, panel_, top_ + down, left_ + across};
-#pragma unroll 1
-            for (int e = 0; e < 4; ++e) {
-                unsigned marks = !dot.exists ? 0 : (row(down).misfits[e] | column(across).misfits[e]) & own_lanes;
-                for (; marks != 0; marks &= marks - 1) {
-                    const std::int64_t at = (done + (32 * e) + __ffs(static_cast<int>(marks)) - 1) * call_.plan.parts;
-                    PanelDot::add_product(dot, widen(row(down).source[at]), widen(column(across).source[at]));
+            const SlicedRun<T>& x = row(down);
+            const SlicedRun<T>& y = column(across);
+            for (unsigned lanes = dot.exists ? (x.misfit_lanes | y.misfit_lanes) & own_lanes : 0; lanes != 0;
+                 lanes &= lanes - 1) {
+                const int owner = __ffs(static_cast<int>(lanes)) - 1;
+                unsigned terms = 0;
+                for (int e = 0; e < 4; ++e) terms |= ((x.marks(e) | y.marks(e)) >> owner & 1U) << e;
+                for (; terms != 0; terms &= terms - 1) {
+                    const std::int64_t at =
+                        (done + owner + (32 * (__ffs(static_cast<int>(terms)) - 1))) * call_.plan.parts;
+                    PanelDot::add_product(dot, widen(x.source[at]), widen(y.source[at]));
                 }
-                __syncwarp();
             }
+            __syncwarp();
         }
     }
 
@@ -267,29 +272,38 @@ __global__ void __launch_bounds__(PanelLayout::threads, 1) sliced_kernel(const _
     const PanelLayout panel = call.plan.panel(top, left);
     const std::int64_t first = blockIdx.z * call.plan.range;
     const std::int64_t all = ::min(call.plan.range, call.problem.n - first);
-    const std::int64_t stage = std::int64_t{panel.depth} * run_terms;
+    const int length = panel.depth * run_terms;  // of a stage
+    const auto whole_stages = static_cast<int>(all / length);
+    const auto rest = static_cast<int>(all % length);
+    const int stages = whole_stages + int{rest != 0};
 
     auto* const runs = reinterpret_cast<SlicedRun<T>*>(dynamic_shared_memory());
     RunSlicer<T> slicer{call, panel, runs, first};
     TileMultiplier<T> multiplier{call, panel, runs};
-    const auto left_after = [&](std::int64_t done) { return static_cast<int>(::min(all - done, stage)); };
-    const auto load = [&](std::int64_t done) {
-        if (done + stage <= all) return slicer.template load<true>(done, 0);
-        if (done < all) slicer.template load<false>(done, left_after(done));
-    };
-    load(0);
     bool stops = false;
+    // The first turn only loads, and the last only flushes.
 #pragma unroll 1
-    for (std::int64_t done = 0; !stops; done += stage) {
-        const bool looks_around = done % (32 * run_terms) == 16 * run_terms;
+    for (int stage = -1; !stops; ++stage) {
+        const std::int64_t done = std::int64_t{stage} * length;
+        const bool looks_around = stage % 16 == 8;
         // The answer would wait behind the loads of the next stage, so it comes before them.
-        const bool others_gave_up = looks_around && is_given_up();
-        if (done < all) slicer.slice(done, left_after(done), looks_around);
-        load(done + stage);
+        if (looks_around) [[unlikely]]
+            stops = is_given_up();
+        __syncwarp();
+        if (stage >= 0 && stage < stages) [[likely]]
+            slicer.slice(done, stage < whole_stages ? length : rest, looks_around);
+        if (stage + 1 < whole_stages) [[likely]] {
+            slicer.template load<true>(done + length, length);
+        } else if (stage + 1 < stages) {
+            slicer.template load<false>(done + length, rest);
+        }
+        if (stage < 0) continue;
         __syncthreads();
-        const bool gives_up = !multiplier.add_stage(done, all);
-        if (gives_up && threadIdx.x % 32 == 0) call.fallback.raise(call.tag);
-        stops = __syncthreads_or(gives_up || others_gave_up || done >= all) != 0;
+        if (!multiplier.add_stage(stage, stages)) [[unlikely]] {
+            if (threadIdx.x % 32 == 0) call.fallback.raise(call.tag);
+            stops = true;
+        }
+        stops = __syncthreads_or(stops || stage == stages) != 0;
     }
 #endif
 }

@@ -2,7 +2,6 @@
 #include "algorithms/block/sliced_plan.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include <sumac/detail/base/divisor.hpp>
 #include <sumac/detail/cuda/waves.hpp>
@@ -14,25 +13,28 @@ namespace {
 
 constexpr int side = PanelLayout::side;
 
-/// Times are in the clocks of one multiprocessor of an H100. These are for one run of the indices.
+/// Times are in the clocks of one multiprocessor of an H100. A tile and a product are for one run of the indices.
 struct Costs {
     int parts;
-    double read;     // a real vector
-    double slice;    // the same
+    double stage;    // of a block, apart from its tiles
     double tile;     // 16 by 8 real dots on the tensor cores
     double product;  // one real dot in a table
 
     Costs(Type type, Accuracy accuracy) : parts{part_type(type) == type ? 1 : 2} {
         const bool is_double = double_types.contains(type);
-        read = is_double ? 78 : 39;
-        slice = is_double ? 25 : 22;
+        stage = is_double ? 3300 : 2900;
         tile = is_double ? 550 : 250;
-        product = (accuracy == Accuracy::exact ? 82 : 40) * (is_double ? 1 : 0.75);
+        product = (accuracy == Accuracy::exact ? 82 : 45) * (is_double ? 1 : 0.7);
     }
+
+    [[nodiscard]] double of(const PanelLayout& panel) const { return (stage / panel.depth) + (panel.tiles * tile); }
 };
 
-constexpr double launches_cost = 16'000;  // of the two more that the tensor cores need
-constexpr double round_cost = 2'500;      // of atomics by a warp, for misfits or in a flush
+/// The tensor cores take two more launches. They must promise five times what those cost, so that a call which falls
+/// back loses little.
+constexpr double least_gain = 5 * 16'000;
+
+constexpr double round_cost = 3'000;  // of atomics by a warp, for misfits or in a flush
 
 SlicedPlan oriented(const DotPiece& piece, const DotPairs& pairs, int parts) {
     const bool rows_are_ys = piece.ys > piece.xs && !pairs.hermitian;
@@ -52,15 +54,13 @@ void for_each_panel(const SlicedPlan& plan, const DotPairs& pairs, const Visit& 
 }  // namespace
 
 bool is_worth_slicing(const DotProblem& problem, Type type, Accuracy accuracy, int multiprocessors) {
-    if (const char* forced = std::getenv("SUMAC_TRY"); forced && problem.n > 0) return forced[0] == '1';  // TEMPORARY
     const Costs costs{type, accuracy};
     double sliced = 0;
-    for_each_panel(oriented({0, problem.xs, 0, problem.ys}, problem, costs.parts), problem, [&](PanelLayout panel) {
-        sliced += std::max((panel.tiles * costs.tile) + (panel.vectors() * costs.slice), panel.vectors() * costs.read);
-    });
+    for_each_panel(oriented({0, problem.xs, 0, problem.ys}, problem, costs.parts), problem,
+                   [&](PanelLayout panel) { sliced += costs.of(panel); });
     const double table = static_cast<double>(problem.count()) * costs.parts * costs.parts * costs.product;
     const double runs_each = static_cast<double>(problem.n) / run_terms / multiprocessors;
-    return table * runs_each > (1.2 * sliced * runs_each) + (2 * launches_cost);
+    return (table - sliced) * runs_each > least_gain;
 }
 
 DotPiece first_piece(const DotPairs& pairs, int parts) {
@@ -91,10 +91,12 @@ SlicedPlan plan_piece(const DotProblem& problem, const DotPiece& piece, Type typ
     plan.range = pieces_of(stages, ranges) * plan.panel(0, 0).depth * run_terms;
 
     const double products = static_cast<double>(plan.panel(0, 0).rows) * plan.panel(0, 0).columns;
-    const double fallback = products * costs.product * static_cast<double>(plan.range) / run_terms;
+    const double gain = std::max((products * costs.product) - costs.of(plan.panel(0, 0)), 0.0) *
+                        static_cast<double>(plan.range) / run_terms;
     // A limb must stay below 2^62, and gets up to 2^36 from each round of each warp, twice if the dots are complex.
-    const double most_rounds = 0x1p24 / static_cast<double>(ranges * PanelLayout::warps);
-    plan.budget = static_cast<float>(std::min(0.7 * fallback / round_cost, most_rounds));
+    // A warp may take twice its budget.
+    const double most_rounds = 0x1p23 / static_cast<double>(ranges * PanelLayout::warps);
+    plan.budget = static_cast<float>(std::min(0.6 * gain / round_cost, most_rounds));
     return plan;
 }
 

@@ -74,11 +74,14 @@ struct alignas(16) SlicedRun {
     static constexpr int slices = Slices<T>::count;
 
     std::uint32_t words[slices][32];
-    std::uint32_t misfits[4];  // bit l of word e marks a term that the window cannot hold, whose bytes are zero
+    std::uint32_t deep_lanes;    // those with a low slice that is not zero
+    std::uint32_t misfit_lanes;  // those with a term that the window cannot hold, whose bytes are zero
     int top;
-    std::uint32_t deep_lanes;  // those with a low slice that is not zero
+    int offset;                // of `source` in the stage
+    std::uint32_t misfits[4];  // bit l of word e marks such a term, if l is among `misfit_lanes`
     const T* source;           // its first term in the block's first stage
-    int offset;                // of that term in the stage
+
+    [[nodiscard]] __device__ std::uint32_t marks(int e) const { return misfits[e] & misfit_lanes; }
 
     /// A whole warp calls it, each lane with its own terms. If it returns true in any lane, `refit` must follow.
     /// With `wants_shallow` it also does so for a deep run, which a lower window might spare its low slices.
@@ -95,28 +98,33 @@ struct alignas(16) SlicedRun {
         }
         const unsigned deep = __ballot_sync(~0U, low_bits != 0);
         if (lane == 0) {
-            for (std::uint32_t& marks : misfits) marks = 0;
             deep_lanes = deep;
+            misfit_lanes = 0;
         }
-        return (fixed[0].misfit() | fixed[1].misfit() | fixed[2].misfit() | fixed[3].misfit() | (wants_shallow ? deep : 0)) != 0;
+        return (fixed[0].misfit() | fixed[1].misfit() | fixed[2].misfit() | fixed[3].misfit() |
+                (wants_shallow ? deep : 0)) != 0;
     }
 
     /// Moves the window to the terms, marks those that still do not fit, and slices the others.
     __device__ void refit(T (&terms)[4], unsigned lane) {
         unsigned largest = 0;
-        for (const T term : terms) largest = ::max(largest, static_cast<unsigned>(__double2hiint(widen(term))) & 0x7fff'ffffU);
+        for (const T term : terms)
+            largest = ::max(largest, static_cast<unsigned>(__double2hiint(widen(term))) & 0x7fff'ffffU);
         const int new_top = FixedWindow::next_top(top, __reduce_max_sync(~0U, largest));
-        std::uint32_t marks[4];
+        std::uint32_t found[4];
         for (int e = 0; e < 4; ++e) {
             const bool fits = FixedPoint<T>{terms[e], new_top}.misfit() == 0;
-            marks[e] = __ballot_sync(~0U, !fits);
+            found[e] = __ballot_sync(~0U, !fits);
             if (!fits) terms[e] = 0;
         }
         __syncwarp();
         if (lane == 0) top = new_top;
         __syncwarp();
         slice(terms, lane);
-        for (int e = 0; e < 4 && lane == 0; ++e) misfits[e] = marks[e];
+        if (lane == 0) {
+            for (int e = 0; e < 4; ++e) misfits[e] = found[e];
+            misfit_lanes = found[0] | found[1] | found[2] | found[3];
+        }
     }
 };
 

@@ -1,13 +1,15 @@
-// The kernel of `double_precision` block dots, in which a block takes a panel of up to four tiles of the results.
+// The kernel of `double_precision` block dots, in which a block takes a panel of up to eight tiles of the results.
 #pragma once
 
 #include <cstdint>
 
+#include <sumac/detail/cuda/accumulator.cuh>
 #include <sumac/detail/cuda/block.cuh>
 #include <sumac/detail/cuda/pack.cuh>
 #include <sumac/detail/runtime/reduction_tree.hpp>
 
 #include "algorithms/block/dot.hpp"
+#include "algorithms/block/staged_sweep.cuh"
 #include "algorithms/block/tile_sweep.cuh"
 
 namespace sumac::detail {
@@ -68,7 +70,7 @@ template <int Parts, class Tile>
 class Panel {
     static constexpr int tile_sums = Tile::rows * Tile::columns * Parts;
     static constexpr int room =
-        TilePlan::warps * tile_sums <= TilePlan::most_sums ? TilePlan::warps : TilePlan::most_tiles;
+        is_staged<Tile> || TilePlan::warps * tile_sums <= TilePlan::most_sums ? TilePlan::warps : TilePlan::most_tiles;
 
 public:
     using WarpSums = double[room * tile_sums];
@@ -94,7 +96,11 @@ public:
         const int left = (warp & ((1 << plan_.columns.shift) - 1)) * Tile::columns;
         const bool mirrored = problem.hermitian && top_ + top >= left_ + left + Tile::columns;
         Tile tile;
-        if (top < rows_ && left < columns_ && !mirrored) {
+        const bool has_work = top < rows_ && left < columns_ && !mirrored;
+        if constexpr (is_staged<Tile>) {
+            StagedSweep<T>{problem.vectors, plan_.rows, plan_.columns, top_, left_, problem.n * Parts}.run(
+                tile, top, left, has_work);
+        } else if (has_work) {
             sweep_tile<T>(tile, problem.vectors, plan_.rows, plan_.columns, top_ + top, left_ + left, problem.n * Parts,
                           (blockIdx.z * ways()) + way, gridDim.z * ways());
         }
@@ -146,12 +152,24 @@ private:
     int columns_;
 };
 
+/// A staged sweep has ended by the time that its memory takes the sums.
+template <class WarpSums, class Tile>
+__device__ WarpSums& shared_sums() {
+    if constexpr (is_staged<Tile>) {
+        static_assert(sizeof(WarpSums) <= StagedTile::shared_bytes);
+        return *reinterpret_cast<WarpSums*>(dynamic_shared_memory());
+    } else {
+        __shared__ WarpSums sums;
+        return sums;
+    }
+}
+
 template <class T, class Tile>
 __global__ void __launch_bounds__(TilePlan::threads, Tile::resident)
     tile_kernel(const __grid_constant__ WideWriter writer, const TilePlan plan,
                 const __grid_constant__ DotProblem problem) {
     using Step = BundleOf<T, Tile>;
-    __shared__ typename Panel<parts_in<T>, Tile>::WarpSums warp_sums;
+    auto& warp_sums = shared_sums<typename Panel<parts_in<T>, Tile>::WarpSums, Tile>();
     wait_for_dependencies();
     const Panel<parts_in<T>, Tile> panel{plan};
     if (problem.hermitian && panel.is_below_diagonal()) return;

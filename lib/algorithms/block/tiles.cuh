@@ -84,7 +84,7 @@ struct TensorTile {
     static constexpr int lanes_along = 4;
     static constexpr int depth = 4;
     static constexpr int resident = Rows * Columns > 256 ? 1 : 2;
-    static constexpr int stages = Rows * Columns * PartsInEach > 512 ? 2 : 1;
+    static constexpr int stages = Rows * Columns > 512 ? 2 : 1;
 
     double sums[row_loads][column_loads][PartsInEach][2] = {};
 

@@ -62,8 +62,12 @@ FutureHandle launch_tiles(CudaContext& context, const char* call, const DotProbl
     const LaunchRequest request =
         wide_request<Sum<double>>(call, problem.count() * parts, problem.all() * parts, delivery, scratch, 0);
     return context.queue().launch_wide(request, writers, [&](const WideWriter& writer) {
-        const LaunchShape shape{
-            .blocks = grid.x, .threads = TilePlan::threads, .dependent_launch = true, .rows = grid.y, .layers = grid.z};
+        const LaunchShape shape{.blocks = grid.x,
+                                .threads = TilePlan::threads,
+                                .shared_bytes = is_staged<Tile> ? StagedTile::shared_bytes : 0,
+                                .dependent_launch = true,
+                                .rows = grid.y,
+                                .layers = grid.z};
         context.start(call, &tile_kernel<T, Tile>, shape, writer, plan, problem);
     });
 }
@@ -78,8 +82,8 @@ FutureHandle choose_tiles(CudaContext& context, const char* call, const DotProbl
 
     TilePlan plan{{problem.xs, 0, 0}, {problem.ys, problem.first_y(), 0}, 0, 0};
     if (problem.ys > problem.xs) std::swap(plan.rows, plan.columns);
-    const auto launch = [&]<class Tile>(Tile /*kind*/, bool one_tile_each = false) {
-        return launch_tiles<T, Tile>(context, call, problem, one_tile_each ? plan : with_full_panels<Tile>(plan),
+    const auto launch = [&]<class Tile>(Tile /*kind*/, bool keeps_panels = false) {
+        return launch_tiles<T, Tile>(context, call, problem, keeps_panels ? plan : with_full_panels<Tile>(plan),
                                      delivery);
     };
     if (plan.columns.count == 1) return launch(Thin{});
@@ -89,6 +93,15 @@ FutureHandle choose_tiles(CudaContext& context, const char* call, const DotProbl
         return launch(Square{});
     }
     if (is_short_for<Small>(plan, problem.n * each, 256)) return launch(Small{}, true);
+    if constexpr (Complex<T>) {
+        const auto* const staged = reinterpret_cast<const void*>(&tile_kernel<T, StagedTile>);
+        if (plan.columns.count > StagedTile::side / 2 &&
+            context.allow_most_shared(call, staged) >= StagedTile::shared_bytes) {
+            plan.rows.shift = 1;
+            plan.columns.shift = 2;
+            return launch(StagedTile{}, true);
+        }
+    }
     return plan.columns.count <= 16 ? launch(Small{}) : launch(Large{});
 }
 

@@ -5,9 +5,11 @@
 #pragma once
 
 #include <cstdint>
+#include <numeric>
 #include <utility>
 
 #include <sumac/detail/cuda/site_pack.cuh>
+#include <sumac/detail/cuda/sweep.cuh>
 #include <sumac/detail/ops/window.hpp>
 
 SUMAC_BEGIN_STRICT_CALLS
@@ -94,6 +96,7 @@ private:
     }
 
     static constexpr int cell_count = cell_stride(-1);
+    static constexpr int together = std::gcd(Rows * width, 4);  // the terms between two checks of an exact sum
 
     [[nodiscard]] __device__ Site<rank> site(int row, int across) const {
         Site<rank> moved = origin_;
@@ -170,7 +173,9 @@ private:
                 Out* const start = corner + (row * stencil_.axes[0].out_stride);
                 Packed ? values[row].store(start) : values[row].scatter(start);
             });
-            (sink.add(terms[Nth]), ...);
+            unrolled<Rows * width / together>([&](int group) {
+                TermGroup::add<together>(sink, [&](int i) { return terms[(group * together) + i]; });
+            });
         }(std::make_integer_sequence<int, Rows * width>{});
     }
 

@@ -32,7 +32,7 @@ public:
     static constexpr int least_resident(ReductionCost cost) {
         const bool light = is_narrow && AnyStencil::touches_only_window && sizeof(typename AnyStencil::In) <= 8 &&
                            cost.value_bytes <= 24;
-        return light && !cost.exact ? 3 : 0;
+        return light ? 3 : 0;
     }
 
     Tiling(const AnyStencil& stencil, std::int64_t multiprocessors, ReductionCost cost)
@@ -51,7 +51,7 @@ public:
             tiles_ *= counts_[k];
         }
         // Short-lived blocks pass through memory in order, which is fastest, but each adds to the last-block step.
-        const std::int64_t most_steps = AnyStencil::rank == 2 ? 5 : 4;
+        const std::int64_t most_steps = AnyStencil::rank == 2 ? 5 + (cost.exact ? 7 : 0) : 4;
         const std::int64_t most_blocks = cost.value_bytes == 0 ? INT32_MAX : 1 << 20;
         const std::int64_t steps =
             cost.value_bytes == 0 ? 1 : std::min((tiles_ / (32 * multiprocessors)) + 1, most_steps);

@@ -12,6 +12,9 @@ namespace sumac::detail {
 
 struct SharedState;
 
+/// Asks the system to back new memory of many MiB with huge pages. Faults in small ones take longer than filling them.
+void prefer_huge_pages(void* memory, std::size_t bytes) noexcept;
+
 class FutureHandle {
 public:
     FutureHandle() = default;
