@@ -50,14 +50,14 @@ sumac_find_optional(OpenMP "the survey and the CPU benchmarks" COMPONENTS CXX)
 if(OpenBLAS_FOUND AND OpenMP_FOUND)
   add_executable(survey)
   sumac_sources(survey survey/main.cpp survey/data.cu survey/axes.cpp survey/axes_loop.cpp survey/segments.cpp
-    survey/keys.cpp survey/block_dot.cpp survey/block_axpy.cpp)
+    survey/keys.cpp survey/block_dot.cpp survey/block_axpy.cpp survey/lattices.cpp)
   if(SUMAC_CUDA)
     target_sources(survey PRIVATE survey/floor.cu survey/keys_atomic.cu)
   endif()
-  target_include_directories(survey PRIVATE ..)
+  target_include_directories(survey PRIVATE .. ../tests)
   target_include_directories(survey SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
   target_link_libraries(survey PRIVATE sumac::axes sumac::segments sumac::keys sumac::block_dot sumac::block_axpy
-    sumac_program benchmark::benchmark OpenMP::OpenMP_CXX ${OpenBLAS_LIBRARIES} $<$<BOOL:${SUMAC_CUDA}>:CUDA::cublas>)
+    sumac::label sumac::clusters sumac_program benchmark::benchmark OpenMP::OpenMP_CXX ${OpenBLAS_LIBRARIES} $<$<BOOL:${SUMAC_CUDA}>:CUDA::cublas>)
   sumac_own_target(survey)
 endif()
 

@@ -86,7 +86,7 @@ sumac_sources(sumac_tests ${functor_tests}
   block_dot_test.cpp block_axpy_test.cpp slices_test.cpp many/axes_test.cpp image_test.cpp gram_schmidt_test.cpp support/vectors.cpp
   stencil/nine_point_test.cpp blas/resident_test.cpp graph/graph_test.cpp poisson/solver_test.cpp
   poisson/program_test.cpp lattice_qcd/pion_test.cpp lattice_qcd/memory_test.cpp lattice_qcd/grid_test.cpp
-  label/shapes_test.cpp label/edges_test.cpp label/calls_test.cpp label/measures_test.cpp
+  label/shapes_test.cpp label/edges_test.cpp label/calls_test.cpp label/measures_test.cpp label/centroids_test.cpp
   label/parts_test.cpp ising_test.cpp buffer_test.cpp reducer_test.cpp cpu/engine_test.cpp cpu/anchored_run_test.cpp
   examples_test.cpp lattice_qcd/formats_test.cpp
   lattice_qcd/files_test.cpp lattice_qcd/values_test.cpp support/allocations.cpp)

@@ -21,11 +21,10 @@ struct Family {
     void (*add_cases)(Survey&);
 };
 
-constexpr Family families[] = {{"axes", add_axes_cases},
-                               {"segments", add_segments_cases},
-                               {"keys", add_keys_cases},
-                               {"block_dot", add_block_dot_cases},
-                               {"block_axpy", add_block_axpy_cases}};
+constexpr Family families[] = {
+    {"axes", add_axes_cases},           {"segments", add_segments_cases},     {"keys", add_keys_cases},
+    {"block_dot", add_block_dot_cases}, {"block_axpy", add_block_axpy_cases}, {"label", add_label_cases},
+    {"clusters", add_cluster_cases}};
 
 void print_help() {
     std::puts(

@@ -151,3 +151,5 @@ void add_segments_cases(Survey& survey);
 void add_keys_cases(Survey& survey);
 void add_block_dot_cases(Survey& survey);
 void add_block_axpy_cases(Survey& survey);
+void add_label_cases(Survey& survey);
+void add_cluster_cases(Survey& survey);

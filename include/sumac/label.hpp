@@ -2,9 +2,11 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <type_traits>
 #include <vector>
 
@@ -28,6 +30,24 @@ enum class Connectivity : std::uint8_t {
     full,   ///< 8, 26 or 80.
 };
 
+/// Any choice of neighbours, as the cells of a box of side 3 round a site, row after row. It must be symmetric through
+/// its centre, whose own value is ignored.
+template <std::size_t Rank>
+struct Structure {
+    std::array<bool, std::array{1, 3, 9, 27, 81}[Rank]> cells;
+
+    /// The neighbours that differ along at most so many axes. In three dimensions, 1, 2 and 3 give 6, 18 and 26.
+    static constexpr Structure within(int axes) {
+        Structure chosen{};
+        for (std::size_t cell = 0; cell < chosen.cells.size(); ++cell) {
+            int moves = 0;
+            for (std::size_t k = 0, rest = cell; k < Rank; ++k, rest /= 3) moves += rest % 3 == 1 ? 0 : 1;
+            chosen.cells[cell] = moves <= axes;
+        }
+        return chosen;
+    }
+};
+
 /// Either way, background is 0, labels rise in the order of each cluster's first site, and each lattice of a batch
 /// starts afresh. They are the same on every run and back end.
 enum class Numbering : std::uint8_t {
@@ -42,8 +62,9 @@ struct LabelOptions {
     Connectivity connectivity = Connectivity::faces;  ///< Bonds have only faces.
     PerAxis<bool, Rank> periodic{};
     Numbering numbering = Numbering::consecutive;
-    bool sizes = false;        ///< Whether to find `largest` and `sum_size_squared`.
-    bool percolation = false;  ///< Whether to find `spans` and `wraps`.
+    bool sizes = false;                          ///< Whether to find `largest` and `sum_size_squared`.
+    bool percolation = false;                    ///< Whether to find `spans` and `wraps`.
+    std::optional<Structure<Rank>> structure{};  ///< In place of `connectivity`.
 };
 
 /// It is no `bool`, so that what was not asked for cannot pass for a no.
@@ -63,10 +84,10 @@ struct Census {
     friend bool operator==(const Census&, const Census&) = default;
 };
 
-/// An `mdspan` of `Outer` axes for a batch and then 2 to 4 for a lattice. The last is contiguous, and the others are in
+/// An `mdspan` of `Outer` axes for a batch and then 1 to 4 for a lattice. The last is contiguous, and the others are in
 /// order, with or without padding. It has fewer than 2^31 sites in all, in at most 2^30 rows and 2^24 lattices.
 template <class G, std::size_t Outer = 0>
-concept SiteGrid = Grid<G> && G::rank() >= Outer + 2 && G::rank() <= Outer + 4;
+concept SiteGrid = Grid<G> && G::rank() >= Outer + 1 && G::rank() <= Outer + 4;
 
 namespace detail {
 
@@ -83,6 +104,7 @@ struct Labeling {
     const ArrayView& labels;
     bool is_batch;
     LabelOptions<4> how;
+    const void* structure;  // null, or a byte for each cell
 
     /// The rank of one lattice.
     [[nodiscard]] std::size_t rank() const { return sites.rank - (is_batch ? 1 : 0); }
@@ -106,7 +128,8 @@ auto call_label(Reducer<B>& reducer, const char* call, const Sites& sites, const
     LabelOptions<4> padded{how.join, how.connectivity, {}, how.numbering, how.sizes, how.percolation};
     std::ranges::copy(how.periodic.along, padded.periodic.along.begin());
     return call_for_many<Census>(reducer.local(), call, Decode<Result>{}, options...)(
-        entry::label, Labeling{view_of("sites", sites), label_view(labels), Sites::rank() != Rank, padded});
+        entry::label, Labeling{view_of("sites", sites), label_view(labels), Sites::rank() != Rank, padded,
+                               how.structure ? how.structure->cells.data() : nullptr});
 }
 
 }  // namespace detail

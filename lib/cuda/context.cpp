@@ -138,8 +138,8 @@ int CudaContext::most_threads_of(const char* call, const void* function) {
 }
 
 std::byte* CudaContext::workspace(const char* call, std::span<const std::byte> contents, std::size_t spare) {
-    if (std::byte* const persistent = queue().graph_workspace(call, contents.size() + spare)) {
-        stream().write_now(persistent, contents);
+    if (std::byte* const persistent = queue().graph_workspace(call, contents.size() + spare, !contents.empty())) {
+        if (!contents.empty()) stream().write_now(persistent, contents);
         return persistent;
     }
     std::byte* const memory = queue().workspace(contents.size() + spare);

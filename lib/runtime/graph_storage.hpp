@@ -31,6 +31,7 @@ public:
     /// Starts on a new graph, ahead of the first launch in it. Any earlier graph must be gone.
     void open(std::uint64_t capture) {
         storage_.scratch.clear();
+        workspace_ = {};
         logged_calls_.clear();
         storage_.last_tag = uncommon_tag;
         for (Arena* arena : {&storage_.memory, &persistent_, &mapped_}) arena->rewind();
@@ -61,6 +62,12 @@ public:
 
     /// Device memory that no replay clears.
     void* persistent(std::size_t bytes) { return persistent_.take(rounded_size(bytes)); }
+
+    /// The same for the next launch alone. The graph orders its users, as a stream would.
+    void* workspace(std::size_t bytes) {
+        workspace_.fit(std::max<std::size_t>(bytes, 1), persistent_);
+        return workspace_.memory;
+    }
 
     ExactLaunchParams params_for(const LaunchRequest& request, std::size_t enclosing_launches, UnreadErrors& unread) {
         SuperaccumulatorStore sums;
@@ -118,6 +125,7 @@ private:
     LaunchStorage storage_;
     Arena persistent_;
     Arena mapped_;
+    GrowingBuffer workspace_;
     std::optional<std::uint64_t> capture_;
     std::weak_ptr<void> graph_;
     Word* replays_ = nullptr;

@@ -141,9 +141,10 @@ std::byte* LaunchQueue::workspace(std::size_t bytes) {
     return static_cast<std::byte*>(slots_->workspace.memory);
 }
 
-std::byte* LaunchQueue::graph_workspace(const char* call, std::size_t bytes) {
+std::byte* LaunchQueue::graph_workspace(const char* call, std::size_t bytes, bool is_filled) {
     GraphStorage* const graph = slots_->graph(call);
-    return graph == nullptr ? nullptr : static_cast<std::byte*>(graph->persistent(bytes));
+    if (graph == nullptr) return nullptr;
+    return static_cast<std::byte*>(is_filled ? graph->persistent(bytes) : graph->workspace(bytes));
 }
 
 FutureHandle LaunchQueue::launch(const LaunchRequest& request, FunctionRef<void(const ExactLaunchParams&)> start) {

@@ -102,12 +102,15 @@ void expect_same(const sumac_census& found, const sumac::Census& expected) {
 }
 
 TEST_P(CLattices, LabelsMatchAFloodFillUnderEachRule) {
+    const std::uint8_t hexagonal[] = {7, 1, 0, 1, 0, 1, 0, 1, 1};
     const std::pair<sumac_label_options, reference::Rules> cases[] = {
-        {{SUMAC_JOIN_NONZERO, SUMAC_CONNECTIVITY_FULL, 0, {1, 0}, 1, 1, {}},
+        {{0, 0, 0, {}, 1, 1, hexagonal, {}},
+         {{9, 40}, sumac::Join::nonzero, false, {}, {hexagonal, std::end(hexagonal)}}},
+        {{SUMAC_JOIN_NONZERO, SUMAC_CONNECTIVITY_FULL, 0, {1, 0}, 1, 1, nullptr, {}},
          {{9, 40}, sumac::Join::nonzero, true, {true, false}}},
-        {{SUMAC_JOIN_SAME_VALUE, 0, 0, {0, 0, 1}, 1, 1, {}},
+        {{SUMAC_JOIN_SAME_VALUE, 0, 0, {0, 0, 1}, 1, 1, nullptr, {}},
          {{4, 5, 6}, sumac::Join::same_value, false, {false, false, true}}},
-        {{SUMAC_JOIN_BONDS, 0, 0, {0, 1, 0, 1}, 1, 1, {}},
+        {{SUMAC_JOIN_BONDS, 0, 0, {0, 1, 0, 1}, 1, 1, nullptr, {}},
          {{3, 4, 2, 5}, sumac::Join::bonds, false, {false, true, false, true}}}};
     for (const auto& [how, rules] : cases) {
         const auto values = random_sites(rules.sites());
@@ -161,9 +164,34 @@ void expect_shape_of_last_two(CApi& test, const std::vector<std::int64_t>& exten
 }
 
 TEST_P(CLattices, ShapesHaveTheAxesOfTheirLattice) {
+    expect_shape_of_last_two<sumac_cluster_shape_1d>(*this, {3});
     expect_shape_of_last_two<sumac_cluster_shape_2d>(*this, {3, 4});
     expect_shape_of_last_two<sumac_cluster_shape_3d>(*this, {3, 4, 5});
     expect_shape_of_last_two<sumac_cluster_shape_4d>(*this, {3, 4, 5, 6});
+}
+
+TEST_P(CLattices, ShapesAndCentroidsFollowAPeriodicAxis) {
+    const sumac_vector numbers = put(Labels{1, 0, 0, 0, 1, 1, 0, 0, 0, 1});
+    const sumac_vector values = put<std::uint8_t>({1, 9, 9, 9, 1, 0, 9, 9, 9, 2});
+    const std::int32_t periodic[] = {0, 1};
+    const std::int64_t count = 1;
+    for (const bool is_batch : {false, true}) {
+        const auto extents = is_batch ? std::vector<std::int64_t>{1, 2, 5} : std::vector<std::int64_t>{2, 5};
+        const sumac_grid labels = grid_of(numbers, extents);
+        const sumac_grid weights = grid_of(values, extents);
+        const auto shape = result<sumac_cluster_shape_2d>(
+            is_batch ? sumac_cluster_shapes_periodic_batch(reducer, &labels, &count, periodic, nullptr, &future)
+                     : sumac_cluster_shapes_periodic(reducer, &labels, count, periodic, nullptr, &future));
+        EXPECT_EQ((std::vector{shape.begin[0], shape.end[0], shape.begin[1], shape.end[1]}), (std::vector{0, 2, 4, 6}));
+        const auto centroid = [&](const std::int32_t* flags) {
+            return results<double>(
+                is_batch ? sumac_cluster_centroids_batch(reducer, &labels, &count, &weights, flags, nullptr, &future)
+                         : sumac_cluster_centroids(reducer, &labels, count, &weights, flags, nullptr, &future),
+                2);
+        };
+        EXPECT_EQ(centroid(periodic), (std::vector{0.5, 4.25}));
+        EXPECT_EQ(centroid(nullptr), (std::vector{0.5, 3.0}));
+    }
 }
 
 TEST_P(CLattices, ClusterSumsTakeAFieldOfAnyType) {
@@ -195,10 +223,11 @@ TEST_P(CLattices, BadLabelingIsRefused) {
     EXPECT_TRUE(refused("sites is SUMAC_FLOAT; it must be an integer", label(&reals, &labels)));
     EXPECT_TRUE(refused("labels is SUMAC_INT8; it must be an integer of 32 bits", label(&labels, &sites)));
     EXPECT_TRUE(refused("sites is 2 x 2 and labels is 1 x 2 x 2", label(&sites, &batch)));
-    EXPECT_TRUE(refused("join is 256", label(&sites, &labels, {256, 0, 0, {}, 0, 0, {}})));
-    EXPECT_TRUE(refused("connectivity is 8", label(&sites, &labels, {0, 8, 0, {}, 0, 0, {}})));
-    EXPECT_TRUE(refused("numbering is -1", label(&sites, &labels, {0, 0, -1, {}, 0, 0, {}})));
-    EXPECT_TRUE(refused("from 3 to 5", sumac_label_batch(reducer, &sites, &labels, nullptr, nullptr, &future)));
+    EXPECT_TRUE(refused("join is 256", label(&sites, &labels, {256, 0, 0, {}, 0, 0, nullptr, {}})));
+    EXPECT_TRUE(refused("connectivity is 8", label(&sites, &labels, {0, 8, 0, {}, 0, 0, nullptr, {}})));
+    EXPECT_TRUE(refused("numbering is -1", label(&sites, &labels, {0, 0, -1, {}, 0, 0, nullptr, {}})));
+    const sumac_grid line = grid_of(numbers, {4});
+    EXPECT_TRUE(refused("from 2 to 5", sumac_label_batch(reducer, &line, &line, nullptr, nullptr, &future)));
     EXPECT_TRUE(refused("counts is a null", sumac_cluster_shapes_batch(reducer, &batch, nullptr, nullptr, &future)));
     EXPECT_TRUE(refused("field is a null", sumac_cluster_sums(reducer, &labels, 3, nullptr, nullptr, &future)));
     EXPECT_TRUE(refused("sumac_cluster_shapes: the label of site 1",

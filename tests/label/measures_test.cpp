@@ -89,6 +89,7 @@ TYPED_TEST(Clusters, ShapesMatchASerialLoopInEveryRank) {
     batch_of<3>(this->reducer(), {{{9, 14, 35}}, 2, 1}, 0.31).check_shapes();
     batch_of<4>(this->reducer(), {{{5, 6, 7, 8}}, 2}, 0.2).check_shapes();
     batch_of<2>(this->reducer(), {{{1, 2}}, 50}, 0.3).check_shapes();
+    batch_of<1>(this->reducer(), {{{900}}, 3, 1}, 0.9).check_shapes();
 }
 
 TYPED_TEST(ClustersLarge, AGiantClusterAmongSmallOnesIsRight) {
@@ -155,7 +156,7 @@ TYPED_TEST(Clusters, SumsAreCorrectlyRoundedAtAnyRange) {
     }
 }
 
-TYPED_TEST(Clusters, CancellationAndInfinitiesAreRightOnEitherSideOf128Sites) {
+TYPED_TEST(Clusters, CancellationAndInfinitiesAreRightInListsAndInSuperaccumulators) {
     constexpr double most = std::numeric_limits<double>::max();
     const std::pair<std::vector<double>, double> cases[] = {{{1e300, 1, 1e-300, -1e300, -1}, 1e-300},
                                                             {{1, 0x1p-53, 0x1p-200}, 1 + 0x1p-52},
@@ -166,7 +167,7 @@ TYPED_TEST(Clusters, CancellationAndInfinitiesAreRightOnEitherSideOf128Sites) {
                                                             {{infinity, -infinity}, not_a_number},
                                                             {{-not_a_number}, not_a_number},
                                                             {{-0.0}, 0.0}};
-    for (const int size : {5, 127, 128, 129, 3000}) {
+    for (const int size : {5, 511, 512, 513, 3000}) {
         const int count = std::size(cases);
         std::vector<int> labels(std::int64_t{count} * size);
         std::vector<double> values(labels.size(), -0.0);

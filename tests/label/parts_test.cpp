@@ -13,16 +13,16 @@ using namespace sumac;
 
 TEST(ClusterWalk, ItMeetsTheSameSitesPastABadLabelHoweverItIsCut) {
     std::vector<int> labels{1, 7, 1, 1, -1, 1};
-    detail::ClusterStatus status{detail::no_index, 0, 0};
-    const detail::LabelWalk walk{detail::Box{{6, 1, 1, 1, 1}}, {labels.data(), {}}, 1, nullptr, &status};
     for (const std::uint32_t cut : {0, 2, 5}) {
+        detail::ClusterStatus status{};
+        const detail::LabeledSites sites{detail::Box{{6, 1, 1, 1, 1}}, {labels.data(), {}}, {}, 1, nullptr, &status};
         std::vector<std::uint32_t> met;
-        const auto visit = [&](std::uint32_t /*cluster*/, const detail::Place& place) { met.push_back(place[0]); };
-        walk(cut, 6, visit);
-        walk(0, cut, visit);
+        const auto visit = [&](std::uint32_t /*cluster*/, const detail::SiteCursor& at) { met.push_back(at.place[0]); };
+        detail::walk(sites, cut, 6, visit);
+        detail::walk(sites, 0, cut, visit);
         std::ranges::sort(met);
         EXPECT_EQ(met, (std::vector<std::uint32_t>{0, 2, 3, 5}));
-        EXPECT_EQ(status.bad_site, 1);
+        EXPECT_EQ(status.bad_site(), 1);
     }
 }
 

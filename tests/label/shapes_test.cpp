@@ -3,6 +3,7 @@
 #include <random>
 
 #include "label/trial.hpp"
+#include "support/errors.hpp"
 
 namespace {
 
@@ -32,7 +33,7 @@ std::vector<Census> check_every(Reducer<B>& reducer, const reference::Rules& rul
 Trial random_trial(std::mt19937& random, std::int64_t most_sites) {
     const auto below = [&](std::int64_t bound) { return static_cast<int>(random() % bound); };
     Trial trial;
-    trial.rules.extents.resize(2 + below(3));
+    trial.rules.extents.resize(below(10) == 0 ? 1 : 2 + below(3));
     std::int64_t room = most_sites;
     for (std::int64_t& extent : trial.rules.extents) {
         constexpr std::int64_t awkward[] = {1, 2, 3, 16, 17, 31, 32, 33, 64, 65, 129};
@@ -40,10 +41,17 @@ Trial random_trial(std::mt19937& random, std::int64_t most_sites) {
         extent = std::min<std::int64_t>(below(2) == 0 ? awkward[below(std::size(awkward))] : 1 + below(2 * fair), room);
         room /= extent;
     }
-    std::ranges::reverse(trial.rules.extents);
+    if (below(2) == 0) std::ranges::reverse(trial.rules.extents);
     trial.lattices = below(2) == 0 ? 1 : 1 + below(std::min<std::int64_t>(room, 300));
     trial.rules.join = static_cast<Join>(below(3));
     trial.rules.full = trial.rules.join != Join::bonds && below(2) == 0;
+    if (trial.rules.join != Join::bonds && below(3) == 0) {
+        std::vector<bool>& cells = trial.rules.structure;
+        cells.resize(std::llround(std::pow(3, trial.rules.extents.size())));
+        for (std::size_t k = 0, share = 1 + below(4); k <= cells.size() / 2; ++k)
+            cells[k] = cells[cells.size() - 1 - k] = random() % 5 < share;
+        trial.rules.full = false;
+    }
     for (bool& periodic : trial.rules.periodic) periodic = below(2) == 0;
     trial.padding = below(2) * below(5);
     trial.numbering = static_cast<Numbering>(below(2));
@@ -187,6 +195,42 @@ TYPED_TEST(Label, AWindingOfManyTurnsWrapsAndAPathThatTurnsBackDoesNot) {
     const Census cut = trial.check(this->reducer(), sites)[0];
     EXPECT_EQ(cut.count, 1);
     EXPECT_EQ(cut.wraps, (cuda::std::array{Answer::no, Answer::no, Answer::no, Answer::no}));
+}
+
+TYPED_TEST(Label, EighteenNeighboursJoinThroughEdgesAndNotThroughCorners) {
+    EXPECT_EQ(std::ranges::count(Structure<3>::within(2).cells, true), 19);
+    // The first two sites share an edge, and the last two a corner.
+    const auto sites = this->template buffer<std::uint8_t>({1, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1});
+    Buffer<int> labels{this->backend, 18};
+    const auto count = [&](LabelOptions<3> how) {
+        return label(this->reducer(), cuda::std::mdspan{sites.data(), 2, 3, 3},
+                     cuda::std::mdspan{labels.data(), 2, 3, 3}, how)
+            .get()
+            .count;
+    };
+    for (const int axes : {0, 1, 2, 3})
+        EXPECT_EQ(count({.structure = Structure<3>::within(axes)}), std::min(4 - axes, 3));
+
+    Structure<3> lopsided = Structure<3>::within(1);
+    lopsided.cells[4] = false;
+    EXPECT_TRUE(
+        throws<InvalidArgument>("not symmetric: its cells 4 and 22 differ", [&] { count({.structure = lopsided}); }));
+    const auto faces = Structure<3>::within(1);
+    EXPECT_TRUE(
+        throws<InvalidArgument>("take no structure", [&] { count({.join = Join::bonds, .structure = faces}); }));
+    EXPECT_TRUE(throws<InvalidArgument>("both a structure and full",
+                                        [&] { count({.connectivity = Connectivity::full, .structure = faces}); }));
+}
+
+TYPED_TEST(Label, ThinLatticesAndManySmallOnesMatchTheFloodFill) {
+    const std::pair<std::vector<std::int64_t>, int> shapes[] = {{{9001, 1}, 1},      {{3001, 3}, 2}, {{40, 50, 5}, 1},
+                                                                {{700, 2, 1, 3}, 1}, {{5, 3}, 600},  {{35, 32}, 520}};
+    for (const auto& [extents, lattices] : shapes) {
+        for (const bool full : {false, true}) {
+            const Trial trial{{extents, Join::nonzero, full, {full, true, full, true}}, lattices};
+            trial.check(this->reducer(), generated(lattices * trial.rules.sites(), full ? 0.3 : 0.7));
+        }
+    }
 }
 
 TYPED_TEST(Label, SparseLabelsAreThoseOfOneCpuThread) {

@@ -106,11 +106,13 @@ struct Trial {
             .sizes = sizes,
             .percolation = percolation};
         std::copy_n(rules.periodic.begin(), Rank, how.periodic.along.begin());
+        if (!rules.structure.empty()) std::ranges::copy(rules.structure, how.structure.emplace().cells.begin());
         return how;
     }
 
     template <class B, class T>
     Labeled run(sumac::Reducer<B>& reducer, const std::vector<T>& values) const {
+        if (rules.extents.size() == 1) return run_in<1>(reducer, values);
         if (rules.extents.size() == 2) return run_in<2>(reducer, values);
         return rules.extents.size() == 3 ? run_in<3>(reducer, values) : run_in<4>(reducer, values);
     }

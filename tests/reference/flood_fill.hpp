@@ -17,6 +17,7 @@ struct Rules {
     sumac::Join join = sumac::Join::nonzero;
     bool full = false;
     std::array<bool, 4> periodic{};
+    std::vector<bool> structure{};  // in place of `full`, unless it is empty
 
     [[nodiscard]] std::int64_t sites() const {
         std::int64_t product = 1;
@@ -44,7 +45,10 @@ public:
             const Coordinates way{(code % 3) - 1, (code / 3 % 3) - 1, (code / 9 % 3) - 1, (code / 27) - 1};
             const auto moves = 4 - std::ranges::count(way, 0);
             const bool in_rank = std::all_of(way.begin() + rank_, way.end(), [](auto step) { return step == 0; });
-            if (in_rank && (moves == 1 || (moves > 1 && rules.full))) ways_.push_back(way);
+            if (!in_rank || moves == 0) continue;
+            std::size_t cell = 0;
+            for (std::size_t k = 0; k < rank_; ++k) cell = (cell * 3) + way[k] + 1;
+            if (rules.structure.empty() ? moves == 1 || rules.full : rules.structure[cell]) ways_.push_back(way);
         }
         for (std::int64_t site = 0; site < rules.sites(); ++site) {
             if (labels[site] == 0 && (rules.join == sumac::Join::bonds || sites[site] != 0)) fill(site);

@@ -95,6 +95,31 @@ TYPED_TEST(HeldFutures, SmallOnesDoNotKeepTheMemoryOfLargeResults) {
     for (int turn = 0; turn < 4; ++turn) EXPECT_LT(heap_after_a_turn(), first + (count * sizeof(double)));
 }
 
+#ifdef SUMAC_WITH_CUDA
+SUMAC_SUITE(GraphMemory, testing::Types<OnGpu>);
+
+TYPED_TEST(GraphMemory, ManyLabelingsShareAWorkspace) {
+    constexpr std::int64_t side = 3000;
+    const auto sites = this->buffer(std::vector<std::uint8_t>(side * side, 1));
+    Buffer<int> labels{this->backend, side * side};
+    const auto objects_of = [&](int calls) {
+        auto reducer = this->new_reducer();
+        const long before = spy::live_objects();
+        const auto call = [&] {
+            return label(reducer, pitched(sites.data(), side, side, side), pitched(labels.data(), side, side, side));
+        };
+        Graph graph{reducer, [&] {
+                        for (int i = 1; i < calls; ++i) call();
+                        return call();
+                    }};
+        EXPECT_EQ(graph.launch().get().set_sites, side * side);
+        return spy::live_objects() - before;
+    };
+    // A workspace of this size is an allocation of its own.
+    EXPECT_LT(objects_of(32), objects_of(1) + 4);
+}
+#endif
+
 TEST(ShortOfHostMemory, AWorkspaceThatDoesNotFitNamesItsCall) {
     Reducer reducer{Cpu{}};
     std::vector<std::int32_t> sites(100);

@@ -1,6 +1,6 @@
 // Labels the clusters of lattices, and measures them.
 //
-// A lattice has 2 to 4 axes, and a batch has one more in front. These calls always stay on their own rank.
+// A lattice has 1 to 4 axes, and a batch has one more in front. These calls always stay on their own rank.
 #ifndef SUMAC_C_LABEL_H
 #define SUMAC_C_LABEL_H
 
@@ -43,7 +43,10 @@ typedef struct sumac_label_options {
     int32_t periodic[4];  ///< Non-zero for each axis of a lattice that wraps.
     int32_t sizes;        ///< Non-zero to find `largest` and `sum_size_squared`.
     int32_t percolation;  ///< Non-zero to find `spans` and `wraps`.
-    int64_t reserved[4];  ///< Zero.
+    /// Null, or in place of `connectivity` a byte for each cell of a box of side 3 round a site, row after row. It is
+    /// non-zero for the neighbours, and symmetric through the centre.
+    const uint8_t* structure;
+    int64_t reserved[3];  ///< Zero.
 } sumac_label_options;
 
 /// Compare it with one of these: what was not asked for is not zero.
@@ -72,6 +75,13 @@ sumac_status sumac_label_batch(sumac_reducer* reducer, const sumac_grid* sites, 
 
 /// A cluster's sites, its bounding box from `begin` up to `end`, and its mean coordinates. They count from 0, in the
 /// order of the extents. A label with no sites has a size of 0 and a centroid of NaN.
+typedef struct sumac_cluster_shape_1d {
+    int64_t size;
+    int32_t begin[1];
+    int32_t end[1];
+    double centroid[1];
+} sumac_cluster_shape_1d;
+
 typedef struct sumac_cluster_shape_2d {
     int64_t size;
     int32_t begin[2];
@@ -98,15 +108,32 @@ typedef struct sumac_cluster_shape_4d {
 sumac_status sumac_cluster_shapes(sumac_reducer* reducer, const sumac_grid* labels, int64_t count,
                                   const sumac_call_options* options, sumac_future** future);
 
+/// The same with a flag in `periodic` for each axis. Along one that is non-zero, a box is the shortest arc that holds
+/// every site, and its `end` may pass the extent. With no gap it is the whole axis, and that centroid is NaN.
+sumac_status sumac_cluster_shapes_periodic(sumac_reducer* reducer, const sumac_grid* labels, int64_t count,
+                                           const int32_t* periodic, const sumac_call_options* options,
+                                           sumac_future** future);
+
+/// The same for the centroids with real or integer `weights`, as a double for each axis. `periodic` may be null.
+sumac_status sumac_cluster_centroids(sumac_reducer* reducer, const sumac_grid* labels, int64_t count,
+                                     const sumac_grid* weights, const int32_t* periodic,
+                                     const sumac_call_options* options, sumac_future** future);
+
 /// The same for the exact sum of `field`, which has the extents of the labels and any type. Each is a double, a complex
 /// double or an integer of 64 bits.
 sumac_status sumac_cluster_sums(sumac_reducer* reducer, const sumac_grid* labels, int64_t count,
                                 const sumac_grid* field, const sumac_call_options* options, sumac_future** future);
 
-/// The same two for a batch. `counts` is on the host, with one for each lattice. The results of a lattice follow those
+/// The same four for a batch. `counts` is on the host, with one for each lattice. The results of a lattice follow those
 /// of the one before.
 sumac_status sumac_cluster_shapes_batch(sumac_reducer* reducer, const sumac_grid* labels, const int64_t* counts,
                                         const sumac_call_options* options, sumac_future** future);
+sumac_status sumac_cluster_shapes_periodic_batch(sumac_reducer* reducer, const sumac_grid* labels,
+                                                 const int64_t* counts, const int32_t* periodic,
+                                                 const sumac_call_options* options, sumac_future** future);
+sumac_status sumac_cluster_centroids_batch(sumac_reducer* reducer, const sumac_grid* labels, const int64_t* counts,
+                                           const sumac_grid* weights, const int32_t* periodic,
+                                           const sumac_call_options* options, sumac_future** future);
 sumac_status sumac_cluster_sums_batch(sumac_reducer* reducer, const sumac_grid* labels, const int64_t* counts,
                                       const sumac_grid* field, const sumac_call_options* options,
                                       sumac_future** future);

@@ -1,5 +1,7 @@
 // The entries that measure clusters, and their CPU engine.
 #include <algorithm>
+#include <array>
+#include <utility>
 
 #include "algorithms/clusters/clusters.hpp"
 
@@ -8,8 +10,33 @@ namespace sumac::detail {
 namespace {
 
 struct CpuClusters {
+    /// A thread keeps the totals of the clusters that it has met last, so that few atomics contend for a large one.
+    template <class M>
+    static void gather(CpuContext& context, const char* /*call*/, const LabeledSites& sites, const M& measure,
+                       std::uint32_t parts) {
+        struct Held {
+            std::uint32_t cluster = no_index;
+            typename M::Total total{};
+        };
+        for (std::uint32_t part = 0; part < parts && measure.has_work(); ++part) {
+            const auto release = [&](const Held& held) {
+                if (held.cluster != no_index) measure.flush({held.cluster, part}, held.total);
+            };
+            for_each_range(context, sites.box.size, [&](std::uint32_t begin, std::uint32_t end) {
+                std::array<Held, 256> cache;
+                walk(sites, begin, end, [&](std::uint32_t cluster, const SiteCursor& at) {
+                    if (!measure.takes(cluster)) return;
+                    Held& held = cache[cluster % cache.size()];
+                    if (held.cluster != cluster) release(std::exchange(held, {cluster}));
+                    measure.add({cluster, part}, held.total, measure.term({cluster, part}, at));
+                });
+                std::ranges::for_each(cache, release);
+            });
+        }
+    }
+
     template <class Stage>
-    static void for_each_range(CpuContext& context, const char* /*call*/, std::int64_t n, const Stage& stage) {
+    static void for_each_range(CpuContext& context, std::int64_t n, const Stage& stage) {
         constexpr std::int64_t granule = 4096;
         context.run(cuda::ceil_div(n, granule), [&](CpuContext::Share share) {
             stage(std::min(share.begin * granule, n), std::min(share.end * granule, n));
@@ -20,37 +47,40 @@ struct CpuClusters {
     static FutureHandle deliver(CpuContext& context, const char* call, std::int64_t count, const Finish& finish,
                                 const ClusterStatus* status, InputError input_error, const Delivery& delivery) {
         using Result = decltype(finish(0));
-        if (status->bad_site != no_index)
-            throw InvalidArgument{call, input_error.message(status->bad_site, input_error.bound)};
+        if (status->bad_site() != no_index)
+            throw InvalidArgument{call, input_error.message(status->bad_site(), input_error.bound)};
         if (status->overflowed != 0) throw OverflowError{call, overflow_cause};
         return context.deliver(call, delivery, count * sizeof(Result), [&](const HostWriter& writer) {
-            for_each_range(context, call, count, [&](std::int64_t begin, std::int64_t end) {
+            for_each_range(context, count, [&](std::int64_t begin, std::int64_t end) {
                 for (std::int64_t i = begin; i < end; ++i) writer.write(i, finish(i));
             });
         });
     }
 };
 
-FutureHandle measure_on(CpuContext& context, const Call& call, const Labeled& labeled, const ArrayView* field) {
-    return ClusterCall<CpuClusters, CpuContext>{context, call, labeled, field}.run();
+FutureHandle measure_on(CpuContext& context, const Call& call, const Measurement& asked) {
+    return ClusterCall<CpuClusters, CpuContext>{context, call, asked}.run();
 }
 
-FutureHandle measure(const Call& call, const Labeled& labeled, const ArrayView* field) {
+FutureHandle measure(const Call& call, const Measurement& asked) {
     FutureHandle handle;
-    run_call(call.context, call.name, [&] {
-        handle = with_backend(call, [&](auto& context) { return measure_on(context, call, labeled, field); });
-    });
+    run_call(call.context, call.name,
+             [&] { handle = with_backend(call, [&](auto& context) { return measure_on(context, call, asked); }); });
     return handle;
 }
 
 }  // namespace
 
 FutureHandle entry::cluster_shapes(const Call& call, const Labeled& labeled) {
-    return measure(call, labeled, nullptr);
+    return measure(call, {labeled});
 }
 
 FutureHandle entry::cluster_sums(const Call& call, const Labeled& labeled, const ArrayView& field) {
-    return measure(call, labeled, &field);
+    return measure(call, {labeled, &field});
+}
+
+FutureHandle entry::cluster_centroids(const Call& call, const Labeled& labeled, const ArrayView& weights) {
+    return measure(call, {labeled, &weights, true});
 }
 
 }  // namespace sumac::detail

@@ -1,4 +1,4 @@
-// The checks and stages of `cluster_shapes` and `cluster_sums`, written once for both back ends.
+// The checks and stages of the calls that measure clusters, written once for both back ends.
 #pragma once
 
 #include <algorithm>
@@ -13,9 +13,9 @@
 #include <sumac/clusters.hpp>
 #include <sumac/reduce.hpp>
 
+#include "algorithms/clusters/fallback.hpp"
 #include "algorithms/clusters/integers.hpp"
 #include "algorithms/clusters/shapes.hpp"
-#include "algorithms/clusters/sums.hpp"
 #include "algorithms/dispatch.hpp"
 #include "algorithms/label/box.hpp"
 #include "base/grid.hpp"
@@ -30,22 +30,44 @@ inline std::string bad_label(std::uint32_t site, std::int64_t count) {
     return text("the label of site ", site, range, "; sparse labels cannot be measured");
 }
 
+/// The arguments of a call. With no `field` it gives the shapes, and with one its sums, or the centroids that it
+/// `weighs`.
+struct Measurement {
+    const Labeled& labeled;
+    const ArrayView* field = nullptr;
+    bool weighs = false;
+};
+
 /// `Engine` has what each back end does in its own way:
-///   for_each_range(context, call, n, stage)    calls `stage(begin, end)` on long ranges that make up the indices
+///   gather(context, call, sites, measure, parts)    gives a `Measure` the sites of every cluster, once for each part
 ///   deliver(context, call, count, finish, status, input_error, delivery)
 ///       delivers each `finish(i)`, unless the status has a fault
 template <class Engine, class Context>
 class ClusterCall {
 public:
-    /// It gives the sums of `field`, or with none the shapes.
-    ClusterCall(Context& context, const Call& call, const Labeled& labeled, const ArrayView* field)
+    ClusterCall(Context& context, const Call& call, const Measurement& asked)
         : context_{context},
           call_{call.name},
-          rank_{labeled.labels.rank - (labeled.is_batch ? 1 : 0)},
-          labels_{call_, labeled.labels, labeled.is_batch, word_types} {
-        if (field != nullptr) {
-            values_.emplace(call_, *field, labeled.is_batch, number_types);
-            require_same_shape(call_, labeled.labels, *field);
+          asked_{asked},
+          rank_{static_cast<std::uint32_t>(asked.labeled.labels.rank) - (asked.labeled.is_batch ? 1 : 0)},
+          labels_{call_, asked.labeled.labels, asked.labeled.is_batch, word_types} {
+        const Labeled& labeled = asked.labeled;
+        std::size_t result_bytes =
+            sizeof(ClusterShape<1>) + ((rank_ - 1) * (sizeof(ClusterShape<2>) - sizeof(ClusterShape<1>)));
+        std::optional<Lattices> values;
+        if (asked.field != nullptr) {
+            constexpr TypeSet weight_types{real_types.bits | integer_types.bits, "float, double or an integer"};
+            values.emplace(call_, *asked.field, labeled.is_batch, asked.weighs ? weight_types : number_types);
+            require_same_shape(call_, labeled.labels, *asked.field);
+            const TypeFacts& facts = require_type(call_, values->span);
+            sites_.field = {values->pitches, static_cast<std::uint32_t>(facts.bytes / facts.parts),
+                            static_cast<std::uint32_t>(facts.parts), integer_types.contains(values->span.type),
+                            facts.is_signed};
+            result_bytes = (asked.weighs ? rank_ : facts.parts) * sizeof(double);
+        }
+        for (std::uint32_t axis = 0; axis < rank_; ++axis) {
+            if (is_periodic(axis))
+                require_within(call_, "the extent of a periodic axis", labels_.extents[axis], 0, 1 << 30);
         }
         const VectorView& counts = labeled.counts;
         if (counts.size != labels_.extents[batch_axis]) {
@@ -63,104 +85,142 @@ public:
             count_ += count;
         }
         if (labeled.is_batch) firsts_.push_back(count_);
-        constexpr std::array shape_bytes{sizeof(ClusterShape<2>), sizeof(ClusterShape<3>), sizeof(ClusterShape<4>)};
-        delivery_ = call.delivery(
-            count_, values_ ? require_type(call_, values_->span).parts * sizeof(double) : shape_bytes[rank_ - 2]);
+        if (counts.size == 1) firsts_.clear();  // which spares a copy to the device
+        sites_.count = count_;
+        delivery_ = call.delivery(count_, result_bytes);
         require_input(labels_);
-        if (values_) require_input(*values_);
+        if (values) require_input(*values);
     }
 
     FutureHandle run() {
-        if (values_) return sums(*values_);
-        if (rank_ == 2) return shapes_of_rank<2>();
-        return rank_ == 3 ? shapes_of_rank<3>() : shapes_of_rank<4>();
+        if (asked_.field != nullptr) return sites_.field.is_integer && !asked_.weighs ? integer_sums() : sums();
+        if (rank_ <= 2) return rank_ == 1 ? shapes<1>() : shapes<2>();
+        return rank_ == 3 ? shapes<3>() : shapes<4>();
     }
 
 private:
-    FutureHandle sums(const Lattices& values) {
-        const TypeFacts& facts = require_type(call_, values.span);
-        if (integer_types.contains(values.span.type)) return integer_sums(values, facts.is_signed);
-        const auto parts = static_cast<std::uint32_t>(facts.parts);
-        const std::uint32_t sums = count_ * parts;
-        const std::int64_t cells = std::min<std::int64_t>(walk_.sites.size, std::int64_t{count_} * limb_count) * parts;
-        ShapeSums<0>* sizes = nullptr;
-        Cells store{};
-        take_workspace([&](WorkspaceLayout& workspace) {
-            sizes = workspace.take<ShapeSums<0>>(count_);
-            store = {workspace.take<Limb>(cells), workspace.take<std::uint32_t>(sums), sizes, parts};
-        });
-        gather_shapes(sizes);
-        Engine::for_each_range(context_, call_, sums, AllotCells{store, walk_.status});
-        for_each_index(context_, call_, cells, ClearCells{store.cells, walk_.status});
-        for (std::uint32_t part = 0; part < parts; ++part) {
-            const auto real_bytes = static_cast<std::uint32_t>(values.span.element_bytes / parts);
-            Engine::for_each_range(context_, call_, walk_.sites.size,
-                                   GatherValues{walk_, {values.pitches, real_bytes, parts, part}, store});
-        }
-        return deliver(sums, FinishSum{store});
-    }
+    [[nodiscard]] bool is_periodic(std::uint32_t axis) const { return asked_.labeled.periodic[rank_ - 1 - axis]; }
 
     void require_input(const Lattices& input) const {
         context_.require_readable(call_, input.span);
         delivery_.require_apart_from(call_, input.span);
     }
 
-    template <class Allocate>
-    void take_workspace(const Allocate& allocate) {
-        const auto allocate_all = [&](WorkspaceLayout workspace) {
-            walk_.count = count_;
-            walk_.firsts = workspace.take<std::uint32_t>(firsts_.size());
-            walk_.status = workspace.take<ClusterStatus>(1);
-            allocate(workspace);
+    template <class Stage>
+    void for_each_of(std::int64_t count, const Stage& stage) const {
+        for_each_index(context_, call_, count, stage);
+    }
+
+    template <class Stage>
+    void for_each_stretch(const Stage& stage) const {
+        for_each_of(cuda::ceil_div(sites_.box.size, stretch_sites), stage);
+    }
+
+    template <class M>
+    void gather(const M& measure, std::uint32_t parts = 1) const {
+        if (sites_.box.size != 0) Engine::gather(context_, call_, sites_, measure, parts);
+    }
+
+    template <class T>
+    void clear(T* first, std::size_t bytes) const {
+        for_each_of(static_cast<std::int64_t>(bytes / sizeof(std::uint64_t)),
+                    ClearWords{reinterpret_cast<std::uint64_t*>(first)});
+    }
+
+    /// Returns `count` totals, which are zero, and finds the arcs. `take_more` takes any other arrays.
+    template <class Total, class More>
+    Total* start(std::size_t count, const More& take_more) {
+        Total* totals = nullptr;
+        std::size_t zeros = 0;
+        ArcSearch search{};
+        const auto contents = std::as_bytes(std::span{firsts_});
+        const auto allocate = [&](WorkspaceLayout workspace) {
+            sites_.firsts = workspace.take<std::uint32_t>(firsts_.size());
+            const std::size_t before = workspace.bytes();
+            sites_.status = workspace.take<ClusterStatus>(1);
+            totals = workspace.take<Total>(count);
+            zeros = workspace.bytes() - before;
+            std::uint64_t longest = 0;
+            for (std::uint32_t axis = 0; axis < rank_; ++axis) {
+                if (!is_periodic(axis)) continue;
+                arcs_.begins[axis] = workspace.take<std::uint32_t>(count_);
+                longest = std::max<std::uint64_t>(longest, labels_.extents[axis]);
+            }
+            search.projections = workspace.take<Projection>(longest == 0 ? 0 : count_);
+            search.buckets = workspace.take<Span>(std::min<std::uint64_t>(sites_.box.size, longest * count_));
+            take_more(workspace);
             return workspace.bytes();
         };
-        const auto contents = std::as_bytes(std::span{firsts_});
-        allocate_all(
-            WorkspaceLayout{context_.workspace(call_, contents, allocate_all(WorkspaceLayout{}) - contents.size())});
+        allocate(WorkspaceLayout{context_.workspace(call_, contents, allocate(WorkspaceLayout{}) - contents.size())});
+        clear(sites_.status, zeros);
+        for (int axis = 0; axis < batch_axis; ++axis) {
+            if (labels_.extents[axis] == 0) arcs_.begins[axis] = nullptr;
+            if (arcs_.begins[axis] != nullptr)
+                find_arcs({axis, labels_.extents[axis], search.projections, search.buckets,
+                           sites_.status->buckets_taken + axis});
+        }
+        return totals;
+    }
+
+    void find_arcs(const ArcSearch& search) const {
+        clear(search.projections, count_ * sizeof(Projection));
+        gather(GatherProjections{{}, search});
+        for_each_of(count_, AllotBuckets{search});
+        for_each_stretch(FillBuckets{search, sites_});
+        for_each_of(count_, FindLongestGap{search, arcs_.begins[search.axis]});
     }
 
     template <int Rank>
-    void gather_shapes(ShapeSums<Rank>* totals) {
-        for_each_index(context_, call_, std::int64_t{count_} + 1, ClearTotals<ShapeSums<Rank>>{totals, walk_.status});
-        Engine::for_each_range(context_, call_, walk_.sites.size, GatherShapes<Rank>{walk_, totals});
+    FutureHandle shapes() {
+        auto* const totals = start<ShapeSums<Rank>>(count_, [](WorkspaceLayout& /*workspace*/) {});
+        gather(GatherShapes<Rank>{{}, arcs_, totals});
+        return deliver(count_, FinishShape<Rank>{arcs_, totals});
     }
 
-    template <int Rank>
-    FutureHandle shapes_of_rank() {
-        ShapeSums<Rank>* totals = nullptr;
-        take_workspace([&](WorkspaceLayout& workspace) { totals = workspace.take<ShapeSums<Rank>>(count_); });
-        gather_shapes(totals);
-        return deliver(count_, FinishShape<Rank>{totals});
-    }
-
-    FutureHandle integer_sums(const Lattices& values, bool is_signed) {
-        IntegerSum* totals = nullptr;
-        take_workspace([&](WorkspaceLayout& workspace) { totals = workspace.take<IntegerSum>(count_); });
-        for_each_index(context_, call_, std::int64_t{count_} + 1, ClearTotals<IntegerSum>{totals, walk_.status});
-        const GatherIntegers gather{walk_, values.pitches, values.span.element_bytes, is_signed, totals};
-        Engine::for_each_range(context_, call_, walk_.sites.size, gather);
-        if (gather.can_overflow())
-            for_each_index(context_, call_, std::int64_t{count_}, FindOverflow{totals, walk_.status});
+    FutureHandle integer_sums() {
+        auto* const totals = start<IntegerSum>(count_, [](WorkspaceLayout& /*workspace*/) {});
+        const GatherIntegers measure{{}, sites_.field, totals};
+        gather(measure);
+        if (measure.can_overflow()) for_each_of(count_, FindOverflow{totals, sites_.status});
         return deliver(count_, FinishInteger{totals});
+    }
+
+    FutureHandle sums() {
+        const std::uint32_t parts = asked_.weighs ? rank_ + 1 : sites_.field.parts;
+        std::uint32_t* links = nullptr;
+        Limb* limbs = nullptr;
+        auto* const cells = start<SumCells>(std::size_t{count_} * parts, [&](WorkspaceLayout& workspace) {
+            const std::size_t slots = std::min(sites_.box.size / Fallback::longest_list, count_);
+            links = workspace.take<std::uint32_t>(sites_.box.size);
+            limbs = workspace.take<Limb>(slots * parts * limb_count);
+        });
+        const FieldSums all{sites_.field, arcs_, asked_.weighs, parts, cells};
+        asked_.weighs ? gather(GatherBrackets<true>{{}, all}, parts) : gather(GatherBrackets<false>{{}, all}, parts);
+        for_each_of(count_, RoundBrackets{all, sites_.status});
+        const Fallback fallback{all, sites_, links, limbs};
+        for_each_stretch(LinkSites{fallback});
+        gather(GatherLongSums{{}, fallback}, parts);
+        return deliver(std::int64_t{count_} * (asked_.weighs ? rank_ : parts), FinishSums{fallback});
     }
 
     template <class Finish>
     FutureHandle deliver(std::int64_t results, const Finish& finish) {
-        const InputError input_error{bad_label, firsts_.empty() ? std::int64_t{count_} : -1};
-        return Engine::deliver(context_, call_, results, finish, walk_.status, input_error, delivery_);
+        const InputError input_error{bad_label, asked_.labeled.is_batch ? -1 : std::int64_t{count_}};
+        return Engine::deliver(context_, call_, results, finish, sites_.status, input_error, delivery_);
     }
 
     Context& context_;
     const char* call_;
-    std::size_t rank_;
+    const Measurement& asked_;
+    std::uint32_t rank_;
     Lattices labels_;
-    LabelWalk walk_{Box{labels_.extents}, labels_.pitches, 0, nullptr, nullptr};
+    LabeledSites sites_{Box{labels_.extents}, labels_.pitches, {}, 0, nullptr, nullptr};
+    Arcs arcs_{{}, labels_.extents};
     std::vector<std::uint32_t> firsts_;
     std::uint32_t count_ = 0;
-    std::optional<Lattices> values_;
     Delivery delivery_;
 };
 
-FutureHandle measure_on(CudaContext& context, const Call& call, const Labeled& labeled, const ArrayView* field);
+FutureHandle measure_on(CudaContext& context, const Call& call, const Measurement& asked);
 
 }  // namespace sumac::detail

@@ -6,26 +6,12 @@
 #include <sumac/reduce.cuh>
 
 #include "algorithms/clusters/clusters.hpp"
+#include "algorithms/clusters/gather.cuh"
 
 namespace sumac::detail {
 namespace {
 
 constexpr unsigned threads = 256;
-
-/// The blocks on each multiprocessor. Every thread ends by adding to a giant cluster's total, and a shape takes so many
-/// atomics that fewer threads are faster.
-template <class Stage>
-constexpr int resident = 4;
-
-template <int Rank>
-constexpr int resident<GatherShapes<Rank>> = Rank == 0 ? 4 : 1;
-
-template <class Stage>
-__global__ void __launch_bounds__(threads)
-    range_kernel(const std::int64_t n, const std::int64_t length, const __grid_constant__ Stage stage) {
-    const std::int64_t begin = ((std::int64_t{blockIdx.x} * threads) + threadIdx.x) * length;
-    if (begin < n) stage(begin, ::min(begin + length, n));
-}
 
 template <class Finish>
 constexpr std::int64_t words_in_result = sizeof(std::invoke_result_t<Finish, std::int64_t>) / 8;
@@ -33,18 +19,18 @@ constexpr std::int64_t words_in_result = sizeof(std::invoke_result_t<Finish, std
 /// A thread writes one word of a result, so that a warp's stores coalesce.
 template <class Finish>
 __global__ void __launch_bounds__(threads)
-    deliver_kernel(const __grid_constant__ WideWriter writer, const std::int64_t words, const Finish finish,
-                   const ClusterStatus* const status) {
+    deliver_kernel(const __grid_constant__ WideWriter writer, const std::int64_t words,
+                   const __grid_constant__ Finish finish, const ClusterStatus* const status) {
     constexpr std::int64_t each = words_in_result<Finish>;
     const std::int64_t first = (std::int64_t{blockIdx.x} * threads) + threadIdx.x;
-    const bool has_bad_site = status->bad_site != no_index;
+    const bool has_bad_site = status->bad_site() != no_index;
     if (!has_bad_site && status->overflowed == 0) {
         for (std::int64_t i = first; i < words; i += std::int64_t{gridDim.x} * threads) {
             writer.write(i, detail::bit_cast<cuda::std::array<Word, each>>(finish(i / each))[i % each]);
         }
     } else if (first == 0) {
         report(writer.params, has_bad_site ? Fault::bad_input : Fault::no_total,
-               has_bad_site ? status->bad_site : figure_of(NoTotal::overflow));
+               has_bad_site ? status->bad_site() : figure_of(NoTotal::overflow));
         // With no flag, the host waits for every word.
         for (std::int64_t i = 0; i < words && !writer.shares_entry(); ++i) writer.skip<Word>(i);
     }
@@ -52,13 +38,15 @@ __global__ void __launch_bounds__(threads)
 }
 
 struct CudaClusters {
-    template <class Stage>
-    static void for_each_range(CudaContext& context, const char* call, std::int64_t n, const Stage& stage) {
-        if (n == 0) return;
-        const std::int64_t sectors = n / (std::int64_t{8} * resident<Stage> * threads * context.multiprocessors());
-        // An odd number of cache sectors keeps the ranges of a warp's threads out of each other's cache sets.
-        const std::int64_t length = 8 * ((sectors + 1) | 1);
-        context.start(call, &range_kernel<Stage>, {pieces_of(n, length * threads), threads}, n, length, stage);
+    template <class M>
+    static void gather(CudaContext& context, const char* call, const LabeledSites& sites, const M& measure,
+                       std::uint32_t parts) {
+        const std::int64_t all_turns = pieces_of(sites.box.size, std::int64_t{gather_threads} * stretch_sites);
+        const std::int64_t turns = pieces_of(all_turns * parts, std::int64_t{12} * context.multiprocessors());
+        context.start(
+            call, &gather_kernel<M>,
+            {.blocks = pieces_of(all_turns, turns), .threads = gather_threads, .dependent_launch = true, .rows = parts},
+            sites, measure, static_cast<std::uint32_t>(turns));
     }
 
     template <class Finish>
@@ -78,8 +66,8 @@ struct CudaClusters {
 
 }  // namespace
 
-FutureHandle measure_on(CudaContext& context, const Call& call, const Labeled& labeled, const ArrayView* field) {
-    return ClusterCall<CudaClusters, CudaContext>{context, call, labeled, field}.run();
+FutureHandle measure_on(CudaContext& context, const Call& call, const Measurement& asked) {
+    return ClusterCall<CudaClusters, CudaContext>{context, call, asked}.run();
 }
 
 }  // namespace sumac::detail

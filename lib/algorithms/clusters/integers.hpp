@@ -1,9 +1,7 @@
 // The sum of an integer field over each cluster.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
-#include <type_traits>
 
 #include "algorithms/clusters/walk.hpp"
 
@@ -22,44 +20,31 @@ struct IntegerSum {
     }
 };
 
-struct GatherIntegers {
-    LabelWalk walk;
-    Pitches field;
-    std::size_t bytes;
-    bool is_signed;
+struct GatherIntegers : Measure {
+    using Total = IntegerSum;
+
+    FieldReader field;
     IntegerSum* totals;
 
-    [[nodiscard]] SUMAC_HOST_DEVICE bool can_overflow() const { return is_signed && bytes == sizeof(std::int64_t); }
-
-    SUMAC_HOST_DEVICE void operator()(std::uint32_t begin, std::uint32_t end) const {
-        const auto flush = [&](std::uint32_t cluster, const IntegerSum& held) {
-            IntegerSum& shared = totals[cluster];
-            DeviceAtomic<std::uint64_t>{shared.total}.fetch_add(held.total, cuda::memory_order_relaxed);
-            if (!can_overflow() || held.upper_halves == 0) return;
-            DeviceAtomic<std::uint64_t>{shared.upper_halves}.fetch_add(held.upper_halves, cuda::memory_order_relaxed);
-        };
-        ClusterCache<IntegerSum, decltype(flush)> held{flush};
-        walk(begin, end, [&](std::uint32_t cluster, const Place& place) {
-            const std::uint64_t term = value(place);
-            held.update(cluster, [&](IntegerSum& total) {
-                total.total += term;
-                total.upper_halves += static_cast<std::uint64_t>(static_cast<std::int64_t>(term) >> 32U);
-            });
-        });
-        held.finish();
+    [[nodiscard]] SUMAC_HOST_DEVICE bool can_overflow() const {
+        return field.is_signed && field.real_bytes == sizeof(std::int64_t);
     }
 
-private:
-    template <class T>
-    [[nodiscard]] SUMAC_HOST_DEVICE std::uint64_t widened(const Place& place) const {
-        const T stored = field.row<T>(place)[place[0]];
-        return is_signed ? static_cast<std::uint64_t>(static_cast<std::make_signed_t<T>>(stored)) : stored;
+    [[nodiscard]] SUMAC_HOST_DEVICE std::uint64_t term(Key /*key*/, const SiteCursor& at) const {
+        return field.integer(at.element);
     }
 
-    [[nodiscard]] SUMAC_HOST_DEVICE std::uint64_t value(const Place& place) const {
-        if (bytes == 1) return widened<std::uint8_t>(place);
-        if (bytes == 2) return widened<std::uint16_t>(place);
-        return bytes == 4 ? widened<std::uint32_t>(place) : widened<std::uint64_t>(place);
+    SUMAC_HOST_DEVICE static void add(Key key, Total& sum, std::uint64_t x) {
+        merge(key, sum, {x, static_cast<std::uint64_t>(static_cast<std::int64_t>(x) >> 32U)});
+    }
+
+    SUMAC_HOST_DEVICE static void merge(Key /*key*/, Total& sum, const Total& other) {
+        sum = {sum.total + other.total, sum.upper_halves + other.upper_halves};
+    }
+
+    SUMAC_HOST_DEVICE void flush(Key key, const Total& sum) const {
+        add_atomically(totals[key.cluster].total, sum.total);
+        if (can_overflow() && sum.upper_halves != 0) add_atomically(totals[key.cluster].upper_halves, sum.upper_halves);
     }
 };
 
@@ -68,8 +53,7 @@ struct FindOverflow {
     ClusterStatus* status;
 
     SUMAC_HOST_DEVICE void operator()(std::int64_t cluster) const {
-        if (totals[cluster].fits_signed()) return;
-        DeviceAtomic<std::uint32_t>{status->overflowed}.store(1, cuda::memory_order_relaxed);
+        if (!totals[cluster].fits_signed()) raise_if_below(status->overflowed, 1);
     }
 };
 

@@ -6,75 +6,80 @@
 #include <cuda/std/array>
 
 #include <sumac/clusters.hpp>
-#include <sumac/detail/ops/arithmetic.hpp>
-#include <sumac/detail/runtime/atomics.hpp>
+#include <sumac/detail/ops/rounding.hpp>
 
-#include "algorithms/clusters/walk.hpp"
+#include "algorithms/clusters/arcs.hpp"
 
 namespace sumac::detail {
 
-/// It starts as zeros. With a `Rank` of 0 it is just a size.
+/// It starts as zeros.
 template <int Rank>
 struct ShapeSums {
     struct Along {
-        std::uint32_t begin_inverted;
-        std::uint32_t end;
+        Span span;
         std::uint64_t sum;
     };
 
-    std::uint32_t size;
     cuda::std::array<Along, Rank> axes;
-
-    SUMAC_HOST_DEVICE void add(const Place& place) {
-        ++size;
-        for (int axis = 0; axis != Rank; ++axis) {
-            Along& along = axes[axis];
-            if (~place[axis] > along.begin_inverted) along.begin_inverted = ~place[axis];
-            if (place[axis] >= along.end) along.end = place[axis] + 1;
-            along.sum += place[axis];
-        }
-    }
-
-    SUMAC_HOST_DEVICE void merge_into(ShapeSums& shared) const {
-        constexpr auto relaxed = cuda::memory_order_relaxed;
-        DeviceAtomic<std::uint32_t>{shared.size}.fetch_add(size, relaxed);
-        for (int axis = 0; axis != Rank; ++axis) {
-            DeviceAtomic<std::uint32_t>{shared.axes[axis].begin_inverted}.fetch_max(axes[axis].begin_inverted, relaxed);
-            DeviceAtomic<std::uint32_t>{shared.axes[axis].end}.fetch_max(axes[axis].end, relaxed);
-            DeviceAtomic<std::uint64_t>{shared.axes[axis].sum}.fetch_add(axes[axis].sum, relaxed);
-        }
-    }
+    std::uint64_t size;
 };
 
 template <int Rank>
-struct GatherShapes {
-    LabelWalk walk;
-    ShapeSums<Rank>* totals;
+struct GatherShapes : Measure {
+    using Total = ShapeSums<Rank>;
+    using Coordinates = cuda::std::array<std::uint32_t, Rank>;
 
-    SUMAC_HOST_DEVICE void operator()(std::uint32_t begin, std::uint32_t end) const {
-        const auto flush = [&](std::uint32_t cluster, const ShapeSums<Rank>& total) {
-            total.merge_into(totals[cluster]);
-        };
-        ClusterCache<ShapeSums<Rank>, decltype(flush)> held{flush};
-        walk(begin, end, [&](std::uint32_t cluster, const Place& place) {
-            held.update(cluster, [&](ShapeSums<Rank>& total) { total.add(place); });
-        });
-        held.finish();
+    Arcs arcs;
+    Total* totals;
+
+    [[nodiscard]] SUMAC_HOST_DEVICE Coordinates term(Key key, const SiteCursor& at) const {
+        Coordinates site;
+        for (int axis = 0; axis < Rank; ++axis) site[axis] = arcs.unrolled(key.cluster, axis, at.place[axis]);
+        return site;
+    }
+
+    SUMAC_HOST_DEVICE static void add(Key key, Total& total, const Coordinates& site) {
+        Total one{{}, 1};
+        for (int axis = 0; axis < Rank; ++axis) one.axes[axis] = {Span::of(site[axis]), site[axis]};
+        merge(key, total, one);
+    }
+
+    SUMAC_HOST_DEVICE static void merge(Key /*key*/, Total& total, const Total& other) {
+        total.size += other.size;
+        for (int axis = 0; axis < Rank; ++axis) {
+            total.axes[axis].span.merge(other.axes[axis].span);
+            total.axes[axis].sum += other.axes[axis].sum;
+        }
+    }
+
+    SUMAC_HOST_DEVICE void flush(Key key, const Total& total) const {
+        Total& shared = totals[key.cluster];
+        add_atomically(shared.size, total.size);
+        for (int axis = 0; axis < Rank; ++axis) {
+            const auto& [span, sum] = total.axes[axis];
+            raise_atomically(shared.axes[axis].span.begin_inverted, span.begin_inverted);
+            raise_atomically(shared.axes[axis].span.end, span.end);
+            if (sum != 0) add_atomically(shared.axes[axis].sum, sum);
+        }
     }
 };
 
 template <int Rank>
 struct FinishShape {
+    Arcs arcs;
     const ShapeSums<Rank>* totals;
 
     SUMAC_HOST_DEVICE ClusterShape<Rank> operator()(std::int64_t cluster) const {
         const ShapeSums<Rank>& total = totals[cluster];
-        ClusterShape<Rank> shape{total.size, {}, {}, {}};
+        ClusterShape<Rank> shape{static_cast<std::int64_t>(total.size), {}, {}, {}};
         for (int k = 0; k < Rank; ++k) {
-            const auto& along = total.axes[Rank - 1 - k];
-            shape.begin[k] = total.size == 0 ? 0 : static_cast<std::int32_t>(~along.begin_inverted);
-            shape.end[k] = static_cast<std::int32_t>(along.end);
-            shape.centroid[k] = one_nan(static_cast<double>(along.sum) / total.size);
+            const int axis = Rank - 1 - k;
+            const auto& [span, sum] = total.axes[axis];
+            const std::uint64_t whole_turn = total.size * arcs.extents[axis];
+            const auto centroid = static_cast<double>(sum < whole_turn ? sum : sum - whole_turn) / total.size;
+            shape.begin[k] = static_cast<std::int32_t>(span.begin());
+            shape.end[k] = static_cast<std::int32_t>(span.end);
+            shape.centroid[k] = arcs.has_centroid(cluster, axis) ? one_nan(centroid) : infinite_sum(true, true);
         }
         return shape;
     }

@@ -1,10 +1,11 @@
-// A thread's walk over a range of labeled sites, and its private cache of two clusters' totals.
+// A thread's walk over labeled sites, and what the stages of a call on clusters share.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
-#include <cuda/std/utility>
-
+#include <sumac/detail/ops/arithmetic.hpp>
 #include <sumac/detail/runtime/atomics.hpp>
 #include <sumac/host_device.hpp>
 
@@ -14,109 +15,200 @@ namespace sumac::detail {
 
 inline constexpr std::uint32_t no_index = UINT32_MAX;
 
-/// What the stages of one call share.
+/// The sites that a thread of a GPU takes at a time.
+inline constexpr std::uint32_t stretch_sites = 8;
+
+/// Relaxed atomics of other widths than those of atomics.hpp. This one returns the word as it was.
+template <class T>
+SUMAC_HOST_DEVICE T add_atomically(T& word, T amount) {
+#ifdef __CUDA_ARCH__
+    using Native = std::conditional_t<std::is_same_v<T, std::uint64_t>, unsigned long long, T>;
+    __builtin_assume(__isGlobal(&word));
+    return atomicAdd(reinterpret_cast<Native*>(&word), amount);
+#else
+    return DeviceAtomic<T>{word}.fetch_add(amount, cuda::memory_order_relaxed);
+#endif
+}
+
+SUMAC_HOST_DEVICE inline void raise_atomically(std::uint32_t& word, std::uint32_t least) {
+#ifdef __CUDA_ARCH__
+    __builtin_assume(__isGlobal(&word));
+    atomicMax(&word, least);
+#else
+    DeviceAtomic<std::uint32_t>{word}.fetch_max(least, cuda::memory_order_relaxed);
+#endif
+}
+
+/// For a word that many threads offer the same values.
+SUMAC_HOST_DEVICE inline void raise_if_below(std::uint32_t& word, std::uint32_t least) {
+    if (DeviceAtomic<std::uint32_t>{word}.load(cuda::memory_order_relaxed) < least) raise_atomically(word, least);
+}
+
+/// It starts as zeros.
 struct ClusterStatus {
-    std::uint32_t bad_site;  // the first whose label is out of range, or `no_index`
-    std::uint32_t cells_taken;
-    std::uint32_t overflowed;  // whether a signed total does not fit
+    std::uint32_t bad_site_inverted;  // the first whose label is out of range
+    std::uint32_t overflowed;         // whether a signed total does not fit
+    std::uint32_t undecided;          // whether a bracket has left a sum so
+    std::uint32_t slots_taken;
+    std::uint32_t buckets_taken[batch_axis];
+
+    [[nodiscard]] SUMAC_HOST_DEVICE std::uint32_t bad_site() const { return ~bad_site_inverted; }
 };
 
-/// It has one index more than there are clusters, for the status.
-template <class Total>
-struct ClearTotals {
-    Total* totals;
-    ClusterStatus* status;
+struct ClearWords {
+    std::uint64_t* words;
 
-    SUMAC_HOST_DEVICE void operator()(std::int64_t i) const {
-        if (i == 0) {
-            *status = {no_index, 0, 0};
-        } else {
-            totals[i - 1] = {};
-        }
+    SUMAC_HOST_DEVICE void operator()(std::int64_t i) const { words[i] = 0; }
+};
+
+/// Reads a field of any type.
+struct FieldReader {
+    Pitches pitches;
+    std::uint32_t real_bytes;
+    std::uint32_t parts;
+    bool is_integer;
+    bool is_signed;
+
+    [[nodiscard]] SUMAC_HOST_DEVICE double real(std::int64_t element, std::uint32_t part) const {
+        const std::int64_t i = (element * parts) + part;
+        return real_bytes == sizeof(float) ? widen(at<float>(i)) : at<double>(i);
+    }
+
+    [[nodiscard]] SUMAC_HOST_DEVICE std::uint64_t integer(std::int64_t element) const {
+        if (real_bytes == 1) return widened<std::uint8_t>(element);
+        if (real_bytes == 2) return widened<std::uint16_t>(element);
+        return real_bytes == 4 ? widened<std::uint32_t>(element) : widened<std::uint64_t>(element);
+    }
+
+    /// The nearest double to an element that is not complex.
+    [[nodiscard]] SUMAC_HOST_DEVICE double number(std::int64_t element) const {
+        if (!is_integer) return real(element, 0);
+        const std::uint64_t bits = integer(element);
+        return is_signed ? static_cast<double>(static_cast<std::int64_t>(bits)) : static_cast<double>(bits);
+    }
+
+private:
+    template <class T>
+    [[nodiscard]] SUMAC_HOST_DEVICE T at(std::int64_t i) const {
+        return static_cast<const T*>(pitches.data)[i];
+    }
+
+    template <class T>
+    [[nodiscard]] SUMAC_HOST_DEVICE std::uint64_t widened(std::int64_t i) const {
+        const T stored = at<T>(i);
+        return is_signed ? static_cast<std::uint64_t>(static_cast<std::make_signed_t<T>>(stored)) : stored;
     }
 };
 
 /// The clusters of a whole batch are numbered from 0.
-struct LabelWalk {
-    Box sites;
+struct LabeledSites {
+    Box box;
     Pitches labels;
+    FieldReader field;  // all zero if there is none
     std::uint32_t count;
     const std::uint32_t* firsts;  // the first cluster of each lattice, and then `count`; null for a lone lattice
     ClusterStatus* status;
-
-    /// Calls `visit(cluster, place)` for the sites from `begin` up to `end` that are not background.
-    template <class Visit>
-    SUMAC_HOST_DEVICE void operator()(std::uint32_t begin, std::uint32_t end, const Visit& visit) const {
-        for (bool reported = false; begin < end;) {
-            Place place = sites.place_of(begin);
-            const auto* const row = labels.row<std::uint32_t>(place);
-            const std::uint32_t first = firsts == nullptr ? 0 : firsts[place[batch_axis]];
-            const std::uint32_t most = (firsts == nullptr ? count : firsts[place[batch_axis] + 1]) - first;
-            for (; place[0] < sites.extents[0] && begin < end; ++place[0], ++begin) {
-                const std::uint32_t label = row[place[0]];
-                if (label > most) [[unlikely]] {
-                    // It goes on, so that every walk visits the same sites however the ranges are cut.
-                    if (!cuda::std::exchange(reported, true))
-                        DeviceAtomic<std::uint32_t>{status->bad_site}.fetch_min(begin, cuda::memory_order_relaxed);
-                    continue;
-                }
-                if (label != 0) visit(first + label - 1, place);
-            }
-        }
-    }
 };
 
-/// All threads would contend for the shared total of a giant cluster. So each keeps a private `Total` for the cluster
-/// that it saw last, and for the one that it sees most. `flush(cluster, total)` adds one to the shared total.
-template <class Total, class Flush>
-class ClusterCache {
+/// A site that exists, or the end of them all.
+class SiteCursor {
 public:
-    SUMAC_HOST_DEVICE explicit ClusterCache(const Flush& flush) : flush_{flush} {}
+    std::uint32_t index;
+    Place place;
+    std::int64_t element;  // of the field
 
-    [[nodiscard]] SUMAC_HOST_DEVICE bool holds(std::uint32_t cluster) const {
-        return cluster == recent_.cluster || cluster == common_.cluster;
+    SUMAC_HOST_DEVICE SiteCursor(const LabeledSites& sites, std::uint32_t first)
+        : index{first},
+          place{sites.box.place_of(first)},
+          element{sites.field.pitches.before(place) + place[0]},
+          sites_{sites},
+          label_{sites.labels.before(place) + place[0]} {
+        enter_lattice();
     }
 
-    /// Calls `add(total)` on that of `cluster`.
-    template <class Add>
-    SUMAC_HOST_DEVICE void update(std::uint32_t cluster, const Add& add) {
-        if (cluster == common_.cluster) return common_.update(add);
-        if (cluster != recent_.cluster) {
-            if (recent_.votes >= common_.votes) cuda::std::swap(recent_, common_);
-            if (common_.votes > 0) --common_.votes;
-            release(recent_);
-            recent_ = {cluster, 0, {}};
-        }
-        recent_.update(add);
+    /// It is `no_index` for the background, and for a bad label, which it reports.
+    [[nodiscard]] SUMAC_HOST_DEVICE std::uint32_t cluster() const {
+        const std::uint32_t label = static_cast<const std::uint32_t*>(sites_.labels.data)[label_];
+        if (label > most_) [[unlikely]]
+            raise_if_below(sites_.status->bad_site_inverted, ~index);
+        return label - 1 < most_ ? first_ + label - 1 : no_index;
     }
 
-    /// After the last `update`.
-    SUMAC_HOST_DEVICE void finish() const {
-        release(recent_);
-        release(common_);
+    /// A subscript that is no constant would move the cursor out of the GPU's registers.
+    [[nodiscard]] SUMAC_HOST_DEVICE std::uint32_t along(int axis) const {
+        std::uint32_t x = 0;
+        for (int k = 0; k < batch_axis; ++k) x |= k == axis ? place[k] : 0;
+        return x;
+    }
+
+    SUMAC_HOST_DEVICE void advance() {
+        ++index;
+        ++element;
+        ++label_;
+        ++place[0];
+        carry<0>();
     }
 
 private:
-    struct Held {
-        std::uint32_t cluster = no_index;
-        std::uint32_t votes = 0;
-        Total total{};
-
-        template <class Add>
-        SUMAC_HOST_DEVICE void update(const Add& add) {
-            constexpr std::uint32_t most_votes = 256;
-            if (votes < most_votes) ++votes;
-            add(total);
+    template <int Axis>
+    SUMAC_HOST_DEVICE void carry() {
+        if (place[Axis] != sites_.box.extents[Axis]) return;
+        const auto padding = [&](const Pitches& of) {
+            return of.strides[Axis + 1] - (sites_.box.extents[Axis] * (Axis == 0 ? 1 : of.strides[Axis]));
+        };
+        element += padding(sites_.field.pitches);
+        label_ += padding(sites_.labels);
+        place[Axis] = 0;
+        ++place[Axis + 1];
+        if constexpr (Axis + 1 < batch_axis) {
+            carry<Axis + 1>();
+        } else {
+            enter_lattice();
         }
-    };
-
-    SUMAC_HOST_DEVICE void release(const Held& held) const {
-        if (held.cluster != no_index) flush_(held.cluster, held.total);
     }
 
-    const Flush& flush_;
-    Held recent_;
-    Held common_;
+    SUMAC_HOST_DEVICE void enter_lattice() {
+        if (sites_.firsts == nullptr || index == sites_.box.size) return;
+        first_ = sites_.firsts[place[batch_axis]];
+        most_ = sites_.firsts[place[batch_axis] + 1] - first_;
+    }
+
+    const LabeledSites& sites_;
+    std::int64_t label_;
+    std::uint32_t first_ = 0;
+    std::uint32_t most_ = sites_.count;
+};
+
+/// Calls `visit(cluster, cursor)` for the sites from `begin` up to `end` that are not background.
+template <class Visit>
+SUMAC_HOST_DEVICE void walk(const LabeledSites& sites, std::uint32_t begin, std::uint32_t end, const Visit& visit) {
+    SUMAC_ROLLED
+    for (SiteCursor at{sites, begin}; end > at.index && at.index != sites.box.size; at.advance()) {
+        if (const std::uint32_t cluster = at.cluster(); cluster != no_index) visit(cluster, at);
+    }
+}
+
+/// The same for the sites of one stretch.
+template <class Visit>
+SUMAC_HOST_DEVICE void walk_stretch(const LabeledSites& sites, std::int64_t stretch, const Visit& visit) {
+    const auto begin = static_cast<std::uint32_t>(stretch * stretch_sites);
+    walk(sites, begin, begin + stretch_sites, visit);
+}
+
+/// One of a cluster's totals. A back end's `gather` finds them all for a measure, which has:
+///   `Total`                    which starts as `Total{}`
+///   `term(key, cursor)`        a site's term
+///   `add(key, total, term)` and `merge(key, total, other)`
+///   `flush(key, total)`        adds a total to the one that all threads share
+/// It may hide these two.
+struct Measure {
+    struct Key {
+        std::uint32_t cluster;
+        std::uint32_t part;
+    };
+
+    SUMAC_HOST_DEVICE static bool has_work() { return true; }
+    SUMAC_HOST_DEVICE static bool takes(std::uint32_t /*cluster*/) { return true; }
 };
 
 }  // namespace sumac::detail

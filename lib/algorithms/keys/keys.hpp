@@ -8,6 +8,7 @@
 
 #include "algorithms/dispatch.hpp"
 #include "algorithms/indices.hpp"
+#include "algorithms/many/cells.hpp"
 #include "algorithms/many/run.hpp"
 
 namespace sumac::detail {
@@ -32,21 +33,6 @@ struct Keyed {
         return (static_cast<std::uint64_t>(key) << (parts - 1)) + (real & (parts - 1)) - first;
     }
 };
-
-/// What the addition of `x` to `before` loses, by Knuth's form, which needs no branch. It is NaN after an overflow.
-SUMAC_HOST_DEVICE inline double loss_of(double before, double x) {
-    const double sum = before + x;
-    const double part = sum - before;
-    return (before - (sum - part)) + (x - part);
-}
-
-/// With many keys a sum is bracketed by three cells. The terms go to a head, what that loses goes to a tail, and the
-/// size of what that loses to a radius. They differ with the order of the terms, and the rounding that they decide
-/// does not. A term that is not finite leaves it undecided.
-SUMAC_HOST_DEVICE inline Outcome round_cells(double head, double tail, double radius) {
-    const Outcome outcome = ResultFormat{}.finish(Estimate{head, tail, radius}, 0);
-    return is_finite(head) ? outcome : Outcome{0, Outcome::undecided};
-}
 
 /// Each is compiled for `float` and `double`.
 template <Real T>

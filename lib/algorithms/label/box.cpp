@@ -19,7 +19,7 @@ Box::Box(const Place& given) : extents{given} {
 
 Lattices::Lattices(const char* call, const ArrayView& grid, bool is_batch, TypeSet types)
     : span{grid.origin}, extents{1, 1, 1, 1, 1}, pitches{const_cast<void*>(grid.origin.data), {}} {
-    require_rank(call, grid, is_batch ? 3 : 2, is_batch ? 5 : 4);
+    require_rank(call, grid, is_batch ? 2 : 1, is_batch ? 5 : 4);
     require_type(call, grid.origin, types);
     const std::size_t rank = grid.rank - (is_batch ? 1 : 0);
     const std::int64_t sites = require_sites(call, grid, INT32_MAX, INT32_MAX);

@@ -42,6 +42,13 @@ struct Box {
         return place;
     }
 
+    /// `place` modulo the extents, on all axes but the batch's.
+    [[nodiscard]] SUMAC_HOST_DEVICE Place wrapped(Place place) const {
+        for (int axis = 0; axis < batch_axis; ++axis)
+            place[axis] = extents[axis] == 1 ? 0 : place[axis] - (by[axis].into_word(place[axis]) * extents[axis]);
+        return place;
+    }
+
     [[nodiscard]] SUMAC_HOST_DEVICE std::uint32_t index_of(const Place& place) const {
         std::uint32_t index = place[0];
         for (int axis = 1; axis < box_axes; ++axis) index += place[axis] * strides[axis];

@@ -112,7 +112,7 @@ inline constexpr std::uint32_t chunk_words = 1024;
 /// Each stage ends before the next begins, so every atomic is relaxed.
 struct Forest {
     Runs* runs;
-    Mask* planes;      // null if sites join by being non-zero
+    Mask* planes;      // null unless links are stored
     Node* parents;     // once the tiles are labeled, only those of their roots change
     Mask* tile_roots;  // the runs of each word that are roots within their tile
     Roots* roots;

@@ -55,8 +55,7 @@ struct WriteLabels {
 };
 
 struct CpuEngine {
-    static constexpr std::uint32_t tile_bits = 12;  // its forest stays in a core's own cache
-    static std::uint32_t row_bits(std::size_t rank) { return rank == 2 ? 4 : 1; }
+    static constexpr TileSize tile_size{4096, 16, 2};  // its forest stays in a core's own cache
 
     CpuContext& context;
     const char* call;
@@ -71,8 +70,11 @@ struct CpuEngine {
 
     void label_tiles() const {
         for_each_of(layout.tiles.size, [&](std::uint32_t tile) {
-            for_each_member(tile, [&](const Place& place) { link_within_tile(layout.position_at(place)); });
-            for_each_member(tile, [&](const Place& place) { flatten(layout.words.index_of(place)); });
+            for_each_member(tile, [&](const Place& place, const Place& local) {
+                link_within_tile(layout.position_at(place, local));
+            });
+            for_each_member(tile,
+                            [&](const Place& place, const Place& /*local*/) { flatten(layout.words.index_of(place)); });
         });
     }
 
@@ -119,18 +121,19 @@ private:
         });
     }
 
-    /// Calls `body(place)` for the words of `tile`, in order.
+    /// Calls `body(place, local)` for the words of `tile`, in order.
     template <class Body>
     void for_each_member(std::uint32_t tile, const Body& body) const {
-        Place first = layout.tiles.place_of(tile);
-        layout.enter_tile(first, 0);
-        const auto end = [&](int axis) {
-            return std::min(first[axis] + (1U << layout.tile_bits[axis]), layout.words.extents[axis]);
+        const Place first = layout.corner_of(tile);
+        const auto extent = [&](int axis) {
+            return std::min(layout.tile.extents[axis], layout.words.extents[axis] - first[axis]);
         };
-        Place place = first;
+        Place local{};
         for (int axis = 0; axis < box_axes;) {
-            for (place[0] = first[0]; place[0] < end(0); ++place[0]) body(place);
-            for (axis = 1; axis < box_axes && ++place[axis] == end(axis); ++axis) place[axis] = first[axis];
+            Place place = first;
+            for (int outer = 1; outer < box_axes; ++outer) place[outer] += local[outer];
+            for (local[0] = 0; local[0] < extent(0); ++local[0], ++place[0]) body(place, local);
+            for (axis = 1; axis < box_axes && ++local[axis] == extent(axis); ++axis) local[axis] = 0;
         }
     }
 

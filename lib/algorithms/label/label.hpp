@@ -50,19 +50,19 @@ inline Forest allocate_forest(WorkspaceLayout& workspace, const Layout& layout, 
 template <template <class> class Pack, class Engine>
 void pack_sites(const Engine& engine, const Lattices& sites) {
     switch (sites.span.element_bytes) {
-        case 1: return engine.for_each_word(Pack<std::uint8_t>{sites.pitches});
-        case 2: return engine.for_each_word(Pack<std::uint16_t>{sites.pitches});
-        case 4: return engine.for_each_word(Pack<std::uint32_t>{sites.pitches});
-        default: return engine.for_each_word(Pack<std::uint64_t>{sites.pitches});
+        case 1: return engine.for_each_word(Pack<std::uint8_t>{SiteReader{sites}});
+        case 2: return engine.for_each_word(Pack<std::uint16_t>{SiteReader{sites}});
+        case 4: return engine.for_each_word(Pack<std::uint32_t>{SiteReader{sites}});
+        default: return engine.for_each_word(Pack<std::uint64_t>{SiteReader{sites}});
     }
 }
 
 template <class Engine>
 void build_forest(const Engine& engine, const Lattices& sites) {
-    if (engine.layout.join == Join::nonzero) {
-        pack_sites<PackNonzero>(engine, sites);
-    } else {
+    if (engine.layout.stores_links) {
         pack_sites<PackLinks>(engine, sites);
+    } else {
+        pack_sites<PackNonzero>(engine, sites);
     }
     engine.label_tiles();
     if (engine.forest.traits != nullptr) {
@@ -84,7 +84,7 @@ FutureHandle run_labeling(Context& context, const Call& entered, const Labeling&
     const Lattices sites{call, labeling.sites, labeling.is_batch, integer_types};
     const Lattices labels{call, labeling.labels, labeling.is_batch, word_types};
     require_same_shape(call, labeling.sites, labeling.labels);
-    const Layout layout{call, labeling, sites.extents, Engine::tile_bits, Engine::row_bits(labeling.rank())};
+    const Layout layout{call, labeling, sites, labels, Engine::tile_size};
     for (const VectorView& array : {sites.span, labels.span}) context.require_accessible(call, array);
     require_apart(call, labels.span, sites.span);
     const Delivery delivery = entered.delivery(layout.lattices(), sizeof(Census));

@@ -1,5 +1,6 @@
 // Queues the stages of a labeling on the GPU, each as a programmatic dependent launch.
 #include <algorithm>
+#include <bit>
 
 #include <sumac/detail/cuda/engine.cuh>
 
@@ -23,8 +24,7 @@ __global__ void __launch_bounds__(word_threads)
 }
 
 struct CudaEngine {
-    static constexpr std::uint32_t tile_bits = gpu_tile_bits;
-    static std::uint32_t row_bits(std::size_t rank) { return rank == 2 ? 2 : 1; }
+    static constexpr TileSize tile_size{tile_threads, 4, 2};
 
     CudaContext& context;
     const char* call;
@@ -39,11 +39,13 @@ struct CudaEngine {
 
     void label_tiles() const {
         const std::size_t bytes = tile_threads * sizeof(Node) * tile_room(forest);
-        context.start(call, &tile_kernel, dependent(layout.tiles.size, tile_threads, bytes), layout, forest);
+        context.start(call, layout.stores_links ? &tile_kernel<true> : &tile_kernel<false>,
+                      dependent(layout.tiles.size, tile_threads, bytes), layout, forest);
     }
 
     void join_seams() const {
-        context.start(call, &seam_kernel, dependent(layout.tiles.size, tile_threads), layout, forest);
+        context.start(call, layout.stores_links ? &seam_kernel<true> : &seam_kernel<false>,
+                      dependent(layout.tiles.size, tile_threads), layout, forest);
     }
 
     void rank_roots() const {
@@ -53,6 +55,9 @@ struct CudaEngine {
     [[nodiscard]] FutureHandle write_labels(const LabelOutput& output, const CensusOp& op,
                                             const Delivery& delivery) const {
         const std::int64_t lattices = layout.lattices();
+        // A warp for each lattice must fill the GPU, or else be done in one turn.
+        const std::uint32_t most_words = lattices < 512 ? LabelWriter::lanes : 16 * LabelWriter::lanes;
+        if (lattices > 1 && layout.lattice_words() <= most_words) return write_small_lattices(output, op, delivery);
         const std::int64_t warps = pieces_of(layout.lattice_words(), LabelWriter::lanes);
         const auto threads =
             static_cast<unsigned>(std::min<std::int64_t>(warps * LabelWriter::lanes, LabelWriter::threads));
@@ -71,6 +76,19 @@ struct CudaEngine {
     }
 
 private:
+    [[nodiscard]] FutureHandle write_small_lattices(const LabelOutput& output, const CensusOp& op,
+                                                    const Delivery& delivery) const {
+        const unsigned group = std::min(std::bit_ceil(layout.lattice_words()), LabelWriter::lanes);
+        const std::int64_t blocks = std::min(pieces_of(std::int64_t{layout.lattices()} * group, LabelWriter::threads),
+                                             std::int64_t{LabelWriter::resident} * context.multiprocessors());
+        const LaunchShape shape = dependent(blocks, LabelWriter::threads,
+                                            sizeof(Node) * LabelWriter::threads * LabelWriter::labels_held(forest));
+        const LaunchRequest request = flagged_request(call, layout.lattices() * sizeof(Census), delivery, {});
+        return context.queue().launch_wide(request, blocks, [&](const WideWriter& writer) {
+            context.start(call, &small_lattices_kernel, shape, writer, op, layout, forest, output, group);
+        });
+    }
+
     static LaunchShape dependent(std::int64_t blocks, unsigned threads, std::size_t shared_bytes = 0) {
         return {blocks, threads, shared_bytes, true};
     }

@@ -1,9 +1,11 @@
-// Chooses the tiles of a lattice, and lists the steps of its connectivity.
+// Chooses the rows and tiles of a lattice, and lists the ways to a site's neighbours.
 #include "algorithms/label/layout.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
-#include <cstdlib>
+#include <bitset>
+#include <cmath>
 
 #include <cuda/cmath>
 
@@ -14,30 +16,16 @@
 namespace sumac::detail {
 namespace {
 
+constexpr int cells = 81;  // of a box of side 3 round a site, in four axes
+constexpr int centre = cells / 2;
+
 std::uint32_t bits_to_count(std::uint32_t things) {
     return things <= 1 ? 0 : std::bit_width(things - 1);
 }
 
-Place in_words(Place extents) {
-    extents[0] = cuda::ceil_div(extents[0], word_sites);
-    return extents;
-}
-
-/// The outer axes grow in turn, which keeps the surface small. Small lattices share a tile.
-Place shape_tile(const Place& words, std::uint32_t bits, std::uint32_t row_bits) {
-    Place shape{};
-    const auto grow = [&](int axis, std::uint32_t most) {
-        const std::uint32_t more = std::min({most, bits, bits_to_count(words[axis]) - shape[axis]});
-        shape[axis] += more;
-        bits -= more;
-    };
-    grow(0, row_bits);
-    for (std::uint32_t rounds = bits; rounds > 0; --rounds) {
-        for (int axis = 1; axis < batch_axis; ++axis) grow(axis, 1);
-    }
-    grow(0, bits);
-    shape[batch_axis] = bits;
-    return shape;
+/// The least extent that covers `words` in as few tiles as `most` does.
+std::uint32_t evened(std::uint32_t words, std::uint32_t most) {
+    return words <= most ? std::max(words, 1U) : cuda::ceil_div(words, cuda::ceil_div(words, most));
 }
 
 template <class Enum>
@@ -47,56 +35,195 @@ void require_named(const char* call, Enum value, Enum last, const char* type) {
 
 }  // namespace
 
-Layout::Layout(const char* call, const Labeling& labeling, const Place& extents, std::uint32_t bits,
-               std::uint32_t row_bits)
-    : words{in_words(extents)},
-      tiles{words},
-      tile_bits{shape_tile(words.extents, bits, row_bits)},
-      width{extents[0]},
-      rank{static_cast<int>(labeling.rank())},
-      join{labeling.how.join},
-      full{labeling.how.connectivity == Connectivity::full} {
-    require_named(call, join, Join::bonds, "Join");
-    require_named(call, labeling.how.connectivity, Connectivity::full, "Connectivity");
-    require_named(call, labeling.how.numbering, Numbering::sparse, "Numbering");
-    if (full && join == Join::bonds) {
-        throw InvalidArgument{call, "bonds run along the axes, so their connectivity is faces, not full"};
+/// The cells round a site that are its neighbours. Those before the centre come earlier in the lattice.
+class Layout::Neighbours {
+public:
+    /// It leaves out the moves along any of the `flat` faces' axes.
+    Neighbours(const char* call, const Labeling& labeling, Faces flat) {
+        const auto* const given = static_cast<const unsigned char*>(labeling.structure);
+        const int size = std::array{1, 3, 9, 27, 81}[labeling.rank()];
+        for (int k = 0; k < size; ++k) {
+            if (given != nullptr && (given[k] != 0) != (given[size - 1 - k] != 0)) {
+                throw InvalidArgument{
+                    call, text("the structure is not symmetric: its cells ", k, " and ", size - 1 - k, " differ")};
+            }
+            const int cell = centre - (size / 2) + k;
+            if (cell == centre || (faces_of(cell) & flat) != 0) continue;
+            all_.set(cell);
+            straight_[cell] = moves(cell) == 1;
+            chosen_[cell] =
+                given != nullptr ? given[k] != 0 : straight_[cell] || labeling.how.connectivity == Connectivity::full;
+        }
     }
+
+    [[nodiscard]] bool has(int cell) const { return chosen_[cell]; }
+    [[nodiscard]] bool are_faces() const { return chosen_ == straight_; }
+    [[nodiscard]] bool are_all() const { return chosen_ == all_; }
+
+    /// Whether `part` makes some of the moves of `whole`, and another link makes the rest.
+    [[nodiscard]] bool covers(int part, int whole) const {
+        return part != whole && (faces_of(part) & ~faces_of(whole)) == 0 && has(part) && has(whole - part + centre);
+    }
+
+    static constexpr Way way_of(int cell) {
+        return {(cell % 3) - 1, (cell / 3 % 3) - 1, (cell / 9 % 3) - 1, (cell / 27) - 1};
+    }
+    static int moves(int cell) { return std::popcount(faces_of(cell)); }
+
+    static Faces faces_of(int cell) {
+        static constexpr auto table = [] {
+            std::array<Faces, cells> faces{};
+            for (int k = 0; k < cells * batch_axis; ++k) {
+                const int move = way_of(k % cells)[k / cells];
+                if (move != 0) faces[k % cells] |= move < 0 ? low_face(k / cells) : high_face(k / cells);
+            }
+            return faces;
+        }();
+        return table[cell];
+    }
+
+private:
+    std::bitset<cells> chosen_;
+    std::bitset<cells> straight_;
+    std::bitset<cells> all_;
+};
+
+Layout::Layout(const char* call, const Labeling& labeling, const Lattices& sites, const Lattices& labels, TileSize size)
+    : words{sites.extents},
+      tile{words},
+      tiles{words},
+      width{sites.extents[0]},
+      rank{static_cast<int>(labeling.rank())},
+      join{labeling.how.join} {
+    const LabelOptions<4>& how = labeling.how;
+    require_named(call, join, Join::bonds, "Join");
+    require_named(call, how.connectivity, Connectivity::full, "Connectivity");
+    require_named(call, how.numbering, Numbering::sparse, "Numbering");
+    if (join == Join::bonds && how.connectivity == Connectivity::full)
+        throw InvalidArgument{call, "bonds run along the axes, so their connectivity is faces, not full"};
+    if (labeling.structure != nullptr && join == Join::bonds)
+        throw InvalidArgument{call, "bonds run along the axes, so they take no structure"};
+    if (labeling.structure != nullptr && how.connectivity == Connectivity::full)
+        throw InvalidArgument{call, "there is both a structure and full connectivity; give one of them"};
+
+    Faces flat = 0;
+    for (int axis = 0; axis < batch_axis; ++axis) {
+        if (axis < rank && how.periodic.along[rank - 1 - axis]) continue;
+        open |= both_faces(axis);
+        if (sites.extents[axis] == 1) flat |= both_faces(axis);
+    }
+    const Neighbours neighbours{call, labeling, flat};
+    full = !neighbours.are_faces();
+    stores_links = join != Join::nonzero || (full && !neighbours.are_all());
+    shape_rows(sites, labels);
+    shape_tiles(size);
+    stores_links ? list_directions(neighbours) : list_steps(neighbours);
 
     // Runs of non-zero sites have a gap between them. Four slots are the least that the GPU moves at once.
-    const std::uint32_t sites = std::min(width, word_sites);
-    slot_bits = std::max(bits_to_count(join == Join::nonzero ? cuda::ceil_div(sites, 2U) : sites), 2U);
-
-    Place counts{};
-    for (int axis = 0; axis < box_axes; ++axis) {
-        counts[axis] = cuda::ceil_div(words.extents[axis], 1U << tile_bits[axis]);
-    }
-    tiles = Box{counts};
-
-    for (int axis = 0; axis < batch_axis; ++axis) {
-        if (axis >= rank || !labeling.how.periodic.along[rank - 1 - axis]) open |= both_faces(axis);
-    }
-    // The first half of the 27 ways through the outer axes lead to earlier rows.
-    for (int code = 0; code < most_steps; ++code) add_step({0, (code % 3) - 1, (code / 3 % 3) - 1, (code / 9) - 1});
+    const std::uint32_t in_word = std::min(width, word_sites);
+    slot_bits = std::max(bits_to_count(stores_links ? in_word : cuda::ceil_div(in_word, 2U)), 2U);
 }
 
-void Layout::add_step(const cuda::std::array<int, batch_axis>& way) {
+void Layout::shape_rows(const Lattices& sites, const Lattices& labels) {
+    Place extents = sites.extents;
+    const auto add_axis = [&](int axis, std::uint32_t stride) {
+        row_faces |= both_faces(axis);
+        row_axes[axis] = {stride, width, Divisor{std::max(width, 2U)}, 0};
+        for (std::uint32_t first = 0; first < word_sites && words.size != 0; first += width)
+            row_axes[axis].on_low_face |= low_ones(std::min(stride, word_sites)) << first;
+    };
+    add_axis(0, 1);
+    for (int axis = 1; axis < rank && words.size != 0; ++axis) {
+        const double filled = static_cast<double>(width) / word_sites / cuda::ceil_div(width, word_sites);
+        const bool continues =
+            extents[axis] == 1 || (sites.pitches.strides[axis] == width && labels.pitches.strides[axis] == width);
+        // Storing links has a cost of its own.
+        if (filled >= (stores_links ? 0.8 : 0.5) || !continues) break;
+        stores_links = true;
+        const std::uint32_t stride = width;
+        width *= std::exchange(extents[axis], 1);
+        add_axis(axis, stride);
+    }
+    extents[0] = cuda::ceil_div(width, word_sites);
+    words = Box{extents};
+}
+
+/// Its outer extents are alike, which keeps the surface small. Small lattices share a tile.
+void Layout::shape_tiles(TileSize size) {
+    std::array outer{1, 2, 3};
+    std::ranges::sort(outer, {}, [&](int axis) { return words.extents[axis]; });
+    const bool is_flat = words.extents[outer[1]] <= 1;
+    // A row's outermost axis needs several of its strides in a tile.
+    const std::uint32_t stride = row_axes[(std::bit_width(row_faces) / 2) - 1].stride;
+    const std::uint32_t row_words =
+        std::max(is_flat ? size.flat_row_words : size.row_words, std::min(stride / (is_flat ? 2 : 5), size.words));
+
+    Place shape{evened(words.extents[0], row_words), 1, 1, 1, 1};
+    std::uint32_t room = size.words / shape[0];
+    for (int k = 0; k < 3; ++k) {
+        const std::uint32_t extent = words.extents[outer[k]];
+        const auto fair = static_cast<std::uint32_t>(std::pow(room + 0.5, 1.0 / (3 - k)));
+        const std::uint32_t most = extent <= 2 * fair ? extent : std::bit_floor(fair);
+        room /= shape[outer[k]] = evened(extent, std::min(most, room));
+    }
+    const std::uint32_t rows = shape[1] * shape[2] * shape[3];
+    shape[0] = evened(words.extents[0], size.words / rows);
+    shape[batch_axis] = evened(lattices(), size.words / rows / shape[0]);
+    tile = Box{shape};
+    for (int axis = 0; axis < box_axes; ++axis) shape[axis] = cuda::ceil_div(words.extents[axis], shape[axis]);
+    tiles = Box{shape};
+}
+
+/// The moves along the row's own axes are no part of it.
+RowStep Layout::step_along(const Way& way) const {
     RowStep step{};
-    int moves = 0;
-    std::uint32_t shift = 0;
-    for (int axis = 0; axis < batch_axis; shift += tile_bits[axis++]) {
-        if (way[axis] == 0) continue;
-        if (axis >= rank) return;
+    for (int axis = 1; axis < batch_axis; ++axis) {
+        if (way[axis] == 0 || (row_faces & low_face(axis)) != 0) continue;
         step.exits |= way[axis] < 0 ? low_face(axis) : high_face(axis);
         step.between[0] = step.words;
         step.between[1] = way[axis] * words.strides[axis];
         step.words += step.between[1];
-        step.tile_words += way[axis] * (1U << shift);
-        step.bond = 1U << (rank - 1 - axis);
-        ++moves;
+        step.tile_words += way[axis] * tile.strides[axis];
     }
-    if (moves == 1) step.between[1] = 0;
-    if (moves == 1 || full) steps[step_count++] = step;
+    if (std::popcount(step.exits) == 1) step.between[1] = 0;
+    return step;
+}
+
+void Layout::list_steps(const Neighbours& neighbours) {
+    for (int cell = 1; cell < centre; cell += 3) {
+        if (neighbours.has(cell)) steps[step_count++] = step_along(Neighbours::way_of(cell));
+    }
+}
+
+void Layout::list_directions(const Neighbours& neighbours) {
+    std::array<int, most_directions> listed{};
+    const auto add = [&](int cell) {
+        Direction& direction = directions[direction_count];
+        direction.faces = static_cast<std::uint8_t>(Neighbours::faces_of(cell));
+        for (int earlier = 0; earlier < direction_count; ++earlier)
+            direction.covered_by |= std::uint64_t{neighbours.covers(listed[earlier], cell)} << earlier;
+        const Way way = Neighbours::way_of(cell);
+        for (int axis = 0; axis < batch_axis; ++axis)
+            direction.shift += way[axis] * static_cast<std::int32_t>(row_axes[axis].stride);
+        listed[direction_count++] = cell;
+        if (cell > centre) return;
+        const RowStep step = step_along(way);
+        direction.step = static_cast<std::uint8_t>(
+            std::ranges::find(steps, steps + step_count, step.exits, &RowStep::exits) - steps);
+        if (direction.step == step_count) steps[step_count++] = step;
+    };
+    for (int stride = 1; stride < centre; stride *= 3) {
+        bool covers = false;
+        for (int cell = 0; cell < centre && full; ++cell)
+            covers = covers || (neighbours.has(cell) && neighbours.covers(centre + stride, cell));
+        if (covers) add(centre + stride);
+    }
+    probes = direction_count;
+    for (int moves = 1; moves <= rank; ++moves) {
+        for (int cell = centre - 1; cell >= 0; --cell) {
+            if (neighbours.has(cell) && Neighbours::moves(cell) == moves) add(cell);
+        }
+    }
 }
 
 }  // namespace sumac::detail

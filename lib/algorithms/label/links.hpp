@@ -36,9 +36,9 @@ enum class Reach : std::uint8_t {
     seams,  // all the others
 };
 
-/// Between non-zero sites it leaves out a diagonal link if a third site joins both ends by straighter ones. That
-/// changes no cluster and no winding.
-template <Reach Wanted>
+/// It leaves out a diagonal link if a third site joins both ends by straighter ones. That
+/// changes no cluster and no winding. `Stored` is the layout's `stores_links`.
+template <Reach Wanted, bool Stored>
 class Links {
 public:
     SUMAC_HOST_DEVICE Links(const Layout& layout, const Forest& forest, const WordPosition& position)
@@ -48,7 +48,8 @@ public:
     template <class Visit>
     SUMAC_HOST_DEVICE void for_each_contact(const Visit& visit) const {
         if (mine_.set == 0) return;
-        if (wants(low_face(0))) across(RowStep{}, -1, is_stored() ? plane(0) : mine_.set, visit);
+        if (Stored) return follow_planes(visit);
+        if (wants(low_face(0))) across(RowStep{}, -1, mine_.set, visit);
         const Faces sides = layout_.full ? both_faces(0) : 0;
         SUMAC_ROLLED
         for (int s = 0; s < layout_.step_count; ++s) {
@@ -57,13 +58,16 @@ public:
             if (inner != (Wanted == Reach::tile) || is_barred(step.exits)) continue;
             const Contact row = towards(step.exits, step.words, step.tile_words);
             const Runs theirs = forest_.runs[row.word];
-            if (wants(step.exits)) between_rows(s, row, theirs, visit);
-            if (layout_.full) past_corners(s, theirs, visit);
+            if (wants(step.exits))
+                visit(Contact{row.word, row.tile_words, row.crossed, nonzero_links(step, row, theirs), mine_.starts,
+                              theirs.starts});
+            if (!layout_.full) continue;
+            if (wants(step.exits | low_face(0))) across(step, -1, mine_.set & ~theirs.set, visit);
+            if (wants(step.exits | high_face(0))) across(step, 1, mine_.set & ~theirs.set, visit);
         }
     }
 
 private:
-    [[nodiscard]] SUMAC_HOST_DEVICE bool is_stored() const { return layout_.join != Join::nonzero; }
     [[nodiscard]] SUMAC_HOST_DEVICE Mask last_site() const { return 1U << (position_.sites - 1); }
 
     [[nodiscard]] SUMAC_HOST_DEVICE Mask plane(int index) const {
@@ -94,32 +98,39 @@ private:
         return links;
     }
 
-    template <class Visit>
-    SUMAC_HOST_DEVICE void between_rows(int step, Contact row, Runs theirs, const Visit& visit) const {
-        if (!is_stored()) {
-            return visit(Contact{row.word, row.tile_words, row.crossed, nonzero_links(layout_.steps[step], row, theirs),
-                                 mine_.starts, theirs.starts});
-        }
-        const int widest = layout_.full ? 1 : 0;
-        SUMAC_ROLLED
-        for (int sideways = -widest; sideways <= widest; ++sideways) {
-            // A slanted link counts at the later of its two sites.
-            const Mask links = plane(layout_.plane_of(step, sideways));
-            row.links = sideways > 0 ? (links & ~last_site()) << 1U : links & ~Mask{sideways < 0};
-            row.mine = mine_.starts << Mask{sideways > 0};
-            row.theirs = theirs.starts << Mask{sideways < 0};
-            visit(row);
-        }
+    [[nodiscard]] SUMAC_HOST_DEVICE bool is_in_tile_row(int words_on) const {
+        return position_.in_tile_row + words_on < layout_.tile.extents[0];
     }
 
     template <class Visit>
-    SUMAC_HOST_DEVICE void past_corners(int s, Runs theirs, const Visit& visit) const {
-        const RowStep& step = layout_.steps[s];
-        const auto sites = [&](int side) {
-            return is_stored() ? plane(layout_.plane_of(s, side)) : mine_.set & ~theirs.set;
-        };
-        if (wants(step.exits | low_face(0))) across(step, -1, sites(-1), visit);
-        if (wants(step.exits | high_face(0))) across(step, 1, sites(1), visit);
+    SUMAC_HOST_DEVICE void follow_planes(const Visit& visit) const {
+        SUMAC_ROLLED
+        for (int d = layout_.probes; d < layout_.direction_count; ++d) {
+            const Direction& direction = layout_.directions[d];
+            const RowStep& step = layout_.steps[direction.step];
+            const bool row_in_tile = (position_.tile_edges & step.exits) == 0;
+            const bool all_in_tile = row_in_tile && (direction.faces & layout_.row_faces & ~layout_.open) == 0 &&
+                                     is_in_tile_row(direction.shift >> 5) &&
+                                     is_in_tile_row((direction.shift + 31) >> 5);
+            if (Wanted == Reach::tile ? !row_in_tile : all_in_tile) continue;
+            const Contact row = towards(step.exits, step.words, step.tile_words);
+            layout_.for_each_crossing(
+                direction, position_.in_row, plane(d - layout_.probes), [&](Mask links, int shift, Faces crossed) {
+                    // The neighbours lie in two words. A link counts at the higher of its two bits.
+                    const std::uint32_t bit = shift & 31;
+                    SUMAC_ROLLED
+                    for (int next = 0; next < 2; ++next) {
+                        const Mask part = next == 0 ? links << bit : links & ~(~Mask{0} >> bit);
+                        const int words_on = (shift >> 5) + next;
+                        const bool in_tile = row_in_tile && crossed == 0 && is_in_tile_row(words_on);
+                        if (part == 0 || in_tile != (Wanted == Reach::tile)) continue;
+                        const Mask theirs = forest_.runs[row.word + words_on].starts;
+                        visit(Contact{row.word + words_on, row.tile_words + words_on, row.crossed | crossed, part,
+                                      next == 0 ? mine_.starts << bit : mine_.starts,
+                                      next == 0 ? theirs : theirs << (word_sites - bit)});
+                    }
+                });
+        }
     }
 
     /// The link from one end of this word, if that is among `sites`, to the word on that side in the row of `step`.
@@ -144,14 +155,21 @@ private:
 };
 
 /// Calls `visit(node, their_node, crossed)` for each link of the word at `position`.
-template <Reach Wanted, class Visit>
+template <Reach Wanted, bool Stored, class Visit>
 SUMAC_HOST_DEVICE void for_each_link(const Layout& layout, const Forest& forest, const WordPosition& position,
                                      const Visit& visit) {
-    Links<Wanted>{layout, forest, position}.for_each_contact([&](const Contact& contact) {
+    Links<Wanted, Stored>{layout, forest, position}.for_each_contact([&](const Contact& contact) {
         contact.for_each_pair([&](std::uint32_t run, std::uint32_t their_run) {
             visit(forest.node(position.word, run), forest.node(contact.word, their_run), contact.crossed);
         });
     });
+}
+
+template <Reach Wanted, class Visit>
+SUMAC_HOST_DEVICE void for_each_link(const Layout& layout, const Forest& forest, const WordPosition& position,
+                                     const Visit& visit) {
+    layout.stores_links ? for_each_link<Wanted, true>(layout, forest, position, visit)
+                        : for_each_link<Wanted, false>(layout, forest, position, visit);
 }
 
 }  // namespace sumac::detail

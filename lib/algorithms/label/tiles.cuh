@@ -1,5 +1,4 @@
 // The GPU's unions, with a block for each tile: first within it in shared memory, and then across its seams.
-// word.
 //
 // Between two barriers, a shared word is either touched only by atomics, or only read, or has a single user.
 #pragma once
@@ -17,8 +16,7 @@
 
 namespace sumac::detail {
 
-inline constexpr std::uint32_t gpu_tile_bits = 8;
-inline constexpr unsigned tile_threads = 1U << gpu_tile_bits;
+inline constexpr unsigned tile_threads = 256;
 
 /// Words have very different numbers of unions to make. They leave them here, for the block to share out evenly.
 template <class Pair>
@@ -93,16 +91,16 @@ SUMAC_HOST_DEVICE inline std::uint32_t tile_room(const Forest& forest) {
     return (1U << forest.slot_bits) + 4;
 }
 
-__global__ void __launch_bounds__(tile_threads, resident_blocks(2048 / tile_threads, tile_threads))
+template <bool Stored>
+__global__ void __launch_bounds__(tile_threads, resident_blocks(Stored ? 6 : 8, tile_threads))
     tile_kernel(const __grid_constant__ Layout layout, const __grid_constant__ Forest forest) {
     using Scan = cub::BlockScan<std::uint32_t, tile_threads, cub::BLOCK_SCAN_WARP_SCANS>;
     __shared__ Scan::TempStorage scan;
     __shared__ std::uint16_t firsts[tile_threads];
     __shared__ unsigned offered;
 
-    Place place = layout.tiles.place_of(blockIdx.x);
-    const bool inside = layout.enter_tile(place, threadIdx.x);
-    const WordPosition position = layout.position_at(place);
+    WordPosition position;
+    const bool inside = layout.find_member(blockIdx.x, threadIdx.x, position);
     wait_for_dependencies();
     if (blockIdx.x == 0 && threadIdx.x == 0) *forest.counter = 0;
 
@@ -119,7 +117,7 @@ __global__ void __launch_bounds__(tile_threads, resident_blocks(2048 / tile_thre
 
     // Most unions are done in one step. The others wait until the trees are flat.
     if (inside) {
-        Links<Reach::tile>{layout, forest, position}.for_each_contact([&](const Contact& contact) {
+        Links<Reach::tile, Stored>{layout, forest, position}.for_each_contact([&](const Contact& contact) {
             const Node their_first = firsts[threadIdx.x + contact.tile_words];
             contact.for_each_pair([&](std::uint32_t run, std::uint32_t their_run) {
                 Edge edge{first + run, {their_first + their_run}};
@@ -141,7 +139,8 @@ __global__ void __launch_bounds__(tile_threads, resident_blocks(2048 / tile_thre
     tile.store(forest, position.word, first, count, inside);
 }
 
-__global__ void __launch_bounds__(tile_threads, resident_blocks(2048 / tile_threads, tile_threads))
+template <bool Stored>
+__global__ void __launch_bounds__(tile_threads, resident_blocks(Stored ? 6 : 8, tile_threads))
     seam_kernel(const __grid_constant__ Layout layout, const __grid_constant__ Forest forest) {
     constexpr unsigned capacity = 4 * tile_threads;
     __shared__ uint2 pairs[capacity];
@@ -150,12 +149,11 @@ __global__ void __launch_bounds__(tile_threads, resident_blocks(2048 / tile_thre
     if (threadIdx.x == 0) offered = 0;
     __syncthreads();
 
-    Place place = layout.tiles.place_of(blockIdx.x);
-    const bool inside = layout.enter_tile(place, threadIdx.x);
-    const WordPosition position = layout.position_at(place);
+    WordPosition position;
+    const bool inside = layout.find_member(blockIdx.x, threadIdx.x, position);
     wait_for_dependencies();
     if (inside) {
-        for_each_link<Reach::seams>(layout, forest, position, [&](Node mine, Node theirs, Faces /*crossed*/) {
+        for_each_link<Reach::seams, Stored>(layout, forest, position, [&](Node mine, Node theirs, Faces /*crossed*/) {
             if (!backlog.take({mine, theirs})) unite_deep(forest.edge_above(mine, theirs), forest);
         });
     }

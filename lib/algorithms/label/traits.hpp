@@ -24,7 +24,11 @@ struct MeasureRuns {
     SUMAC_HOST_DEVICE void operator()(const Layout& layout, const Forest& forest, std::uint32_t word) const {
         const Runs runs = forest.runs[word];
         const WordPosition position = layout.position_of(word);
-        const Faces ends = position.edges & layout.open;
+        const Faces outer_ends = position.edges & layout.open & ~layout.row_faces;
+        const Faces row_ends = layout.open & layout.row_faces;
+        Mask on_row_ends = 0;
+        for (Faces faces = row_ends; faces != 0; faces &= faces - 1)
+            on_row_ends |= layout.sites_on(faces, position.in_row);
         // Neighbouring runs mostly share a root, and then one addition.
         Node root = 0;
         Traits held{};
@@ -32,9 +36,9 @@ struct MeasureRuns {
         for (Mask left = runs.starts; left != 0; left &= left - 1, ++node) {
             const Mask later = left & (left - 1);
             const Mask sites = runs.set & (later ^ (later - 1)) & ~later & ~((left & (0 - left)) - 1);
-            Faces touched = ends;
-            if ((sites & 1U) == 0) touched &= ~low_face(0);
-            if (sites >> (position.sites - 1) == 0) touched &= ~high_face(0);
+            Faces touched = outer_ends;
+            for (Faces faces = (sites & on_row_ends) != 0 ? row_ends : 0; faces != 0; faces &= faces - 1)
+                touched |= (sites & layout.sites_on(faces, position.in_row)) != 0 ? faces & (0 - faces) : 0;
             if (forest.parents[node] != root) {
                 forest.add_traits(root, held);
                 root = forest.parents[node];

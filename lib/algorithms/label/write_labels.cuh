@@ -8,6 +8,7 @@
 
 #include "algorithms/label/census.hpp"
 #include "algorithms/label/forest.hpp"
+#include "algorithms/many/shuffle.cuh"
 
 namespace sumac::detail {
 
@@ -30,6 +31,13 @@ struct LabelWriter {
     const LabelOutput& output;
     PendingWord* pending_words;  // the warp's
     std::uint32_t* run_labels;   // the same
+
+    __device__ static LabelWriter of_own_warp(const Layout& layout, const Forest& forest, const LabelOutput& output) {
+        __shared__ PendingWord pending[threads];
+        const unsigned first_lane = threadIdx.x / lanes * lanes;
+        return {layout, forest, output, pending + first_lane,
+                dynamic_shared_memory() + (std::size_t{first_lane} * labels_held(forest))};
+    }
 
     /// Stages the labels of `word` in this lane's shared memory, and returns its term of the census.
     [[nodiscard]] __device__ CensusOp::Value find_labels(std::uint32_t word, std::uint32_t origin) const {
@@ -88,11 +96,9 @@ struct LabelWriter {
 __global__ void __launch_bounds__(LabelWriter::threads, LabelWriter::resident)
     write_labels_kernel(const ReduceArg<CensusOp> arg, const __grid_constant__ Layout layout,
                         const __grid_constant__ Forest forest, const __grid_constant__ LabelOutput output) {
-    __shared__ LabelWriter::PendingWord pending_words[LabelWriter::threads];
     const unsigned lane = threadIdx.x % LabelWriter::lanes;
     const unsigned first_lane = threadIdx.x - lane;
-    const LabelWriter writer{layout, forest, output, pending_words + first_lane,
-                             dynamic_shared_memory() + (std::size_t{first_lane} * LabelWriter::labels_held(forest))};
+    const LabelWriter writer = LabelWriter::of_own_warp(layout, forest, output);
     const std::uint32_t lattice = blockIdx.x / arg.blocks();
     const std::uint32_t words = layout.lattice_words();
     wait_for_dependencies();
@@ -107,6 +113,38 @@ __global__ void __launch_bounds__(LabelWriter::threads, LabelWriter::resident)
         __syncwarp();
     }
     arg.reduce(census, lattice);
+}
+
+/// Each lattice has a `group` of lanes, which is a power of two up to a warp.
+__global__ void __launch_bounds__(LabelWriter::threads, LabelWriter::resident)
+    small_lattices_kernel(const __grid_constant__ WideWriter censuses, const CensusOp op,
+                          const __grid_constant__ Layout layout, const __grid_constant__ Forest forest,
+                          const __grid_constant__ LabelOutput output, const unsigned group) {
+    const LabelWriter writer = LabelWriter::of_own_warp(layout, forest, output);
+    const unsigned lane = threadIdx.x % LabelWriter::lanes;
+    const std::uint32_t words = layout.lattice_words();
+    wait_for_dependencies();
+    for (std::uint32_t thread = (blockIdx.x * blockDim.x) + threadIdx.x; (thread - lane) / group < layout.lattices();
+         thread += gridDim.x * blockDim.x) {
+        const std::uint32_t lattice = thread / group;
+        const bool exists = lattice < layout.lattices();
+        const std::uint32_t origin = exists && words != 0 ? output.origin(forest, lattice * words) : 0;
+        CensusOp::Value census{};
+        for (std::uint32_t first = 0; first < words; first += group) {
+            if (const std::uint32_t word = first + (lane % group); exists && word < words) {
+                census = CensusOp::join(census, writer.find_labels((lattice * words) + word, origin));
+            } else {
+                writer.pending_words[lane] = {};
+            }
+            __syncwarp();
+            writer.write(LabelWriter::lanes);
+            __syncwarp();
+        }
+        for (unsigned distance = 1; distance < group; distance *= 2)
+            census = CensusOp::join(census, shuffled(census, lane ^ distance));
+        if (exists && lane % group == 0) censuses.write(lattice, op.finish(census));
+    }
+    censuses.close(CudaBlock<LabelWriter::threads>{});
 }
 
 }  // namespace sumac::detail

@@ -2,6 +2,7 @@
 #include <sumac/c/label.h>
 #include <sumac/c/stencil.h>
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 
@@ -17,6 +18,7 @@ using namespace sumac::detail;
 
 static_assert(sizeof(sumac_nine_point_sums_result) == sizeof(NinePointSums));
 static_assert(sizeof(sumac_census) == sizeof(Census) && offsetof(sumac_census, wraps) == offsetof(Census, wraps));
+static_assert(sizeof(sumac_cluster_shape_1d) == sizeof(ClusterShape<1>));
 static_assert(sizeof(sumac_cluster_shape_2d) == sizeof(ClusterShape<2>));
 static_assert(sizeof(sumac_cluster_shape_3d) == sizeof(ClusterShape<3>));
 static_assert(sizeof(sumac_cluster_shape_4d) == sizeof(ClusterShape<4>));
@@ -42,15 +44,26 @@ FutureHandle find_labels(const Call& call, bool is_batch, const ArrayView& sites
         to_enum("numbering", how.numbering, Numbering::sparse),
         how.sizes != 0,
         how.percolation != 0};
-    return entry::label(call, {sites, labels, is_batch, options});
+    return entry::label(call, {sites, labels, is_batch, options, how.structure});
 }
 
-Labeled labeled(bool is_batch, const ArrayView& labels, const std::int64_t* counts) {
-    return {labels, is_batch, view_of("counts", counts, is_batch ? labels.extent(0) : 1)};
+Labeled labeled(bool is_batch, const ArrayView& labels, const std::int64_t* counts,
+                const std::int32_t* periodic = nullptr) {
+    Labeled given{labels, is_batch, view_of("counts", counts, is_batch ? labels.extent(0) : 1)};
+    const std::size_t outer = is_batch ? 1 : 0;
+    for (std::size_t k = outer; periodic != nullptr && k < std::min<std::size_t>(labels.rank, outer + 4); ++k)
+        given.periodic[k - outer] = periodic[k - outer] != 0;
+    return given;
 }
 
-FutureHandle shapes(const Call& call, bool is_batch, const ArrayView& labels, const std::int64_t* counts) {
-    return entry::cluster_shapes(call, labeled(is_batch, labels, counts));
+FutureHandle shapes(const Call& call, bool is_batch, const ArrayView& labels, const std::int64_t* counts,
+                    const std::int32_t* periodic) {
+    return entry::cluster_shapes(call, labeled(is_batch, labels, counts, periodic));
+}
+
+FutureHandle centroids(const Call& call, bool is_batch, const ArrayView& labels, const std::int64_t* counts,
+                       const ArrayView& weights, const std::int32_t* periodic) {
+    return entry::cluster_centroids(call, labeled(is_batch, labels, counts, periodic), weights);
 }
 
 FutureHandle sums(const Call& call, bool is_batch, const ArrayView& labels, const std::int64_t* counts,
@@ -84,7 +97,7 @@ sumac_status sumac_label_batch(sumac_reducer* reducer, const sumac_grid* sites, 
 
 sumac_status sumac_cluster_shapes(sumac_reducer* reducer, const sumac_grid* labels, int64_t count,
                                   const sumac_call_options* options, sumac_future** future) {
-    return SUMAC_LOCAL_REDUCTION(shapes, false, SUMAC_GRID(labels), &count);
+    return SUMAC_LOCAL_REDUCTION(shapes, false, SUMAC_GRID(labels), &count, nullptr);
 }
 
 sumac_status sumac_cluster_sums(sumac_reducer* reducer, const sumac_grid* labels, int64_t count,
@@ -94,11 +107,35 @@ sumac_status sumac_cluster_sums(sumac_reducer* reducer, const sumac_grid* labels
 
 sumac_status sumac_cluster_shapes_batch(sumac_reducer* reducer, const sumac_grid* labels, const int64_t* counts,
                                         const sumac_call_options* options, sumac_future** future) {
-    return SUMAC_LOCAL_REDUCTION(shapes, true, SUMAC_GRID(labels), counts);
+    return SUMAC_LOCAL_REDUCTION(shapes, true, SUMAC_GRID(labels), counts, nullptr);
 }
 
 sumac_status sumac_cluster_sums_batch(sumac_reducer* reducer, const sumac_grid* labels, const int64_t* counts,
                                       const sumac_grid* field, const sumac_call_options* options,
                                       sumac_future** future) {
     return SUMAC_LOCAL_REDUCTION(sums, true, SUMAC_GRID(labels), counts, SUMAC_GRID(field));
+}
+
+sumac_status sumac_cluster_shapes_periodic(sumac_reducer* reducer, const sumac_grid* labels, int64_t count,
+                                           const int32_t* periodic, const sumac_call_options* options,
+                                           sumac_future** future) {
+    return SUMAC_LOCAL_REDUCTION(shapes, false, SUMAC_GRID(labels), &count, periodic);
+}
+
+sumac_status sumac_cluster_centroids(sumac_reducer* reducer, const sumac_grid* labels, int64_t count,
+                                     const sumac_grid* weights, const int32_t* periodic,
+                                     const sumac_call_options* options, sumac_future** future) {
+    return SUMAC_LOCAL_REDUCTION(centroids, false, SUMAC_GRID(labels), &count, SUMAC_GRID(weights), periodic);
+}
+
+sumac_status sumac_cluster_shapes_periodic_batch(sumac_reducer* reducer, const sumac_grid* labels,
+                                                 const int64_t* counts, const int32_t* periodic,
+                                                 const sumac_call_options* options, sumac_future** future) {
+    return SUMAC_LOCAL_REDUCTION(shapes, true, SUMAC_GRID(labels), counts, periodic);
+}
+
+sumac_status sumac_cluster_centroids_batch(sumac_reducer* reducer, const sumac_grid* labels, const int64_t* counts,
+                                           const sumac_grid* weights, const int32_t* periodic,
+                                           const sumac_call_options* options, sumac_future** future) {
+    return SUMAC_LOCAL_REDUCTION(centroids, true, SUMAC_GRID(labels), counts, SUMAC_GRID(weights), periodic);
 }

@@ -196,7 +196,8 @@ public:
     std::byte* workspace(std::size_t bytes);
 
     /// If the stream is being captured, device memory that lasts as long as the graph. Otherwise null.
-    std::byte* graph_workspace(const char* call, std::size_t bytes);
+    /// The graph's launches share it, unless it `is_filled` now, for every replay.
+    std::byte* graph_workspace(const char* call, std::size_t bytes, bool is_filled);
 
     /// Calls `start(params)`, which queues the kernel. `start` may call `launch` again, to give one kernel two args.
     /// With a `RecordSink` the handle is empty.
