@@ -75,17 +75,7 @@ public:
                 call_, text("there are ", counts.size, " counts for ", labels_.extents[batch_axis], " lattices")};
         }
         if (labeled.is_batch) require_on_host(call_, counts);
-        for (std::int64_t lattice = 0; lattice < counts.size; ++lattice) {
-            static_assert(offsetof(Census, count) == 0);
-            const auto count =
-                from_bytes<std::int64_t>(static_cast<const std::byte*>(counts.data) + (lattice * counts.element_bytes));
-            require_within(call_, "count", count, 0, INT32_MAX);
-            require_within(call_, "the sum of the counts", count_ + count, 0, INT32_MAX);
-            if (labeled.is_batch) firsts_.push_back(count_);
-            count_ += count;
-        }
-        if (labeled.is_batch) firsts_.push_back(count_);
-        if (counts.size == 1) firsts_.clear();  // which spares a copy to the device
+        add_up(counts);
         sites_.count = count_;
         delivery_ = call.delivery(count_, result_bytes);
         require_input(labels_);
@@ -100,6 +90,24 @@ public:
 
 private:
     [[nodiscard]] bool is_periodic(std::uint32_t axis) const { return asked_.labeled.periodic[rank_ - 1 - axis]; }
+
+    void add_up(const VectorView& counts) {
+        // A lone lattice needs no table, which spares a copy to the device.
+        firsts_.resize(counts.size == 1 ? 0 : counts.size + 1);
+        std::int64_t total = 0;
+        for (std::int64_t lattice = 0; lattice < counts.size; ++lattice) {
+            static_assert(offsetof(Census, count) == 0);
+            const auto count =
+                from_bytes<std::int64_t>(static_cast<const std::byte*>(counts.data) + (lattice * counts.element_bytes));
+            if (count < 0 || count > INT32_MAX - total) [[unlikely]] {
+                require_within(call_, "count", count, 0, INT32_MAX);
+                require_within(call_, "the sum of the counts", total + count, 0, INT32_MAX);
+            }
+            total += count;
+            if (counts.size != 1) firsts_[lattice + 1] = static_cast<std::uint32_t>(total);
+        }
+        count_ = static_cast<std::uint32_t>(total);
+    }
 
     void require_input(const Lattices& input) const {
         context_.require_readable(call_, input.span);
@@ -189,12 +197,14 @@ private:
         const std::uint32_t parts = asked_.weighs ? rank_ + 1 : sites_.field.parts;
         std::uint32_t* links = nullptr;
         Limb* limbs = nullptr;
-        auto* const cells = start<SumCells>(std::size_t{count_} * parts, [&](WorkspaceLayout& workspace) {
+        const std::size_t sums = std::size_t{count_} * parts;
+        auto* const zeros = start<double>(3 * sums, [&](WorkspaceLayout& workspace) {
             const std::size_t slots = std::min(sites_.box.size / Fallback::longest_list, count_);
             links = workspace.take<std::uint32_t>(sites_.box.size);
             limbs = workspace.take<Limb>(slots * parts * limb_count);
         });
-        const FieldSums all{sites_.field, arcs_, asked_.weighs, parts, cells};
+        const FieldSums all{
+            sites_.field, arcs_, asked_.weighs, parts, count_, zeros + (2 * sums), reinterpret_cast<SumCells*>(zeros)};
         asked_.weighs ? gather(GatherBrackets<true>{{}, all}, parts) : gather(GatherBrackets<false>{{}, all}, parts);
         for_each_of(count_, RoundBrackets{all, sites_.status});
         const Fallback fallback{all, sites_, links, limbs};

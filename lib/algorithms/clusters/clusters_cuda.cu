@@ -16,19 +16,27 @@ constexpr unsigned threads = 256;
 template <class Finish>
 constexpr std::int64_t words_in_result = sizeof(std::invoke_result_t<Finish, std::int64_t>) / 8;
 
-/// A thread writes one word of a result, so that a warp's stores coalesce.
+/// A thread finishes one result, and the block then writes their words in order, so that its stores coalesce.
 template <class Finish>
 __global__ void __launch_bounds__(threads)
     deliver_kernel(const __grid_constant__ WideWriter writer, const std::int64_t words,
                    const __grid_constant__ Finish finish, const ClusterStatus* const status) {
     constexpr std::int64_t each = words_in_result<Finish>;
-    const std::int64_t first = (std::int64_t{blockIdx.x} * threads) + threadIdx.x;
+    __shared__ cuda::std::array<Word, each> finished[threads];
+    wait_for_dependencies();
     const bool has_bad_site = status->bad_site() != no_index;
     if (!has_bad_site && status->overflowed == 0) {
-        for (std::int64_t i = first; i < words; i += std::int64_t{gridDim.x} * threads) {
-            writer.write(i, detail::bit_cast<cuda::std::array<Word, each>>(finish(i / each))[i % each]);
+        for (std::int64_t first = std::int64_t{blockIdx.x} * threads; first * each < words;
+             first += std::int64_t{gridDim.x} * threads) {
+            const auto count = static_cast<unsigned>(::min(words - (first * each), threads * each));
+            if (threadIdx.x * each < count)
+                finished[threadIdx.x] = detail::bit_cast<cuda::std::array<Word, each>>(finish(first + threadIdx.x));
+            if (each > 1) __syncthreads();
+            for (unsigned i = threadIdx.x; i < count; i += threads)
+                writer.write((first * each) + i, finished[i / each][i % each]);
+            if (each > 1) __syncthreads();
         }
-    } else if (first == 0) {
+    } else if (blockIdx.x == 0 && threadIdx.x == 0) {
         report(writer.params, has_bad_site ? Fault::bad_input : Fault::no_total,
                has_bad_site ? status->bad_site() : figure_of(NoTotal::overflow));
         // With no flag, the host waits for every word.
@@ -54,12 +62,12 @@ struct CudaClusters {
                                 const ClusterStatus* status, InputError input_error, const Delivery& delivery) {
         const std::int64_t words = count * words_in_result<Finish>;
         const std::int64_t blocks =
-            std::min<std::int64_t>((words / threads) + 1, 4 * std::int64_t{context.multiprocessors()});
+            std::min<std::int64_t>((count / threads) + 1, 8 * std::int64_t{context.multiprocessors()});
         // With no results there may still be a fault.
         LaunchRequest request = wide_request(call, words, sizeof(Word), delivery, {});
         request.input_error = input_error;
         return context.queue().launch_wide(request, blocks, [&](const WideWriter& writer) {
-            context.start(call, &deliver_kernel<Finish>, {blocks, threads}, writer, words, finish, status);
+            context.start(call, &deliver_kernel<Finish>, {blocks, threads, 0, true}, writer, words, finish, status);
         });
     }
 };

@@ -22,7 +22,7 @@ struct Fallback : FieldSums {
     Limb* limbs;
 
     [[nodiscard]] SUMAC_HOST_DEVICE bool is_long(std::uint32_t cluster) const {
-        return list_of(cluster).length > longest_list;
+        return is_undecided(cluster) && list_of(cluster).length > longest_list;
     }
 
     [[nodiscard]] SUMAC_HOST_DEVICE Limb* limbs_in(std::uint32_t slot, std::uint32_t part) const {
@@ -35,8 +35,8 @@ struct Fallback : FieldSums {
 
     /// After all the stages.
     [[nodiscard]] SUMAC_HOST_DEVICE double result(Measure::Key key) const {
-        if (list_of(key.cluster).is_undecided == 0) [[likely]]
-            return of(key).head;
+        if (!is_undecided(key.cluster)) [[likely]]
+            return heads[number_of(key)];
         if (is_long(key.cluster)) return round_limbs([total = total_of(key)](int k) { return total.peek(k); });
         ExactSum total;
         for (std::uint32_t link = list_of(key.cluster).last; link != 0; link = links[link - 1])
@@ -50,8 +50,8 @@ struct LinkSites : Fallback {
         if (sites.status->undecided == 0) return;
         walk_stretch(sites, stretch, [&](std::uint32_t cluster, const SiteCursor& at) {
             constexpr auto relaxed = cuda::memory_order_relaxed;
-            SumCells::Sites& list = list_of(cluster);
-            if (list.is_undecided == 0 || DeviceAtomic<std::uint32_t>{list.length}.load(relaxed) > longest_list) return;
+            SumCells::List& list = list_of(cluster);
+            if (!is_undecided(cluster) || DeviceAtomic<std::uint32_t>{list.length}.load(relaxed) > longest_list) return;
             const std::uint32_t before = add_atomically(list.length, 1U);
             if (before < longest_list)
                 links[at.index] = DeviceAtomic<std::uint32_t>{list.last}.exchange(at.index + 1, relaxed);

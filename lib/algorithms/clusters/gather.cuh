@@ -24,7 +24,8 @@ class WarpGather {
     using Total = typename M::Total;
 
 public:
-    static constexpr unsigned slots = 64;
+    static constexpr unsigned slots = sizeof(Total) > 32 ? 32 : 64;
+    static constexpr unsigned room = slots + (M::fields > 1 ? 32 : 0);  // the others are on their way out
 
     struct Held {
         std::uint32_t cluster;
@@ -59,7 +60,8 @@ public:
             // The least number is the most likely to be that of a large cluster, which other lanes have too.
             std::uint32_t chosen = no_index;
             for (const std::uint32_t cluster : clusters) chosen = ::min(chosen, cluster);
-            if (__all_sync(~0U, chosen == no_index) != 0) return;
+            const Mask busy = __ballot_sync(~0U, chosen != no_index);
+            if (busy == 0) return;
             Total total{};
 #pragma unroll
             for (std::uint32_t k = 0; k < stretch_sites; ++k) {
@@ -68,7 +70,7 @@ public:
                 clusters[k] = no_index;
             }
             const Mask peers = __match_any_sync(~0U, chosen) & (chosen == no_index ? 1U << lane() : ~0U);
-            join_peers(key(chosen), peers, total);
+            join_peers(key(chosen), peers, busy, total);
             offer({lowest_one(peers) == lane() ? chosen : no_index, __popc(peers), total});
         }
     }
@@ -78,7 +80,7 @@ public:
         Held kept = *slot;
 #pragma unroll 1
         for (unsigned warp = 1; warp <= gather_threads / 32; ++warp) {
-            Held next = warp < gather_threads / 32 ? slot[warp * slots] : Held{no_index, INT32_MAX, {}};
+            Held next = warp < gather_threads / 32 ? slot[warp * room] : Held{no_index, INT32_MAX, {}};
             if (next.cluster == kept.cluster && kept.cluster != no_index) {
                 measure_.merge(key(kept.cluster), kept.total, next.total);
                 continue;
@@ -93,7 +95,10 @@ private:
     __device__ static Measure::Key key(std::uint32_t cluster) { return {cluster, blockIdx.y}; }
 
     /// The first of `peers` gets their total. In each round every second one that is left gives its own away.
-    __device__ void join_peers(Measure::Key of, Mask peers, Total& total) const {
+    __device__ void join_peers(Measure::Key of, Mask peers, [[maybe_unused]] Mask busy, Total& total) const {
+        if constexpr (requires { M::join_warp(total); }) {
+            if (__any_sync(~0U, peers == busy) != 0) return M::join_warp(total);
+        }
         Mask later = peers & (~1U << lane());
 #pragma unroll 1
         for (unsigned number = __popc(peers & ~(~0U << lane())); __any_sync(~0U, later != 0) != 0; number /= 2) {
@@ -116,13 +121,29 @@ private:
             offered.cluster = no_index;
         }
         __syncwarp();
+        if (__all_sync(~0U, offered.cluster == no_index) != 0) return;
         const Mask rivals = __match_any_sync(~0U, offered.cluster == no_index ? no_index : offered.cluster % slots);
         if (offered.cluster != no_index && lowest_one(rivals) == lane()) {
             slot.votes -= offered.votes;
             if (slot.votes < 0) cuda::std::swap(slot, offered);
         }
-        if (offered.cluster != no_index) measure_.flush(key(offered.cluster), offered.total);
+        flush(offered);
         __syncwarp();
+    }
+
+    __device__ void flush(const Held& own) const {
+        if constexpr (M::fields == 1) {
+            if (own.cluster != no_index) measure_.flush(key(own.cluster), own.total);
+        } else {
+            Held* const leaving = cache_ + slots;
+            const Mask owners = __ballot_sync(~0U, own.cluster != no_index);
+            if (own.cluster != no_index) leaving[__popc(owners & ~(~0U << lane()))] = own;
+            __syncwarp();
+            for (unsigned k = lane(); k < ones_in(owners) * M::fields; k += 32) {
+                const Held& held = leaving[k / M::fields];
+                measure_.flush_field(key(held.cluster), held.total, k % M::fields);
+            }
+        }
     }
 
     const M& measure_;
@@ -131,11 +152,11 @@ private:
 
 /// A block takes `turns` stretches for each thread, of part `blockIdx.y`.
 template <class M>
-__global__ void __launch_bounds__(gather_threads, 2)
+__global__ void __launch_bounds__(gather_threads, 3)
     gather_kernel(const __grid_constant__ LabeledSites sites, const __grid_constant__ M measure,
                   const std::uint32_t turns) {
     using Gather = WarpGather<M>;
-    using Caches = typename Gather::Held[gather_threads / 32][Gather::slots];
+    using Caches = typename Gather::Held[gather_threads / 32][Gather::room];
     auto& caches = CudaBlock<gather_threads>::stage<Caches>();
     wait_for_dependencies();
     if (!measure.has_work()) return;

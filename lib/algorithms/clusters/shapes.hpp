@@ -15,19 +15,16 @@ namespace sumac::detail {
 /// It starts as zeros.
 template <int Rank>
 struct ShapeSums {
-    struct Along {
-        Span span;
-        std::uint64_t sum;
-    };
-
-    cuda::std::array<Along, Rank> axes;
-    std::uint64_t size;
+    cuda::std::array<Span, Rank> spans;
+    cuda::std::array<std::uint64_t, Rank + 1> sums;  // of the coordinates, and then the size
 };
 
 template <int Rank>
 struct GatherShapes : Measure {
     using Total = ShapeSums<Rank>;
     using Coordinates = cuda::std::array<std::uint32_t, Rank>;
+
+    static constexpr int fields = 2 * Rank;
 
     Arcs arcs;
     Total* totals;
@@ -38,29 +35,46 @@ struct GatherShapes : Measure {
         return site;
     }
 
-    SUMAC_HOST_DEVICE static void add(Key key, Total& total, const Coordinates& site) {
-        Total one{{}, 1};
-        for (int axis = 0; axis < Rank; ++axis) one.axes[axis] = {Span::of(site[axis]), site[axis]};
-        merge(key, total, one);
+    SUMAC_HOST_DEVICE static void add(Key /*key*/, Total& total, const Coordinates& site) {
+        ++total.sums[Rank];
+        for (int axis = 0; axis < Rank; ++axis) {
+            total.spans[axis].merge(Span::of(site[axis]));
+            total.sums[axis] += site[axis];
+        }
     }
 
     SUMAC_HOST_DEVICE static void merge(Key /*key*/, Total& total, const Total& other) {
-        total.size += other.size;
+        for (int axis = 0; axis < Rank; ++axis) total.spans[axis].merge(other.spans[axis]);
+        for (int k = 0; k <= Rank; ++k) total.sums[k] += other.sums[k];
+    }
+
+#if __CUDA_ARCH__ >= 800
+    /// Gives every lane the total of a warp's stretches.
+    __device__ static void join_warp(Total& total) {
         for (int axis = 0; axis < Rank; ++axis) {
-            total.axes[axis].span.merge(other.axes[axis].span);
-            total.axes[axis].sum += other.axes[axis].sum;
+            Span& span = total.spans[axis];
+            span = {__reduce_max_sync(~0U, span.begin_inverted), __reduce_max_sync(~0U, span.end)};
+            const auto low = static_cast<std::uint32_t>(total.sums[axis] % (1U << 24U));
+            const auto high = static_cast<std::uint32_t>(total.sums[axis] >> 24U);
+            total.sums[axis] = __reduce_add_sync(~0U, low) + (std::uint64_t{__reduce_add_sync(~0U, high)} << 24U);
         }
+        total.sums[Rank] = __reduce_add_sync(~0U, static_cast<std::uint32_t>(total.sums[Rank]));
+    }
+#endif
+
+    /// Flushes one end of a span and one sum. Atomics of neighbouring lanes on neighbouring words cost little more than
+    /// one.
+    SUMAC_HOST_DEVICE void flush_field(Key key, const Total& total, int field) const {
+        Total& shared = totals[key.cluster];
+        const Span& own = total.spans[field / 2];
+        Span& span = shared.spans[field / 2];
+        raise_atomically(field % 2 == 0 ? span.begin_inverted : span.end,
+                         field % 2 == 0 ? own.begin_inverted : own.end);
+        if (field <= Rank) add_atomically(shared.sums[field], total.sums[field]);
     }
 
     SUMAC_HOST_DEVICE void flush(Key key, const Total& total) const {
-        Total& shared = totals[key.cluster];
-        add_atomically(shared.size, total.size);
-        for (int axis = 0; axis < Rank; ++axis) {
-            const auto& [span, sum] = total.axes[axis];
-            raise_atomically(shared.axes[axis].span.begin_inverted, span.begin_inverted);
-            raise_atomically(shared.axes[axis].span.end, span.end);
-            if (sum != 0) add_atomically(shared.axes[axis].sum, sum);
-        }
+        for (int field = 0; field < fields; ++field) flush_field(key, total, field);
     }
 };
 
@@ -71,12 +85,14 @@ struct FinishShape {
 
     SUMAC_HOST_DEVICE ClusterShape<Rank> operator()(std::int64_t cluster) const {
         const ShapeSums<Rank>& total = totals[cluster];
-        ClusterShape<Rank> shape{static_cast<std::int64_t>(total.size), {}, {}, {}};
+        const std::uint64_t size = total.sums[Rank];
+        ClusterShape<Rank> shape{static_cast<std::int64_t>(size), {}, {}, {}};
         for (int k = 0; k < Rank; ++k) {
             const int axis = Rank - 1 - k;
-            const auto& [span, sum] = total.axes[axis];
-            const std::uint64_t whole_turn = total.size * arcs.extents[axis];
-            const auto centroid = static_cast<double>(sum < whole_turn ? sum : sum - whole_turn) / total.size;
+            const Span span = total.spans[axis];
+            const std::uint64_t sum = total.sums[axis];
+            const std::uint64_t whole_turn = size * arcs.extents[axis];
+            const auto centroid = static_cast<double>(sum < whole_turn ? sum : sum - whole_turn) / size;
             shape.begin[k] = static_cast<std::int32_t>(span.begin());
             shape.end[k] = static_cast<std::int32_t>(span.end);
             shape.centroid[k] = arcs.has_centroid(cluster, axis) ? one_nan(centroid) : infinite_sum(true, true);

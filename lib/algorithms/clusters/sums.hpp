@@ -12,26 +12,21 @@
 
 namespace sumac::detail {
 
-/// One sum. It starts as zeros. Once its bracket has been rounded, `head` is the result.
-struct SumCells {
+/// What a bracket has beside its head. It starts as zeros. An undecided cluster's first one then holds its list.
+union SumCells {
     struct Losses {
         double tail;
         double radius;
     };
 
-    /// In a cluster's first sum, it then takes their place.
-    struct Sites {
-        std::uint32_t is_undecided;
+    struct List {
         std::uint32_t length;
-        std::uint32_t last;  // 1 more than the index of the last site on its list
-        std::uint32_t slot;  // of its superaccumulators, if it is too long for a list
+        std::uint32_t last;  // 1 more than the index of its last site
+        std::uint32_t slot;  // of the cluster's superaccumulators, if it is too long
     };
 
-    double head;
-    union {
-        Losses losses;
-        Sites list;
-    };
+    Losses losses;
+    List list;
 };
 
 /// A cluster has a sum for each part of the field. With `moments` it has one of the weights, and then one for each axis
@@ -41,14 +36,17 @@ struct FieldSums {
     Arcs arcs;
     bool moments;
     std::uint32_t parts;
+    std::uint32_t count;
+
+    /// Both go part by part. Once the brackets are rounded the heads are the results, or NaN in an undecided cluster.
+    double* heads;
     SumCells* cells;
 
-    [[nodiscard]] SUMAC_HOST_DEVICE SumCells& of(Measure::Key key) const {
-        return cells[(std::size_t{key.cluster} * parts) + key.part];
+    [[nodiscard]] SUMAC_HOST_DEVICE std::size_t number_of(Measure::Key key) const {
+        return (std::size_t{key.part} * count) + key.cluster;
     }
-    [[nodiscard]] SUMAC_HOST_DEVICE SumCells::Sites& list_of(std::uint32_t cluster) const {
-        return of({cluster, 0}).list;
-    }
+    [[nodiscard]] SUMAC_HOST_DEVICE bool is_undecided(std::uint32_t cluster) const { return is_nan(heads[cluster]); }
+    [[nodiscard]] SUMAC_HOST_DEVICE SumCells::List& list_of(std::uint32_t cluster) const { return cells[cluster].list; }
 
     /// A coordinate is a whole number, so no product underflows.
     [[nodiscard]] SUMAC_HOST_DEVICE DoubleDouble exact_term(Measure::Key key, const SiteCursor& at) const {
@@ -84,9 +82,9 @@ struct GatherBrackets : Measure, FieldSums {
         const auto add_to_cell = [](double& cell, double x) {
             return x == 0 ? 0 : loss_of(add_atomically(cell, x), x);
         };
-        SumCells& shared = of(key);
+        SumCells& shared = cells[number_of(key)];
         const Estimate own = sum.estimate();
-        const double lost = add_to_cell(shared.head, own.head);
+        const double lost = add_to_cell(heads[number_of(key)], own.head);
         const double radius =
             own.radius + ::fabs(loss_of(own.tail, lost)) + ::fabs(add_to_cell(shared.losses.tail, own.tail + lost));
         if (radius != 0) add_atomically(shared.losses.radius, radius);
@@ -98,15 +96,18 @@ struct RoundBrackets : FieldSums {
 
     SUMAC_HOST_DEVICE void operator()(std::int64_t index) const {
         const auto cluster = static_cast<std::uint32_t>(index);
-        bool is_undecided = false;
+        bool decided = true;
         for (std::uint32_t part = 0; part < parts; ++part) {
-            SumCells& sum = of({cluster, part});
-            const Outcome outcome = round_cells(sum.head, sum.losses.tail, sum.losses.radius);
-            sum.head = detail::bit_cast<double>(outcome.bits);
-            is_undecided = is_undecided || outcome.state != Outcome::decided;
+            double& head = heads[number_of({cluster, part})];
+            const SumCells::Losses losses = cells[number_of({cluster, part})].losses;
+            const Outcome outcome = round_cells(head, losses.tail, losses.radius);
+            if (outcome.bits != detail::bit_cast<std::uint64_t>(head)) head = detail::bit_cast<double>(outcome.bits);
+            decided = decided && outcome.state == Outcome::decided;
         }
-        of({cluster, 0}).list = {is_undecided ? 1U : 0U, 0, 0, 0};
-        if (is_undecided) raise_if_below(status->undecided, 1);
+        if (decided) return;
+        heads[cluster] = infinite_sum(true, true);
+        cells[cluster].list = {};
+        raise_if_below(status->undecided, 1);
     }
 };
 

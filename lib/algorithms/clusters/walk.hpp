@@ -200,12 +200,15 @@ SUMAC_HOST_DEVICE void walk_stretch(const LabeledSites& sites, std::int64_t stre
 ///   `term(key, cursor)`        a site's term
 ///   `add(key, total, term)` and `merge(key, total, other)`
 ///   `flush(key, total)`        adds a total to the one that all threads share
-/// It may hide these two.
+/// For the GPU's sake it may also have `join_warp(total)`, and `flush_field(key, total, k)` for k below `fields`.
+/// It may hide these members.
 struct Measure {
     struct Key {
         std::uint32_t cluster;
         std::uint32_t part;
     };
+
+    static constexpr int fields = 1;
 
     SUMAC_HOST_DEVICE static bool has_work() { return true; }
     SUMAC_HOST_DEVICE static bool takes(std::uint32_t /*cluster*/) { return true; }

@@ -117,7 +117,7 @@ Layout::Layout(const char* call, const Labeling& labeling, const Lattices& sites
     stores_links = join != Join::nonzero || (full && !neighbours.are_all());
     shape_rows(sites, labels);
     shape_tiles(size);
-    stores_links ? list_directions(neighbours) : list_steps(neighbours);
+    stores_links ? list_directions(neighbours, sites.pitches) : list_steps(neighbours);
 
     // Runs of non-zero sites have a gap between them. Four slots are the least that the GPU moves at once.
     const std::uint32_t in_word = std::min(width, word_sites);
@@ -195,16 +195,18 @@ void Layout::list_steps(const Neighbours& neighbours) {
     }
 }
 
-void Layout::list_directions(const Neighbours& neighbours) {
+void Layout::list_directions(const Neighbours& neighbours, const Pitches& sites) {
     std::array<int, most_directions> listed{};
     const auto add = [&](int cell) {
         Direction& direction = directions[direction_count];
         direction.faces = static_cast<std::uint8_t>(Neighbours::faces_of(cell));
-        for (int earlier = 0; earlier < direction_count; ++earlier)
-            direction.covered_by |= std::uint64_t{neighbours.covers(listed[earlier], cell)} << earlier;
+        for (int earlier = 0; earlier < std::min(direction_count, covering_directions); ++earlier)
+            direction.covered_by |= std::uint32_t{neighbours.covers(listed[earlier], cell)} << earlier;
         const Way way = Neighbours::way_of(cell);
-        for (int axis = 0; axis < batch_axis; ++axis)
+        for (int axis = 0; axis < batch_axis; ++axis) {
             direction.shift += way[axis] * static_cast<std::int32_t>(row_axes[axis].stride);
+            if ((row_faces & low_face(axis)) == 0) direction.rows_on += way[axis] * sites.strides[axis];
+        }
         listed[direction_count++] = cell;
         if (cell > centre) return;
         const RowStep step = step_along(way);

@@ -43,7 +43,8 @@ struct RowStep {
 
 /// The way from a site to one neighbour, where links are stored.
 struct Direction {
-    std::uint64_t covered_by;  // the earlier directions to a site that also neighbours this one's, by a straighter link
+    std::int64_t rows_on;      // the elements to the neighbour's row, if it crosses no face
+    std::uint32_t covered_by;  // the earlier directions to a site that also neighbours this one's, by a straighter link
     std::int32_t shift;        // the sites along the row, if it crosses no face
     std::uint8_t faces;        // those that it heads for
     std::uint8_t step;         // its `RowStep`
@@ -77,6 +78,7 @@ struct TileSize {
 struct Layout {
     static constexpr int most_steps = 14;
     static constexpr int most_directions = 44;
+    static constexpr int covering_directions = 20;  // all those along one or two axes, which come first
 
     Box words;
     Box tile;
@@ -201,7 +203,7 @@ private:
     void shape_tiles(TileSize size);
     [[nodiscard]] RowStep step_along(const Way& way) const;
     void list_steps(const Neighbours& neighbours);
-    void list_directions(const Neighbours& neighbours);
+    void list_directions(const Neighbours& neighbours, const Pitches& sites);
 };
 
 }  // namespace sumac::detail

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include <cuda/std/utility>
+
 #include <sumac/host_device.hpp>
 
 #include "algorithms/label/forest.hpp"
@@ -102,20 +104,30 @@ private:
         return position_.in_tile_row + words_on < layout_.tile.extents[0];
     }
 
+    /// The links of direction `d`, if there is one, and if any of them may be wanted.
+    [[nodiscard]] SUMAC_HOST_DEVICE Mask wanted_plane(int d) const {
+        if (d == layout_.direction_count) return 0;
+        const Direction& direction = layout_.directions[d];
+        const bool row_in_tile = (position_.tile_edges & direction.faces & ~layout_.row_faces) == 0;
+        const bool all_in_tile = row_in_tile && (direction.faces & layout_.row_faces & ~layout_.open) == 0 &&
+                                 is_in_tile_row(direction.shift >> 5) && is_in_tile_row((direction.shift + 31) >> 5);
+        return (Wanted == Reach::tile ? row_in_tile : !all_in_tile) ? plane(d - layout_.probes) : 0;
+    }
+
     template <class Visit>
     SUMAC_HOST_DEVICE void follow_planes(const Visit& visit) const {
+        // Each plane is loaded while the one before it is followed.
+        Mask next_plane = wanted_plane(layout_.probes);
         SUMAC_ROLLED
         for (int d = layout_.probes; d < layout_.direction_count; ++d) {
+            const Mask all_links = cuda::std::exchange(next_plane, wanted_plane(d + 1));
+            if (all_links == 0) continue;
             const Direction& direction = layout_.directions[d];
             const RowStep& step = layout_.steps[direction.step];
             const bool row_in_tile = (position_.tile_edges & step.exits) == 0;
-            const bool all_in_tile = row_in_tile && (direction.faces & layout_.row_faces & ~layout_.open) == 0 &&
-                                     is_in_tile_row(direction.shift >> 5) &&
-                                     is_in_tile_row((direction.shift + 31) >> 5);
-            if (Wanted == Reach::tile ? !row_in_tile : all_in_tile) continue;
             const Contact row = towards(step.exits, step.words, step.tile_words);
             layout_.for_each_crossing(
-                direction, position_.in_row, plane(d - layout_.probes), [&](Mask links, int shift, Faces crossed) {
+                direction, position_.in_row, all_links, [&](Mask links, int shift, Faces crossed) {
                     // The neighbours lie in two words. A link counts at the higher of its two bits.
                     const std::uint32_t bit = shift & 31;
                     SUMAC_ROLLED

@@ -3,8 +3,6 @@
 
 #include <cstdint>
 
-#include <cuda/std/bit>
-
 #include <sumac/host_device.hpp>
 
 #include "algorithms/label/forest.hpp"
@@ -20,8 +18,8 @@ struct PackNonzero {
 
     SUMAC_HOST_DEVICE void operator()(const Layout& layout, const Forest& forest, std::uint32_t word) const {
         const Place place = layout.words.place_of(word);
-        const Mask set =
-            sites.read<T>(place, place[0] * word_sites, layout.width).nonzero() & low_ones(layout.sites_at(place));
+        const Mask set = sites.read<T>(sites.row_of(place), place[0] * word_sites, layout.width).nonzero() &
+                         low_ones(layout.sites_at(place));
         forest.runs[word] = {set, set & ~(set << 1U)};
     }
 };
@@ -34,23 +32,39 @@ struct PackLinks {
     SUMAC_HOST_DEVICE void operator()(const Layout& layout, const Forest& forest, std::uint32_t word) const {
         const Place place = layout.words.place_of(word);
         const std::int64_t first = std::int64_t{place[0]} * word_sites;
-        Sites<T> mine = sites.read<T>(place, first, layout.width);
+        const std::int64_t row = sites.row_of(place);
+        const Faces edges = layout.position_at(place, {}).edges & ~layout.row_faces;
+        Sites<T> mine = sites.read<T>(row, first, layout.width);
         const Mask set = low_ones(layout.sites_at(place)) & (layout.join == Join::bonds ? ~Mask{0} : mine.nonzero());
         // A neighbour joins by being like the site, or else by being unlike zero.
         const Mask alike = layout.join == Join::same_value ? ~Mask{0} : 0;
         if (alike == 0) mine = {};
 
-        Mask found[Layout::most_directions];
+        // The sites that have no neighbour towards each face.
+        Mask barred[2 * batch_axis];
+        for (int face = 0; face < 2 * batch_axis; ++face) {
+            barred[face] = (edges & layout.open & 1U << face) != 0 ? ~Mask{0} : 0;
+            if ((layout.row_faces & layout.open & 1U << face) != 0)
+                barred[face] = layout.sites_on(1U << face, place[0]);
+        }
+
+        Mask found[Layout::covering_directions];
         Mask within_runs = 0;
         SUMAC_ROLLED
         for (int d = 0; d < layout.direction_count; ++d) {
             const Direction& direction = layout.directions[d];
-            Place there = place;
-            Mask candidates = move_row(layout, there, direction.faces) ? set : 0;
-            for (std::uint64_t left = direction.covered_by; left != 0; left &= left - 1)
-                candidates &= ~found[cuda::std::countr_zero(left)];
-            for (Faces left = direction.faces & layout.row_faces & layout.open; left != 0; left &= left - 1)
-                candidates &= ~layout.sites_on(left, place[0]);
+            Mask candidates = set;
+            for (int face = 0; face < 2 * batch_axis; ++face)
+                candidates &= (direction.faces >> face & 1U) != 0 ? ~barred[face] : ~Mask{0};
+            SUMAC_ROLLED
+            for (std::uint32_t left = direction.covered_by; left != 0; left &= left - 1)
+                candidates &= ~found[lowest_one(left)];
+            std::int64_t there = row + direction.rows_on;
+            SUMAC_ROLLED
+            for (Faces left = direction.faces & edges & ~layout.open; left != 0; left &= left - 1) {
+                const int axis = static_cast<int>(lowest_one(left) / 2);
+                there -= heading(direction.faces, axis) * sites.stride(axis) * layout.words.extents[axis];
+            }
 
             const auto bond = static_cast<T>(T{1} << (layout.rank - 1 - (lowest_one(direction.faces) / 2)));
             Mask links = 0;
@@ -63,25 +77,11 @@ struct PackLinks {
                 within_runs |= is_along_row ? members & ~1U : 0;
                 stored |= is_along_row ? members & 1U : members;
             });
-            if (layout.full) found[d] = links;
+            if (layout.full && d < Layout::covering_directions) found[d] = links;
             if (d >= layout.probes)
                 forest.planes[(std::uint64_t{layout.words.size} * (d - layout.probes)) + word] = stored;
         }
         forest.runs[word] = {set, set & ~within_runs};
-    }
-
-private:
-    /// Moves `place` to the row that lies towards `faces`, and returns whether there is one.
-    SUMAC_HOST_DEVICE static bool move_row(const Layout& layout, Place& place, Faces faces) {
-        bool exists = true;
-        for (int axis = 1; axis < batch_axis; ++axis) {
-            const std::uint32_t extent = layout.words.extents[axis];
-            place[axis] += heading(faces & ~layout.row_faces, axis);
-            if (place[axis] < extent) continue;
-            exists = exists && (layout.open & low_face(axis)) == 0;
-            place[axis] = place[axis] == extent ? 0 : extent - 1;
-        }
-        return exists;
     }
 };
 

@@ -48,16 +48,23 @@ public:
     explicit SiteReader(const Lattices& sites)
         : pitches_{sites.pitches}, bytes_{static_cast<std::size_t>(sites.span.size) * sites.span.element_bytes} {}
 
-    /// Those from number `first` on, in the row of `place`, which has `width`. Any that lie outside it mean nothing.
+    /// The elements ahead of the row of `place`.
+    [[nodiscard]] SUMAC_HOST_DEVICE std::int64_t row_of(const Place& place) const { return pitches_.before(place); }
+    [[nodiscard]] SUMAC_HOST_DEVICE std::int64_t stride(int axis) const { return pitches_.strides[axis]; }
+
+    /// Those from number `first` on, in a row of `width`. Any that lie outside it mean nothing.
     template <class T>
-    [[nodiscard]] SUMAC_HOST_DEVICE Sites<T> read(const Place& place, std::int64_t first, std::int64_t width) const {
-        const T* const row = pitches_.row<T>(place);
+    [[nodiscard]] SUMAC_HOST_DEVICE Sites<T> read(std::int64_t row_start, std::int64_t first,
+                                                  std::int64_t width) const {
+        const T* const row = static_cast<const T*>(pitches_.data) + row_start;
+#ifdef __CUDA_ARCH__
+        if (Sites<T> whole; read_packs(reinterpret_cast<std::uintptr_t>(row) + (first * sizeof(T)), whole)) [[likely]]
+            return whole;
+#endif
         const std::int64_t begin = first < 0 ? -first : 0;
         const std::int64_t end = width - first < word_sites ? width - first : word_sites;
         cuda::std::array<T, word_sites> values{};
 #ifdef __CUDA_ARCH__
-        if (Sites<T> whole; read_packs(reinterpret_cast<std::uintptr_t>(row) + (first * sizeof(T)), whole)) [[likely]]
-            return whole;
         const auto count = static_cast<unsigned>(end - begin);
         for (int i = 0; i < int{word_sites}; ++i) {
             if (static_cast<unsigned>(i - begin) < count) values[i] = row[first + i];

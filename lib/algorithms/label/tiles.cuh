@@ -44,16 +44,23 @@ struct TileForest {
         return {atomicMin(&parents[child], candidate.node)};
     }
 
-    /// Points each run at its root. A round finds those before it flat, so its walks are short. It is a barrier.
+    /// Points each run at its root. A round finds those before it flat, so its walks are short, unless it has
+    /// `LongChains` from the axes within a row. Each turn then shortens those by the same factor. It is a barrier.
+    template <bool LongChains>
     __device__ void flatten() const {
         __syncthreads();
-        for (std::uint32_t first = 0; first < size; first += tile_threads) {
+        for (std::uint32_t first = 0; first < size;) {
             const Node node = first + threadIdx.x;
             Node root = node;
+            int steps_left = 8;
             if (node < size) {
-                for (Node above = parents[node]; above != root; above = parents[root]) root = above;
+                for (Node above = parents[node]; above != root && steps_left != 0; above = parents[root]) {
+                    root = above;
+                    if (LongChains) --steps_left;
+                }
             }
-            __syncthreads();
+            if (!LongChains) __syncthreads();
+            if (!LongChains || __syncthreads_or(int{steps_left == 0}) == 0) first += tile_threads;
             if (root != node) parents[node] = root;
             __syncthreads();
         }
@@ -125,7 +132,7 @@ __global__ void __launch_bounds__(tile_threads, resident_blocks(Stored ? 6 : 8, 
             });
         });
     }
-    tile.flatten();
+    tile.flatten<Stored>();
     if (const unsigned left = backlog.size(); left != 0) {
         for (unsigned i = threadIdx.x; i < left; i += tile_threads) {
             backlog.pairs[i] = make_ushort2(tile.parents[backlog.pairs[i].x], tile.parents[backlog.pairs[i].y]);
@@ -134,7 +141,7 @@ __global__ void __launch_bounds__(tile_threads, resident_blocks(Stored ? 6 : 8, 
         for (unsigned i = threadIdx.x; i < left; i += tile_threads) {
             unite({backlog.pairs[i].x, {backlog.pairs[i].y}}, tile);
         }
-        tile.flatten();
+        tile.flatten<Stored>();
     }
     tile.store(forest, position.word, first, count, inside);
 }
