@@ -1,8 +1,8 @@
 # Draws survey.svg from the stored medians. Run `gnuplot survey.gp` in this folder.
 reset
-set terminal svg size 1080,680 font "sans,13" background "white"
+set terminal svg size 1080,1020 font "sans,13" background "white"
 set output "survey.svg"
-set multiplot layout 2,3
+set multiplot layout 3,3
 set border 3
 set tics nomirror
 set grid linecolor "#dddddd"
@@ -36,4 +36,12 @@ plot ratios("cpu_survey_keys", "sumac", "loop") linetype 2 title "exact"
 set title "block\\_axpy"; set xlabel "cuBLAS or OpenBLAS, µs"
 plot ratios("survey_block_axpy", "sumac", "cublas") title "GPU", \
      ratios("cpu_survey_block_axpy", "sumac", "openblas") linecolor "#009e73" pointtype 5 pointsize 0.4 title "CPU"
+set title "block\\_dot"
+plot ratios("survey_block_dot", "sumac", "cublas") title "GPU", ratios("survey_block_dot", "sumac_exact", "cublas") title "exact", \
+     ratios("cpu_survey_block_dot", "sumac", "openblas") linecolor "#009e73" pointtype 5 pointsize 0.4 title "CPU"
+set xlabel "the floor, µs"
+do for [family in "label clusters"] {
+    set title family
+    plot ratios("survey_" . family, "sumac", "floor") notitle
+}
 unset multiplot

@@ -145,7 +145,7 @@ private:
     std::tuple<std::vector<float>, std::vector<double>> host_inputs_;
 };
 
-// The families, each in a file of its own, and in the table of main.cpp.
+// The families, which are also in the table of main.cpp.
 void add_axes_cases(Survey& survey);
 void add_segments_cases(Survey& survey);
 void add_keys_cases(Survey& survey);

@@ -119,7 +119,7 @@ auto cluster_sums(Reducer<B>& reducer, const Labels& labels, std::int64_t count,
 }
 
 /// The same for Σ w x / Σ w along each axis, as a `Future<std::vector<cuda::std::array<double, Rank>>>`. Both sums are
-/// exact, and rounded once before the division.
+/// exact, and rounded once before the division. If either is not finite, the centroid is NaN.
 template <Backend B, SiteGrid Labels, SiteGrid Weights, CallOption... Options>
 auto cluster_centroids(Reducer<B>& reducer, const Labels& labels, std::int64_t count, const Weights& weights,
                        const ShapeOptions<Labels::rank()>& how, Options... options) {

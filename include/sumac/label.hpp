@@ -37,7 +37,9 @@ struct Structure {
     std::array<bool, std::array{1, 3, 9, 27, 81}[Rank]> cells;
 
     /// The neighbours that differ along at most so many axes. In three dimensions, 1, 2 and 3 give 6, 18 and 26.
+    /// Throws `InvalidArgument` unless `axes` is from 0 to `Rank`.
     static constexpr Structure within(int axes) {
+        if (axes < 0 || axes > int{Rank}) detail::require_within("Structure", "the number of axes", axes, 0, Rank);
         Structure chosen{};
         for (std::size_t cell = 0; cell < chosen.cells.size(); ++cell) {
             int moves = 0;
@@ -46,6 +48,8 @@ struct Structure {
         }
         return chosen;
     }
+
+    friend bool operator==(const Structure&, const Structure&) = default;
 };
 
 /// Either way, background is 0, labels rise in the order of each cluster's first site, and each lattice of a batch

@@ -74,8 +74,9 @@ struct SlotPool : StatePool<Slot> {
     /// A slot with a mailbox of that size, or with none and room for `result_bytes`, and the handle that holds it.
     std::pair<FutureHandle, Slot&> take_slot(std::size_t mailbox_bytes, std::size_t result_bytes = 0) {
         constexpr std::size_t first_with_mailbox = size_classes / 2;
-        const std::size_t size_class = mailbox_bytes == 0 ? size_class_of(result_bytes)
-                                                          : first_with_mailbox + std::countr_zero(rounded_size(mailbox_bytes));
+        const std::size_t size_class = mailbox_bytes == 0
+                                           ? size_class_of(result_bytes)
+                                           : first_with_mailbox + std::countr_zero(rounded_size(mailbox_bytes));
 
         // Nobody else polls the launches whose futures were dropped.
         while (!has_idle(size_class) && !in_flight.empty() &&

@@ -105,7 +105,7 @@ TEST_P(CLattices, LabelsMatchAFloodFillUnderEachRule) {
     const std::uint8_t hexagonal[] = {7, 1, 0, 1, 0, 1, 0, 1, 1};
     const std::pair<sumac_label_options, reference::Rules> cases[] = {
         {{0, 0, 0, {}, 1, 1, hexagonal, {}},
-         {{9, 40}, sumac::Join::nonzero, false, {}, {hexagonal, std::end(hexagonal)}}},
+         {{9, 40}, sumac::Join::nonzero, false, {}, std::vector<bool>(hexagonal, std::end(hexagonal))}},
         {{SUMAC_JOIN_NONZERO, SUMAC_CONNECTIVITY_FULL, 0, {1, 0}, 1, 1, nullptr, {}},
          {{9, 40}, sumac::Join::nonzero, true, {true, false}}},
         {{SUMAC_JOIN_SAME_VALUE, 0, 0, {0, 0, 1}, 1, 1, nullptr, {}},

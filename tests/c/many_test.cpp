@@ -195,7 +195,7 @@ TEST_P(CMany, BadGridsAreRefused) {
     constexpr std::int64_t huge = std::int64_t{1} << 40;
     EXPECT_TRUE(refused("field is a null pointer", sumac_slice_sums(reducer, nullptr, 0, nullptr, &future)));
     EXPECT_TRUE(refused("field is a null pointer", slices({nullptr, SUMAC_DOUBLE, 2, {3, 2}, {}})));
-    EXPECT_TRUE(refused("field has 9 axes; it must have from 2 to 8", slices({data, SUMAC_DOUBLE, 9, {}, {}})));
+    EXPECT_TRUE(refused("field has 9 axes; it must have from 1 to 8", slices({data, SUMAC_DOUBLE, 9, {}, {}})));
     EXPECT_TRUE(refused("field has 0 axes", slices({})));
     EXPECT_TRUE(refused("the negative extent -3", slices({data, SUMAC_DOUBLE, 3, {2, -3, 2}, {}})));
     EXPECT_TRUE(refused("more than 2^53", slices({data, SUMAC_DOUBLE, 4, {2, huge, huge, 2}, {}})));

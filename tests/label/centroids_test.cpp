@@ -106,6 +106,16 @@ TYPED_TEST(Centroids, ScatteredLabelsMatchASerialLoop) {
     check_scattered<4, std::int64_t>(reducer, {{6, 7, 8, 9}, {}, false, {false, true, false, true}}, 400, 0.7, 3);
 }
 
+TYPED_TEST(Centroids, LongIntegersAreExactAndAnOverflowIsNaN) {
+    const auto labels = this->template buffer<int>({1, 1});
+    const auto centroid = [&](const auto& weights) {
+        return cluster_centroids(this->reducer(), mdspan{labels.data(), 2}, 1, mdspan{weights.data(), 2}).get()[0][0];
+    };
+    EXPECT_EQ(centroid(this->template buffer<std::int64_t>({(1L << 53) + 1, -(1L << 53)})), -0x1p53);
+    EXPECT_EQ(centroid(this->template buffer<std::uint64_t>({UINT64_MAX, UINT64_MAX})), 0.5);
+    EXPECT_EQ(bits(centroid(this->buffer({1e308, 1e308}))), bits(not_a_number));
+}
+
 TYPED_TEST(Centroids, WeightsThatCancelLeaveWhatIsLeft) {
     // Each of two interleaved clusters is too long for a list, and its brackets are too wide to round.
     constexpr int width = 4000;

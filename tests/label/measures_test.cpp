@@ -101,6 +101,26 @@ TYPED_TEST(ClustersLarge, AGiantClusterAmongSmallOnesIsRight) {
     batch.check_whole_sums(values);
 }
 
+TYPED_TEST(ClustersLarge, InterleavedPhasesAreRight) {
+    // The first count fits a warp's cache, and the second makes clusters take each other's slots.
+    for (const int phases : {3, 200}) {
+        constexpr std::int64_t height = 600;
+        const std::int64_t width = std::int64_t{3} * phases;
+        std::vector<int> numbers(height * width);
+        for (std::size_t i = 0; i < numbers.size(); ++i) numbers[i] = 1 + static_cast<int>(i % phases);
+        const auto labels = this->buffer(numbers);
+        const auto field = this->buffer(std::vector<double>(numbers.begin(), numbers.end()));
+        const mdspan named{labels.data(), height, width};
+        const auto shapes = cluster_shapes(this->reducer(), named, phases).get();
+        const auto sums = cluster_sums(this->reducer(), named, phases, mdspan{field.data(), height, width}).get();
+        for (int k = 0; k < phases; ++k) {
+            EXPECT_EQ(shapes[k], (ClusterShape<2>{
+                                     3 * height, {0, k}, {height, k + (2 * phases) + 1}, {299.5, 1.0 * (k + phases)}}));
+            EXPECT_EQ(sums[k], 3 * height * (k + 1));
+        }
+    }
+}
+
 TYPED_TEST(Clusters, BoxesReachEachEdge) {
     const auto labels = this->template buffer<int>({0, 1, 1, 0, 0,  //
                                                     2, 0, 0, 0, 3,  //

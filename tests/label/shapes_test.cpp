@@ -211,6 +211,7 @@ TYPED_TEST(Label, EighteenNeighboursJoinThroughEdgesAndNotThroughCorners) {
     for (const int axes : {0, 1, 2, 3})
         EXPECT_EQ(count({.structure = Structure<3>::within(axes)}), std::min(4 - axes, 3));
 
+    EXPECT_TRUE(throws<InvalidArgument>("the number of axes is 18", [] { Structure<3>::within(18); }));
     Structure<3> lopsided = Structure<3>::within(1);
     lopsided.cells[4] = false;
     EXPECT_TRUE(

@@ -97,6 +97,11 @@ void labeling(Gpu& reducer, sumac::Buffer<bool>& mask, sumac::Buffer<int>& numbe
 #include <docs/guides/labeling_1.inc>
 }
 
+void measures(Gpu& reducer, cuda::std::mdspan<int, cuda::std::dextents<int, 2>> labels, std::int64_t count,
+              cuda::std::mdspan<float, cuda::std::dextents<int, 2>> masses) {
+#include <docs/guides/labeling_2.inc>
+}
+
 void many(Gpu& reducer, const std::vector<Vector>& basis, Vector& v, double* data, int nt, int nz, int ny, int nx) {
 #include <docs/guides/many_1.inc>
 #include <docs/guides/many_3.inc>

@@ -90,8 +90,9 @@ SlicedPlan plan_piece(const DotProblem& problem, const DotPiece& piece, Type typ
     const std::int64_t ranges = blocks_for_each(panels, waves * multiprocessors, stages);
     plan.range = pieces_of(stages, ranges) * plan.panel(0, 0).depth * run_terms;
 
-    const double products = static_cast<double>(plan.panel(0, 0).rows) * plan.panel(0, 0).columns;
-    const double gain = std::max((products * costs.product) - costs.of(plan.panel(0, 0)), 0.0) *
+    // The fallback takes every piece again, so a thin piece has the budget of the call's fullest panel.
+    const PanelLayout fullest = oriented({0, problem.xs, 0, problem.ys}, problem, costs.parts).panel(0, 0);
+    const double gain = std::max((costs.product * fullest.rows * fullest.columns) - costs.of(fullest), 0.0) *
                         static_cast<double>(plan.range) / run_terms;
     // A limb must stay below 2^62, and gets up to 2^36 from each round of each warp, twice if the dots are complex.
     // A warp may take twice its budget.

@@ -27,7 +27,7 @@ namespace sumac::detail {
 inline std::string bad_label(std::uint32_t site, std::int64_t count) {
     const std::string range = count < 0 ? " of the batch is not from 0 to its lattice's count"
                                         : text(" is not from 0 to the count of ", count);
-    return text("the label of site ", site, range, "; sparse labels cannot be measured");
+    return text("the label of site ", site, range, "; if the labels are sparse, number them consecutively");
 }
 
 /// The arguments of a call. With no `field` it gives the shapes, and with one its sums, or the centroids that it

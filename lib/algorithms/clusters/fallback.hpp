@@ -121,6 +121,7 @@ struct FinishSums : Fallback {
         SUMAC_ROLLED
         for (int turn = 0; turn <= int{moments}; ++turn) {
             const double sum = result({cluster, turn == 1 ? axis + 1 : (moments ? 0 : k)});
+            if (moments && !is_finite(sum)) return infinite_sum(true, true);
             found = turn == 0 ? sum : sum / found;
         }
         if (!moments) return found;

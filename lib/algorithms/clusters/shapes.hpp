@@ -92,7 +92,8 @@ struct FinishShape {
             const Span span = total.spans[axis];
             const std::uint64_t sum = total.sums[axis];
             const std::uint64_t whole_turn = size * arcs.extents[axis];
-            const auto centroid = static_cast<double>(sum < whole_turn ? sum : sum - whole_turn) / size;
+            const auto mean = static_cast<double>(sum < whole_turn ? sum : sum - whole_turn) / size;
+            const double centroid = mean == arcs.extents[axis] ? 0 : mean;  // which only a rounding can reach
             shape.begin[k] = static_cast<std::int32_t>(span.begin());
             shape.end[k] = static_cast<std::int32_t>(span.end);
             shape.centroid[k] = arcs.has_centroid(cluster, axis) ? one_nan(centroid) : infinite_sum(true, true);

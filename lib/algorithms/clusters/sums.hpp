@@ -48,14 +48,10 @@ struct FieldSums {
     [[nodiscard]] SUMAC_HOST_DEVICE bool is_undecided(std::uint32_t cluster) const { return is_nan(heads[cluster]); }
     [[nodiscard]] SUMAC_HOST_DEVICE SumCells::List& list_of(std::uint32_t cluster) const { return cells[cluster].list; }
 
-    /// A coordinate is a whole number, so no product underflows.
     [[nodiscard]] SUMAC_HOST_DEVICE DoubleDouble exact_term(Measure::Key key, const SiteCursor& at) const {
         if (!moments) return {field.real(at.element, key.part)};
         const int axis = static_cast<int>(key.part) - 1;
-        const double factor = axis < 0 ? 1 : arcs.unrolled(key.cluster, axis, at.along(axis));
-        const double weight = field.number(at.element);
-        const double product = fused(weight, factor, 0.0);
-        return {product, is_finite(product) ? fused(weight, factor, -product) : 0};
+        return field.times(at.element, axis < 0 ? 1 : arcs.unrolled(key.cluster, axis, at.along(axis)));
     }
 };
 

@@ -5,7 +5,8 @@
 #include <cstdint>
 #include <type_traits>
 
-#include <sumac/detail/ops/arithmetic.hpp>
+#include <sumac/detail/ops/double_double.hpp>
+#include <sumac/detail/ops/limbs.hpp>
 #include <sumac/detail/runtime/atomics.hpp>
 #include <sumac/host_device.hpp>
 
@@ -80,11 +81,18 @@ struct FieldReader {
         return real_bytes == 4 ? widened<std::uint32_t>(element) : widened<std::uint64_t>(element);
     }
 
-    /// The nearest double to an element that is not complex.
-    [[nodiscard]] SUMAC_HOST_DEVICE double number(std::int64_t element) const {
-        if (!is_integer) return real(element, 0);
+    /// An element that is not complex, times `factor`. It is exact unless it overflows.
+    [[nodiscard]] SUMAC_HOST_DEVICE DoubleDouble times(std::int64_t element, std::uint32_t factor) const {
+        if (!is_integer) {
+            const double x = real(element, 0);
+            const double product = fused(x, factor, 0.0);
+            return {product, is_finite(product) ? fused(x, factor, -product) : 0};
+        }
         const std::uint64_t bits = integer(element);
-        return is_signed ? static_cast<double>(static_cast<std::int64_t>(bits)) : static_cast<double>(bits);
+        const Int128 product = (is_signed ? Int128{static_cast<std::int64_t>(bits)} : Int128{bits}) * factor;
+        const auto high = static_cast<std::int64_t>(product >> 48);
+        const auto low = static_cast<std::int64_t>(product - (Int128{high} << 48));
+        return two_sum(static_cast<double>(high) * 0x1p48, static_cast<double>(low));
     }
 
 private:

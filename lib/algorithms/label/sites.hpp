@@ -90,8 +90,8 @@ private:
         if (offset >= bytes_ || bytes_ - offset < sizeof(sites) + (skipped == 0 ? 0 : sizeof(uint4))) return false;
         const auto* const from = reinterpret_cast<const uint4*>(static_cast<const std::byte*>(pitches_.data) + offset);
         cuda::std::array<uint4, (words / 4) + 1> packs{};
-        for (int k = 0; k < words / 4; ++k) packs[k] = __ldg(from + k);
-        if (skipped != 0) packs.back() = __ldg(from + (words / 4));
+        for (int k = 0; k < words / 4; ++k) packs[k] = from[k];
+        if (skipped != 0) packs.back() = from[words / 4];
 
         auto loaded = detail::bit_cast<cuda::std::array<std::uint32_t, words + 4>>(packs);
         for (int k = 0; k < words + 2; ++k) loaded[k] = (skipped & 8U) != 0 ? loaded[k + 2] : loaded[k];

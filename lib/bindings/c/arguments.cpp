@@ -19,8 +19,8 @@ VectorArgument::operator detail::Operand() const {
 GridArgument::operator detail::ArrayView() const {
     const sumac_grid& grid = required(name, given);
     // No call takes fewer, and most entries narrow this.
-    if (grid.axes < 2 || grid.axes > SUMAC_MOST_AXES)
-        refuse(name, " has ", grid.axes, " axes; it must have from 2 to ", int{SUMAC_MOST_AXES});
+    if (grid.axes < 1 || grid.axes > SUMAC_MOST_AXES)
+        refuse(name, " has ", grid.axes, " axes; it must have from 1 to ", int{SUMAC_MOST_AXES});
     std::array<std::int64_t, SUMAC_MOST_AXES> strides{};
     std::int64_t unpadded = 1;
     for (int k = grid.axes - 1; k >= 0; --k) {
