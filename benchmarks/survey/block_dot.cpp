@@ -53,12 +53,13 @@ struct Operands {
         for (int k = 0; k < samples(); ++k) {
             const T* const x = host + (std::int64_t{n} * (sample(k) / ys));
             const T* const y = host + (std::int64_t{n} * (xs + (sample(k) % ys)));
+            SerialSum* const truth = &truths[std::int64_t{k} * parts];
             for (int i = 0; i < n; ++i) {
-                truths[k * parts].add_product(std::real(x[i]), std::real(y[i]));
+                truth[0].add_product(std::real(x[i]), std::real(y[i]));
                 if constexpr (Complex<T>) {
-                    truths[k * parts].add_product(x[i].imag(), y[i].imag());
-                    truths[(k * parts) + 1].add_product(x[i].real(), y[i].imag());
-                    truths[(k * parts) + 1].add_product(-x[i].imag(), y[i].real());
+                    truth[0].add_product(x[i].imag(), y[i].imag());
+                    truth[1].add_product(x[i].real(), y[i].imag());
+                    truth[1].add_product(-x[i].imag(), y[i].real());
                 }
             }
         }

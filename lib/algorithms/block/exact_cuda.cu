@@ -27,23 +27,23 @@ struct RoundArguments {
 
 /// The records of `double_double`: the nearest double to each sum, and the nearest to what that leaves.
 __device__ void deliver_pairs(const WideWriter& writer, GridSuperaccumulator sums, std::int64_t first, unsigned count) {
-    __shared__ RunningSum<Accuracy::double_double> pairs[RoundArguments::sums];
+    __shared__ double highs[RoundArguments::sums];
+    __shared__ double lows[RoundArguments::sums];
     const unsigned warp = threadIdx.x / 32;
     if (warp >= count) return;
-    const CudaBlock<RoundArguments::threads> block;
+    using Block = CudaBlock<RoundArguments::threads>;
     const GridSuperaccumulator sum = sums.skip(warp);
-    block.round([&](int k) { return sum.peek(k); }, pairs[warp].total);
+    Block::round([&](int k) { return sum.peek(k); }, highs[warp]);
     __syncwarp();
-    const double high = pairs[warp].total;
+    const double high = highs[warp];
     const auto rest = [&](int k) {
         Limb limb = sum.take(k);
         LimbSplitter{[&](int at, Limb amount) { limb += at == k ? amount : 0; }}.add(-high);
         return limb;
     };
-    block.round(rest, pairs[warp].error);
+    Block::round(rest, lows[warp]);
     __syncwarp();
-    if (threadIdx.x % 32 == 0)
-        finish_value(Pairs{}, writer, first + warp, {high, is_finite(high) ? pairs[warp].error : 0});
+    if (threadIdx.x % 32 == 0) finish_value(Pairs{}, writer, first + warp, {high, is_finite(high) ? lows[warp] : 0});
 }
 
 /// A block takes consecutive records, in row `blockIdx.y` of the piece, or in that column of a Gram matrix.
@@ -64,7 +64,10 @@ __global__ void __launch_bounds__(RoundArguments::threads)
 
     const CudaBlock<RoundArguments::threads> block;
     const GridSuperaccumulator sums = GridSuperaccumulator{writer.params.sums}.skip(place);
-    if (call.fallback.exist(writer.params.tag)) return sums.discard(block, count);
+    if (call.fallback.exist(writer.params.tag)) {
+        sums.discard(block, count);
+        return;
+    }
     if (call.gives_pairs) {
         deliver_pairs(writer, sums, first, count);
     } else {
@@ -74,7 +77,7 @@ __global__ void __launch_bounds__(RoundArguments::threads)
         const Finisher<Exact, CudaBlock<RoundArguments::threads>, GridSuperaccumulator, WideWriter> finisher{
             block, op, writer, sums, stages_of<Exact, RoundArguments::sums>(block, writer.params, place), first, count};
         finisher.round_sums();
-        block.wait();
+        __syncthreads();
         finisher.deliver(rest, call.layout);
     }
     if (call.closes) writer.close(block);

@@ -50,7 +50,7 @@ struct PanelDot {
 
     /// An atomic through an address of unknown kind is many times slower.
     [[nodiscard]] __device__ GridSuperaccumulator sum() const {
-        __builtin_assume(__isGlobal(limbs));
+        __builtin_assume(__isGlobal(limbs) != 0);
         return GridSuperaccumulator{limbs};
     }
 
@@ -119,7 +119,7 @@ public:
     }
 
 private:
-    [[nodiscard]] __device__ SlicedRun<T>& run(int k) const { return runs_[k * PanelLayout::warps]; }
+    [[nodiscard]] __device__ SlicedRun<T>& run(int k) const { return runs_[std::ptrdiff_t{k} * PanelLayout::warps]; }
 
     template <bool Whole>
     __device__ void load(const SlicedRun<T>& from, std::int64_t done, int left, T (&terms)[4]) const {
@@ -166,8 +166,8 @@ public:
         const bool has_misfits = (followed.misfit_lanes & own_lanes) != 0;
         const unsigned deep_lanes = __reduce_or_sync(~0U, followed.deep_lanes);
         int misfits = 0;
-        if (__any_sync(~0U, moves || has_misfits) != 0) [[unlikely]] {
-            if (const unsigned moved = __ballot_sync(~0U, moves); moved != 0 && unflushed_ != 0) flush(moved);
+        if (__any_sync(~0U, int{moves || has_misfits}) != 0) [[unlikely]] {
+            if (const unsigned moved = __ballot_sync(~0U, int{moves}); moved != 0 && unflushed_ != 0) flush(moved);
             window_ = window;
             if (stage == stages) return true;
             for (int e = 0; e < 4; ++e) misfits += __popc(followed.marks(e) & own_lanes);
@@ -241,7 +241,7 @@ private:
                 for (int e = 0; e < 4; ++e) terms |= ((x.marks(e) | y.marks(e)) >> owner & 1U) << e;
                 for (; terms != 0; terms &= terms - 1) {
                     const std::int64_t at =
-                        (done + owner + (32 * (__ffs(static_cast<int>(terms)) - 1))) * call_.plan.parts;
+                        (done + owner + (std::int64_t{32} * (__ffs(static_cast<int>(terms)) - 1))) * call_.plan.parts;
                     PanelDot::add_product(dot, widen(x.source[at]), widen(y.source[at]));
                 }
             }

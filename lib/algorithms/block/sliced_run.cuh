@@ -96,7 +96,7 @@ struct alignas(16) SlicedRun {
             words[s][lane] = s == slices - 1 ? word ^ 0x8080'8080U : word;
             if (s < Slices<T>::low) low_bits |= word;
         }
-        const unsigned deep = __ballot_sync(~0U, low_bits != 0);
+        const unsigned deep = __ballot_sync(~0U, int{low_bits != 0});
         if (lane == 0) {
             deep_lanes = deep;
             misfit_lanes = 0;
@@ -114,7 +114,7 @@ struct alignas(16) SlicedRun {
         std::uint32_t found[4];
         for (int e = 0; e < 4; ++e) {
             const bool fits = FixedPoint<T>{terms[e], new_top}.misfit() == 0;
-            found[e] = __ballot_sync(~0U, !fits);
+            found[e] = __ballot_sync(~0U, int{!fits});
             if (!fits) terms[e] = 0;
         }
         __syncwarp();

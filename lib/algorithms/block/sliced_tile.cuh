@@ -32,7 +32,7 @@ public:
         const std::uint32_t* const left = &row.words[0][(8 * step) + (lane / 16 * 4)];
         const std::uint32_t* const right = &column.words[lane / 16][(8 * step) + (lane / 8 % 2 * 4)];
         Fragment b[slices / 2];
-        for (int pair = 0; pair < slices / 2; ++pair) b[pair] = load_fragment(right + (pair * 64));
+        for (int pair = 0; pair < slices / 2; ++pair) b[pair] = load_fragment(right + (std::ptrdiff_t{pair} * 64));
         // A loop, because the compiler would predicate each product of an `if`, and they would take their time anyway.
 #pragma unroll 1
         for (int turns = opaque(int{deep}); turns != 0; --turns) multiply<true>(left, b);
@@ -100,7 +100,7 @@ private:
     __device__ void multiply(const std::uint32_t* left, const Fragment (&b)[slices / 2]) {
 #pragma unroll
         for (int i = Low ? 0 : Slices<T>::low; i < slices; ++i) {
-            const Fragment a = load_fragment(left + (i * 32));
+            const Fragment a = load_fragment(left + (std::ptrdiff_t{i} * 32));
 #pragma unroll
             for (int j = 0; j < slices; ++j) {
                 if (Low == (i < Slices<T>::low || j < Slices<T>::low))

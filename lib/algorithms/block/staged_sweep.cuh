@@ -65,8 +65,8 @@ private:
 
     /// Odd vectors swap the halves of each row of banks, so that no two lanes of a load meet in one.
     __device__ static uint4* place_of(unsigned buffer, int vector, int pack) {
-        return reinterpret_cast<uint4*>(dynamic_shared_memory()) + (buffer * Tile::buffer_packs) +
-               (vector * Tile::packs) + (pack ^ (vector % 2 * Tile::lanes_along));
+        return reinterpret_cast<uint4*>(dynamic_shared_memory()) + (std::size_t{buffer} * Tile::buffer_packs) +
+               (std::ptrdiff_t{vector} * Tile::packs) + (pack ^ (vector % 2 * Tile::lanes_along));
     }
 
     /// Waits for all but the last `Pending` batches of every thread.
@@ -108,7 +108,7 @@ private:
 
     /// Alignment changes the width of the copies, and never the result.
     __device__ void copy(std::int64_t first, unsigned buffer) const {
-        const std::int64_t at = first + (threadIdx.x % Tile::packs * width);
+        const std::int64_t at = first + (std::int64_t{threadIdx.x % Tile::packs} * width);
         const auto count = static_cast<int>(::min(::max(reals_ - at, std::int64_t{0}), std::int64_t{width}));
         if (addresses_ % 16 == 0) {
             copy_packs<16>(buffer, at, count);

@@ -79,8 +79,8 @@ public:
           rows_{std::min(plan.height, problem.xs - top_)},
           columns_{std::min(plan.width, problem.ys - left_)},
           sums_{memory},
-          ends_{sums_ + (pieces_of(rows_ * columns_ * parts, dot_lanes) * dot_lanes)},
-          copies_{ends_ + ((rows_ + columns_) * dot_lanes)} {}
+          ends_{sums_ + (pieces_of(std::int64_t{rows_} * columns_ * parts, dot_lanes) * dot_lanes)},
+          copies_{ends_ + (std::int64_t{rows_ + columns_} * dot_lanes)} {}
 
     void sweep(std::int64_t chunk, Instructions instructions) const {
         std::fill_n(sums_, rows_ * columns_ * parts, 0.0);
@@ -92,7 +92,7 @@ public:
     /// Calls `take(i, first_j, count, sums)` for the dots of each x.
     template <class Take>
     void for_each_row(const Take& take) const {
-        for (int i = 0; i < rows_; ++i) take(top_ + i, left_, columns_, sums_ + (i * columns_ * parts));
+        for (int i = 0; i < rows_; ++i) take(top_ + i, left_, columns_, sums_ + (std::int64_t{i} * columns_ * parts));
     }
 
 private:
@@ -111,7 +111,7 @@ private:
                                          from + rows_,
                                          length / dot_lanes,
                                          whole != length ? ends_ : nullptr,
-                                         ends_ + (rows_ * dot_lanes),
+                                         ends_ + (std::int64_t{rows_} * dot_lanes),
                                          sums_,
                                          columns_ * parts};
             sweep_dots<parts>(instructions, strip, rows_, columns_, problem_.hermitian ? top_ - left_ : -rows_);
@@ -120,8 +120,8 @@ private:
         std::array<const double*, std::size_t{2} * most_vectors> copies;
         run_with(instructions, [&] {
             for (int v = 0; v < rows_ + columns_; ++v) {
-                copies[v] = copies_ + (v * Plan::pitch);
-                std::copy_n(vectors[v], whole, copies_ + (v * Plan::pitch));
+                copies[v] = copies_ + (std::int64_t{v} * Plan::pitch);
+                std::copy_n(vectors[v], whole, copies_ + (std::int64_t{v} * Plan::pitch));
             }
         });
         add(copies.data());
@@ -173,7 +173,7 @@ void multiply_tiles(CpuContext& context, const DotProblem& problem, const HostWr
             panel.for_each_row([&](int i, int first, int count, const double* sums) {
                 if (plan.chunks == 1) return finish_row<parts>(problem, writer, i, first, count, sums);
                 std::copy_n(sums, count * parts,
-                            partials + (piece / panels * pitch) + (((i * problem.ys) + first) * parts));
+                            partials + (piece / panels * pitch) + (((std::int64_t{i} * problem.ys) + first) * parts));
             });
         }
     });
@@ -183,9 +183,9 @@ void multiply_tiles(CpuContext& context, const DotProblem& problem, const HostWr
     context.run(joiners, [&](CpuContext::Share share) {
         const auto top = static_cast<int>(problem.xs * share.begin / joiners);
         const auto bottom = static_cast<int>(problem.xs * share.end / joiners);
-        const int row = problem.ys * parts;
+        const std::int64_t row = std::int64_t{problem.ys} * parts;
         for (std::int64_t chunk = 1; chunk < plan.chunks; ++chunk) {
-            for (int k = top * row; k < bottom * row; ++k) partials[k] += partials[(chunk * pitch) + k];
+            for (std::int64_t k = top * row; k < bottom * row; ++k) partials[k] += partials[(chunk * pitch) + k];
         }
         for (int i = top; i < bottom; ++i) finish_row<parts>(problem, writer, i, 0, problem.ys, partials + (i * row));
     });

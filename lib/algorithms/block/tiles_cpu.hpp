@@ -4,6 +4,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <cstring>
 #include <utility>
 
@@ -30,8 +31,10 @@ struct DotStrip {
     int pitch;
 
     /// The part from x number `i` and y number `j` on.
-    [[nodiscard]] DotStrip from(int i, int j, int parts) const {
-        const auto end = [](const double* ends, int k) { return ends == nullptr ? ends : ends + (k * dot_lanes); };
+    [[nodiscard]] DotStrip from(std::ptrdiff_t i, std::ptrdiff_t j, int parts) const {
+        const auto end = [](const double* ends, std::ptrdiff_t k) {
+            return ends == nullptr ? ends : ends + (k * dot_lanes);
+        };
         return {xs + i, ys + j, steps, end(x_ends, i), end(y_ends, j), sums + (i * pitch) + (j * parts), pitch};
     }
 };

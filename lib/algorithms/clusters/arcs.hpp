@@ -19,8 +19,8 @@ struct Span {
     [[nodiscard]] SUMAC_HOST_DEVICE std::uint32_t begin() const { return end == 0 ? 0 : ~begin_inverted; }
 
     SUMAC_HOST_DEVICE void merge(const Span& other) {
-        if (other.begin_inverted > begin_inverted) begin_inverted = other.begin_inverted;
-        if (other.end > end) end = other.end;
+        begin_inverted = other.begin_inverted > begin_inverted ? other.begin_inverted : begin_inverted;
+        end = other.end > end ? other.end : end;
     }
 };
 

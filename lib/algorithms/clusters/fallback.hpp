@@ -117,10 +117,11 @@ struct FinishSums : Fallback {
         const auto cluster = static_cast<std::uint32_t>(each == 1 ? index : index / each);
         const auto k = static_cast<std::uint32_t>(index - (std::int64_t{cluster} * each));
         const int axis = static_cast<int>(each - 1 - k);
+        const std::uint32_t first_part = moments ? 0 : k;
         double found = 0;
         SUMAC_ROLLED
         for (int turn = 0; turn <= int{moments}; ++turn) {
-            const double sum = result({cluster, turn == 1 ? axis + 1 : (moments ? 0 : k)});
+            const double sum = result({cluster, turn == 1 ? axis + 1 : first_part});
             if (moments && !is_finite(sum)) return infinite_sum(true, true);
             found = turn == 0 ? sum : sum / found;
         }

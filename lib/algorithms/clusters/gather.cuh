@@ -60,7 +60,7 @@ public:
             // The least number is the most likely to be that of a large cluster, which other lanes have too.
             std::uint32_t chosen = no_index;
             for (const std::uint32_t cluster : clusters) chosen = ::min(chosen, cluster);
-            const Mask busy = __ballot_sync(~0U, chosen != no_index);
+            const Mask busy = __ballot_sync(~0U, int{chosen != no_index});
             if (busy == 0) return;
             Total total{};
 #pragma unroll
@@ -80,7 +80,7 @@ public:
         Held kept = *slot;
 #pragma unroll 1
         for (unsigned warp = 1; warp <= gather_threads / 32; ++warp) {
-            Held next = warp < gather_threads / 32 ? slot[warp * room] : Held{no_index, INT32_MAX, {}};
+            Held next = warp < gather_threads / 32 ? slot[std::size_t{warp} * room] : Held{no_index, INT32_MAX, {}};
             if (next.cluster == kept.cluster && kept.cluster != no_index) {
                 measure_.merge(key(kept.cluster), kept.total, next.total);
                 continue;
@@ -97,15 +97,15 @@ private:
     /// The first of `peers` gets their total. In each round every second one that is left gives its own away.
     __device__ void join_peers(Measure::Key of, Mask peers, [[maybe_unused]] Mask busy, Total& total) const {
         if constexpr (requires { M::join_warp(total); }) {
-            if (__any_sync(~0U, peers == busy) != 0) return M::join_warp(total);
+            if (__any_sync(~0U, int{peers == busy}) != 0) return M::join_warp(total);
         }
         Mask later = peers & (~1U << lane());
 #pragma unroll 1
-        for (unsigned number = __popc(peers & ~(~0U << lane())); __any_sync(~0U, later != 0) != 0; number /= 2) {
+        for (unsigned number = __popc(peers & ~(~0U << lane())); __any_sync(~0U, int{later != 0}) != 0; number /= 2) {
             const Total other = shuffled(total, lowest_one(later));
             const bool gives = number % 2 != 0;
             if (!gives && later != 0) measure_.merge(of, total, other);
-            const Mask givers = __ballot_sync(~0U, gives);
+            const Mask givers = __ballot_sync(~0U, int{gives});
             later = gives ? 0 : later & ~givers;
         }
     }

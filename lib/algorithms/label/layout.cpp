@@ -65,6 +65,13 @@ public:
         return part != whole && (faces_of(part) & ~faces_of(whole)) == 0 && has(part) && has(whole - part + centre);
     }
 
+    [[nodiscard]] bool covers_any(int part) const {
+        for (int cell = 0; cell < centre; ++cell) {
+            if (has(cell) && covers(part, cell)) return true;
+        }
+        return false;
+    }
+
     static constexpr Way way_of(int cell) {
         return {(cell % 3) - 1, (cell / 3 % 3) - 1, (cell / 9 % 3) - 1, (cell / 27) - 1};
     }
@@ -215,10 +222,7 @@ void Layout::list_directions(const Neighbours& neighbours, const Pitches& sites)
         if (direction.step == step_count) steps[step_count++] = step;
     };
     for (int stride = 1; stride < centre; stride *= 3) {
-        bool covers = false;
-        for (int cell = 0; cell < centre && full; ++cell)
-            covers = covers || (neighbours.has(cell) && neighbours.covers(centre + stride, cell));
-        if (covers) add(centre + stride);
+        if (full && neighbours.covers_any(centre + stride)) add(centre + stride);
     }
     probes = direction_count;
     for (int moves = 1; moves <= rank; ++moves) {

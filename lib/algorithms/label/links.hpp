@@ -111,7 +111,8 @@ private:
         const bool row_in_tile = (position_.tile_edges & direction.faces & ~layout_.row_faces) == 0;
         const bool all_in_tile = row_in_tile && (direction.faces & layout_.row_faces & ~layout_.open) == 0 &&
                                  is_in_tile_row(direction.shift >> 5) && is_in_tile_row((direction.shift + 31) >> 5);
-        return (Wanted == Reach::tile ? row_in_tile : !all_in_tile) ? plane(d - layout_.probes) : 0;
+        const bool is_wanted = Wanted == Reach::tile ? row_in_tile : !all_in_tile;
+        return is_wanted ? plane(d - layout_.probes) : 0;
     }
 
     template <class Visit>

@@ -24,6 +24,27 @@ struct PackNonzero {
     }
 };
 
+/// The sites of a word that have no neighbour towards each face.
+class OpenFaces {
+public:
+    SUMAC_HOST_DEVICE OpenFaces(const Layout& layout, Faces edges, std::uint32_t word_in_row) {
+        for (int face = 0; face < 2 * batch_axis; ++face) {
+            barred_[face] = (edges & layout.open & 1U << face) != 0 ? ~Mask{0} : 0;
+            if ((layout.row_faces & layout.open & 1U << face) != 0)
+                barred_[face] = layout.sites_on(1U << face, word_in_row);
+        }
+    }
+
+    [[nodiscard]] SUMAC_HOST_DEVICE Mask with_neighbours(Mask sites, Faces towards) const {
+        for (int face = 0; face < 2 * batch_axis; ++face)
+            sites &= (towards >> face & 1U) != 0 ? ~barred_[face] : ~Mask{0};
+        return sites;
+    }
+
+private:
+    Mask barred_[2 * batch_axis];
+};
+
 /// Packs a word and its planes. Those leave out the links within a run, and a link that two straighter ones make too.
 template <class T>
 struct PackLinks {
@@ -39,23 +60,14 @@ struct PackLinks {
         // A neighbour joins by being like the site, or else by being unlike zero.
         const Mask alike = layout.join == Join::same_value ? ~Mask{0} : 0;
         if (alike == 0) mine = {};
-
-        // The sites that have no neighbour towards each face.
-        Mask barred[2 * batch_axis];
-        for (int face = 0; face < 2 * batch_axis; ++face) {
-            barred[face] = (edges & layout.open & 1U << face) != 0 ? ~Mask{0} : 0;
-            if ((layout.row_faces & layout.open & 1U << face) != 0)
-                barred[face] = layout.sites_on(1U << face, place[0]);
-        }
+        const OpenFaces open{layout, edges, place[0]};
 
         Mask found[Layout::covering_directions];
         Mask within_runs = 0;
         SUMAC_ROLLED
         for (int d = 0; d < layout.direction_count; ++d) {
             const Direction& direction = layout.directions[d];
-            Mask candidates = set;
-            for (int face = 0; face < 2 * batch_axis; ++face)
-                candidates &= (direction.faces >> face & 1U) != 0 ? ~barred[face] : ~Mask{0};
+            Mask candidates = open.with_neighbours(set, direction.faces);
             SUMAC_ROLLED
             for (std::uint32_t left = direction.covered_by; left != 0; left &= left - 1)
                 candidates &= ~found[lowest_one(left)];
