@@ -20,9 +20,9 @@ namespace detail {
 struct AnyInteger {
     std::int64_t value;
 
-    template <std::convertible_to<std::int64_t> I>
-        requires(!std::floating_point<I>)
-    AnyInteger(I number) : value{static_cast<std::int64_t>(number)} {}  // NOLINT(google-explicit-constructor)
+    template <std::convertible_to<std::int64_t> Number>
+        requires(!std::floating_point<Number>)
+    AnyInteger(Number number) : value{static_cast<std::int64_t>(number)} {}  // NOLINT(google-explicit-constructor)
 
     explicit operator std::int64_t() const { return value; }
 };

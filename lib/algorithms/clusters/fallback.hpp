@@ -38,10 +38,25 @@ struct Fallback : FieldSums {
         if (!is_undecided(key.cluster)) [[likely]]
             return heads[number_of(key)];
         if (is_long(key.cluster)) return round_limbs([total = total_of(key)](int k) { return total.peek(k); });
-        ExactSum total;
-        for (std::uint32_t link = list_of(key.cluster).last; link != 0; link = links[link - 1])
-            total.add(exact_term(key, {sites, link - 1}));
-        return total.rounded();
+        return round_list(key);
+    }
+
+private:
+    /// It holds half the limbs at a time. All would outgrow a thread's default stack of 1 KiB, and the driver enlarges
+    /// that only after it has waited for every stream.
+    [[nodiscard]] SUMAC_HOST_DEVICE double round_list(Measure::Key key) const {
+        constexpr int held = limb_count / 2;
+        Limb window[held] = {};
+        return round_limbs([&](int wanted) {
+            if (wanted % held != 0) return window[wanted % held];
+            for (Limb& limb : window) limb = 0;
+            const LimbSplitter splitter{[&](int k, Limb amount) {
+                if (k / held == wanted / held) window[k % held] += amount;
+            }};
+            for (std::uint32_t link = list_of(key.cluster).last; link != 0; link = links[link - 1])
+                feed(splitter, exact_term(key, {sites, link - 1}));
+            return window[0];
+        });
     }
 };
 
