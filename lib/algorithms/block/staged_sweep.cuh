@@ -110,10 +110,12 @@ private:
     __device__ void copy(std::int64_t first, unsigned buffer) const {
         const std::int64_t at = first + (std::int64_t{threadIdx.x % Tile::packs} * width);
         const auto count = static_cast<int>(::min(::max(reals_ - at, std::int64_t{0}), std::int64_t{width}));
-        if (addresses_ % 16 == 0) {
+        // memcheck counts a whole copy as read, even where it is filled with zeros. So an end goes real by real.
+        const std::uintptr_t offsets = count == width ? addresses_ : sizeof(T);
+        if (offsets % 16 == 0) {
             copy_packs<16>(buffer, at, count);
         } else {
-            addresses_ % 8 == 0 ? copy_packs<8>(buffer, at, count) : copy_packs<sizeof(T)>(buffer, at, count);
+            offsets % 8 == 0 ? copy_packs<8>(buffer, at, count) : copy_packs<sizeof(T)>(buffer, at, count);
         }
 #if __CUDA_ARCH__ >= 800
         asm volatile("cp.async.commit_group;" ::: "memory");

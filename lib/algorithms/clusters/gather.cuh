@@ -115,6 +115,7 @@ private:
         constexpr int most_votes = 128;
         Held& slot = cache_[offered.cluster % slots];
         const bool hits = offered.cluster != no_index && slot.cluster == offered.cluster;
+        __syncwarp();  // That load may take in `votes` too, which another lane is about to write.
         if (hits) {
             measure_.merge(key(offered.cluster), slot.total, offered.total);
             slot.votes = ::min(slot.votes + offered.votes, most_votes);
