@@ -12,8 +12,7 @@
 
 #include <sumac/block_dot.hpp>
 
-#include "benchmarks/survey/blas.hpp"
-#include "benchmarks/survey/survey.hpp"
+#include "benchmarks/survey/block_shapes.hpp"
 
 namespace {
 
@@ -138,11 +137,5 @@ void add_shape(Survey& survey, Reducer<B>& reducer, const Blas<B>& blas, Draws& 
 }  // namespace
 
 void add_block_axpy_cases(Survey& survey) {
-    survey.with_reducer([&]<class B>(Reducer<B>& reducer) {
-        const Blas<B> blas{reducer.backend()};
-        survey.for_each_shape([&](Draws& draws, std::int64_t elements) {
-            draws.with_scalar(
-                [&]<class T>(T, const char* type) { add_shape<T>(survey, reducer, blas, draws, elements, type); });
-        });
-    });
+    for_each_block_shape(survey, [&]<class T>(T, auto&... shape) { add_shape<T>(survey, shape...); });
 }

@@ -262,7 +262,8 @@ private:
 };
 
 template <Real T>
-__global__ void __launch_bounds__(PanelLayout::threads, 1) sliced_kernel(const __grid_constant__ SlicedArguments call) {
+__global__ void __launch_bounds__(PanelLayout::threads, 1)
+    sliced_kernel([[maybe_unused]] const __grid_constant__ SlicedArguments call) {
 #if __CUDA_ARCH__ >= 800
     wait_for_dependencies();
     const int top = static_cast<int>(blockIdx.y) * PanelLayout::side;
