@@ -99,6 +99,8 @@ TYPED_TEST(Label, RandomShapesInEveryModeMatchTheFloodFill) {
 TYPED_TEST(LabelLarge, RandomShapesInEveryModeMatchTheFloodFill) {
     check_random_trials(this->reducer(), 1500, 1500);
     check_random_trials(this->reducer(), 100, 400'000);
+    // Only lattices this large have tiles of the full size on a GPU.
+    check_random_trials(this->reducer(), 15, 2'000'000);
 }
 
 TYPED_TEST(LabelLarge, EverySmallMaskMatchesTheFloodFill) {

@@ -71,6 +71,30 @@ FutureHandle measure(const Call& call, const Measurement& asked) {
 
 }  // namespace
 
+std::uint32_t add_up_counts(const char* call, const VectorView counts, std::uint32_t* firsts) {
+    static_assert(offsetof(Census, count) == 0);
+    const auto count_of = [&](std::int64_t lattice) {
+        return from_bytes<std::int64_t>(static_cast<const std::byte*>(counts.data) + (lattice * counts.element_bytes));
+    };
+    std::uint64_t total = 0;
+    std::uint64_t bits = 0;
+    // The GPU waits for this loop, so the checks come after it.
+#pragma GCC unroll 8
+    for (std::int64_t lattice = 0; lattice < counts.size; ++lattice) {
+        const std::int64_t count = count_of(lattice);
+        if (firsts != nullptr) firsts[lattice] = static_cast<std::uint32_t>(total);
+        total += count;
+        bits |= count;
+    }
+    for (std::int64_t lattice = 0, sum = 0; (bits | total) > INT32_MAX && lattice < counts.size; ++lattice) {
+        require_within(call, "count", count_of(lattice), 0, INT32_MAX);
+        sum += count_of(lattice);
+        require_within(call, "the sum of the counts", sum, 0, INT32_MAX);
+    }
+    if (firsts != nullptr) firsts[counts.size] = static_cast<std::uint32_t>(total);
+    return static_cast<std::uint32_t>(total);
+}
+
 FutureHandle entry::cluster_shapes(const Call& call, const Labeled& labeled) {
     return measure(call, {labeled});
 }

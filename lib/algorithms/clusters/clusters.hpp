@@ -5,10 +5,10 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
-#include <vector>
 
 #include <sumac/clusters.hpp>
 #include <sumac/reduce.hpp>
@@ -29,6 +29,10 @@ inline std::string bad_label(std::uint32_t site, std::int64_t count) {
                                         : text(" is not from 0 to the count of ", count);
     return text("the label of site ", site, range, "; if the labels are sparse, number them consecutively");
 }
+
+/// Checks the counts of the lattices, and returns their sum. Unless `firsts` is null, it gets the sum ahead of each,
+/// and then the whole.
+std::uint32_t add_up_counts(const char* call, VectorView counts, std::uint32_t* firsts);
 
 /// The arguments of a call. With no `field` it gives the shapes, and with one its sums, or the centroids that it
 /// `weighs`.
@@ -75,7 +79,8 @@ public:
                 call_, text("there are ", counts.size, " counts for ", labels_.extents[batch_axis], " lattices")};
         }
         if (labeled.is_batch) require_on_host(call_, counts);
-        add_up(counts);
+        if (counts.size != 1) firsts_ = std::make_unique_for_overwrite<std::uint32_t[]>(counts.size + 1);
+        count_ = add_up_counts(call_, counts, firsts_.get());
         sites_.count = count_;
         delivery_ = call.delivery(count_, result_bytes);
         require_input(labels_);
@@ -90,24 +95,6 @@ public:
 
 private:
     [[nodiscard]] bool is_periodic(std::uint32_t axis) const { return asked_.labeled.periodic[rank_ - 1 - axis]; }
-
-    void add_up(const VectorView& counts) {
-        // A lone lattice needs no table, which spares a copy to the device.
-        firsts_.resize(counts.size == 1 ? 0 : counts.size + 1);
-        std::int64_t total = 0;
-        for (std::int64_t lattice = 0; lattice < counts.size; ++lattice) {
-            static_assert(offsetof(Census, count) == 0);
-            const auto count =
-                from_bytes<std::int64_t>(static_cast<const std::byte*>(counts.data) + (lattice * counts.element_bytes));
-            if (count < 0 || count > INT32_MAX - total) [[unlikely]] {
-                require_within(call_, "count", count, 0, INT32_MAX);
-                require_within(call_, "the sum of the counts", total + count, 0, INT32_MAX);
-            }
-            total += count;
-            if (counts.size != 1) firsts_[lattice + 1] = static_cast<std::uint32_t>(total);
-        }
-        count_ = static_cast<std::uint32_t>(total);
-    }
 
     void require_input(const Lattices& input) const {
         context_.require_readable(call_, input.span);
@@ -141,9 +128,10 @@ private:
         Total* totals = nullptr;
         std::size_t zeros = 0;
         ArcSearch search{};
-        const auto contents = std::as_bytes(std::span{firsts_});
+        const std::span firsts{firsts_.get(), firsts_ ? labels_.extents[batch_axis] + std::size_t{1} : 0};
+        const auto contents = std::as_bytes(firsts);
         const auto allocate = [&](WorkspaceLayout workspace) {
-            sites_.firsts = workspace.take<std::uint32_t>(firsts_.size());
+            sites_.firsts = workspace.take<std::uint32_t>(firsts.size());
             const std::size_t before = workspace.bytes();
             sites_.status = workspace.take<ClusterStatus>(1);
             totals = workspace.take<Total>(count);
@@ -226,7 +214,7 @@ private:
     Lattices labels_;
     LabeledSites sites_{Box{labels_.extents}, labels_.pitches, {}, 0, nullptr, nullptr};
     Arcs arcs_{{}, labels_.extents};
-    std::vector<std::uint32_t> firsts_;
+    std::unique_ptr<std::uint32_t[]> firsts_;  // a lone lattice needs no table, which spares a copy to the device
     std::uint32_t count_ = 0;
     Delivery delivery_;
 };

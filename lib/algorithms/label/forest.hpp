@@ -126,6 +126,10 @@ struct Forest {
         return (word << slot_bits) + run;
     }
 
+    [[nodiscard]] SUMAC_HOST_DEVICE Mask* plane(const Layout& layout, std::uint32_t direction) const {
+        return planes + (std::uint64_t{layout.words.size} * direction);
+    }
+
     [[nodiscard]] SUMAC_HOST_DEVICE Mask bit_of(Node run) const { return 1U << (run & ((1U << slot_bits) - 1)); }
 
     /// While other threads may change it.

@@ -55,7 +55,8 @@ struct WriteLabels {
 };
 
 struct CpuEngine {
-    static constexpr TileSize tile_size{4096, 16, 2};  // its forest stays in a core's own cache
+    /// Its forest stays in a core's own cache.
+    static TileSize tile_size(const CpuContext& /*context*/) { return {4096, 16, 2, 4096, 1}; }
 
     CpuContext& context;
     const char* call;

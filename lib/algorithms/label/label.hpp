@@ -36,7 +36,7 @@ inline Forest allocate_forest(WorkspaceLayout& workspace, const Layout& layout, 
     const std::size_t nodes = words << layout.slot_bits;
     const bool wraps = labeling.how.percolation && ~layout.open % low_face(batch_axis) != 0;
     return {.runs = workspace.take<Runs>(words),
-            .planes = workspace.take<Mask>(words * layout.planes()),
+            .planes = workspace.take<Mask>(words * layout.direction_count),
             .parents = workspace.take<Node>(nodes),
             .tile_roots = workspace.take<Mask>(words),
             .roots = workspace.take<Roots>(words),
@@ -84,7 +84,7 @@ FutureHandle run_labeling(Context& context, const Call& entered, const Labeling&
     const Lattices sites{call, labeling.sites, labeling.is_batch, integer_types};
     const Lattices labels{call, labeling.labels, labeling.is_batch, word_types};
     require_same_shape(call, labeling.sites, labeling.labels);
-    const Layout layout{call, labeling, sites, labels, Engine::tile_size};
+    const Layout layout{call, labeling, sites, labels, Engine::tile_size(context)};
     for (const VectorView& array : {sites.span, labels.span}) context.require_accessible(call, array);
     require_apart(call, labels.span, sites.span);
     const Delivery delivery = entered.delivery(layout.lattices(), sizeof(Census));

@@ -24,7 +24,9 @@ __global__ void __launch_bounds__(word_threads)
 }
 
 struct CudaEngine {
-    static constexpr TileSize tile_size{tile_threads, 4, 2};
+    static TileSize tile_size(const CudaContext& context) {
+        return {tile_threads, 4, 2, tile_threads / 4, static_cast<std::uint32_t>((context.multiprocessors() / 2) + 1)};
+    }
 
     CudaContext& context;
     const char* call;
@@ -44,8 +46,10 @@ struct CudaEngine {
     }
 
     void join_seams() const {
-        context.start(call, layout.stores_links ? &seam_kernel<true> : &seam_kernel<false>,
-                      dependent(layout.tiles.size, tile_threads), layout, forest);
+        LaunchShape shape = dependent(layout.tiles.size, tile_threads, sizeof(uint2) * 8 * tile_threads);
+        // The links of many more directions than three axes have would overflow a block's backlog.
+        shape.rows = pieces_of(std::max(layout.direction_count, 1), 14);
+        context.start(call, layout.stores_links ? &seam_kernel<true> : &seam_kernel<false>, shape, layout, forest);
     }
 
     void rank_roots() const {

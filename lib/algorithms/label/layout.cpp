@@ -60,16 +60,10 @@ public:
     [[nodiscard]] bool are_faces() const { return chosen_ == straight_; }
     [[nodiscard]] bool are_all() const { return chosen_ == all_; }
 
-    /// Whether `part` makes some of the moves of `whole`, and another link makes the rest.
-    [[nodiscard]] bool covers(int part, int whole) const {
-        return part != whole && (faces_of(part) & ~faces_of(whole)) == 0 && has(part) && has(whole - part + centre);
-    }
-
-    [[nodiscard]] bool covers_any(int part) const {
-        for (int cell = 0; cell < centre; ++cell) {
-            if (has(cell) && covers(part, cell)) return true;
-        }
-        return false;
+    [[nodiscard]] bool are_linked(int a, int b) const {
+        const Faces both = faces_of(a) | faces_of(b);
+        const bool are_opposite = (both & (both >> 1U) & 0x55U) != 0;
+        return !are_opposite && has(a - b + centre);
     }
 
     static constexpr Way way_of(int cell) {
@@ -157,6 +151,7 @@ void Layout::shape_rows(const Lattices& sites, const Lattices& labels) {
 
 /// Its outer extents are alike, which keeps the surface small. Small lattices share a tile.
 void Layout::shape_tiles(TileSize size) {
+    size.words = std::clamp(std::bit_floor(words.size / size.wanted_tiles), size.least_words, size.words);
     std::array outer{1, 2, 3};
     std::ranges::sort(outer, {}, [&](int axis) { return words.extents[axis]; });
     const bool is_flat = words.extents[outer[1]] <= 1;
@@ -202,33 +197,35 @@ void Layout::list_steps(const Neighbours& neighbours) {
     }
 }
 
+/// The straight ones come first. Then a move along the outermost axis, which leads next to the most of the others,
+/// counts as half of one.
 void Layout::list_directions(const Neighbours& neighbours, const Pitches& sites) {
     std::array<int, most_directions> listed{};
-    const auto add = [&](int cell) {
-        Direction& direction = directions[direction_count];
-        direction.faces = static_cast<std::uint8_t>(Neighbours::faces_of(cell));
-        for (int earlier = 0; earlier < std::min(direction_count, covering_directions); ++earlier)
-            direction.covered_by |= std::uint32_t{neighbours.covers(listed[earlier], cell)} << earlier;
-        const Way way = Neighbours::way_of(cell);
+    Faces moving = 0;
+    for (int cell = centre - 1; cell >= 0; --cell) {
+        if (!neighbours.has(cell)) continue;
+        listed[direction_count++] = cell;
+        moving |= Neighbours::faces_of(cell);
+    }
+    std::ranges::sort(listed.begin(), listed.begin() + direction_count, {}, [&](int cell) {
+        const int moves = Neighbours::moves(cell);
+        const bool is_outermost = (Neighbours::faces_of(cell) & std::bit_floor(moving)) != 0;
+        return (((2 * moves) - int{is_outermost && moves > 1}) * cells) - cell;
+    });
+    for (int d = 0; d < direction_count; ++d) {
+        Direction& direction = directions[d];
+        const Way way = Neighbours::way_of(listed[d]);
+        direction.faces = Neighbours::faces_of(listed[d]);
+        direction.step = step_along(way);
         for (int axis = 0; axis < batch_axis; ++axis) {
             direction.shift += way[axis] * static_cast<std::int32_t>(row_axes[axis].stride);
             if ((row_faces & low_face(axis)) == 0) direction.rows_on += way[axis] * sites.strides[axis];
         }
-        listed[direction_count++] = cell;
-        if (cell > centre) return;
-        const RowStep step = step_along(way);
-        direction.step = static_cast<std::uint8_t>(
-            std::ranges::find(steps, steps + step_count, step.exits, &RowStep::exits) - steps);
-        if (direction.step == step_count) steps[step_count++] = step;
-    };
-    for (int stride = 1; stride < centre; stride *= 3) {
-        if (full && neighbours.covers_any(centre + stride)) add(centre + stride);
-    }
-    probes = direction_count;
-    for (int moves = 1; moves <= rank; ++moves) {
-        for (int cell = centre - 1; cell >= 0; --cell) {
-            if (neighbours.has(cell) && Neighbours::moves(cell) == moves) add(cell);
-        }
+        // Straight links are all kept, for they hold a solid tile together.
+        if (Neighbours::moves(listed[d]) == 1) continue;
+        for (int earlier = 0; earlier < std::min(d, covering_directions); ++earlier)
+            direction.covered_by |= std::uint32_t{neighbours.are_linked(listed[earlier], listed[d])} << earlier;
+        covering |= direction.covered_by;
     }
 }
 

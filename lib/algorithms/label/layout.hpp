@@ -44,10 +44,10 @@ struct RowStep {
 /// The way from a site to one neighbour, where links are stored.
 struct Direction {
     std::int64_t rows_on;      // the elements to the neighbour's row, if it crosses no face
-    std::uint32_t covered_by;  // the earlier directions to a site that also neighbours this one's, by a straighter link
+    std::uint32_t covered_by;  // the earlier directions to a site that neighbours this one's
     std::int32_t shift;        // the sites along the row, if it crosses no face
-    std::uint8_t faces;        // those that it heads for
-    std::uint8_t step;         // its `RowStep`
+    Faces faces;               // those that it heads for
+    RowStep step;
 };
 
 /// One of the axes that make up a row.
@@ -73,12 +73,14 @@ struct TileSize {
     std::uint32_t words;
     std::uint32_t flat_row_words;  // with one axis outside the row
     std::uint32_t row_words;
+    std::uint32_t least_words;
+    std::uint32_t wanted_tiles;  // to make so many, they shrink as far as `least_words`
 };
 
 struct Layout {
-    static constexpr int most_steps = 14;
-    static constexpr int most_directions = 44;
-    static constexpr int covering_directions = 20;  // all those along one or two axes, which come first
+    static constexpr int most_steps = 13;
+    static constexpr int most_directions = 40;
+    static constexpr int covering_directions = 12;  // more would leave out few more links
 
     Box words;
     Box tile;
@@ -100,16 +102,15 @@ struct Layout {
     int step_count = 0;
     RowStep steps[most_steps]{};
 
-    /// Each direction to an earlier site has a plane of links. The `probes` come before those, and only cover others.
-    int probes = 0;
+    /// Each direction to an earlier site has a plane of links.
     int direction_count = 0;
+    std::uint64_t covering = 0;  // those that cover another
     Direction directions[most_directions]{};
 
     Layout(const char* call, const Labeling& labeling, const Lattices& sites, const Lattices& labels, TileSize size);
 
     [[nodiscard]] SUMAC_HOST_DEVICE std::uint32_t lattices() const { return words.extents[batch_axis]; }
     [[nodiscard]] SUMAC_HOST_DEVICE std::uint32_t lattice_words() const { return words.strides[batch_axis]; }
-    [[nodiscard]] int planes() const { return direction_count - probes; }
 
     [[nodiscard]] SUMAC_HOST_DEVICE std::uint32_t sites_at(const Place& place) const {
         const std::uint32_t left = width - (place[0] * word_sites);

@@ -12,8 +12,8 @@
 
 namespace sumac::detail {
 
-/// Links from one word to another. Each bit of `links` joins the last run of `mine` and the last of `theirs` that
-/// start at or below it.
+/// Links from a word to 32 sites in a row, which begin in `word`. Each bit of `links` joins the last run of `mine` and
+/// the last of `theirs` that start at or below it.
 struct Contact {
     std::uint32_t word;
     std::uint32_t tile_words;  // from the first word to this one, if they share a tile
@@ -21,16 +21,24 @@ struct Contact {
     Mask links;
     Mask mine;
     Mask theirs;
+    std::uint32_t runs_before = 0;    // those of `word` that start below `theirs`
+    std::uint32_t runs = word_sites;  // any that are numbered higher lie in the next word
 
-    /// Calls `visit(run, their_run)`, with the runs' numbers in their words.
+    /// Calls `visit(run, their_run)`, with the runs counted from the first of their words.
     template <class Visit>
     SUMAC_HOST_DEVICE void for_each_pair(const Visit& visit) const {
         // A link repeats the one beside it unless a run starts there.
         for (Mask left = links & (~(links << 1U) | mine | theirs); left != 0; left &= left - 1) {
             const Mask so_far = left ^ (left - 1);
-            visit(ones_in(mine & so_far) - 1, ones_in(theirs & so_far) - 1);
+            visit(ones_in(mine & so_far) - 1, runs_before + ones_in(theirs & so_far) - 1);
         }
     }
+};
+
+/// One of the `count` parts into which threads divide the ways to a word's neighbours.
+struct Share {
+    int index = 0;
+    int count = 1;
 };
 
 enum class Reach : std::uint8_t {
@@ -38,8 +46,8 @@ enum class Reach : std::uint8_t {
     seams,  // all the others
 };
 
-/// It leaves out a diagonal link if a third site joins both ends by straighter ones. That
-/// changes no cluster and no winding. `Stored` is the layout's `stores_links`.
+/// It leaves out a diagonal link if a third site joins both ends, which changes no cluster and no winding. `Stored` is
+/// the layout's `stores_links`.
 template <Reach Wanted, bool Stored>
 class Links {
 public:
@@ -48,13 +56,13 @@ public:
 
     /// Calls `visit(contact)` for the words before this one. So a link is seen from just one of its ends.
     template <class Visit>
-    SUMAC_HOST_DEVICE void for_each_contact(const Visit& visit) const {
+    SUMAC_HOST_DEVICE void for_each_contact(Share share, const Visit& visit) const {
         if (mine_.set == 0) return;
-        if (Stored) return follow_planes(visit);
-        if (wants(low_face(0))) across(RowStep{}, -1, mine_.set, visit);
+        if (Stored) return follow_planes(share, visit);
+        if (share.index == 0 && wants(low_face(0))) across(RowStep{}, -1, mine_.set, visit);
         const Faces sides = layout_.full ? both_faces(0) : 0;
         SUMAC_ROLLED
-        for (int s = 0; s < layout_.step_count; ++s) {
+        for (int s = share.index; s < layout_.step_count; s += share.count) {
             const RowStep& step = layout_.steps[s];
             const bool inner = (position_.tile_edges & (step.exits | (Wanted == Reach::tile ? 0 : sides))) == 0;
             if (inner != (Wanted == Reach::tile) || is_barred(step.exits)) continue;
@@ -71,10 +79,6 @@ public:
 
 private:
     [[nodiscard]] SUMAC_HOST_DEVICE Mask last_site() const { return 1U << (position_.sites - 1); }
-
-    [[nodiscard]] SUMAC_HOST_DEVICE Mask plane(int index) const {
-        return forest_.planes[(std::uint64_t{layout_.words.size} * index) + position_.word];
-    }
 
     [[nodiscard]] SUMAC_HOST_DEVICE bool is_barred(Faces exits) const {
         return Wanted == Reach::seams && (position_.edges & exits & layout_.open) != 0;
@@ -104,44 +108,49 @@ private:
         return position_.in_tile_row + words_on < layout_.tile.extents[0];
     }
 
+    [[nodiscard]] SUMAC_HOST_DEVICE bool leads_to_tile_row(int d) const {
+        return (position_.tile_edges & layout_.directions[d].step.exits) == 0;
+    }
+
     /// The links of direction `d`, if there is one, and if any of them may be wanted.
     [[nodiscard]] SUMAC_HOST_DEVICE Mask wanted_plane(int d) const {
-        if (d == layout_.direction_count) return 0;
+        if (d >= layout_.direction_count) return 0;
         const Direction& direction = layout_.directions[d];
-        const bool row_in_tile = (position_.tile_edges & direction.faces & ~layout_.row_faces) == 0;
-        const bool all_in_tile = row_in_tile && (direction.faces & layout_.row_faces & ~layout_.open) == 0 &&
+        const bool all_in_tile = leads_to_tile_row(d) && (direction.faces & layout_.row_faces & ~layout_.open) == 0 &&
                                  is_in_tile_row(direction.shift >> 5) && is_in_tile_row((direction.shift + 31) >> 5);
-        const bool is_wanted = Wanted == Reach::tile ? row_in_tile : !all_in_tile;
-        return is_wanted ? plane(d - layout_.probes) : 0;
+        const bool is_wanted = Wanted == Reach::tile ? leads_to_tile_row(d) : !all_in_tile;
+        return is_wanted ? forest_.plane(layout_, d)[position_.word] : 0;
     }
 
     template <class Visit>
-    SUMAC_HOST_DEVICE void follow_planes(const Visit& visit) const {
+    SUMAC_HOST_DEVICE void follow_planes(Share share, const Visit& visit) const {
         // Each plane is loaded while the one before it is followed.
-        Mask next_plane = wanted_plane(layout_.probes);
+        Mask next_plane = wanted_plane(share.index);
         SUMAC_ROLLED
-        for (int d = layout_.probes; d < layout_.direction_count; ++d) {
-            const Mask all_links = cuda::std::exchange(next_plane, wanted_plane(d + 1));
+        for (int d = share.index; d < layout_.direction_count; d += share.count) {
+            const Mask all_links = cuda::std::exchange(next_plane, wanted_plane(d + share.count));
             if (all_links == 0) continue;
             const Direction& direction = layout_.directions[d];
-            const RowStep& step = layout_.steps[direction.step];
-            const bool row_in_tile = (position_.tile_edges & step.exits) == 0;
-            const Contact row = towards(step.exits, step.words, step.tile_words);
+            const Contact row = towards(direction.step.exits, direction.step.words, direction.step.tile_words);
+            const bool row_in_tile = Wanted == Reach::tile || leads_to_tile_row(d);
             layout_.for_each_crossing(
                 direction, position_.in_row, all_links, [&](Mask links, int shift, Faces crossed) {
-                    // The neighbours lie in two words. A link counts at the higher of its two bits.
+                    // The neighbours lie in two words.
+                    const int words_on = shift >> 5;
                     const std::uint32_t bit = shift & 31;
-                    SUMAC_ROLLED
-                    for (int next = 0; next < 2; ++next) {
-                        const Mask part = next == 0 ? links << bit : links & ~(~Mask{0} >> bit);
-                        const int words_on = (shift >> 5) + next;
-                        const bool in_tile = row_in_tile && crossed == 0 && is_in_tile_row(words_on);
-                        if (part == 0 || in_tile != (Wanted == Reach::tile)) continue;
-                        const Mask theirs = forest_.runs[row.word + words_on].starts;
-                        visit(Contact{row.word + words_on, row.tile_words + words_on, row.crossed | crossed, part,
-                                      next == 0 ? mine_.starts << bit : mine_.starts,
-                                      next == 0 ? theirs : theirs << (word_sites - bit)});
-                    }
+                    const auto wanted = [&](Mask part, int next) {
+                        const bool in_tile = row_in_tile && crossed == 0 && is_in_tile_row(words_on + next);
+                        return in_tile == (Wanted == Reach::tile) ? links & part : 0;
+                    };
+                    const Mask to_low = wanted(~Mask{0} >> bit, 0);
+                    const Mask to_high = wanted(~(~Mask{0} >> bit), 1);
+                    if ((to_low | to_high) == 0) return;
+                    const Mask low = to_low != 0 ? forest_.runs[row.word + words_on].starts : 0;
+                    const Mask high = to_high != 0 ? forest_.runs[row.word + words_on + 1].starts : 0;
+                    const int first = to_low != 0 ? words_on : words_on + 1;
+                    visit(Contact{row.word + first, row.tile_words + first, row.crossed | crossed, to_low | to_high,
+                                  mine_.starts, static_cast<Mask>((std::uint64_t{high} << word_sites | low) >> bit),
+                                  ones_in(low & ~(~Mask{0} << bit)), to_low != 0 ? ones_in(low) : word_sites});
                 });
         }
     }
@@ -170,10 +179,13 @@ private:
 /// Calls `visit(node, their_node, crossed)` for each link of the word at `position`.
 template <Reach Wanted, bool Stored, class Visit>
 SUMAC_HOST_DEVICE void for_each_link(const Layout& layout, const Forest& forest, const WordPosition& position,
-                                     const Visit& visit) {
-    Links<Wanted, Stored>{layout, forest, position}.for_each_contact([&](const Contact& contact) {
+                                     Share share, const Visit& visit) {
+    Links<Wanted, Stored>{layout, forest, position}.for_each_contact(share, [&](const Contact& contact) {
         contact.for_each_pair([&](std::uint32_t run, std::uint32_t their_run) {
-            visit(forest.node(position.word, run), forest.node(contact.word, their_run), contact.crossed);
+            const Node theirs = Stored && their_run >= contact.runs
+                                    ? forest.node(contact.word + 1, their_run - contact.runs)
+                                    : forest.node(contact.word, their_run);
+            visit(forest.node(position.word, run), theirs, contact.crossed);
         });
     });
 }
@@ -181,8 +193,8 @@ SUMAC_HOST_DEVICE void for_each_link(const Layout& layout, const Forest& forest,
 template <Reach Wanted, class Visit>
 SUMAC_HOST_DEVICE void for_each_link(const Layout& layout, const Forest& forest, const WordPosition& position,
                                      const Visit& visit) {
-    layout.stores_links ? for_each_link<Wanted, true>(layout, forest, position, visit)
-                        : for_each_link<Wanted, false>(layout, forest, position, visit);
+    layout.stores_links ? for_each_link<Wanted, true>(layout, forest, position, {}, visit)
+                        : for_each_link<Wanted, false>(layout, forest, position, {}, visit);
 }
 
 }  // namespace sumac::detail

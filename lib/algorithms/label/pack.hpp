@@ -45,7 +45,29 @@ private:
     Mask barred_[2 * batch_axis];
 };
 
-/// Packs a word and its planes. Those leave out the links within a run, and a link that two straighter ones make too.
+/// The links of a word that let it leave out later ones, as docs/internals/labeling.md explains. Its subscripts are
+/// constants, which keeps it in the GPU's registers.
+class CoveringLinks {
+public:
+    /// The sites that need no link in `direction`.
+    [[nodiscard]] SUMAC_HOST_DEVICE Mask covered(const Direction& direction) const {
+        if (direction.covered_by == 0) return 0;
+        Mask sites = 0;
+        for (int k = 0; k < Layout::covering_directions; ++k)
+            sites |= (direction.covered_by >> k & 1U) != 0 ? links_[k] : 0;
+        return sites;
+    }
+
+    /// None of them may cross a periodic face.
+    SUMAC_HOST_DEVICE void keep(int direction, Mask links) {
+        for (int k = 0; k < Layout::covering_directions; ++k) links_[k] = k == direction ? links : links_[k];
+    }
+
+private:
+    Mask links_[Layout::covering_directions]{};
+};
+
+/// Packs a word and its planes. Those leave out the links within a run, and any that an earlier direction covers.
 template <class T>
 struct PackLinks {
     SiteReader sites;
@@ -62,36 +84,36 @@ struct PackLinks {
         if (alike == 0) mine = {};
         const OpenFaces open{layout, edges, place[0]};
 
-        Mask found[Layout::covering_directions];
+        CoveringLinks covering;
         Mask within_runs = 0;
         SUMAC_ROLLED
         for (int d = 0; d < layout.direction_count; ++d) {
             const Direction& direction = layout.directions[d];
-            Mask candidates = open.with_neighbours(set, direction.faces);
-            SUMAC_ROLLED
-            for (std::uint32_t left = direction.covered_by; left != 0; left &= left - 1)
-                candidates &= ~found[lowest_one(left)];
+            const Mask covered = covering.covered(direction);
+            const bool covers = (layout.covering >> d & 1U) != 0;
+            const Mask candidates = open.with_neighbours(covers ? set : set & ~covered, direction.faces);
+            const Faces wraps = direction.faces & edges & ~layout.open;
             std::int64_t there = row + direction.rows_on;
             SUMAC_ROLLED
-            for (Faces left = direction.faces & edges & ~layout.open; left != 0; left &= left - 1) {
+            for (Faces left = wraps; left != 0; left &= left - 1) {
                 const int axis = static_cast<int>(lowest_one(left) / 2);
                 there -= heading(direction.faces, axis) * sites.stride(axis) * layout.words.extents[axis];
             }
 
             const auto bond = static_cast<T>(T{1} << (layout.rank - 1 - (lowest_one(direction.faces) / 2)));
-            Mask links = 0;
+            Mask uncrossed = 0;
             Mask stored = 0;
             layout.for_each_crossing(direction, place[0], candidates, [&](Mask members, int shift, Faces crossed) {
                 const Sites<T> theirs = sites.read<T>(there, first + shift, layout.width);
                 members &= alike ^ theirs.differing(mine, layout.join == Join::bonds ? bond : static_cast<T>(~T{0}));
-                links |= members;
+                uncrossed |= (crossed | wraps) == 0 ? members : 0;
+                members &= ~covered;
                 const bool is_along_row = shift == -1 && crossed == 0 && (direction.faces & ~layout.row_faces) == 0;
                 within_runs |= is_along_row ? members & ~1U : 0;
                 stored |= is_along_row ? members & 1U : members;
             });
-            if (layout.full && d < Layout::covering_directions) found[d] = links;
-            if (d >= layout.probes)
-                forest.planes[(std::uint64_t{layout.words.size} * (d - layout.probes)) + word] = stored;
+            if (covers) covering.keep(d, uncrossed);
+            forest.plane(layout, d)[word] = stored;
         }
         forest.runs[word] = {set, set & ~within_runs};
     }

@@ -8,11 +8,12 @@
 
 #include "algorithms/label/census.hpp"
 #include "algorithms/label/forest.hpp"
+#include "algorithms/label/run_groups.cuh"
 #include "algorithms/many/shuffle.cuh"
 
 namespace sumac::detail {
 
-/// A warp labels 32 words at a time. Each lane finds the labels of one word's runs, and then eight lanes write a word.
+/// A warp labels 32 words at a time. It finds the labels of their runs, and then eight lanes write a word.
 struct LabelWriter {
     static constexpr unsigned threads = 256;
     static constexpr unsigned resident = 4;  // blocks on one multiprocessor
@@ -39,31 +40,34 @@ struct LabelWriter {
                 dynamic_shared_memory() + (std::size_t{first_lane} * labels_held(forest))};
     }
 
-    /// Stages the labels of `word` in this lane's shared memory, and returns its term of the census.
-    [[nodiscard]] __device__ CensusOp::Value find_labels(std::uint32_t word, std::uint32_t origin) const {
-        const unsigned lane = threadIdx.x % lanes;
-        const Runs runs = forest.runs[word];
-        const Mask roots = forest.roots[word].runs;
+    /// The whole warp calls it. It stages the labels of each lane's `word` that `exists` in that lane's shared memory,
+    /// and returns the word's term of the census.
+    [[nodiscard]] __device__ CensusOp::Value find_labels(bool exists, std::uint32_t word, std::uint32_t origin) const {
+        const Runs runs = exists ? forest.runs[word] : Runs{};
+        const Mask roots = exists ? forest.roots[word].runs : 0;
         const Place place = layout.words.place_of(word);
         const std::uint64_t ahead = output.labels.before(place) + (std::uint64_t{place[0]} * word_sites);
-        pending_words[lane] = {runs, (ahead * 64) + layout.sites_at(place)};
-        std::uint32_t* const labels = run_labels + (std::size_t{lane} * labels_held(forest)) + 1;
+        pending_words[threadIdx.x % lanes] = {runs, exists ? (ahead * 64) + layout.sites_at(place) : 0};
         const std::uint32_t count = ones_in(runs.starts);
-#pragma unroll 1
-        for (std::uint32_t run = 0; run < count; run += 4) {
-            const Node node = forest.node(word, run);
+        const Mask hooked = count == 0 ? 0 : low_ones(count) & ~roots;
+        for_each_run_group(count, [&](int owner, std::uint32_t run) {
+            const Node node = __shfl_sync(~0U, forest.node(word), owner) + run;
+            const Mask has_parent = __shfl_sync(~0U, hooked, owner) >> run;
+            const std::uint32_t owners_origin = __shfl_sync(~0U, origin, owner);
+            if (run >= __shfl_sync(~0U, count, owner)) return;
+            std::uint32_t* const labels = run_labels + (std::size_t{labels_held(forest)} * owner) + 1;
             Node found[] = {node, node + 1, node + 2, node + 3};
             // On a sparse lattice most runs are roots, whose parents need no reading.
-            if ((~roots & low_ones(count)) >> run << 28U != 0) {
+            if (has_parent % 16 != 0) {
                 const uint4 parents = *reinterpret_cast<const uint4*>(forest.parents + node);
                 found[0] = forest.parents[parents.x];
                 found[1] = forest.parents[parents.y];
                 found[2] = forest.parents[parents.z];
                 found[3] = forest.parents[parents.w];
             }
-            for (Node& root : found) root = output.number(forest, root) - origin;
+            for (Node& root : found) root = output.number(forest, root) - owners_origin;
             for (std::uint32_t k = 0; k < 4; ++k) labels[run + k] = found[k];
-        }
+        });
         return CensusOp::term(forest, word, runs.set, roots);
     }
 
@@ -107,7 +111,7 @@ __global__ void __launch_bounds__(LabelWriter::threads, LabelWriter::resident)
     const std::uint32_t origin = words == 0 ? 0 : output.origin(forest, lattice * words);
     for (std::uint32_t first = (blockIdx.x % arg.blocks() * blockDim.x) + first_lane; first < words;
          first += arg.blocks() * blockDim.x) {
-        if (first + lane < words) census.add(writer.find_labels((lattice * words) + first + lane, origin));
+        census.add(writer.find_labels(first + lane < words, (lattice * words) + first + lane, origin));
         __syncwarp();
         writer.write(::min(words - first, LabelWriter::lanes));
         __syncwarp();
@@ -131,11 +135,9 @@ __global__ void __launch_bounds__(LabelWriter::threads, LabelWriter::resident)
         const std::uint32_t origin = exists && words != 0 ? output.origin(forest, lattice * words) : 0;
         CensusOp::Value census{};
         for (std::uint32_t first = 0; first < words; first += group) {
-            if (const std::uint32_t word = first + (lane % group); exists && word < words) {
-                census = CensusOp::join(census, writer.find_labels((lattice * words) + word, origin));
-            } else {
-                writer.pending_words[lane] = {};
-            }
+            const std::uint32_t word = first + (lane % group);
+            census =
+                CensusOp::join(census, writer.find_labels(exists && word < words, (lattice * words) + word, origin));
             __syncwarp();
             writer.write(LabelWriter::lanes);
             __syncwarp();
