@@ -1,6 +1,7 @@
 // The calls over axes as a caller writes them: their types, options, limits and refusals.
 #include <array>
 #include <numeric>
+#include <span>
 
 #include <sumac/axes.hpp>
 
@@ -45,6 +46,40 @@ TYPED_TEST(OverAxes, ADotConjugatesXAndRepeatsAnAxisOfOne) {
     EXPECT_EQ(dot_over(reducer, z, mdspan{weights.data(), 2, 1}, {0}).get(),
               (std::vector<Z>{{510, -620}, {730, -840}}));
     EXPECT_EQ(dot_over(reducer, z, mdspan{field.data(), 1, 2}, {1}).get(), (std::vector<Z>{{30, 0}, {70, 8}}));
+}
+
+/// Sums and dots over `rows` padded rows for each of `results`, whose small integers add up exactly.
+template <class T, class B>
+void check_rows(Reducer<B>& reducer, std::int64_t results, std::int64_t rows, std::int64_t length) {
+    const std::int64_t pitch = length + 1;
+    std::vector<T> values((results * rows * pitch) + 1);
+    const std::span reals{reinterpret_cast<RealOf<T>*>(values.data()), values.size() * (Complex<T> ? 2 : 1)};
+    for (std::size_t i = 0; i < reals.size(); ++i) reals[i] = static_cast<int>(i * i % 31) - 15;
+    std::vector<Z> sums(results);
+    std::vector<Z> dots(results);
+    for (std::int64_t i = 0; i < results * rows * pitch; ++i) {
+        if (i % pitch == length) continue;
+        sums[i / pitch / rows] += Z{values[i]};
+        dots[i / pitch / rows] += std::conj(Z{values[i]}) * Z{values[i + 1]};
+    }
+    const Buffer<T> placed{reducer.backend(), values};
+    const auto view = [&](int first) {
+        return Strided{placed.data() + first, {results, rows, length}, {rows * pitch, pitch, 1}};
+    };
+    const auto as_complex = [](const auto& found) { return std::vector<Z>(found.begin(), found.end()); };
+    EXPECT_EQ(as_complex(sum_over(reducer, view(0), {1, 2}).get()), sums);
+    EXPECT_EQ(as_complex(dot_over(reducer, view(0), view(1), {1, 2}).get()), dots);
+}
+
+TYPED_TEST(OverAxes, EveryTermOfAShortRowCountsOnce) {
+    for (const std::int64_t length : {8, 9, 10, 11, 12, 13, 14, 15, 23}) {
+        SCOPED_TRACE(length);
+        const std::int64_t rows = length == 23 ? 150 : 1 + (length % 3);
+        check_rows<float>(this->reducer(), 37, rows, length);
+        check_rows<double>(this->reducer(), 37, rows, length);
+        check_rows<std::complex<float>>(this->reducer(), 37, rows, length);
+        check_rows<Z>(this->reducer(), 37, rows, length);
+    }
 }
 
 TYPED_TEST(OverAxes, AFloatResultIsRoundedOnce) {

@@ -21,7 +21,8 @@ struct StripShape {
     bool takes_sums;     // if not, it takes results alone, and skips the summed loops in between
 };
 
-StripShape choose_shape(const LoopNest& nest) {
+StripShape choose_shape(const LoopNest& nest, bool has_short_row) {
+    if (has_short_row) return {std::clamp<std::int64_t>(nest.results / enough, 16, enough), false};
     std::int64_t results = 1;
     std::int64_t terms = 1;
     std::int64_t inner_terms = 1;  // those of the loops within a kept one
@@ -39,16 +40,21 @@ StripShape choose_shape(const LoopNest& nest) {
     return {std::clamp<std::int64_t>(most, terms < 8 ? enough : enough / 2, most_lanes), false};
 }
 
-/// The fastest loop, or the one after the parts of a complex number, if it can be a plan's `short_row`.
-Loop short_row_of(const LoopNest& nest) {
-    const Summands& of = nest.summands;
-    const Loop* row = nest.loops.begin();
-    if (nest.loops.size() > 1 && !row->is_summed && row->extent == 2) ++row;
-    const bool is_y_alike =
-        of.terms == Terms::values || (of.y.type == of.x.type && (of.terms != Terms::products || !of.conjugates_x));
-    const bool suits = nest.loops.size() != 0 && row->is_summed && row->extent >= 8 && real_types.contains(of.x.type) &&
-                       is_y_alike && of.mask.data == nullptr;
-    return suits ? *row : Loop{0, {}, true};
+Loops without_short_row(const Loops& loops, bool has_one) {
+    const Loop* const first = has_one ? std::ranges::find(loops, true, &Loop::is_summed) : nullptr;
+    Loops others;
+    for (const Loop& loop : loops) {
+        if (&loop != first) others.append(loop);
+    }
+    return others;
+}
+
+/// One thread joins the chunks of a tile, which must take much less time than a chunk does.
+std::int64_t choose_chunks(std::int64_t terms, int width, std::int64_t tiles, std::int64_t most) {
+    constexpr std::int64_t enough_pieces = 256;
+    const auto affordable =
+        static_cast<std::int64_t>(std::sqrt(static_cast<double>(terms) * width / (width + 32.0)) / 2);
+    return std::max<std::int64_t>(std::min({pieces_of(enough_pieces, tiles), affordable, most}), 1);
 }
 
 /// The indices of a loop that a strip takes, if it has `room` for so many. An even number keeps the parts of a complex
@@ -95,18 +101,43 @@ void StripPlan::map_lanes(const Loops& lanes, const Summands& of) {
     if (of.mask.data != nullptr) mask.fill(lanes, &Offsets::mask, of.mask.bytes);
 }
 
-StripPlan::StripPlan(const LoopNest& nest) {
+/// It is the fastest loop, or the one after the parts of a complex number.
+void StripPlan::choose_short_row(const LoopNest& nest) {
+    const Summands& of = nest.summands;
+    const bool has_y = of.terms != Terms::values;
+    const bool is_y_alike = !has_y || (of.y.type == of.x.type && (of.terms != Terms::products || !of.conjugates_x));
+    if (nest.loops.size() == 0 || !real_types.contains(of.x.type) || !is_y_alike || of.mask.data != nullptr) return;
+    const Loop& fastest = *nest.loops.begin();
+    const int parts = nest.loops.size() > 1 && !fastest.is_summed && fastest.extent == 2 ? 2 : 1;
+    const Loop& loop = nest.loops.begin()[parts - 1];
+    if (!loop.is_summed || loop.extent < 8) return;
+    const auto steps_by = [&](const Loop& one, std::uint64_t reals) {
+        return one.stride.x == reals * of.x.bytes && (!has_y || one.stride.y == one.stride.x);
+    };
+    const bool is_dense = steps_by(loop, parts) && (parts == 1 || steps_by(fastest, 1));
+    // Long rows, and the steps of a few short ones, cost less in strips.
+    const bool is_short = loop.extent <= (is_dense ? 1024 : 128);
+    if (!is_short || (nest.terms > 2 * enough && nest.results * loop.extent < 4 * enough)) return;
+    short_row = loop;
+    dense_parts = is_dense ? parts : 0;
+    if (nest.loops.size() > parts && nest.loops.begin()[parts].is_summed) rows_together = most_rows_together;
+}
+
+StripPlan::StripPlan(const LoopNest& nest, bool is_plain) {
     // The shortest sums write as much as they read. Threads must not write to the same cache lines, so their strips
     // follow the results, and the next tile reads what this one has left in the cache.
     const bool follows_results = nest.terms <= 4;
-    const StripShape most = choose_shape(nest);
+    if (is_plain) choose_short_row(nest);
+    const bool has_short_row = short_row.extent != 0;
+    const StripShape most = choose_shape(nest, has_short_row);
+    const Loops loops = without_short_row(nest.loops, has_short_row);
     Loops lanes;
     Loops outer[2];  // kept, and summed
     Offsets cut_stride;
     std::int64_t terms = 1;
     std::int64_t room = most.lanes;
     origin_ = nest.origin;
-    for (Loop loop : follows_results ? nest.loops.in_order_of_results() : nest.loops) {
+    for (Loop loop : follows_results ? loops.in_order_of_results() : loops) {
         if (follows_results && static_cast<std::int64_t>(loop.stride.result) < 0) turn_round(loop, origin_);
         const bool is_wanted = loop.is_summed ? most.takes_sums : terms == 1 || nest.terms >= paying_steps * terms;
         const std::int64_t length = is_wanted ? length_within(loop.extent, room) : 1;
@@ -131,14 +162,7 @@ StripPlan::StripPlan(const LoopNest& nest) {
     tiles_ = digits_.add(tiles);
     steps_ = digits_.add(outer[1]);
     if (nest.terms == 0) steps_.count = 0;
-
-    // One thread joins the chunks of a tile, which must take much less time than a chunk does.
-    constexpr std::int64_t enough_pieces = 256;
-    const auto affordable =
-        static_cast<std::int64_t>(std::sqrt(static_cast<double>(nest.terms) * width / (width + 32.0)) / 2);
-    chunks =
-        std::max<std::int64_t>(std::min({pieces_of(enough_pieces, tiles_.count), affordable, steps_.count / 4}), 1);
-    if (chunks == 1 && !most.takes_sums) short_row = short_row_of(nest);
+    chunks = choose_chunks(nest.terms, width, tiles_.count, has_short_row ? steps_.count : steps_.count / 4);
 }
 
 }  // namespace sumac::detail

@@ -11,6 +11,7 @@
 namespace sumac::detail {
 
 inline constexpr int most_lanes = 512;
+inline constexpr int most_rows_together = 64;
 
 /// Where the lanes of a strip lie in one array: in runs of contiguous elements.
 struct LaneMap {
@@ -31,7 +32,7 @@ struct LaneMap {
 
 class StripPlan {
 public:
-    explicit StripPlan(const LoopNest& nest);
+    StripPlan(const LoopNest& nest, bool is_plain);
 
     /// A strip is `rows` runs of `row` lanes, and each run has terms of the same `width` results.
     int width = 1;
@@ -43,8 +44,10 @@ public:
     LaneMap mask;
     LaneMap results;
 
-    /// Unless its extent is 0, this is the fastest loop of the steps, in inputs of one `Real` type with no mask.
+    /// Unless its extent is 0, each step adds all of this loop. That is for plain sums of one `Real` type with no mask.
     Loop short_row{0, {}, true};
+    int dense_parts = 0;    // if that row has no gaps, the neighbouring lanes that take turns in it: 1 or 2
+    int rows_together = 1;  // the steps that a lane takes at one visit, which are several if they lie side by side
 
     /// A piece of work is one of the chunks into which the steps of a tile are cut.
     std::int64_t chunks = 1;
@@ -66,6 +69,7 @@ private:
         return last_lanes_ != 0 && (index / cut_period_) % cut_pieces_ == cut_pieces_ - 1;
     }
 
+    void choose_short_row(const LoopNest& nest);
     void map_lanes(const Loops& lanes, const Summands& of);
 
     Offsets origin_;

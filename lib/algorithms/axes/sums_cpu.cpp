@@ -42,8 +42,8 @@ public:
         clear(lanes);
         if constexpr (std::is_same_v<Total, PlainSum>) {
             if (plan_.short_row.extent != 0)
-                return of().x.type == Type::float32 ? add_short_rows<float>(start, width)
-                                                    : add_short_rows<double>(start, width);
+                return of().x.type == Type::float32 ? add_short_rows<float>(start, width, first, end)
+                                                    : add_short_rows<double>(start, width, first, end);
         }
         for (std::int64_t step = first; step < end; step += together) {
             const auto count = static_cast<int>(std::min<std::int64_t>(together, end - step));
@@ -125,30 +125,40 @@ private:
 
     /// A plain sum costs less than the gathering of its terms would, so short rows are added where they lie.
     template <Real T>
-    void add_short_rows(const Offsets& start, int width) {
+    void add_short_rows(const Offsets& start, int width, std::int64_t first, std::int64_t end) {
         run_with(instructions_, [=, this] {
             const Loop& loop = plan_.short_row;
             const auto in_elements = [](std::uint64_t bytes) {
                 return static_cast<std::int64_t>(bytes) / std::int64_t{sizeof(T)};
             };
-            Row<T> row{nullptr, nullptr, in_elements(loop.stride.x), in_elements(loop.stride.y), loop.extent};
-            for (std::int64_t step = 0; step < plan_.steps(); step += loop.extent) {
-                const Offsets at = start + plan_.step_start(step);
-                for (int lane = 0; lane < width; lane += Kind == Terms::complex_products ? 2 : 1) {
-                    row.x = of().x.template at<T>(at.x + plan_.x.offset_of(lane, sizeof(T)));
-                    if constexpr (Kind != Terms::values)
-                        row.y = of().y.template at<T>(at.y + plan_.y.offset_of(lane, sizeof(T)));
-                    const auto add = [&](int to, double sum) { totals_.set(to, {totals_.get(to).total + sum}); };
-                    if constexpr (Kind == Terms::complex_products) {
-                        const Parts<double> sum = row.complex_dot();
-                        add(lane, sum.real);
-                        add(lane + 1, sum.imag);
-                    } else {
-                        add(lane, row.template sum<Kind>());
-                    }
+            const Row<T> row{nullptr, nullptr, in_elements(loop.stride.x), in_elements(loop.stride.y), loop.extent};
+            const int parts = Kind == Terms::complex_products || plan_.dense_parts == 2 ? 2 : 1;
+            Offsets places[most_rows_together];
+            for (std::int64_t step = first; step < end; step += plan_.rows_together) {
+                const auto count = static_cast<int>(std::min<std::int64_t>(plan_.rows_together, end - step));
+                for (int k = 0; k < count; ++k) places[k] = start + plan_.step_start(step + k);
+                for (int lane = 0; lane < width; lane += parts) {
+                    const Parts<double> sum = sum_rows(row, lane, std::span{places}.first(count));
+                    totals_.set(lane, {totals_.get(lane).total + sum.real});
+                    if (parts == 2) totals_.set(lane + 1, {totals_.get(lane + 1).total + sum.imag});
                 }
             }
         });
+    }
+
+    template <Real T>
+    [[nodiscard]] Parts<double> sum_rows(Row<T> row, int lane, std::span<const Offsets> places) const {
+        const std::uint64_t x = plan_.x.offset_of(lane, sizeof(T));
+        const std::uint64_t y = Kind == Terms::values ? 0 : plan_.y.offset_of(lane, sizeof(T));
+        Parts<double> total{0, 0};
+        for (const Offsets& at : places) {
+            row.x = of().x.template at<T>(at.x + x);
+            if constexpr (Kind != Terms::values) row.y = of().y.template at<T>(at.y + y);
+            const Parts<double> sum =
+                plan_.dense_parts != 0 ? row.template dense_sum<Kind>() : row.template strided_sum<Kind>();
+            total = {total.real + sum.real, total.imag + sum.imag};
+        }
+        return total;
     }
 
     void apply_mask(Value* row, int lanes) const {
@@ -271,7 +281,7 @@ private:
 /// Returns the results that are undecided.
 template <class Total, Terms Kind>
 std::vector<std::int64_t> sum_strips(CpuContext& context, const LoopNest& nest, const HostWriter& writer) {
-    const StripPlan plan{nest};
+    const StripPlan plan{nest, std::is_same_v<Total, PlainSum>};
     const std::int64_t chunks = plan.chunks;
     // A partial has the totals of a piece and then their counts, in cache lines of its own.
     const std::size_t partial_bytes = (pieces_of(plan.width * sizeof(Counted<Total>), 64) + 1) * 64;

@@ -158,7 +158,7 @@ struct PanelUpdate {
 
     template <class Pointer>
     __device__ void load_addresses(Pointer* to, int first, int count) const {
-        if (threadIdx.x < count)
+        if (static_cast<int>(threadIdx.x) < count)
             to[threadIdx.x] = static_cast<Pointer>(const_cast<void*>(params.vectors.data()[first + threadIdx.x]));
     }
 

@@ -177,7 +177,7 @@ private:
         };
         const std::int64_t most = ::min(segments_.n, segments_.offsets.largest());
         const unsigned bad = __ballot_sync(~0U, beyond(begin, end) || beyond(end, most));
-        if (bad != 0 && lane() == __ffs(static_cast<int>(bad)) - 1) [[unlikely]]
+        if (bad != 0 && static_cast<int>(lane()) == __ffs(static_cast<int>(bad)) - 1) [[unlikely]]
             report(writer_.params, Fault::bad_input,
                    reported_place(segments_.first + segment + (beyond(begin, most) ? 0 : 1)));
         return bad == 0;
