@@ -54,8 +54,10 @@ auto elements_of(R& range) {
     }
 }
 
-/// That type, with its `const`.
+/// That type, with its `const`. With clang as its host compiler, nvcc works out a deduction guide's type before its
+/// constraints, so this has its own.
 template <class R>
+    requires Range<std::remove_cvref_t<R>>
 using Held = std::remove_pointer_t<decltype(elements_of(std::declval<R&>()).data())>;
 
 template <class R>
