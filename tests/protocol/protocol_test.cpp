@@ -216,13 +216,31 @@ TEST_P(Protocol, EachBreachOfContractIsNamed) {
     EXPECT_EQ(good(5).get(), expected(5));
 }
 
+/// Each block in turn leaves its old partial, while the next feeds the index twice.
+template <std::size_t Size>
+void expect_no_old_partial(Protocol& test) {
+    constexpr unsigned blocks = 7;
+    const auto run = [&](unsigned absent) {
+        const auto kernel = [=](const ThreadBlock& block, const LaunchParams& params) {
+            const auto feed = [&] {
+                finish_block(block, AddBytes<Size>{}, params,
+                             ScrambledBytes<Size>{}(static_cast<std::int64_t>(block.place())), 0);
+            };
+            if (block.place() != absent) feed();
+            if (absent < blocks && block.place() == (absent + 1) % blocks) feed();
+        };
+        return Future<Bytes<Size>>{test.launch<AddBytes<Size>>(blocks, 1, blocks, 1, kernel)}.get();
+    };
+    for (unsigned absent = 0; absent < blocks; ++absent) {
+        EXPECT_TRUE(run(blocks) == scrambled_total<Size>(blocks)) << Size;
+        EXPECT_TRUE(throws<KernelError>("a partial that is not its own", [&] { run(absent); }))
+            << Size << ' ' << absent;
+    }
+}
+
 TEST_P(Protocol, ABlockThatFeedsAnIndexTwiceGetsNoOldPartial) {
-    EXPECT_EQ(good(1000).get(), expected(1000));
-    const Future<std::int64_t> twice{
-        launch<Total>(4, 1, 4, 1, [](const ThreadBlock& block, const LaunchParams& params) {
-            for (int feed = 0; feed < 2 && block.place() < 2; ++feed) finish_block(block, Total{}, params, 1, 0);
-        })};
-    EXPECT_TRUE(throws<KernelError>("a partial that is not its own", [&] { twice.get(); }));
+    expect_no_old_partial<8>(*this);
+    expect_no_old_partial<256>(*this);
     EXPECT_EQ(good(5).get(), expected(5));
 }
 

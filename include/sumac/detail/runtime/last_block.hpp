@@ -41,24 +41,28 @@ inline constexpr std::uint32_t partials_in_flight = sizeof(Value) <= 32 ? 4 : 1;
 template <class Op>
 SUMAC_HOST_DEVICE bool join_strided(const Op& op, const LaunchParams& params, const Partial<ValueOf<Op>>* partials,
                                     std::uint32_t first, std::uint32_t stride, ValueOf<Op>& total) {
-    using Loaded = Partial<ValueOf<Op>>;
-    bool ours = true;
-    const auto take = [&](const Loaded& partial, bool wanted) {
-        ours = ours && partial.tag == params.tag;
-        if (ours && wanted) total = op.join(total, partial.value);
-    };
     total = op.identity();
     if constexpr (partials_in_flight<ValueOf<Op>> == 4) {
         // Past the end it loads the last again. Given the identity there, nvcc fetches that from device memory.
         const auto at = [&](std::uint32_t i) { return partials[i < params.blocks ? i : params.blocks - 1]; };
         for (std::uint32_t i = first; i < params.blocks; i += 4 * stride) {
-            const Loaded loaded[] = {partials[i], at(i + stride), at(i + (2 * stride)), at(i + (3 * stride))};
-            for (std::uint32_t step = 0; step < 4; ++step) take(loaded[step], i + (step * stride) < params.blocks);
+            const Partial<ValueOf<Op>> loaded[] = {partials[i], at(i + stride), at(i + (2 * stride)),
+                                                   at(i + (3 * stride))};
+            // With a test of each tag, nvcc waits for the first before it loads the others.
+            std::uint32_t foreign_bits = 0;
+            for (const auto& partial : loaded) foreign_bits |= partial.tag ^ params.tag;
+            if (foreign_bits != 0) return false;
+            for (std::uint32_t step = 0; step < 4; ++step) {
+                if (i + (step * stride) < params.blocks) total = op.join(total, loaded[step].value);
+            }
         }
     } else {
-        for (std::uint32_t i = first; i < params.blocks; i += stride) take(partials[i], true);
+        for (std::uint32_t i = first; i < params.blocks; i += stride) {
+            if (partials[i].tag != params.tag) return false;
+            total = op.join(total, partials[i].value);
+        }
     }
-    return ours;
+    return true;
 }
 
 /// Adds the block's limbs to the grid's, and the initial terms too if `with_initial`. It is a barrier.
