@@ -109,7 +109,7 @@ private:
             const OpEraser<Op, InOrder> eraser{op, layout};
             ErasedOp erased = eraser.erased(call_.name);
             if (!many_.has_integers) erased.accuracy = call_.accuracy;
-            const auto finish = [&](GlobalStep step, [[maybe_unused]] std::int64_t blocks) {
+            const auto finish = [&]([[maybe_unused]] GlobalStep step, [[maybe_unused]] std::int64_t blocks) {
                 step.failure = staged_.failure;
 #ifdef __CUDACC__
                 start_global_kernel(static_cast<CudaContext&>(call_.context), call_.name, op, layout, step, blocks);
