@@ -136,6 +136,14 @@ inline constexpr RoundedTo<T> rounded_to{};  // NOLINT(modernize-avoid-c-style-c
 
 namespace detail {
 
+/// How an array's bytes stand for its elements. NumPy has them all, and C++ only the first.
+enum class Storage : std::uint8_t {
+    native,
+    unaligned,  // this and the next need the CPU
+    swapped,    // in the other byte order, and perhaps unaligned too
+    boolean,    // any byte but 0 is 1
+};
+
 /// A call over axes, with its types erased.
 struct OverAxes {
     const ArrayView& x;
@@ -144,6 +152,9 @@ struct OverAxes {
     Axes axes;
     bool is_mean;
     Type result;  // `Type::other` for the usual one
+    Storage x_storage = Storage::native;
+    Storage y_storage = Storage::native;
+    bool conjugates = true;  // x, in a dot
 };
 
 namespace entry {

@@ -79,7 +79,7 @@ void for_each_index(const Index& extents, const Visit& visit) {
 
 class Trial {
 public:
-    Trial(std::uint64_t seed, double elements) : engine_{seed} {
+    Trial(std::uint64_t seed, double elements) : engine_{seed}, conjugates_{seed % 3 != 0} {
         extents_.resize(engine_() % 6 == 0 ? engine_() % 10 : 1 + (engine_() % 4));
         for (std::size_t k = 0; k < extents_.size(); ++k) {
             const double share = k + 1 == extents_.size() ? 1 : static_cast<double>(engine_() % 70) / 100;
@@ -107,7 +107,10 @@ public:
                                     mask ? &*mask : nullptr,
                                     Axes{summed_},
                                     is_mean_,
-                                    parts_ == 2 ? result_->complex : result_->real};
+                                    parts_ == 2 ? result_->complex : result_->real,
+                                    detail::Storage::native,
+                                    detail::Storage::native,
+                                    conjugates_};
         std::vector<std::byte> found[2];
         for (const int exactly : {0, 1}) {
             detail::Call call = reducer.call("test");
@@ -167,8 +170,9 @@ private:
         if (!y_) sum.add(x_->value(index, part));
         for (int left = 0; y_ && left < x_->parts; ++left) {
             const int right = left ^ part;
+            const bool is_negated = left == 1 && (right == 0) == conjugates_;
             if (right < y_->parts)
-                sum.add_product((left > right ? -1 : 1) * x_->value(index, left), y_->value(index, right));
+                sum.add_product((is_negated ? -1 : 1) * x_->value(index, left), y_->value(index, right));
         }
     }
 
@@ -196,6 +200,7 @@ private:
     }
 
     std::mt19937_64 engine_;
+    bool conjugates_;
     Index extents_;
     Index summed_;
     std::unique_ptr<Array> x_;

@@ -23,7 +23,8 @@ typedef struct sumac_over {
     sumac_type result;        ///< A floating-point type that is complex just if the terms are, or 0 for the usual one.
 } sumac_over;
 
-/// The usual result is a double, a complex double, or for integers one of 64 bits with the same sign.
+/// The usual result is a double, a complex double, or for integers one of 64 bits with the same sign. Sums and dots of
+/// integers also take the one with the other sign.
 sumac_status sumac_sum_over(sumac_reducer* reducer, const sumac_array* x, const sumac_over* over,
                             const sumac_call_options* options, sumac_future** future);
 

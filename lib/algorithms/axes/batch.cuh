@@ -25,7 +25,7 @@ public:
     /// The distance from one part of a complex number to the next.
     __device__ static std::uint32_t part_of(const Source& /*source*/) { return 1; }
 
-    __device__ static void convert(Type /*type*/) {}
+    __device__ static void convert(const Source& /*source*/) {}
     __device__ double operator[](int step) const { return widen(numbers_[step]); }
 
 private:
@@ -50,8 +50,13 @@ public:
     [[nodiscard]] __device__ bool is_set(int step) const { return bits_[step] != 0; }
 
     /// After this, they are `Value`s.
-    __device__ void convert(Type type) {
-        with_stored<Value>(type, [&]<class T>(T) {
+    __device__ void convert(const Source& source) {
+        if (!std::is_same_v<Value, double> && source.storage == Storage::boolean) {
+#pragma unroll
+            for (std::uint64_t& bits : bits_) bits = bits != 0 ? 1 : 0;
+            return;
+        }
+        with_stored<Value>(source.type, [&]<class T>(T) {
 #pragma unroll
             for (std::uint64_t& bits : bits_) bits = detail::bit_cast<std::uint64_t>(value_of(from_low_bits<T>(bits)));
         });
@@ -114,23 +119,24 @@ public:
         };
         Numbers x = load_x(0);
         if constexpr (Kind == Terms::values) {
-            x.convert(of().x.type);
+            x.convert(of().x);
             for_each_step([&](int step) { add_value(total, x[step], of()); });
         } else if constexpr (Kind == Terms::products) {
             Numbers y = load_y(0);
-            x.convert(of().x.type);
-            y.convert(of().y.type);
-            for_each_step([&](int step) { multiply_into(total, conjugated(x[step]), y[step]); });
+            x.convert(of().x);
+            y.convert(of().y);
+            for_each_step([&](int step) { multiply_into(total, negated_if(is_imaginary_, x[step]), y[step]); });
         } else {
             Numbers x_imag = load_x(Numbers::part_of(of().x));
             Numbers y = load_y(0);
             Numbers y_imag = load_y(Numbers::part_of(of().y));
-            x.convert(of().x.type);
-            x_imag.convert(of().x.type);
-            y.convert(of().y.type);
-            y_imag.convert(of().y.type);
+            x.convert(of().x);
+            x_imag.convert(of().x);
+            y.convert(of().y);
+            y_imag.convert(of().y);
             for_each_step([&](int step) {
-                add_complex_product(total.real, total.imag, {x[step], x_imag[step]}, {y[step], y_imag[step]},
+                const Parts<double> left{x[step], negated_if(of().negates_x_imag, x_imag[step])};
+                add_complex_product(total.real, total.imag, left, {y[step], y_imag[step]},
                                     [&](auto& part, double a, double b) { multiply_into(part, a, b); });
             });
         }
@@ -140,8 +146,8 @@ private:
     [[nodiscard]] __device__ const Summands& of() const { return plan_.indexing.summands; }
 
     template <class Value>
-    [[nodiscard]] __device__ Value conjugated(Value x) const {
-        return detail::bit_cast<Value>(detail::bit_cast<std::uint64_t>(x) ^ (std::uint64_t{is_imaginary_} << 63U));
+    [[nodiscard]] __device__ static Value negated_if(bool negates, Value x) {
+        return detail::bit_cast<Value>(detail::bit_cast<std::uint64_t>(x) ^ (std::uint64_t{negates} << 63U));
     }
 
     template <class Total, class Value>

@@ -75,20 +75,37 @@ private:
         const Type usual = many_.has_integers && !over.is_mean ? wide_integer : wide_float;
         const Type result = over.result == Type::other ? usual : over.result;
         const TypeSet floats = many_.parts == 2 ? storable_complex_types : storable_real_types;
-        const TypeFacts& facts = require_type(name, "the results", result, result == usual ? any_type : floats);
+        const bool is_integer = usual == wide_integer && (result == Type::int64 || result == Type::uint64);
+        const TypeFacts& facts = require_type(name, "the results", result, is_integer ? any_type : floats);
         many_.format = {part_type(result), static_cast<std::uint32_t>(facts.bytes / facts.parts), over.is_mean};
 
-        summands_ = {source_of(&over.x), source_of(over.y), source_of(over.mask), Terms::values, false, many_.format};
+        summands_ = {.x = source_of(&over.x, over.x_storage),
+                     .y = source_of(over.y, over.y_storage),
+                     .mask = source_of(over.mask),
+                     .format = many_.format};
         if (over.y == nullptr) return;
         summands_.terms = x.parts + y.parts == 4 ? Terms::complex_products : Terms::products;
         summands_.conjugates_x = x.parts == 2;
+        summands_.negates_x_imag = x.parts == 2 && !over.conjugates;
     }
 
-    [[nodiscard]] Source source_of(const ArrayView* array) const {
+    [[nodiscard]] Source source_of(const ArrayView* array, Storage storage = Storage::native) const {
         if (array == nullptr) return {};
         const TypeFacts& facts = require_type(call_.name, array->origin);
         return {static_cast<const std::byte*>(array->origin.data), part_type(array->origin.type),
-                static_cast<std::uint32_t>(facts.bytes / facts.parts)};
+                static_cast<std::uint16_t>(facts.bytes / facts.parts), storage};
+    }
+
+    /// The memory from the lowest element of `array` to the highest.
+    [[nodiscard]] VectorView memory_of(const ArrayView& array, Storage storage) const {
+        if (storage != Storage::unaligned && storage != Storage::swapped) return spanning_any(call_.name, array);
+        if (call_.context.is_gpu())
+            throw InvalidArgument{call_.name, text(array.origin.name, " is unaligned or byte-swapped, on a GPU")};
+        ArrayView first_bytes = array;
+        first_bytes.origin = view_of(array.origin.name, static_cast<const std::uint8_t*>(array.origin.data), 0);
+        VectorView memory = spanning_any(call_.name, first_bytes);
+        if (memory.size != 0) memory.size += static_cast<std::int64_t>(array.origin.element_bytes) - 1;
+        return memory;
     }
 
     [[nodiscard]] std::uint64_t part_stride(const ArrayView& array) const {
@@ -134,9 +151,10 @@ private:
                                            fits ? " on the only rank is not all of " : " does not fit ", slab_->whole)};
             }
         }
-        for (const ArrayView* const array : arrays_) {
-            if (array == nullptr) continue;
-            const VectorView memory = spanning_any(call_.name, *array);
+        const std::array storages{summands_.x.storage, summands_.y.storage, Storage::native};
+        for (std::size_t k = 0; k < arrays_.size(); ++k) {
+            if (arrays_[k] == nullptr) continue;
+            const VectorView memory = memory_of(*arrays_[k], storages[k]);
             call_.context.require_readable(call_.name, memory);
             delivery.require_apart_from(call_.name, memory);
         }
@@ -194,7 +212,12 @@ private:
 
 FutureHandle entry::sum_over(const Call& call, const OverAxes& over) {
     const GlobalScope scope{call};
-    return AxisCall{call, over}.run();
+    if (over.y == nullptr || over.conjugates || storable_complex_types.contains(over.y->origin.type))
+        return AxisCall{call, over}.run();
+    // A real factor is its own conjugate.
+    return AxisCall{call,
+                    {*over.y, &over.x, over.mask, over.axes, over.is_mean, over.result, over.y_storage, over.x_storage}}
+        .run();
 }
 
 FutureHandle entry::slice_sums(const Call& call, const ArrayView& field, std::int64_t axis, std::optional<Slab> slab) {

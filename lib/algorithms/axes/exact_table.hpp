@@ -44,7 +44,7 @@ struct ExactColumn : TableColumn {
         const auto x = [&](std::uint64_t offset) { return counts ? real_at(of.x, at.x + offset) : 0; };
         const auto y = [&](std::uint64_t offset) { return counts ? real_at(of.y, at.y + offset) : 0; };
         const bool is_imaginary = of.conjugates_x && index % 2 != 0;
-        const double own = is_imaginary ? -x(0) : x(0);
+        const double own = is_imaginary && !of.negates_x_imag ? -x(0) : x(0);
         if constexpr (Kind == Terms::values) {
             return Tuple{own, std::uint64_t{counts}};
         } else if constexpr (Kind == Terms::products) {
@@ -52,7 +52,9 @@ struct ExactColumn : TableColumn {
         } else {
             const std::uint64_t way = is_imaginary ? UINT64_MAX : 1;  // to the other part
             const Parts<double> right{y(is_imaginary ? way * of.y.bytes : 0), y(is_imaginary ? 0 : of.y.bytes)};
-            return Tuple{RealProduct<double>{{own, x(way * of.x.bytes)}, right}, std::uint64_t{counts}};
+            const double other = x(way * of.x.bytes);
+            return Tuple{RealProduct<double>{{own, of.negates_x_imag && !is_imaginary ? -other : other}, right},
+                         std::uint64_t{counts}};
         }
     }
 
@@ -63,7 +65,15 @@ struct ExactColumn : TableColumn {
 
 private:
     SUMAC_HOST_DEVICE static double real_at(const Source& source, std::uint64_t offset) {
-        return load_real(source.at<std::byte>(offset), source.type);
+        const auto* const place = source.at<std::byte>(offset);
+#ifndef __CUDA_ARCH__
+        if (source.storage == Storage::swapped) {
+            double real = 0;
+            with_stored<double>(source.type, [&]<class T>(T) { real = value_of(load_swapped<T>(place)); });
+            return real;
+        }
+#endif
+        return load_real(place, source.type);
     }
 
     SUMAC_HOST_DEVICE static bool is_set(const Source& mask, std::uint64_t offset) {

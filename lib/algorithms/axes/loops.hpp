@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <span>
 
-#include <sumac/detail/base/array_view.hpp>
+#include <sumac/axes.hpp>
 #include <sumac/detail/base/divisor.hpp>
 #include <sumac/host_device.hpp>
 
@@ -91,7 +91,8 @@ private:
 struct Source {
     const std::byte* data = nullptr;  // null if the call has no such array, or no terms
     Type type = Type::other;          // of a part
-    std::uint32_t bytes = 0;
+    std::uint16_t bytes = 0;
+    Storage storage = Storage::native;
 
     template <class T>
     [[nodiscard]] SUMAC_HOST_DEVICE const T* at(std::uint64_t offset) const {
@@ -112,6 +113,7 @@ struct Summands {
     Source mask;
     Terms terms = Terms::values;
     bool conjugates_x = false;
+    bool negates_x_imag = false;  // beforehand, in complex products, so that they are not conjugated after all
     ResultFormat format;
 
     /// Whether a product is a double as it is, with no error term.

@@ -6,35 +6,54 @@
 #include "algorithms/stored_reals.hpp"
 
 namespace sumac::detail {
+namespace {
+
+/// `load(start, i)` gives number `i` of the run at `start`.
+template <class Value, class Load>
+void gather(Instructions instructions, const std::byte* first, const LaneMap& map, int lanes, Value* __restrict row,
+            const Load& load) {
+    const auto start_of = [first, starts = map.starts](int run) {
+        return first + static_cast<std::int64_t>(starts[run]);
+    };
+    const int run = map.run;
+    if (run == 1) {
+#pragma GCC unroll 4
+        for (int lane = 0; lane < lanes; ++lane) row[lane] = load(start_of(lane), 0);
+    } else if (run == 2 && lanes % 2 == 0) {
+#pragma GCC unroll 2
+        for (int lane = 0; lane < lanes; lane += 2) {
+            const Value pair[] = {load(start_of(lane / 2), 0), load(start_of(lane / 2), 1)};
+            std::ranges::copy(pair, row + lane);
+        }
+    } else {
+        run_with(instructions, [=] {
+            for (int lane = 0, k = 0; lane < lanes; lane += run, ++k) {
+                const std::byte* const start = start_of(k);
+                const int count = std::min(run, lanes - lane);
+                Value* __restrict const to = row + lane;
+                for (int i = 0; i < count; ++i) to[i] = load(start, i);
+            }
+        });
+    }
+}
+
+}  // namespace
 
 template <class Value>
 void stage_strip(Instructions instructions, const Source& source, const LaneMap& map, std::uint64_t offset, int lanes,
-                 Value* __restrict row) {
-    const auto* const first = source.at<std::byte>(offset);
+                 Value* row) {
+    const auto gather_by = [&](const auto& load) {
+        gather(instructions, source.at<std::byte>(offset), map, lanes, row, load);
+    };
+    if constexpr (Integer<Value>) {
+        if (source.storage == Storage::boolean)
+            return gather_by([](const std::byte* start, int i) { return Value{start[i] != std::byte{0}}; });
+    }
     with_stored<Value>(source.type, [&]<class T>(T) {
-        const auto start_of = [first, starts = map.starts](int run) {
-            return first + static_cast<std::int64_t>(starts[run]);
-        };
-        const auto load = [](const std::byte* start, int i) { return value_of(load_bits<T>(start + (i * sizeof(T)))); };
-        const int run = map.run;
-        if (run == 1) {
-#pragma GCC unroll 4
-            for (int lane = 0; lane < lanes; ++lane) row[lane] = load(start_of(lane), 0);
-        } else if (run == 2 && lanes % 2 == 0) {
-#pragma GCC unroll 2
-            for (int lane = 0; lane < lanes; lane += 2) {
-                const Value pair[] = {load(start_of(lane / 2), 0), load(start_of(lane / 2), 1)};
-                std::ranges::copy(pair, row + lane);
-            }
+        if (source.storage == Storage::swapped) {
+            gather_by([](const std::byte* start, int i) { return value_of(load_swapped<T>(start + (i * sizeof(T)))); });
         } else {
-            run_with(instructions, [=] {
-                for (int lane = 0, k = 0; lane < lanes; lane += run, ++k) {
-                    const std::byte* const start = start_of(k);
-                    const int count = std::min(run, lanes - lane);
-                    Value* __restrict const to = row + lane;
-                    for (int i = 0; i < count; ++i) to[i] = load(start, i);
-                }
-            });
+            gather_by([](const std::byte* start, int i) { return value_of(load_bits<T>(start + (i * sizeof(T)))); });
         }
     });
 }

@@ -170,13 +170,14 @@ private:
     /// Sets `x` and `y` to rows of `lanes`, of which those from `filled` on are 0. Doubles may be read where they lie.
     void stage(const Offsets& at, int filled, int lanes, int k, const Value*& x, const Value*& y) {
         const bool is_masked = of().mask.data != nullptr;
-        const bool negates = Kind == Terms::products && of().conjugates_x;
+        const bool negates = Kind == Terms::products ? of().conjugates_x : of().negates_x_imag;
         if (is_masked) {
             stage_strip(instructions_, of().mask, plan_.mask, at.mask, filled, mask_);
             for (int lane = 0; counts() && lane < filled; ++lane) counts_[lane] += mask_[lane] != 0 ? 1 : 0;
         }
         const auto row_of = [&](const Source& source, const LaneMap& map, std::uint64_t offset, Value* row) {
-            if (source.type == Type::float64 && map.is_contiguous && filled == lanes && !is_masked && !negates)
+            const bool holds_values = source.type == Type::float64 && source.storage == Storage::native;
+            if (holds_values && map.is_contiguous && filled == lanes && !is_masked && !negates)
                 return source.at<Value>(offset);
             stage_strip(instructions_, source, map, offset, filled, row);
             if (filled != lanes) std::fill(row + filled, row + lanes, 0);
