@@ -141,9 +141,7 @@ class Fields:
         else:
             theirs = self.figure(bottom)
         if theirs.machine not in ours.machine:
-            raise InputError(
-                f"{top} ran on {ours.machine}, and {bottom} on {theirs.machine}"
-            )
+            raise InputError(f"{top} ran on {ours.machine}, and {bottom} on {theirs.machine}")
         return ours.value / theirs.value
 
     def worst(self, name: str) -> float:
@@ -210,10 +208,7 @@ def write_tables(root: Path, figures: Figures) -> dict[Path, str]:
     shown = {name for text in pages.values() for name, _ in TABLE.findall(text)}
     if unmatched := sorted(shown ^ tables.keys()):
         raise InputError(f"table {unmatched[0]} needs both a layout and a page")
-    return {
-        path: TABLE.sub(lambda table: tables[table[1]], text)
-        for path, text in pages.items()
-    }
+    return {path: TABLE.sub(lambda table: tables[table[1]], text) for path, text in pages.items()}
 
 
 def changes(root: Path, runs: Path | None, processor: str | None) -> dict[Path, str]:
@@ -222,11 +217,7 @@ def changes(root: Path, runs: Path | None, processor: str | None) -> dict[Path, 
     stored = {path: path.read_text(encoding="utf-8") for path in store.rglob("*.csv")}
     fresh = convert_all(runs, store, processor) if runs else {}
     fresh |= write_tables(root, read_figures(stored | fresh, store))
-    return {
-        path: text
-        for path, text in fresh.items()
-        if not path.exists() or path.read_text(encoding="utf-8") != text
-    }
+    return {path: text for path, text in fresh.items() if not path.exists() or path.read_text(encoding="utf-8") != text}
 
 
 def main() -> int:

@@ -132,3 +132,6 @@ if(SUMAC_CUDA)
 endif()
 
 add_subdirectory(bindings/sundials)
+if(sumac_has_python)
+  add_subdirectory(bindings/python)
+endif()

@@ -1,0 +1,108 @@
+// Starts a call on the reducer for its arrays' device and stream.
+#include "bindings/python/caller.hpp"
+
+#include <algorithm>
+#include <set>
+#include <string>
+
+#include "base/text.hpp"
+#include "bindings/python/gpu.hpp"
+
+namespace sumac::python {
+namespace {
+
+/// The runtime keeps a call's name as it would a literal.
+const char* lasting(std::string_view name) {
+    static auto& names = *new std::set<std::string, std::less<>>;
+    const auto found = names.find(name);
+    return (found != names.end() ? found : names.emplace(name).first)->c_str();
+}
+
+std::string device_of(Place place) {
+    return place.is_gpu() ? detail::text("GPU ", place.device) : "the CPU";
+}
+
+}  // namespace
+
+std::shared_ptr<SharedReducer> Caller::global_reducer(const char* name, Place place) {
+    if (is_connecting_) throw InvalidArgument{name, "another thread is making this Reducer's first call"};
+    if (global_ && global_->place.device != place.device) {
+        throw InvalidArgument{name, detail::text("the arrays are on ", device_of(place), ", and this Reducer serves ",
+                                                 device_of(global_->place), "; make one for each device")};
+    }
+    ++calls_;
+    if (global_) return global_;
+    is_connecting_ = true;
+    try {
+        global_ = SharedReducer::make(place, threads_, options_);
+    } catch (...) {
+        is_connecting_ = false;
+        throw;
+    }
+    is_connecting_ = false;
+    return global_;
+}
+
+Future Caller::start(std::string_view name, std::span<const Array* const> arrays, const Array* into, Entry entry) {
+    const char* const call_name = lasting(name);
+    const Place place = arrays.front()->place;
+    collect_dropped_calls();
+
+    auto state = std::make_unique<CallState>();
+    state->keepers.reserve(arrays.size() + 1);
+    for (const Array* const array : arrays) {
+        if (array == nullptr) continue;
+        if (array->place.device != place.device) {
+            throw InvalidArgument{call_name, detail::text("one array is on ", device_of(place), " and another on ",
+                                                          device_of(array->place))};
+        }
+        state->keepers.push_back(array->keeper);
+        if (array->stream_owner.is_valid()) state->keepers.push_back(array->stream_owner);
+    }
+    if (into != nullptr) state->keepers.push_back(into->keeper);
+    state->reducer = is_global() ? global_reducer(call_name, place) : local_reducer(place, threads_);
+    if (is_global() && place == global_->place && !stream_owner_.is_valid())
+        stream_owner_ = arrays.front()->stream_owner;
+    if (is_global()) state->keepers.push_back(stream_owner_);
+
+    CallState& started = *state;
+    SharedReducer& shared = *state->reducer;
+    Future future{std::move(state)};
+    shared.use([&] {
+        detail::Call call = shared.reducer.call(call_name);
+        call.accuracy = options_.accuracy;
+        if (into != nullptr) call.into = {into->vector("the result")};
+        const detail::GlobalScope scope{call};
+        const auto on_other_streams = [&](const auto& order) {
+            for (const Array* const array : arrays) {
+                if (array != nullptr && array->place != shared.place)
+                    detail::run_call(call.context, call_name, [&] { order(array->place); });
+            }
+        };
+        on_other_streams([&](Place other) { order_streams(call_name, shared.place, other); });
+        started.handle = entry(call);
+        on_other_streams([&](Place other) { order_streams(call_name, other, shared.place); });
+        if (!place.is_gpu()) started.poll({});
+    });
+    return future;
+}
+
+void Caller::refuse(std::string_view name) {
+    const char* const call_name = lasting(name);
+    if (is_connecting_) return;
+    if (global_) {
+        global_->use([&] {
+            const detail::Call call = global_->reducer.call(call_name);
+            if (call.exchange != nullptr)
+                detail::run_call(call.context, call_name, [&] { call.exchange->refuse(call_name); });
+        });
+        return;
+    }
+    // The others are making their reducers, and one that fails on this rank fails on them all.
+    try {
+        SharedReducer::make({}, -1, options_);
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the caller has the error that matters.
+    }
+}
+
+}  // namespace sumac::python

@@ -1,0 +1,50 @@
+// A call in flight, with the Python objects that it needs.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <exception>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "bindings/python/shared_reducer.hpp"
+
+namespace sumac::python {
+
+struct CallState {
+    std::shared_ptr<SharedReducer> reducer;
+    std::vector<nb::object> keepers{};
+    detail::FutureHandle handle{};
+    std::span<const std::byte> results{};
+    std::exception_ptr error{};
+    std::atomic<bool> has_ended = false;
+
+    /// Polls for up to `limit`, with the reducer's mutex, and returns whether the call has ended.
+    bool poll(std::chrono::duration<double> limit);
+};
+
+/// If it is dropped early, the call's arrays live on until a later call finds that it has ended.
+class Future {
+public:
+    explicit Future(std::unique_ptr<CallState> state) : state_{std::move(state)} {}
+    Future(Future&&) = default;
+    Future& operator=(Future&&) = delete;
+    ~Future();
+
+    /// Returns whether the call ended within so many seconds. A signal's handler may throw.
+    [[nodiscard]] bool wait_for(double seconds) const;
+
+    /// Waits, and then gives the bytes that went to the host, or throws the call's error.
+    [[nodiscard]] std::span<const std::byte> results() const;
+
+private:
+    std::unique_ptr<CallState> state_;
+};
+
+/// Lets go of the dropped calls that have ended.
+void collect_dropped_calls();
+
+void bind_futures(nb::module_& module);
+
+}  // namespace sumac::python

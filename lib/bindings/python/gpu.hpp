@@ -1,0 +1,16 @@
+// The two things that the binding asks of CUDA itself.
+#pragma once
+
+#include <cstdint>
+
+#include "bindings/python/array.hpp"
+
+namespace sumac::python {
+
+/// Makes the later work of `waiter` wait for the earlier work of `other`. Their GPU's context is current.
+void order_streams(const char* call, Place waiter, Place other);
+
+/// Adds `device_array`, which makes a result for a library whose own arrays cannot be written.
+void bind_device_arrays(nb::module_& module);
+
+}  // namespace sumac::python

@@ -1,0 +1,296 @@
+"""What Sumac needs of each array library. It imports none but NumPy: an array's own library is already there."""
+
+import sys
+from abc import ABC, abstractmethod
+from contextlib import nullcontext
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._core import Array
+from ._types import KINDS
+
+CPU = -1
+LEGACY_STREAM = 1
+Shape = tuple[int, ...]
+
+
+class Library(ABC):
+    # Whether a kernel can leave one number in a new array sooner than the host can.
+    takes_scalars_on_gpu = False
+
+    def __init__(self, module: Any) -> None:
+        self.xp = module
+
+    @abstractmethod
+    def view(self, array: Any) -> Array:
+        """The memory of `array`, and the stream on which it is ready."""
+
+    @abstractmethod
+    def empty(self, shape: Shape, dtype: str, like: Array) -> Array:
+        """Memory for a result, on the device of `like`."""
+
+    @abstractmethod
+    def from_host(self, values: NDArray[Any], dtype: str, like: Array) -> Any:
+        """An array with the bits of `values`, on the device of `like`."""
+
+    @abstractmethod
+    def cast(self, array: Any, dtype: str) -> Any:
+        """`array` with elements of `dtype`, in C's order. It may be `array` itself."""
+
+    def to_host(self, array: Any) -> NDArray[Any]:
+        return np.asarray(array)
+
+    def filled(self, result: Array, like: Array) -> Any:
+        """The array that `empty` began, once it has been written."""
+        return result.source
+
+    def representable(self, dtype: str) -> str:
+        """The type that a result of `dtype` has."""
+        return dtype
+
+    def comparable(self, integers: Any) -> Any:
+        """The same integers, in a type that the library can compare and search."""
+        return integers
+
+    def prepare_write(self, call: str, array: Any) -> None:  # noqa: B027
+        """Raises unless Sumac may change `array`."""
+
+    def device_scope(self, like: Array) -> Any:
+        """A context in which the library works on the device of `like`."""
+        return nullcontext()
+
+
+class NumPy(Library):
+    def __init__(self) -> None:
+        super().__init__(np)
+        names = [name for name in KINDS if name != "bfloat16"]
+        self._types = {np.dtype(name).newbyteorder(): (name, True) for name in names}
+        self._types |= {np.dtype(name): (name, False) for name in names}
+
+    def view(self, array: Any) -> Array:
+        try:
+            name, is_swapped = self._types[array.dtype]
+        except KeyError:
+            if array.dtype.name != "bfloat16":
+                raise TypeError(f"sumac: elements of type {array.dtype} are not supported") from None
+            return _core.from_buffer(array, self, array.view(np.uint16), "bfloat16", not array.dtype.isnative)
+        return _core.from_buffer(array, self, array, name, is_swapped)
+
+    def empty(self, shape: Shape, dtype: str, like: Array) -> Array:
+        return self.view(np.empty(shape, dtype))
+
+    def from_host(self, values: NDArray[Any], dtype: str, like: Array) -> Any:
+        return (values.view(dtype) if dtype == "bfloat16" else values)[()]
+
+    def cast(self, array: Any, dtype: str) -> Any:
+        return np.require(array, dtype, ["C", "A"])
+
+    def prepare_write(self, call: str, array: Any) -> None:
+        if not isinstance(array, np.ndarray):
+            raise TypeError(f"sumac.{call}: it cannot write to a {type(array).__name__}")
+        if not array.flags.writeable:
+            raise ValueError(f"sumac.{call}: the array to be written is read-only")
+
+
+class Torch(Library):
+    takes_scalars_on_gpu = True
+
+    def __init__(self, torch: Any) -> None:
+        super().__init__(torch)
+        self._types = {name: getattr(torch, name, None) for name in KINDS}
+        # Tensor.__dlpack__ and torch.cuda.current_stream each take about as long as a short sum.
+        self._export = torch.utils.dlpack.to_dlpack
+        self._stream = getattr(torch._C, "_cuda_getCurrentRawStream", None)
+
+    def view(self, array: Any) -> Array:
+        if array.requires_grad and self.xp.is_grad_enabled():
+            raise ValueError("sumac: the tensor requires gradients, which a sum would lose; detach it first")
+        if array.is_conj() or array.is_neg():
+            array = array.resolve_conj().resolve_neg()
+        device = array.get_device() if array.is_cuda else CPU
+        try:
+            capsule = self._export(array)
+        except (BufferError, RuntimeError, ValueError) as error:
+            raise TypeError(f"sumac: the tensor is not a plain, strided one: {error}") from None
+        return _core.from_dlpack(array, self, capsule, 0 if device == CPU else self._stream(device), None)  # type: ignore[misc]
+
+    def empty(self, shape: Shape, dtype: str, like: Array) -> Array:
+        result = self.xp.empty(shape, dtype=self._types[dtype], device=like.source.device)
+        return _core.from_dlpack(result, self, self._export(result), 0, None)
+
+    def from_host(self, values: NDArray[Any], dtype: str, like: Array) -> Any:
+        result = self.xp.from_numpy(values).view(self._types[dtype])
+        if like.device == CPU:
+            return result
+        if values.ndim == 0 and dtype != "uint64":
+            # A copy would wait for all the work on the stream.
+            return self.xp.full((), result.item(), dtype=result.dtype, device=like.source.device)
+        return result.to(like.source.device)
+
+    def cast(self, array: Any, dtype: str) -> Any:
+        return array.to(self._types[dtype]).contiguous()
+
+    def to_host(self, array: Any) -> NDArray[Any]:
+        return np.asarray(array.numpy(force=True))
+
+    def comparable(self, integers: Any) -> Any:
+        if integers.dtype.is_signed or integers.dtype.itemsize == 1:
+            return integers
+        signed = integers.to(self.xp.int64)
+        if integers.dtype.itemsize == 8 and bool((signed < 0).any()):
+            raise ValueError("sumac: PyTorch cannot compare integers of 2^63 or more")
+        return signed
+
+    def prepare_write(self, call: str, array: Any) -> None:
+        if array.is_conj() or array.is_neg():
+            raise ValueError(f"sumac.{call}: the tensor to be written is a lazy conjugate or negative")
+        # Autograd then refuses to use the old values, if it has saved the tensor.
+        self.xp.autograd.graph.increment_version(array)
+
+
+class CuPy(Library):
+    takes_scalars_on_gpu = True
+
+    def view(self, array: Any) -> Array:
+        # DLPack has no byte order, and counts strides in elements.
+        if not array.dtype.isnative:
+            raise TypeError("sumac: a byte-swapped array on a GPU is not supported")
+        if not array.flags.c_contiguous and any(stride % array.itemsize for stride in array.strides):
+            raise ValueError("sumac: the strides of an array on a GPU must be whole elements")
+        stream = self.xp.cuda.get_current_stream(array.device.id)
+        try:
+            capsule = array.__dlpack__(stream=-1)
+        except BufferError:
+            raise TypeError(f"sumac: elements of type {array.dtype} are not supported") from None
+        return _core.from_dlpack(array, self, capsule, stream.ptr, stream)
+
+    def empty(self, shape: Shape, dtype: str, like: Array) -> Array:
+        with self.device_scope(like):
+            result = self.xp.empty(shape, dtype)
+            return _core.from_dlpack(result, self, result.__dlpack__(stream=-1), 0, None)
+
+    def from_host(self, values: NDArray[Any], dtype: str, like: Array) -> Any:
+        with self.device_scope(like):
+            return self.xp.asarray(values.view(dtype))
+
+    def cast(self, array: Any, dtype: str) -> Any:
+        return array.astype(dtype, order="C", copy=False)
+
+    def to_host(self, array: Any) -> NDArray[Any]:
+        return np.asarray(array.get())
+
+    def device_scope(self, like: Array) -> Any:
+        return self.xp.cuda.Device(like.device)
+
+
+class Jax(Library):
+    def __init__(self, jax: Any) -> None:
+        super().__init__(jax.numpy)
+        self._jax = jax
+
+    def view(self, array: Any) -> Array:
+        if isinstance(array, self._jax.core.Tracer):
+            raise TypeError("sumac: a traced value has no elements; call Sumac outside jit, vmap and grad")
+        if str(array.dtype) not in KINDS:
+            raise TypeError(f"sumac: elements of type {array.dtype} are not supported")
+        if len(array.devices()) != 1:
+            raise ValueError("sumac: the array is on several devices")
+        (device,) = array.devices()
+        if device.platform == "cpu":
+            return _core.from_dlpack(array, self, array.__dlpack__(), 0, None)
+        # In a forked child, JAX itself could hang.
+        _core.require_gpu(device.local_hardware_id)
+        return _core.from_dlpack(array, self, array.__dlpack__(stream=LEGACY_STREAM), LEGACY_STREAM, None)
+
+    def empty(self, shape: Shape, dtype: str, like: Array) -> Array:
+        # JAX's own arrays must never change.
+        if like.device == CPU:
+            return NUMPY.empty(shape, dtype, like)
+        result = _core.device_array(like.device, shape, dtype)
+        return _core.from_dlpack(result, self, result.__dlpack__(), LEGACY_STREAM, None)
+
+    def filled(self, result: Array, like: Array) -> Any:
+        if like.device == CPU or result.size == 0:
+            values = result.source if result.size != 0 else np.empty(result.shape, result.dtype)
+            return self._jax.device_put(values, like.source.device)
+        return self._jax.dlpack.from_dlpack(result.source)
+
+    def from_host(self, values: NDArray[Any], dtype: str, like: Array) -> Any:
+        return self._jax.device_put(values.view(dtype), like.source.device)
+
+    def cast(self, array: Any, dtype: str) -> Any:
+        with self._jax.enable_x64(True):
+            return array.astype(dtype)
+
+    def representable(self, dtype: str) -> str:
+        return str(self._jax.dtypes.canonicalize_dtype(dtype))
+
+    def prepare_write(self, call: str, array: Any) -> None:
+        raise TypeError(f"sumac.{call}: a JAX array cannot be written")
+
+
+NUMPY = NumPy()
+_BY_TYPE: dict[type, Library] = {np.ndarray: NUMPY}
+
+
+def _find_library(array: Any) -> Library | None:
+    torch, cupy, jax = (sys.modules.get(name) for name in ("torch", "cupy", "jax"))
+    if torch is not None and isinstance(array, torch.Tensor):
+        if type(array).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:
+            raise TypeError(f"sumac: a {type(array).__name__} is not a plain tensor")
+        return Torch(torch)
+    if cupy is not None and isinstance(array, cupy.ndarray):
+        return CuPy(cupy)
+    if jax is not None and isinstance(array, jax.Array):
+        return Jax(jax)
+    return None
+
+
+def _refuse_hidden_meaning(array: Any) -> None:
+    """Raises for what `numpy.asarray` would strip of a mask or of units, even within lists."""
+    kinds = set(map(type, array)) if isinstance(array, list | tuple) else {type(array)}
+    for kind in kinds:
+        if issubclass(kind, np.ndarray) and kind is not np.ndarray:
+            if issubclass(kind, np.ma.MaskedArray):
+                raise TypeError("sumac: masked arrays are not supported; pass a.data, and where=~a.mask")
+            if kind.__array_ufunc__ is not np.ndarray.__array_ufunc__:
+                raise TypeError(f"sumac: a {kind.__name__} has arithmetic of its own; pass a plain array")
+    if isinstance(array, list | tuple) and any(issubclass(kind, list | tuple) for kind in kinds):
+        for item in array:
+            _refuse_hidden_meaning(item)
+
+
+def take(array: Any) -> Array:
+    """Views an array of any of the libraries, or whatever else NumPy can make one of."""
+    library = _BY_TYPE.get(type(array))
+    if library is None:
+        library = _find_library(array)
+        if library is None:
+            converted = np.asarray(array)
+            _refuse_hidden_meaning(array)
+            return NUMPY.view(converted)
+        _BY_TYPE[type(array)] = library
+    return library.view(array)
+
+
+def contiguous(array: Array, dtype: str | None = None) -> Array:
+    """`array` itself if it is aligned, native, in C's order and of `dtype`, and otherwise such a copy."""
+    if dtype in (None, array.dtype) and array.is_native and array.is_contiguous:
+        return array
+    with array.library.device_scope(array):
+        return take(array.library.cast(array.source, dtype or array.dtype))
+
+
+def on_host(values: Any) -> NDArray[Any]:
+    """A small argument, such as a list of labels, as a NumPy array."""
+    array = take(values)
+    return array.library.to_host(array.source)
+
+
+def require_one_device(call: str, first: Array, second: Array) -> None:
+    if first.device != second.device:
+        one, other = ("the CPU" if each.device == CPU else f"GPU {each.device}" for each in (first, second))
+        raise ValueError(f"sumac.{call}: one array is on {one} and another on {other}")

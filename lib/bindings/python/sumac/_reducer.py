@@ -1,0 +1,147 @@
+"""The calls that return futures, on one rank or over many."""
+
+import math
+import operator
+import time
+from collections.abc import Callable, Generator, Iterable
+from typing import Any
+
+from ._axes import Axis, start_dot, start_norm, start_sum, start_vdot
+from ._blocks import start_block_dot
+from ._fusion import Assignment, Summation, start_fuse
+from ._keys import start_bincount
+from ._results import Accuracy, Context, Pending
+
+
+class Future:
+    """A result that may still be on its way. It keeps its arrays alive, and may be dropped unread."""
+
+    __slots__ = ("_pending", "_result")
+
+    def __init__(self, pending: Pending) -> None:
+        self._pending = pending
+        self._result: Any = None
+
+    def ready(self) -> bool:
+        """Whether the call has ended. It does not wait."""
+        return self._pending.call.wait_for(0)
+
+    def result(self, timeout: float | None = None) -> Any:
+        """Waits, and returns the array or raises the call's error. After `timeout` seconds it raises `TimeoutError`."""
+        if timeout is not None and not self._pending.call.wait_for(timeout):
+            raise TimeoutError(f"sumac.{self._pending.name}: the result was not ready within {timeout} s")
+        if self._result is None:
+            self._result = self._pending.result()
+        return self._result
+
+    def item(self) -> Any:
+        """Waits, and returns the one result as a Python number. From a GPU, this is the fastest way to it."""
+        return self._pending.item()
+
+    def __await__(self) -> Generator[Any, None, Any]:
+        import asyncio  # which takes longer to import than Sumac
+
+        start = time.monotonic()
+        while not self.ready():
+            yield from asyncio.sleep(0 if time.monotonic() - start < 0.002 else 0.001).__await__()
+        return self.result()
+
+
+def _communicator(comm: Any) -> tuple[Any, Any]:
+    """A copy of `comm`, so that reducers match across ranks in the order of their making, and the library's handle."""
+    from mpi4py import MPI
+
+    if not isinstance(comm, MPI.Intracomm):
+        raise TypeError(f"sumac.Reducer: comm must be an mpi4py Intracomm, and not a {type(comm).__name__}")
+    if comm == MPI.COMM_NULL:
+        raise ValueError("sumac.Reducer: comm is null, or has been freed")
+    try:
+        from . import _mpi
+    except ImportError as error:
+        raise RuntimeError("sumac.Reducer: Sumac has no MPI; install it again with mpicc on the PATH") from error
+    if MPI.Is_finalized() or not _mpi.is_same_library(MPI.COMM_WORLD.handle):
+        raise RuntimeError("sumac.Reducer: mpi4py is not running the MPI library that Sumac was built with")
+    copy = comm.Dup()
+    return copy, _mpi.communicator(copy.handle)
+
+
+class Reducer:
+    """Has the calls of the package, each of which returns a `Future` and does not wait for the GPU.
+
+    With an mpi4py communicator in `comm`, every sum is over all its ranks. They make the reducer together, and then
+    the same calls in the same order. A rank that is silent for `deadline` seconds is a `RankError` on the others.
+    `threads` bounds the threads of a call on the CPU, and 0 leaves that to `OMP_NUM_THREADS` or the number of cores.
+
+    >>> future = sumac.Reducer().vdot([1.0, 2.0], [3.0, 4.0])
+    >>> future.ready(), future.item()
+    (True, 11.0)
+    """
+
+    __slots__ = ("__weakref__", "_comm", "_context")
+
+    def __init__(
+        self, comm: Any = None, *, accuracy: Accuracy = "exact", threads: int = 0, deadline: float | None = 1800.0
+    ) -> None:
+        if not 0 <= operator.index(threads) <= 1024:
+            raise ValueError(f"sumac.Reducer: threads is {threads}; it must be from 0 to 1024")
+        if deadline is not None and not 0 < deadline < math.inf:
+            raise ValueError(f"sumac.Reducer: the deadline is {deadline}; it must be above 0 and finite, or None")
+        self._comm, communicator = (None, None) if comm is None else _communicator(comm)
+        self._context = Context(accuracy, threads, communicator, deadline, deferred=True)
+
+    def __del__(self) -> None:
+        if getattr(self, "_comm", None) is not None:
+            self._comm.free()
+
+    def __reduce__(self) -> Any:
+        raise TypeError("sumac: a Reducer cannot be pickled or copied; make one in each process")
+
+    def _start(self, name: str, start: Callable[..., Pending], *arguments: Any) -> Future:
+        context = self._context
+        if not context.is_global:
+            return Future(start(context, *arguments))
+        calls = context.caller.calls
+        try:
+            return Future(start(context, *arguments))
+        except Exception:
+            if context.caller.calls == calls:
+                context.caller.refuse(name)
+            raise
+
+    def sum(self, a: Any, axis: Axis = None, dtype: Any = None, *, keepdims: bool = False, where: Any = True) -> Future:
+        """Starts `sumac.sum`."""
+        return self._start("sum", start_sum, "sum", a, axis, dtype, keepdims, where)
+
+    def mean(
+        self, a: Any, axis: Axis = None, dtype: Any = None, *, keepdims: bool = False, where: Any = True
+    ) -> Future:
+        """Starts `sumac.mean`."""
+        return self._start("mean", start_sum, "mean", a, axis, dtype, keepdims, where)
+
+    def dot(self, a: Any, b: Any) -> Future:
+        """Starts `sumac.dot`."""
+        return self._start("dot", start_dot, a, b)
+
+    def vdot(self, a: Any, b: Any) -> Future:
+        """Starts `sumac.vdot`."""
+        return self._start("vdot", start_vdot, a, b)
+
+    def norm(self, x: Any, ord: Any = None, axis: Axis = None, keepdims: bool = False) -> Future:
+        """Starts `sumac.norm`. It waits unless that is of a whole, contiguous array of floats."""
+        return self._start("norm", start_norm, x, ord, axis, keepdims)
+
+    def bincount(self, x: Any, /, weights: Any = None, minlength: int = 0) -> Future:
+        """Starts `sumac.bincount`, once it knows the largest key. Over ranks, that must be below `minlength`."""
+        return self._start("bincount", start_bincount, x, weights, minlength)
+
+    def block_dot(self, xs: Any, ys: Any) -> Future:
+        """Starts `sumac.block_dot`."""
+        return self._start("block_dot", start_block_dot, "block_dot", xs, ys)
+
+    def gram(self, xs: Any) -> Future:
+        """Starts `sumac.gram`."""
+        return self._start("gram", start_block_dot, "gram", xs, None)
+
+    def fuse(self, updates: Iterable[Assignment], sums: Iterable[Summation] = ()) -> Future:
+        """Starts `sumac.fuse`."""
+        return self._start("fuse", start_fuse, updates, sums)

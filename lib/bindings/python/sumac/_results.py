@@ -1,0 +1,121 @@
+"""Decides where a call's results go, and makes the caller's kind of array of them."""
+
+from typing import Any, Literal, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._core import Array
+from ._libraries import CPU, NUMPY, Shape
+from ._types import ON_HOST
+
+Accuracy = Literal["exact", "double_double", "double_precision"]
+
+
+class Context:
+    """The options of a call. If it is `deferred`, its caller gets a future."""
+
+    __slots__ = ("caller", "deferred", "is_global")
+
+    def __init__(
+        self,
+        accuracy: Accuracy,
+        threads: int = 0,
+        communicator: Any = None,
+        deadline: float | None = None,
+        deferred: bool = False,
+    ) -> None:
+        if accuracy not in get_args(Accuracy):
+            raise ValueError(f"sumac: the accuracy is {accuracy!r}; it must be one of {get_args(Accuracy)}")
+        self.caller = _core.Caller(_core.Accuracy[accuracy], threads, communicator, deadline)
+        self.deferred = deferred
+        self.is_global = communicator is not None
+
+
+class _Contexts(dict[Accuracy, Context]):
+    def __missing__(self, accuracy: Accuracy) -> Context:
+        return self.setdefault(accuracy, Context(accuracy))
+
+
+# Those of the calls that wait.
+CONTEXTS = _Contexts()
+EXACT = CONTEXTS["exact"]
+
+
+def host_values(call: _core.Future, dtype: Any, shape: Shape = (-1,)) -> NDArray[Any]:
+    """Waits for results that go to the host."""
+    return np.frombuffer(call.data(), ON_HOST.get(dtype, dtype)).reshape(shape)
+
+
+def narrowed(name: str, values: NDArray[Any], dtype: str) -> NDArray[Any]:
+    """Converts results to `dtype`. Floats round to nearest, unsigned integers wrap, and signed ones must fit."""
+    if dtype == "bfloat16":
+        # A sum of one term is a conversion.
+        call = EXACT.caller.sum_over(name, NUMPY.view(values), None, None, (), False, True, dtype, None)
+        return host_values(call, dtype, values.shape)
+    with np.errstate(over="ignore"):
+        result = values.astype(dtype)
+    if result.dtype.kind == "i" and not np.array_equal(result, values):
+        raise OverflowError(f"sumac.{name}: a signed total does not fit {dtype}")
+    return result
+
+
+def delivered(name: str, values: NDArray[Any], dtype: str, like: Array) -> Any:
+    """An array like `like`, of results that were made on the host."""
+    dtype = like.library.representable(dtype)
+    return like.library.from_host(narrowed(name, values, dtype), dtype, like)
+
+
+class Pending:
+    """The results of one call: an array like `like`, of `shape` and `dtype`, which the library gives as `computed`.
+
+    The call is started with `into`, and then stored in `call`. With no `into` the results come by way of the host.
+    Those of a global call do, so that neither the caller nor its stream waits for the other ranks.
+    """
+
+    __slots__ = ("call", "computed", "dtype", "into", "like", "name", "shape", "values")
+    call: _core.Future
+
+    def __init__(self, context: Context, name: str, like: Array, shape: Shape, dtype: str, computed: str) -> None:
+        self.name = name
+        self.like = like
+        self.shape = shape
+        self.dtype = dtype
+        self.computed = computed
+        self.values: NDArray[Any] | None = None  # in place of the call's
+        self.into: Array | None = None
+        if computed == dtype and not context.is_global:
+            library = like.library
+            if shape or (library.takes_scalars_on_gpu and like.device != CPU and not context.deferred):
+                self.into = library.empty(shape, dtype, like)
+
+    def on_host(self) -> NDArray[Any]:
+        self.call.wait()
+        values = host_values(self.call, self.computed, self.shape) if self.values is None else self.values
+        return values if self.computed == self.dtype else narrowed(self.name, values, self.dtype)
+
+    def result(self) -> Any:
+        like = self.like
+        if self.into is not None:
+            self.call.wait()
+            return like.library.filled(self.into, like)
+        if (
+            like.library is NUMPY
+            and self.dtype == self.computed == "float64"
+            and not self.shape
+            and self.values is None
+        ):
+            return np.float64(self.call.float64())
+        return like.library.from_host(self.on_host(), self.dtype, like)
+
+    def item(self) -> Any:
+        """The one result, as a Python number."""
+        if self.into is not None:
+            return self.result().item()
+        if self.dtype == self.computed == "float64" and not self.shape and self.values is None:
+            return self.call.float64()
+        values = self.on_host()
+        if self.dtype == "bfloat16":
+            values = (values.astype(np.uint32) << 16).view(np.float32)
+        return values.item()
