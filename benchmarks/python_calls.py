@@ -37,13 +37,16 @@ def torch_cases() -> Cases:
     def normal(*shape: int, dtype: Any = torch.float64) -> Any:
         return torch.randn(shape, dtype=dtype, device="cuda")
 
-    def case(name: str, ours: Callable[[], Any], theirs: Callable[[], Any], **more: Any) -> tuple[str, Contenders]:
+    def case(name: str, ours: Callable[[], Any], theirs: Callable[[], Any]) -> tuple[str, Contenders]:
         require(torch.allclose(ours(), theirs(), rtol=1e-4, atol=1e-4), name)
-        return name, {"sumac": ours, "torch": lambda: (theirs(), wait()), **more}
+        return name, {"sumac": ours, "torch": lambda: (theirs(), wait())}
 
     def total(name: str, x: Any) -> tuple[str, Contenders]:
-        items = {"sumac_item": lambda: reducer.sum(x).item(), "torch_item": lambda: x.sum().item()}
-        return case(name, lambda: sumac.sum(x), lambda: x.sum(), **items)
+        """To a number on the host, and to a tensor on the GPU."""
+        tensors = case(name, lambda: sumac.sum(x), lambda: x.sum())[1]
+        require(reducer.sum(x).item() == sumac.sum(x).item(), name)
+        numbers = {"sumac": lambda: reducer.sum(x).item(), "torch": lambda: x.sum().item()}
+        return name, numbers | {f"{contender}_tensor": call for contender, call in tensors.items()}
 
     yield total("py_sum_2p17", normal(2**17))
     yield total("py_sum_2p28", normal(2**28))

@@ -1,5 +1,6 @@
 import pytest
 from hypothesis import HealthCheck, settings
+
 from kinds import GPU_KINDS, HOST_KINDS, make_kind
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck)

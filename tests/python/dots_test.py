@@ -5,9 +5,9 @@ import math
 import numpy as np
 import pytest
 from hypothesis import strategies as st
-from reference import FLOATS, INTEGERS, assert_same, for_examples, nearest, parts, rounded, shapes, stored, values
 
 import sumac
+from reference import FLOATS, INTEGERS, assert_same, for_examples, nearest, parts, rounded, shapes, stored, values
 
 
 def factors(draw, x_shape, y_shape, types=FLOATS + INTEGERS):

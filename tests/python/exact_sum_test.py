@@ -11,8 +11,8 @@ import dask.array as da
 import numpy as np
 import pytest
 from hypothesis import strategies as st
-from reference import FLOATS, INTEGERS, for_examples, nearest, parts, shapes, stored, values
 
+from reference import FLOATS, INTEGERS, for_examples, nearest, parts, shapes, stored, values
 from sumac import ExactSum
 
 # These must load in every later release.

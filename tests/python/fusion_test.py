@@ -4,10 +4,10 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from kinds import library
-from reference import assert_same
 
 import sumac
+from kinds import library
+from reference import assert_same
 from sumac import Symbol, assign, batch_of, dot_of, norm_squared_of
 
 

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 from hypothesis import strategies as st
-from reference import FLOATS, INTEGERS, assert_same, for_examples, parts, rounded, shapes, stored, values
 from scipy import ndimage
 
 import sumac
+from reference import FLOATS, INTEGERS, assert_same, for_examples, parts, rounded, shapes, stored, values
 
 REALS = FLOATS[:3] + INTEGERS
 

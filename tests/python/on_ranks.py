@@ -8,11 +8,11 @@ import threading
 
 import numpy as np
 import pytest
-from kinds import make_kind
 from mpi4py import MPI
-from reference import assert_same, parts, rounded
 
 import sumac
+from kinds import make_kind
+from reference import assert_same, parts, rounded
 
 world = MPI.COMM_WORLD
 kind = make_kind(sys.argv[1 + world.rank])

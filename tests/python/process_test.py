@@ -11,9 +11,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from kinds import GPU_KINDS, make_kind
 
 import sumac
+from kinds import GPU_KINDS, make_kind
 
 
 def run_python(program, *arguments):

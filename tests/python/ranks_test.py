@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+
 from kinds import make_kind
 
 

@@ -4,9 +4,9 @@ import pickle
 
 import numpy as np
 import pytest
-from kinds import library
 
 import sumac
+from kinds import library
 from sumac import ndimage
 
 X = np.ones((2, 3))

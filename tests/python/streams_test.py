@@ -9,10 +9,11 @@ from contextlib import contextmanager
 
 import numpy as np
 import pytest
-from kinds import library, make_kind
 
 import sumac
+from kinds import library, make_kind
 
+pytestmark = pytest.mark.filterwarnings("ignore:ExternalStream is deprecated")
 SIZE = 100_000
 WAIT = 'extern "C" __global__ void wait(volatile int* open) { while (*open == 0) {} }'
 
@@ -179,5 +180,20 @@ def test_a_captured_stream_is_refused_and_its_capture_goes_on():
         x += 1
         with pytest.raises(ValueError, match="captured"):
             sumac.sum(x)
+        with pytest.raises(ValueError, match="captured"):
+            sumac.fuse([sumac.assign(sumac.Symbol(x), 7)])
     graph.replay()
     assert sumac.sum(x).item() == 2 * SIZE
+
+
+def test_each_result_is_a_tensor_of_its_own_in_the_callers_mode():
+    torch = make_kind("torch-cuda").torch
+    results = []
+    for k in range(8):
+        with torch.inference_mode(k % 4 >= 2):
+            results.append(sumac.sum(torch.full((3,), float(k), device="cuda")))
+    assert [(each.item(), each.is_inference()) for each in results] == [(3 * k, k % 4 >= 2) for k in range(8)]
+    del results
+    before = torch.cuda.memory_allocated()
+    sumac.release_memory()
+    assert torch.cuda.memory_allocated() < before

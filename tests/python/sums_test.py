@@ -6,10 +6,10 @@ import tracemalloc
 import numpy as np
 import pytest
 from hypothesis import strategies as st
-from kinds import library, make_kind
-from reference import FLOATS, INTEGERS, assert_same, for_examples, parts, rounded, shapes, stored, values
 
 import sumac
+from kinds import library, make_kind
+from reference import FLOATS, INTEGERS, assert_same, for_examples, parts, rounded, shapes, stored, values
 
 
 def draw_call(kind, draw):

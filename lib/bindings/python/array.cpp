@@ -65,18 +65,6 @@ void set_elements(Array& array, const void* data, const ElementType& element, bo
     if (element.dlpack_code == bool_code) array.storage = Storage::boolean;
 }
 
-/// `exporter` is a NumPy array with the memory of `source`, which lasts as long as it does and so outlasts the buffer.
-Array from_buffer(nb::object source, nb::object library, nb::object exporter, std::string_view type, bool is_swapped) {
-    Array array{std::move(source), std::move(library), std::move(exporter)};
-    Py_buffer buffer;
-    if (PyObject_GetBuffer(array.keeper.ptr(), &buffer, PyBUF_STRIDED_RO) != 0) throw nb::python_error{};
-    for (int k = 0; k < buffer.ndim; ++k) add_axis(array, buffer.shape[k], buffer.strides[k]);
-    const void* const data = buffer.buf;
-    PyBuffer_Release(&buffer);
-    set_elements(array, data, element_type(type), is_swapped);
-    return array;
-}
-
 /// The capsule stays unconsumed, and so frees the tensor when it goes.
 Array from_dlpack(nb::object source, nb::object library, const nb::capsule& capsule, std::uintptr_t stream,
                   const nb::object& stream_owner) {
@@ -154,6 +142,17 @@ const ElementType& element_type(std::string_view name) {
     const auto* const found = std::ranges::find(element_types, name, &ElementType::name);
     if (found == element_types.end()) refuse_type(name);
     return *found;
+}
+
+Array from_buffer(nb::object source, nb::object library, nb::object exporter, std::string_view type, bool is_swapped) {
+    Array array{std::move(source), std::move(library), std::move(exporter)};
+    Py_buffer buffer;
+    if (PyObject_GetBuffer(array.keeper.ptr(), &buffer, PyBUF_STRIDED_RO) != 0) throw nb::python_error{};
+    for (int k = 0; k < buffer.ndim; ++k) add_axis(array, buffer.shape[k], buffer.strides[k]);
+    const void* const data = buffer.buf;
+    PyBuffer_Release(&buffer);
+    set_elements(array, data, element_type(type), is_swapped);
+    return array;
 }
 
 std::int64_t Array::size() const {

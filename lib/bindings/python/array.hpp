@@ -58,6 +58,9 @@ struct Array {
     [[nodiscard]] detail::VectorView vector(const char* name) const;
 };
 
+/// `exporter` is a NumPy array with the memory of `source`, which lasts as long as it does and so outlasts the buffer.
+Array from_buffer(nb::object source, nb::object library, nb::object exporter, std::string_view type, bool is_swapped);
+
 void bind_arrays(nb::module_& module);
 
 }  // namespace sumac::python

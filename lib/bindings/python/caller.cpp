@@ -22,6 +22,10 @@ std::string device_of(Place place) {
     return place.is_gpu() ? detail::text("GPU ", place.device) : "the CPU";
 }
 
+void require_no_capture(const detail::Call& call) {
+    if (call.context.is_captured()) throw InvalidArgument{call.name, "a call cannot be captured in a CUDA graph"};
+}
+
 }  // namespace
 
 std::shared_ptr<SharedReducer> Caller::global_reducer(const char* name, Place place) {
@@ -73,6 +77,8 @@ Future Caller::start(std::string_view name, std::span<const Array* const> arrays
         call.accuracy = options_.accuracy;
         if (into != nullptr) call.into = {into->vector("the result")};
         const detail::GlobalScope scope{call};
+        // A graph would outlive the arrays that it reads and writes.
+        if (place.is_gpu()) detail::run_call(call.context, call_name, [&] { require_no_capture(call); });
         const auto on_other_streams = [&](const auto& order) {
             for (const Array* const array : arrays) {
                 if (array != nullptr && array->place != shared.place)

@@ -51,6 +51,12 @@ Future sum_over(Caller& caller, std::string_view name, const Array& x, const Arr
     });
 }
 
+/// The sum of a NumPy array of native doubles. A short one takes less time than the package's own steps would.
+double total(Caller& caller, const nb::object& doubles) {
+    const Array x = from_buffer(doubles, {}, doubles, "float64", false);
+    return sum_over(caller, "sum", x, nullptr, nullptr, {}, false, true, "float64", nullptr).first<double>();
+}
+
 Future unrounded_sum(Caller& caller, const Array& x) {
     return caller.start("ExactSum.add", {&x}, nullptr, [&](Call call) {
         call.unrounded = true;
@@ -123,6 +129,7 @@ void bind_calls(nb::class_<Caller>& caller) {
     const auto given = nb::arg();
     const auto optional = nb::arg().none();
     caller.def("sum_over", sum_over, given, given, optional, optional, optional, given, given, given, optional)
+        .def("total", total)
         .def("unrounded_sum", unrounded_sum)
         .def("norm", norm, given, optional)
         .def("keyed_sums", keyed_sums, given, given, given, optional)

@@ -6,8 +6,6 @@
 #include <list>
 #include <thread>
 
-#include <sumac/detail/base/from_bytes.hpp>
-
 namespace sumac::python {
 namespace {
 
@@ -35,13 +33,6 @@ bool has_ended_now(CallState& call) noexcept {
     } catch (...) {
         return false;
     }
-}
-
-template <class T>
-T first_result(const Future& future) {
-    const std::span<const std::byte> bytes = future.results();
-    if (bytes.size() < sizeof(T)) throw nb::value_error("the call has no such result");
-    return detail::from_bytes<T>(bytes.data());
 }
 
 }  // namespace
@@ -103,8 +94,8 @@ void bind_futures(nb::module_& module) {
     nb::class_<Future>(module, "Future")
         .def("wait_for", &Future::wait_for)
         .def("wait", [](const Future& future) { static_cast<void>(future.results()); })
-        .def("float64", first_result<double>)
-        .def("int64", first_result<std::int64_t>)
+        .def("float64", &Future::first<double>)
+        .def("int64", &Future::first<std::int64_t>)
         .def("data", [](const Future& future) {
             const std::span<const std::byte> bytes = future.results();
             return nb::bytearray{bytes.data(), bytes.size()};

@@ -8,6 +8,8 @@
 #include <span>
 #include <vector>
 
+#include <sumac/detail/base/from_bytes.hpp>
+
 #include "bindings/python/shared_reducer.hpp"
 
 namespace sumac::python {
@@ -37,6 +39,13 @@ public:
 
     /// Waits, and then gives the bytes that went to the host, or throws the call's error.
     [[nodiscard]] std::span<const std::byte> results() const;
+
+    template <class T>
+    [[nodiscard]] T first() const {
+        const std::span<const std::byte> bytes = results();
+        if (bytes.size() < sizeof(T)) throw nb::value_error("sumac: the call has no such result");
+        return detail::from_bytes<T>(bytes.data());
+    }
 
 private:
     std::unique_ptr<CallState> state_;

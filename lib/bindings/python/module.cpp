@@ -10,7 +10,6 @@
 #include <nanobind/stl/tuple.h>
 
 #include <sumac/version.h>
-#include <sumac/detail/base/from_bytes.hpp>
 #include <sumac/detail/ops/exact_sum.hpp>
 
 #include "bindings/python/caller.hpp"
@@ -74,7 +73,7 @@ void bind_exact_sum(nb::module_& module) {
     nb::class_<ExactSum>(module, "ExactSum")
         .def(nb::init<>())
         .def_static("from_digits", sum_of)
-        .def_static("from_future", [](const Future& future) { return from_bytes<ExactSum>(future.results().data()); })
+        .def_static("from_future", [](const Future& future) { return future.first<ExactSum>(); })
         .def("digits", digits_of)
         .def("merge", &ExactSum::merge)
         .def("negated", [](const ExactSum& sum) { return -sum; })
@@ -121,11 +120,8 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
     module.def("cuda_available", sumac::cuda_available,
                "Whether this build has CUDA, and this process has a driver and a GPU.");
     module.def("require_gpu", [](int device) { local_reducer({device, 1}, 0); });
-    module.def(
-        "release_memory",
-        [] {
-            collect_dropped_calls();
-            empty_pool();
-        },
-        "Frees the workspaces that earlier calls have left for later ones.");
+    module.def("release_reducers", [] {
+        collect_dropped_calls();
+        empty_pool();
+    });
 }

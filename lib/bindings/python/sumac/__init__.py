@@ -9,9 +9,9 @@ same bits in any order, on any hardware.
 """
 
 from . import _core, ndimage
-from ._core import RankError, cuda_available, release_memory
+from ._core import RankError, cuda_available
 from ._exact_sum import ExactSum
-from ._functions import bincount, block_dot, dot, fuse, gram, mean, norm, sum, vdot
+from ._functions import bincount, block_dot, dot, fuse, gram, mean, norm, release_memory, sum, vdot
 from ._fusion import (
     Assignment,
     Combination,

@@ -5,7 +5,7 @@ import warnings
 from typing import Any
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_tuple
+from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 from numpy.typing import NDArray
 
 from ._core import Array
@@ -22,8 +22,12 @@ def _summed(x: Array, axis: Axis, keepdims: bool) -> tuple[Shape | None, Shape]:
         return None, (1,) * x.ndim if keepdims else ()
     if isinstance(axis, bool):
         raise TypeError("sumac: an axis is an integer, and not a bool")
-    axes = normalize_axis_tuple(axis, x.ndim)
-    return axes, tuple([1 if k in axes else n for k, n in enumerate(x.shape) if keepdims or k not in axes])
+    shape = x.shape
+    if isinstance(axis, int):
+        k = normalize_axis_index(axis, len(shape))
+        return (k,), shape[:k] + ((1,) if keepdims else ()) + shape[k + 1 :]
+    axes = normalize_axis_tuple(axis, len(shape))
+    return axes, tuple([1 if k in axes else n for k, n in enumerate(shape) if keepdims or k not in axes])
 
 
 def _mask(name: str, where: Any, x: Array) -> Array:
@@ -48,11 +52,12 @@ def start_sum(context: Context, name: str, a: Any, axis: Axis, dtype: Any, keepd
     axes, shape = _summed(x, axis, keepdims)
     mask = None if where is True else _mask(name, where, x)
     result = x.library.representable((MEANS if is_mean else SUMS)[terms] if dtype is None else type_name(name, dtype))
-    if is_mean and KINDS[result] < REAL:
-        raise TypeError(f"sumac.mean: the result must be floating-point, and not {result}")
-    if is_mean and x.size == 0 and 0 not in shape and not context.is_global:
-        warnings.warn("Mean of empty slice", RuntimeWarning, stacklevel=3)
-    computed = result if result == terms == "float64" else computed_type(name, terms, result)
+    if is_mean:
+        if KINDS[result] < REAL:
+            raise TypeError(f"sumac.mean: the result must be floating-point, and not {result}")
+        if x.size == 0 and 0 not in shape and not context.is_global:
+            warnings.warn("Mean of empty slice", RuntimeWarning, stacklevel=3)
+    computed = computed_type(name, terms, result)
     pending = Pending(context, name, x, shape, result, computed)
     pending.call = context.caller.sum_over(name, x, None, mask, axes, is_mean, True, computed, pending.into)
     return pending
@@ -67,6 +72,8 @@ def total(integers: Array, dtype: str) -> Any:
 def _factors(a: Any, b: Any) -> tuple[Array, Array, str]:
     """Both as integers or both as floats, and the type of their product. Like NumPy, it converts an odd one out."""
     x, y = take(a), take(b)
+    if (result := x.dtype) == y.dtype:
+        return x, y, result
     result = promoted(x.dtype, y.dtype)
     if KINDS[x.dtype] < REAL <= KINDS[y.dtype]:
         x = contiguous(x, PARTS.get(result, result))

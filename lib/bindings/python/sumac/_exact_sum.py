@@ -95,10 +95,11 @@ class ExactSum:
         return opposite
 
     def __sub__(self, other: Any) -> ExactSum:
-        return -(-self + other)
+        return -self.__rsub__(other)
 
     def __rsub__(self, other: Any) -> ExactSum:
-        return -self + other
+        difference: ExactSum = -self + other
+        return difference
 
     def __float__(self) -> float:
         """The nearest double, with ties to even."""

@@ -6,11 +6,16 @@ Each takes `accuracy`: "exact", or "double_double" or "double_precision", which 
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
+from . import _core
 from ._axes import Axis, start_dot, start_norm, start_sum, start_vdot
 from ._blocks import start_block_dot
 from ._fusion import Assignment, Summation, start_fuse
 from ._keys import start_bincount
-from ._results import CONTEXTS, EXACT, Accuracy
+from ._results import CONTEXTS, EXACT, SPARE_SCALARS, Accuracy
+
+_DOUBLE = np.dtype(float)
 
 
 def sum(
@@ -31,6 +36,8 @@ def sum(
     >>> sumac.sum([1, 2, 4], where=[True, False, True])
     np.int64(5)
     """
+    if type(a) is np.ndarray and a.dtype is _DOUBLE and axis is dtype is None and where is True and not keepdims:
+        return np.float64(CONTEXTS[accuracy].caller.total(a))
     return start_sum(CONTEXTS[accuracy], "sum", a, axis, dtype, keepdims, where).result()
 
 
@@ -124,3 +131,9 @@ def fuse(updates: Iterable[Assignment], sums: Iterable[Summation] = (), *, accur
     array([3., 4.])
     """
     return start_fuse(CONTEXTS[accuracy], updates, sums).result()
+
+
+def release_memory() -> None:
+    """Frees the workspaces that earlier calls have left for later ones."""
+    SPARE_SCALARS.clear()
+    _core.release_reducers()

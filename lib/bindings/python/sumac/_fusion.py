@@ -52,7 +52,7 @@ class Combination:
         return self._then(factor, Operator.multiply)
 
     def __rmul__(self, factor: Any) -> Combination:
-        return self * factor
+        return self.__mul__(factor)
 
     def __truediv__(self, divisor: Any) -> Combination:
         return self._then(divisor, Operator.divide)

@@ -1,6 +1,7 @@
 """`bincount`, as the library's sums by key."""
 
 import operator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -51,22 +52,34 @@ def _counts(keys: Array, length: int) -> Array:
         return take(library.xp.bincount(signed.source, minlength=length))
 
 
+def _start_weighted(context: Context, keys: Array, weights: Array, length: int) -> Pending:
+    pending = Pending(context, "bincount", keys, (length,), keys.library.representable("float64"), "float64")
+    pending.call = context.caller.keyed_sums(weights, keys, length, pending.into)
+    return pending
+
+
 def start_bincount(context: Context, x: Any, weights: Any, minlength: int) -> Pending:
     keys = _keys(x)
     values = None if weights is None else _weights(weights, keys)
     length = operator.index(minlength)
     if length < 0:
         raise ValueError(f"sumac.bincount: minlength is {length}; it must not be negative")
+    if values is not None and context.is_global:
+        return _start_weighted(context, keys, values, length)
+    if values is not None and length != 0 and not context.deferred:
+        # The keys are usually below minlength, which spares a pass to find the largest.
+        with suppress(ValueError):
+            pending = _start_weighted(context, keys, values, length)
+            pending.call.wait()
+            return pending
+
     needed = extreme(keys, "max") + 1 if keys.size != 0 else 0
     if context.is_global and needed > length:
         raise ValueError(f"sumac.bincount: x holds {needed - 1}; over ranks, every key must be below minlength")
     length = max(length, needed)
-
-    if values is None:
-        counts = _counts(keys, length)
-        pending = Pending(context, "bincount", keys, (length,), keys.library.representable("int64"), "int64")
-        pending.call = context.caller.sum_over("bincount", counts, None, None, (), False, True, "int64", pending.into)
-    else:
-        pending = Pending(context, "bincount", keys, (length,), keys.library.representable("float64"), "float64")
-        pending.call = context.caller.keyed_sums(values, keys, length, pending.into)
+    if values is not None:
+        return _start_weighted(context, keys, values, length)
+    counts = _counts(keys, length)
+    pending = Pending(context, "bincount", keys, (length,), keys.library.representable("int64"), "int64")
+    pending.call = context.caller.sum_over("bincount", counts, None, None, (), False, True, "int64", pending.into)
     return pending

@@ -43,8 +43,8 @@ def broadcast(first: Array, second: Array) -> tuple[Array, Array]:
 
 
 class Clusters(NamedTuple):
-    numbers: Array  # from 0 to `count` for each site, where 0 is in no cluster
-    count: int
+    numbers: Array  # from 0 to `highest` for each site, where 0 is in no cluster
+    highest: int
     wanted: NDArray[np.intp]  # the number for each label of an index, or 0 if no site can have it
 
 

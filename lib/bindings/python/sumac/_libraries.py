@@ -43,6 +43,10 @@ class Library(ABC):
     def to_host(self, array: Any) -> NDArray[Any]:
         return np.asarray(array)
 
+    def conditions(self, like: Array) -> object:
+        """All else that a result of `empty` depends on."""
+        return like.device, like.stream
+
     def filled(self, result: Array, like: Array) -> Any:
         """The array that `empty` began, once it has been written."""
         return result.source
@@ -55,7 +59,7 @@ class Library(ABC):
         """The same integers, in a type that the library can compare and search."""
         return integers
 
-    def prepare_write(self, call: str, array: Any) -> None:  # noqa: B027
+    def prepare_write(self, call: str, array: Any) -> None:
         """Raises unless Sumac may change `array`."""
 
     def device_scope(self, like: Array) -> Any:
@@ -103,23 +107,25 @@ class Torch(Library):
         self._types = {name: getattr(torch, name, None) for name in KINDS}
         # Tensor.__dlpack__ and torch.cuda.current_stream each take about as long as a short sum.
         self._export = torch.utils.dlpack.to_dlpack
-        self._stream = getattr(torch._C, "_cuda_getCurrentRawStream", None)
+        self._stream: Any = getattr(torch._C, "_cuda_getCurrentRawStream", None)
 
     def view(self, array: Any) -> Array:
         if array.requires_grad and self.xp.is_grad_enabled():
             raise ValueError("sumac: the tensor requires gradients, which a sum would lose; detach it first")
         if array.is_conj() or array.is_neg():
             array = array.resolve_conj().resolve_neg()
-        device = array.get_device() if array.is_cuda else CPU
         try:
             capsule = self._export(array)
         except (BufferError, RuntimeError, ValueError) as error:
             raise TypeError(f"sumac: the tensor is not a plain, strided one: {error}") from None
-        return _core.from_dlpack(array, self, capsule, 0 if device == CPU else self._stream(device), None)  # type: ignore[misc]
+        return _core.from_dlpack(array, self, capsule, self._stream(array.get_device()) if array.is_cuda else 0, None)
 
     def empty(self, shape: Shape, dtype: str, like: Array) -> Array:
-        result = self.xp.empty(shape, dtype=self._types[dtype], device=like.source.device)
+        result = self.xp.empty(size=shape, dtype=self._types[dtype], device=like.source.device)
         return _core.from_dlpack(result, self, self._export(result), 0, None)
+
+    def conditions(self, like: Array) -> object:
+        return like.device, like.stream, self.xp.is_inference_mode_enabled()
 
     def from_host(self, values: NDArray[Any], dtype: str, like: Array) -> Any:
         result = self.xp.from_numpy(values).view(self._types[dtype])

@@ -78,6 +78,7 @@ class Reducer:
     """
 
     __slots__ = ("__weakref__", "_comm", "_context")
+    _comm: Any
 
     def __init__(
         self, comm: Any = None, *, accuracy: Accuracy = "exact", threads: int = 0, deadline: float | None = 1800.0

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._core import Array
-from ._libraries import CPU, NUMPY, Shape
+from ._libraries import CPU, NUMPY, Library, Shape
 from ._types import ON_HOST
 
 Accuracy = Literal["exact", "double_double", "double_precision"]
@@ -67,6 +67,17 @@ def delivered(name: str, values: NDArray[Any], dtype: str, like: Array) -> Any:
     return like.library.from_host(narrowed(name, values, dtype), dtype, like)
 
 
+# Allocating one number on a GPU takes a third as long as a short sum. So a call that waits for its kernel meanwhile
+# allocates the next one's. There is one for each library and type, with the conditions under which it was made.
+SPARE_SCALARS: dict[tuple[Library, str], tuple[object, Array]] = {}
+
+
+def _gpu_scalar(dtype: str, like: Array) -> Array:
+    library = like.library
+    conditions, spare = SPARE_SCALARS.pop((library, dtype), (None, like))
+    return spare if conditions == library.conditions(like) else library.empty((), dtype, like)
+
+
 class Pending:
     """The results of one call: an array like `like`, of `shape` and `dtype`, which the library gives as `computed`.
 
@@ -86,9 +97,10 @@ class Pending:
         self.values: NDArray[Any] | None = None  # in place of the call's
         self.into: Array | None = None
         if computed == dtype and not context.is_global:
-            library = like.library
-            if shape or (library.takes_scalars_on_gpu and like.device != CPU and not context.deferred):
-                self.into = library.empty(shape, dtype, like)
+            if shape:
+                self.into = like.library.empty(shape, dtype, like)
+            elif not context.deferred and like.library.takes_scalars_on_gpu and like.device != CPU:
+                self.into = _gpu_scalar(dtype, like)
 
     def on_host(self) -> NDArray[Any]:
         self.call.wait()
@@ -96,18 +108,15 @@ class Pending:
         return values if self.computed == self.dtype else narrowed(self.name, values, self.dtype)
 
     def result(self) -> Any:
-        like = self.like
+        like, library = self.like, self.like.library
         if self.into is not None:
+            if not self.shape:
+                SPARE_SCALARS[library, self.dtype] = library.conditions(like), library.empty((), self.dtype, like)
             self.call.wait()
-            return like.library.filled(self.into, like)
-        if (
-            like.library is NUMPY
-            and self.dtype == self.computed == "float64"
-            and not self.shape
-            and self.values is None
-        ):
+            return library.filled(self.into, like)
+        if library is NUMPY and self.computed == self.dtype == "float64" and not self.shape and self.values is None:
             return np.float64(self.call.float64())
-        return like.library.from_host(self.on_host(), self.dtype, like)
+        return library.from_host(self.on_host(), self.dtype, like)
 
     def item(self) -> Any:
         """The one result, as a Python number."""

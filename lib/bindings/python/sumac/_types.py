@@ -1,5 +1,6 @@
 """Element types, which go by NumPy's names whatever the library, and NumPy's rules for them."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,7 @@ def type_name(call: str, dtype: Any) -> str:
     return name
 
 
+@cache
 def promoted(a: str, b: str) -> str:
     """The type of a product."""
     if a == b:
@@ -40,6 +42,7 @@ def promoted(a: str, b: str) -> str:
     return np.result_type(*("float32" if name == "bfloat16" else name for name in (a, b))).name
 
 
+@cache
 def computed_type(call: str, terms: str, result: str) -> str:
     """The type that the library gives a sum of `terms`, from which the host makes a `result` if the two differ."""
     if KINDS[result] < KINDS[terms]:

@@ -146,7 +146,7 @@ def _chosen(labels: Array, index: Any) -> Any:
     # PyTorch and JAX would wrap a label that the type cannot hold.
     wanted = on_host(index).item()
     if KINDS[labels.dtype] < REAL and not (0 <= wanted <= 1 or _holds(labels.dtype, wanted)):
-        return values != values
+        return (values > 0) & (values < 0)
     return values == wanted
 
 
@@ -159,16 +159,16 @@ def _measured(call: str, field: Array, labels: Array, index: Any, weighs: bool) 
     shape = field.shape
     clusters = number_clusters(call, labels, index)
     numbers = clusters.numbers
-    if clusters.count == 0:
+    if clusters.highest == 0:
         width = (len(shape),) if weighs else ()
         return np.full(clusters.wanted.shape + width, np.nan if weighs else 0.0)
     if not weighs and len(shape) > MOST_AXES:
         field, numbers = (take(contiguous(each).source.reshape(-1)) for each in (field, numbers))
     axes = lattice_axes(call, field.shape)
     field = lattice(field, axes, field_type(field))
-    started = EXACT.caller.measure(f"ndimage.{call}", lattice(numbers, axes, "int32"), clusters.count, field, weighs)
+    started = EXACT.caller.measure(f"ndimage.{call}", lattice(numbers, axes, "int32"), clusters.highest, field, weighs)
     if weighs:
-        found = host_values(started, "float64", (clusters.count, len(axes)))
+        found = host_values(started, "float64", (clusters.highest, len(axes)))
         # Along an axis of extent 1 a centroid is 0, unless there is none.
         rows = np.where(np.isfinite(found[:, :1]), np.zeros((1, len(shape))), np.nan)
         if shape and axes != [-1]:
