@@ -20,7 +20,14 @@ using detail::Axis;
 using detail::Storage;
 using detail::Type;
 
-enum DlpackCode : std::uint8_t { signed_code, unsigned_code, float_code, bfloat_code = 4, complex_code, bool_code };
+enum DlpackCode : std::uint8_t {
+    signed_code = 0,
+    unsigned_code = 1,
+    float_code = 2,
+    bfloat_code = 4,
+    complex_code = 5,
+    bool_code = 6
+};
 
 constexpr std::array<ElementType, 15> element_types{{{"float64", Type::float64, float_code, 8},
                                                      {"float32", Type::float32, float_code, 4},

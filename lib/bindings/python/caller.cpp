@@ -22,6 +22,23 @@ std::string device_of(Place place) {
     return place.is_gpu() ? detail::text("GPU ", place.device) : "the CPU";
 }
 
+/// What must outlive a call on `arrays`. Throws `InvalidArgument` unless they are on one device.
+std::vector<nb::object> keepers_of(const char* call, std::span<const Array* const> arrays) {
+    const Place first = arrays.front()->place;
+    std::vector<nb::object> keepers;
+    keepers.reserve(arrays.size() + 2);
+    for (const Array* const array : arrays) {
+        if (array == nullptr) continue;
+        if (array->place.device != first.device) {
+            throw InvalidArgument{
+                call, detail::text("one array is on ", device_of(first), " and another on ", device_of(array->place))};
+        }
+        keepers.push_back(array->keeper);
+        if (array->stream_owner.is_valid()) keepers.push_back(array->stream_owner);
+    }
+    return keepers;
+}
+
 void require_no_capture(const detail::Call& call) {
     if (call.context.is_captured()) throw InvalidArgument{call.name, "a call cannot be captured in a CUDA graph"};
 }
@@ -53,16 +70,7 @@ Future Caller::start(std::string_view name, std::span<const Array* const> arrays
     collect_dropped_calls();
 
     auto state = std::make_unique<CallState>();
-    state->keepers.reserve(arrays.size() + 1);
-    for (const Array* const array : arrays) {
-        if (array == nullptr) continue;
-        if (array->place.device != place.device) {
-            throw InvalidArgument{call_name, detail::text("one array is on ", device_of(place), " and another on ",
-                                                          device_of(array->place))};
-        }
-        state->keepers.push_back(array->keeper);
-        if (array->stream_owner.is_valid()) state->keepers.push_back(array->stream_owner);
-    }
+    state->keepers = keepers_of(call_name, arrays);
     if (into != nullptr) state->keepers.push_back(into->keeper);
     state->reducer = is_global() ? global_reducer(call_name, place) : local_reducer(place, threads_);
     if (is_global() && place == global_->place && !stream_owner_.is_valid())

@@ -64,12 +64,11 @@ private:
         return erased;
     }
 
-    Step step(Operator operation) { return {operation}; }  // NOLINT(readability-convert-member-functions-to-static)
-
-    // NOLINTNEXTLINE(readability-convert-member-functions-to-static)
-    Step step(std::complex<double> number) { return {.factor = {{number.real(), number.imag()}}}; }
-
-    Step step(const Array* numbers) {
+    Step step_of(const Steps::value_type& given) {
+        if (const auto* const operation = std::get_if<Operator>(&given)) return {*operation};
+        if (const auto* const number = std::get_if<std::complex<double>>(&given))
+            return {.factor = {{number->real(), number->imag()}}};
+        const Array* const numbers = std::get<const Array*>(given);
         const bool on_host = !numbers->place.is_gpu() && arrays.front()->place.is_gpu();
         if (!on_host) arrays.push_back(numbers);
         const Factor factor{.numerator = static_cast<const double*>(numbers->erased.origin.data),
@@ -78,7 +77,6 @@ private:
     }
 
     Formula formula(const Steps& steps) {
-        const auto step_of = [&](const auto& each) { return std::visit([&](auto part) { return step(part); }, each); };
         Formula whole{step_of(steps.at(0))};
         for (const auto& each : std::span{steps}.subspan(1)) {
             const Step next = step_of(each);

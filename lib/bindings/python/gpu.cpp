@@ -37,7 +37,7 @@ nb::ndarray<nb::array_api> device_array(int device, const std::vector<std::size_
     }
     std::unique_ptr<DeviceMemory> memory;
     without_gil([&] {
-        memory.reset(new DeviceMemory{detail::DriverContext{call, Cuda{.device = device}}});
+        memory = std::make_unique<DeviceMemory>(detail::DriverContext{call, Cuda{.device = device}});
         const detail::DriverContext::Scope scope{memory->context};
         memory->data = detail::allocate(call, detail::Memory::device, std::max<std::size_t>(bytes, 1));
     });

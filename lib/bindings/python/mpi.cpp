@@ -18,8 +18,9 @@ using Handle = std::conditional_t<std::is_pointer_v<MPI_Comm>, std::uintptr_t, u
 
 /// Whether mpi4py has started the MPI library that this module calls. `world` is its handle for all the ranks.
 bool is_same_library(std::uintptr_t world) {
+    MPI_Comm own = MPI_COMM_WORLD;
     // The calls of another ABI could crash, so the handle comes first.
-    if (static_cast<Handle>(world) != std::bit_cast<Handle>(MPI_Comm{MPI_COMM_WORLD})) return false;
+    if (static_cast<Handle>(world) != std::bit_cast<Handle>(own)) return false;
     int begun = 0;
     MPI_Initialized(&begun);
     return begun != 0;

@@ -69,7 +69,7 @@ std::shared_ptr<SharedReducer> local_reducer(Place place, int threads) {
     // Making or destroying a reducer lets other threads change the pool.
     const auto is_idle = [](const auto& each) { return each->users == 0; };
     if (std::ranges::count_if(reducers, is_idle) >= most_idle) {
-        const auto oldest = std::find_if(reducers.rbegin(), reducers.rend(), is_idle).base() - 1;
+        const auto oldest = std::ranges::find_if(reducers.rbegin(), reducers.rend(), is_idle).base() - 1;
         const std::shared_ptr retired = std::move(*oldest);
         reducers.erase(oldest);
     }
