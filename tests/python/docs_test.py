@@ -1,5 +1,6 @@
-"""Runs the examples of the docstrings, the guide and the README."""
+"""Runs the examples of the docstrings, the guide and the README, and checks the stub of the extension."""
 
+import ast
 import doctest
 from pathlib import Path
 
@@ -21,6 +22,17 @@ def test_the_docstrings_examples_run():
         ):
             runner.run(test)
     assert runner.failures == 0 and runner.tries > 20
+
+
+def test_the_extension_has_all_that_its_stub_declares():
+    def check(nodes, owner):
+        for node in nodes:
+            if isinstance(node, ast.ClassDef):
+                check(node.body, getattr(owner, node.name))
+            elif isinstance(node, ast.FunctionDef) and (node.name != "device_array" or sumac.cuda_available()):
+                assert hasattr(owner, node.name), node.name
+
+    check(ast.parse(Path(sumac.__file__).with_name("_core.pyi").read_text()).body, sumac._core)
 
 
 @pytest.mark.parametrize("page", ["docs/guides/python.md", "README.md"])

@@ -5,12 +5,14 @@ import os
 import signal
 import sys
 import threading
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
 from mpi4py import MPI
 
 import sumac
+from sumac._libraries import take
 from kinds import make_kind
 from reference import assert_same, parts, rounded
 
@@ -64,6 +66,54 @@ def check_a_refusal_on_one_rank():
             reducer.sum(np.ones(1)).result()
 
 
+def check_that_ranks_stay_in_step():
+    class Interrupted:
+        def __array__(self, *arguments, **options):
+            raise KeyboardInterrupt
+
+    with pytest.raises(ValueError if world.rank == 0 else sumac.RankError):
+        sumac.Reducer(world, threads=-1 if world.rank == 0 else 1)
+    reducer, x = sumac.Reducer(world), kind.put([1.0])
+    if world.rank == 0 and kind.name == "numpy":
+        if (child := os.fork()) == 0:
+            try:
+                reducer.sum(x)
+            except RuntimeError:
+                os._exit(0)
+            os._exit(1)
+        assert os.waitpid(child, 0)[1] == 0
+    assert reducer.sum(x).item() == world.size
+    if world.rank == 0:
+        y = sumac.Symbol(kind.put([1.0]))
+        reducer.fuse([sumac.assign(y, 2 * y)]).result()
+    with pytest.raises(KeyboardInterrupt if world.rank == 0 else sumac.RankError):
+        reducer.sum(Interrupted() if world.rank == 0 else x).result()
+    assert reducer.sum(x).item() == world.size
+
+    # A norm of zeros has a second pass, which one rank fails to start.
+    def no_memory(like):
+        raise MemoryError
+
+    zeros = kind.put(np.zeros((2, 2)))
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(MemoryError if world.rank == 0 else sumac.RankError):
+        if world.rank == 0:
+            patch.setattr(take(zeros).library, "device_scope", no_memory)
+        reducer.norm(zeros, axis=0)
+    assert kind.get(reducer.norm(zeros, axis=0).result()).tolist() == [0, 0]
+
+
+def check_streams():
+    """The reducer keeps to the stream of its first call, and is ordered with the others."""
+    reducer, x = sumac.Reducer(world), kind.put(np.zeros(10**7))
+    assert reducer.sum(x).item() == 0
+    with kind.cupy.cuda.Stream(non_blocking=True) if kind.name == "cupy" else nullcontext():
+        for _ in range(200 if kind.name == "cupy" else 0):
+            x += 1
+        future = reducer.sum(x)
+        x += 1
+        assert future.item() == 200 * 10**7 * sys.argv.count("cupy")
+
+
 def check_disagreement():
     reducer, x = sumac.Reducer(world), kind.put([1.0])
     with pytest.raises(sumac.RankError, match="disagree"):
@@ -101,6 +151,8 @@ def check_communicators():
 
 check_results()
 check_a_refusal_on_one_rank()
+check_that_ranks_stay_in_step()
+check_streams()
 check_communicators()
 if world.size > 1:
     check_disagreement()

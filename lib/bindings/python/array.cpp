@@ -205,6 +205,7 @@ void bind_arrays(nb::module_& module) {
         .def_prop_ro("shape", [](const Array& array) { return tuple_of(array, &Axis::extent); })
         .def_prop_ro("strides", [](const Array& array) { return tuple_of(array, &Axis::stride); })
         .def_prop_ro("device", [](const Array& array) { return array.place.device; })
+        .def_prop_ro("stream", [](const Array& array) { return array.place.stream; })
         .def_prop_ro(
             "is_native",
             [](const Array& array) { return array.storage == Storage::native || array.storage == Storage::boolean; })

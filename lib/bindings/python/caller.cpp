@@ -39,13 +39,22 @@ std::vector<nb::object> keepers_of(const char* call, std::span<const Array* cons
     return keepers;
 }
 
-void require_no_capture(const detail::Call& call) {
-    if (call.context.is_captured()) throw InvalidArgument{call.name, "a call cannot be captured in a CUDA graph"};
+/// Makes the reducer's stream wait for those of the arrays, or if it is `after` the call, the reverse.
+void order_with(const detail::Call& call, Place own, std::span<const Array* const> arrays, bool after) {
+    detail::run_call(call.context, call.name, [&] {
+        if (!after) require_no_capture(call.name, own);
+        for (const Array* const array : arrays) {
+            if (array == nullptr || array->place == own) continue;
+            if (!after) require_no_capture(call.name, array->place);
+            order_streams(call.name, after ? array->place : own, after ? own : array->place);
+        }
+    });
 }
 
 }  // namespace
 
 std::shared_ptr<SharedReducer> Caller::global_reducer(const char* name, Place place) {
+    if (made_at_depth_ != fork_depth()) throw Error{name, "a forked process cannot use the ranks of its parent"};
     if (is_connecting_) throw InvalidArgument{name, "another thread is making this Reducer's first call"};
     if (global_ && global_->place.device != place.device) {
         throw InvalidArgument{name, detail::text("the arrays are on ", device_of(place), ", and this Reducer serves ",
@@ -85,17 +94,9 @@ Future Caller::start(std::string_view name, std::span<const Array* const> arrays
         call.accuracy = options_.accuracy;
         if (into != nullptr) call.into = {into->vector("the result")};
         const detail::GlobalScope scope{call};
-        // A graph would outlive the arrays that it reads and writes.
-        if (place.is_gpu()) detail::run_call(call.context, call_name, [&] { require_no_capture(call); });
-        const auto on_other_streams = [&](const auto& order) {
-            for (const Array* const array : arrays) {
-                if (array != nullptr && array->place != shared.place)
-                    detail::run_call(call.context, call_name, [&] { order(array->place); });
-            }
-        };
-        on_other_streams([&](Place other) { order_streams(call_name, shared.place, other); });
+        if (place.is_gpu()) order_with(call, shared.place, arrays, false);
         started.handle = entry(call);
-        on_other_streams([&](Place other) { order_streams(call_name, other, shared.place); });
+        if (place.is_gpu()) order_with(call, shared.place, arrays, true);
         if (!place.is_gpu()) started.poll({});
     });
     return future;
@@ -103,7 +104,7 @@ Future Caller::start(std::string_view name, std::span<const Array* const> arrays
 
 void Caller::refuse(std::string_view name) {
     const char* const call_name = lasting(name);
-    if (is_connecting_) return;
+    if (is_connecting_ || made_at_depth_ != fork_depth()) return;
     if (global_) {
         global_->use([&] {
             const detail::Call call = global_->reducer.call(call_name);

@@ -47,6 +47,7 @@ private:
     std::shared_ptr<SharedReducer> global_;  // made at the first call, where its arrays are
     std::uint64_t calls_ = 0;
     bool is_connecting_ = false;
+    int made_at_depth_ = fork_depth();
 };
 
 void bind_calls(nb::class_<Caller>& caller);

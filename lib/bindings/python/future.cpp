@@ -58,15 +58,11 @@ bool Future::wait_for(double seconds) const {
     CallState& call = *state_;
     if (call.has_ended) return true;
     const Clock::time_point start = Clock::now();
-    if (seconds > 0 || call.reducer->is_inherited()) {
-        call.reducer->use([&] { call.poll(std::min(spin, Seconds{seconds})); });
-    } else if (const std::unique_lock lock{call.reducer->mutex, std::try_to_lock}) {
-        call.poll({});
-    }
+    call.reducer->use([&] { call.poll(seconds > 0 ? std::min(spin, Seconds{seconds}) : Seconds{}); }, false);
     while (!call.has_ended && Clock::now() - start < Seconds{seconds}) {
         if (PyErr_CheckSignals() != 0) throw nb::python_error{};
         without_gil([] { std::this_thread::sleep_for(nap); });
-        call.reducer->use([&] { call.poll({}); });
+        call.reducer->use([&] { call.poll({}); }, false);
     }
     return call.has_ended;
 }
@@ -77,11 +73,12 @@ std::span<const std::byte> Future::results() const {
     return state_->results;
 }
 
-void collect_dropped_calls() {
+void collect_dropped_calls(bool all) {
     auto& calls = dropped_calls();
-    while (!calls.empty()) {
+    for (std::size_t left = calls.size(); left != 0 && !calls.empty(); --left) {
         if (!has_ended_now(*calls.front())) {
             calls.splice(calls.end(), calls, calls.begin());
+            if (all) continue;
             return;
         }
         // Its destruction can run any Python code, so it leaves the list first.

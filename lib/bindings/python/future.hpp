@@ -51,8 +51,8 @@ private:
     std::unique_ptr<CallState> state_;
 };
 
-/// Lets go of the dropped calls that have ended.
-void collect_dropped_calls();
+/// Lets go of the dropped calls that have ended: `all` of them, or those ahead of the first that has not.
+void collect_dropped_calls(bool all = false);
 
 void bind_futures(nb::module_& module);
 

@@ -1,4 +1,4 @@
-// Orders two streams, and allocates arrays on a GPU.
+// Checks and orders streams, and allocates arrays on a GPU.
 #include "bindings/python/gpu.hpp"
 
 #ifdef SUMAC_WITH_CUDA
@@ -50,8 +50,14 @@ nb::ndarray<nb::array_api> device_array(int device, const std::vector<std::size_
 
 }  // namespace
 
+void require_no_capture(const char* call, Place place) {
+    cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+    detail::check(call, "asking the stream", cudaStreamIsCapturing(place.cuda_stream(), &capture));
+    if (capture != cudaStreamCaptureStatusNone)
+        throw InvalidArgument{call, "a call cannot be captured in a CUDA graph"};
+}
+
 void order_streams(const char* call, Place waiter, Place other) {
-    if (waiter == other) return;
     cudaEvent_t event = nullptr;
     detail::check(call, "creating an event", cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
     cudaError_t status = cudaEventRecord(event, other.cuda_stream());
@@ -68,7 +74,8 @@ void bind_device_arrays(nb::module_& module) {
 
 #else
 
-// No reducer can be made on a GPU, so neither is reached.
+// No reducer can be made on a GPU, so none is reached.
+void sumac::python::require_no_capture(const char* /*call*/, Place /*place*/) {}
 void sumac::python::order_streams(const char* /*call*/, Place /*waiter*/, Place /*other*/) {}
 void sumac::python::bind_device_arrays(nb::module_& /*module*/) {}
 

@@ -1,4 +1,4 @@
-// The two things that the binding asks of CUDA itself.
+// What the binding asks of CUDA itself.
 #pragma once
 
 #include <cstdint>
@@ -6,6 +6,9 @@
 #include "bindings/python/array.hpp"
 
 namespace sumac::python {
+
+/// Throws `InvalidArgument` if the stream is being captured, since a graph would outlive the call's arrays.
+void require_no_capture(const char* call, Place place);
 
 /// Makes the later work of `waiter` wait for the earlier work of `other`. Their GPU's context is current.
 void order_streams(const char* call, Place waiter, Place other);

@@ -121,7 +121,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
                "Whether this build has CUDA, and this process has a driver and a GPU.");
     module.def("require_gpu", [](int device) { local_reducer({device, 1}, 0); });
     module.def("release_reducers", [] {
-        collect_dropped_calls();
+        collect_dropped_calls(true);
         empty_pool();
     });
 }

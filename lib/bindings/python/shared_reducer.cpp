@@ -39,14 +39,14 @@ std::shared_ptr<SharedReducer> SharedReducer::make(Place place, int threads, con
     return {made, destroy};
 }
 
-void SharedReducer::use(detail::FunctionRef<void()> body) {
+void SharedReducer::use(detail::FunctionRef<void()> body, bool waits) {
     if (is_inherited())
         throw std::runtime_error{"sumac: a forked process cannot use the GPU or the ranks of its parent"};
     ++users;
     try {
         without_gil([&] {
-            const std::scoped_lock lock{mutex};
-            body();
+            const auto lock = waits ? std::unique_lock{mutex} : std::unique_lock{mutex, std::try_to_lock};
+            if (lock) body();
         });
     } catch (...) {
         --users;

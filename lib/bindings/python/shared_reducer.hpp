@@ -25,7 +25,8 @@ struct SharedReducer {
     [[nodiscard]] bool is_inherited() const { return made_at_depth != fork_depth(); }
 
     /// Runs `body` with the reducer to itself, and the GIL released. Throws `RuntimeError` in a forked child.
-    void use(detail::FunctionRef<void()> body);
+    /// Unless it `waits`, it does nothing while another thread has the reducer.
+    void use(detail::FunctionRef<void()> body, bool waits = true);
 };
 
 /// One that no thread is using, for a place and a number of threads.

@@ -143,17 +143,19 @@ def start_norm(context: Context, a: Any, order: Any, axis: Axis, keepdims: bool)
     pending = Pending(context, "norm", x, (), result, "")
     wide = "complex128" if KINDS[x.dtype] == COMPLEX else "float64"
 
-    def roots(scaled: Array) -> NDArray[np.float64]:
-        pending.call = context.caller.sum_over("norm", scaled, scaled, None, axes, False, True, wide, None)
+    def roots(name: str, scaled: Array) -> NDArray[np.float64]:
+        pending.call = context.caller.sum_over(name, scaled, scaled, None, axes, False, True, wide, None)
         return np.asarray(np.sqrt(host_values(pending.call, wide, shape).real))
 
-    norms = roots(x)
+    norms = roots("norm", x)
     if x.dtype == wide:
-        # Where the squares have left the range of doubles, a power of two brings them back.
-        for is_lost, scale in ((norms < 2.0**-450, 2.0**600), (norms == math.inf, 2.0**-600)):
+        # Where the squares have left the range of doubles, a power of two brings them back. Each pass has a name of its
+        # own, so that a rank which has dropped out cannot pair another call with it.
+        passes = ("norm, scaled up", norms < 2.0**-450, 2.0**600), ("norm, scaled down", norms == math.inf, 2.0**-600)
+        for name, is_lost, scale in passes:
             if is_lost.any():
-                with np.errstate(all="ignore"), x.library.device_scope(x):
-                    again = roots(take(x.source * scale)) / scale
+                with np.errstate(all="ignore"), context.taking_part(name), x.library.device_scope(x):
+                    again = roots(name, take(x.source * scale)) / scale
                 norms = np.where(is_lost & ~np.isnan(again), again, norms)
     pending.values = norms
     return pending

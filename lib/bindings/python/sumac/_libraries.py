@@ -51,6 +51,9 @@ class Library(ABC):
         """The array that `empty` began, once it has been written."""
         return result.source
 
+    def synchronize(self, like: Array) -> None:
+        """Waits for the library's own work on the current stream, unless it orders that with all others itself."""
+
     def representable(self, dtype: str) -> str:
         """The type that a result of `dtype` has."""
         return dtype
@@ -122,7 +125,7 @@ class Torch(Library):
 
     def empty(self, shape: Shape, dtype: str, like: Array) -> Array:
         result = self.xp.empty(size=shape, dtype=self._types[dtype], device=like.source.device)
-        return _core.from_dlpack(result, self, self._export(result), 0, None)
+        return _core.from_dlpack(result, self, self._export(result), like.stream, None)
 
     def conditions(self, like: Array) -> object:
         return like.device, like.stream, self.xp.is_inference_mode_enabled()
@@ -141,6 +144,10 @@ class Torch(Library):
 
     def to_host(self, array: Any) -> NDArray[Any]:
         return np.asarray(array.numpy(force=True))
+
+    def synchronize(self, like: Array) -> None:
+        if like.device != CPU:
+            self.xp.cuda.current_stream(like.device).synchronize()
 
     def comparable(self, integers: Any) -> Any:
         if integers.dtype.is_signed or integers.dtype.itemsize == 1:
@@ -176,7 +183,7 @@ class CuPy(Library):
     def empty(self, shape: Shape, dtype: str, like: Array) -> Array:
         with self.device_scope(like):
             result = self.xp.empty(shape, dtype)
-            return _core.from_dlpack(result, self, result.__dlpack__(stream=-1), 0, None)
+            return _core.from_dlpack(result, self, result.__dlpack__(stream=-1), like.stream, None)
 
     def from_host(self, values: NDArray[Any], dtype: str, like: Array) -> Any:
         with self.device_scope(like):
@@ -187,6 +194,9 @@ class CuPy(Library):
 
     def to_host(self, array: Any) -> NDArray[Any]:
         return np.asarray(array.get())
+
+    def synchronize(self, like: Array) -> None:
+        self.xp.cuda.get_current_stream(like.device).synchronize()
 
     def device_scope(self, like: Array) -> Any:
         return self.xp.cuda.Device(like.device)

@@ -10,7 +10,10 @@ from ._axes import Axis, start_dot, start_norm, start_sum, start_vdot
 from ._blocks import start_block_dot
 from ._fusion import Assignment, Summation, start_fuse
 from ._keys import start_bincount
-from ._results import Accuracy, Context, Pending
+from ._ranks import Ranks
+from ._results import Accuracy, Context, Pending, require_accuracy
+
+_DEADLINE = 1800.0
 
 
 class Future:
@@ -47,22 +50,12 @@ class Future:
         return self.result()
 
 
-def _communicator(comm: Any) -> tuple[Any, Any]:
-    """A copy of `comm`, so that reducers match across ranks in the order of their making, and the library's handle."""
-    from mpi4py import MPI
-
-    if not isinstance(comm, MPI.Intracomm):
-        raise TypeError(f"sumac.Reducer: comm must be an mpi4py Intracomm, and not a {type(comm).__name__}")
-    if comm == MPI.COMM_NULL:
-        raise ValueError("sumac.Reducer: comm is null, or has been freed")
-    try:
-        from . import _mpi
-    except ImportError as error:
-        raise RuntimeError("sumac.Reducer: Sumac has no MPI; install it again with mpicc on the PATH") from error
-    if MPI.Is_finalized() or not _mpi.is_same_library(MPI.COMM_WORLD.handle):
-        raise RuntimeError("sumac.Reducer: mpi4py is not running the MPI library that Sumac was built with")
-    copy = comm.Dup()
-    return copy, _mpi.communicator(copy.handle)
+def _check_options(accuracy: Accuracy, threads: int, deadline: float | None) -> None:
+    require_accuracy(accuracy)
+    if not 0 <= operator.index(threads) <= 1024:
+        raise ValueError(f"sumac.Reducer: threads is {threads}; it must be from 0 to 1024")
+    if deadline is not None and not 0 < deadline < math.inf:
+        raise ValueError(f"sumac.Reducer: the deadline is {deadline}; it must be above 0 and finite, or None")
 
 
 class Reducer:
@@ -77,22 +70,21 @@ class Reducer:
     (True, 11.0)
     """
 
-    __slots__ = ("__weakref__", "_comm", "_context")
-    _comm: Any
+    __slots__ = ("__weakref__", "_context", "_local", "_ranks")
 
     def __init__(
-        self, comm: Any = None, *, accuracy: Accuracy = "exact", threads: int = 0, deadline: float | None = 1800.0
+        self, comm: Any = None, *, accuracy: Accuracy = "exact", threads: int = 0, deadline: float | None = _DEADLINE
     ) -> None:
-        if not 0 <= operator.index(threads) <= 1024:
-            raise ValueError(f"sumac.Reducer: threads is {threads}; it must be from 0 to 1024")
-        if deadline is not None and not 0 < deadline < math.inf:
-            raise ValueError(f"sumac.Reducer: the deadline is {deadline}; it must be above 0 and finite, or None")
-        self._comm, communicator = (None, None) if comm is None else _communicator(comm)
-        self._context = Context(accuracy, threads, communicator, deadline, deferred=True)
-
-    def __del__(self) -> None:
-        if getattr(self, "_comm", None) is not None:
-            self._comm.free()
+        try:
+            _check_options(accuracy, threads, deadline)
+        except (TypeError, ValueError) as error:
+            if comm is not None:
+                Ranks(comm, _DEADLINE, error)
+            raise
+        self._local = self._context = Context(accuracy, threads, deferred=True)
+        if comm is not None:
+            self._ranks = Ranks(comm, deadline, None)
+            self._context = Context(accuracy, threads, self._ranks.communicator, deadline, deferred=True)
 
     def __reduce__(self) -> Any:
         raise TypeError("sumac: a Reducer cannot be pickled or copied; make one in each process")
@@ -101,13 +93,8 @@ class Reducer:
         context = self._context
         if not context.is_global:
             return Future(start(context, *arguments))
-        calls = context.caller.calls
-        try:
+        with context.taking_part(name):
             return Future(start(context, *arguments))
-        except Exception:
-            if context.caller.calls == calls:
-                context.caller.refuse(name)
-            raise
 
     def sum(self, a: Any, axis: Axis = None, dtype: Any = None, *, keepdims: bool = False, where: Any = True) -> Future:
         """Starts `sumac.sum`."""
@@ -144,5 +131,7 @@ class Reducer:
         return self._start("gram", start_block_dot, "gram", xs, None)
 
     def fuse(self, updates: Iterable[Assignment], sums: Iterable[Summation] = ()) -> Future:
-        """Starts `sumac.fuse`."""
+        """Starts `sumac.fuse`. With no sums it stays on this rank."""
+        if not (sums := list(sums)):
+            return Future(start_fuse(self._local, updates, sums))
         return self._start("fuse", start_fuse, updates, sums)

@@ -1,5 +1,7 @@
 """Decides where a call's results go, and makes the caller's kind of array of them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -11,6 +13,11 @@ from ._libraries import CPU, NUMPY, Library, Shape
 from ._types import ON_HOST
 
 Accuracy = Literal["exact", "double_double", "double_precision"]
+
+
+def require_accuracy(accuracy: Accuracy) -> None:
+    if accuracy not in get_args(Accuracy):
+        raise ValueError(f"sumac: the accuracy is {accuracy!r}; it must be one of {get_args(Accuracy)}")
 
 
 class Context:
@@ -26,11 +33,21 @@ class Context:
         deadline: float | None = None,
         deferred: bool = False,
     ) -> None:
-        if accuracy not in get_args(Accuracy):
-            raise ValueError(f"sumac: the accuracy is {accuracy!r}; it must be one of {get_args(Accuracy)}")
+        require_accuracy(accuracy)
         self.caller = _core.Caller(_core.Accuracy[accuracy], threads, communicator, deadline)
         self.deferred = deferred
         self.is_global = communicator is not None
+
+    @contextmanager
+    def taking_part(self, name: str) -> Iterator[None]:
+        """Spans a call. If that raises before this rank has taken part, the other ranks are told, and do not wait."""
+        calls = self.caller.calls
+        try:
+            yield
+        except BaseException:
+            if self.is_global and self.caller.calls == calls:
+                self.caller.refuse(name)
+            raise
 
 
 class _Contexts(dict[Accuracy, Context]):
@@ -64,7 +81,9 @@ def narrowed(name: str, values: NDArray[Any], dtype: str) -> NDArray[Any]:
 def delivered(name: str, values: NDArray[Any], dtype: str, like: Array) -> Any:
     """An array like `like`, of results that were made on the host."""
     dtype = like.library.representable(dtype)
-    return like.library.from_host(narrowed(name, values, dtype), dtype, like)
+    result = like.library.from_host(narrowed(name, values, dtype), dtype, like)
+    like.library.synchronize(like)
+    return result
 
 
 # Allocating one number on a GPU takes a third as long as a short sum. So a call that waits for its kernel meanwhile
@@ -85,10 +104,11 @@ class Pending:
     Those of a global call do, so that neither the caller nor its stream waits for the other ranks.
     """
 
-    __slots__ = ("call", "computed", "dtype", "into", "like", "name", "shape", "values")
+    __slots__ = ("call", "computed", "deferred", "dtype", "into", "like", "name", "shape", "values")
     call: _core.Future
 
     def __init__(self, context: Context, name: str, like: Array, shape: Shape, dtype: str, computed: str) -> None:
+        self.deferred = context.deferred
         self.name = name
         self.like = like
         self.shape = shape
@@ -116,7 +136,10 @@ class Pending:
             return library.filled(self.into, like)
         if library is NUMPY and self.computed == self.dtype == "float64" and not self.shape and self.values is None:
             return np.float64(self.call.float64())
-        return library.from_host(self.on_host(), self.dtype, like)
+        result = library.from_host(self.on_host(), self.dtype, like)
+        if not self.deferred:
+            library.synchronize(like)
+        return result
 
     def item(self) -> Any:
         """The one result, as a Python number."""

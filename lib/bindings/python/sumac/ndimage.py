@@ -86,9 +86,12 @@ def label(input: Any, structure: Any = None, output: Any = None) -> Any:
         if count > _most_labels(dtype):
             raise RuntimeError(f"sumac.ndimage.label: insufficient bit-depth in {dtype} for {count} labels")
         if given is None:
-            return library.cast(library.filled(labels, like), dtype), count
-        output[...] = labels.source
-        return count
+            result = library.cast(library.filled(labels, like), dtype)
+        else:
+            output[...] = labels.source
+        if given is not None or dtype != "int32":
+            library.synchronize(like)
+        return (result, count) if given is None else count
 
 
 def find_objects(input: Any, max_label: int = 0) -> list[tuple[slice, ...] | None]:
