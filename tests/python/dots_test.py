@@ -82,7 +82,7 @@ def test_norm_is_the_root_of_the_true_sum_of_squares(kind):
 
 
 def test_norm_neither_overflows_nor_underflows(kind):
-    scales = np.array([2.0**1000, 2.0**-1000, 1, 0])
+    scales = np.array([2.0**1000, 2.0**-1000, 2.0**-1070, 1, 0])
     x = kind.put(np.outer(scales, [3, 7, 4]))[:, ::2]
     assert_same(kind.get(sumac.norm(x, axis=1)), 5 * scales)
     for row, scale in enumerate(scales):

@@ -48,6 +48,7 @@ def test_it_is_a_value_that_adds_to_numbers():
     assert float(sum([one, one])) == float(np.float32(1) + one) == float(3 - one) == 2
     assert float(twin.add(10**400 // 10**100).add(-(10**300))) == 1 and float(twin.add(twin)) == 2
     assert one == ExactSum(1) != ExactSum([1.0, 2.0**-1074]) and -one == ExactSum(-1)
+    assert one == 1.0 and one != 2 and one and not ExactSum()
     with pytest.raises(TypeError):
         one + np.ones(3)
     with pytest.raises(TypeError, match="complex"):
@@ -85,6 +86,12 @@ def test_a_large_strided_array_goes_in_bounded_pieces():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < x.nbytes / 4 and float(total) == math.fsum(x.flat)
+
+
+def test_a_dask_array_is_computed_and_its_mask_is_not_lost():
+    assert float(ExactSum(da.ones(5, chunks=2))) == 5
+    with pytest.raises(TypeError, match="masked"):
+        ExactSum(da.ma.masked_array(da.ones(3), [0, 1, 0]))
 
 
 @pytest.mark.parametrize("scheduler", ["threads", "processes"])

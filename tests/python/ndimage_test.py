@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from scipy import ndimage
 
 import sumac
+from kinds import make_kind
 from reference import FLOATS, INTEGERS, assert_same, for_examples, parts, rounded, shapes, stored, values
 
 REALS = FLOATS[:3] + INTEGERS
@@ -137,3 +138,25 @@ def test_labels_beyond_a_double_are_told_apart():
     assert sumac.ndimage.sum_labels([1, 2, 4, 8], labels, labels[:2]).tolist() == [1, 6]
     assert sumac.ndimage.sum_labels([1, 2, 4], labels[:3], labels[:2]).tolist() == [1, 6]
     assert sumac.ndimage.sum_labels([1, 2, 4, 8], labels, 2**63 + 1) == 6
+
+
+def test_no_library_rounds_a_label_or_flushes_a_site(kind):
+    for tiny in (np.float32(1e-40), 1e-310):
+        assert sumac.ndimage.label(kind.put(np.array([tiny, 0, tiny], type(tiny))))[1] == 2
+    ones, labels = kind.put(np.ones(3)), kind.put(np.array([2**24, 2**24 + 1, 2**31], np.uint32))
+    sums = [kind.get(sumac.ndimage.sum_labels(ones, labels, index)) for index in (2.0**24, 2**31, 0.5, np.nan, -1)]
+    assert sums == [1, 1, 0, 0, 0]
+    assert_same(kind.get(sumac.ndimage.sum_labels(ones * 1j, labels, [7])), np.array([0j]))
+
+
+@pytest.mark.parametrize("name", ["jax-cpu", "jax-gpu"])
+def test_jax_arrays_keep_their_64_bits_where_jax_has_none(name):
+    kind = make_kind(name)
+    labels, sites = kind.put([2**32 + 1, 1, 0]), kind.put([1e-60, 0, 1])
+    with kind.jax.enable_x64(False):
+        ones = kind.put(np.ones(3, np.float32))
+        assert_same(kind.get(sumac.ndimage.sum_labels(ones, labels, 1)), np.array(1, np.float32))
+        assert_same(kind.get(sumac.ndimage.sum_labels(ones, labels, [1, 2**32 + 1])), np.ones(2, np.float32))
+        assert sumac.ndimage.find_objects(labels, 1) == [(slice(1, 2),)]
+        assert_same(kind.get(sumac.ndimage.label(sites, output=int)[0]), np.array([1, 0, 2], np.int32))
+        assert sumac.ndimage.center_of_mass(ones) == (1,)

@@ -12,9 +12,9 @@ import pytest
 from mpi4py import MPI
 
 import sumac
-from sumac._libraries import take
 from kinds import make_kind
 from reference import assert_same, parts, rounded
+from sumac._libraries import take
 
 world = MPI.COMM_WORLD
 kind = make_kind(sys.argv[1 + world.rank])
@@ -97,7 +97,7 @@ def check_that_ranks_stay_in_step():
     zeros = kind.put(np.zeros((2, 2)))
     with pytest.MonkeyPatch.context() as patch, pytest.raises(MemoryError if world.rank == 0 else sumac.RankError):
         if world.rank == 0:
-            patch.setattr(take(zeros).library, "device_scope", no_memory)
+            patch.setattr(take(zeros).library, "scope", no_memory)
         reducer.norm(zeros, axis=0)
     assert kind.get(reducer.norm(zeros, axis=0).result()).tolist() == [0, 0]
 

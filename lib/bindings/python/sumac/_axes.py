@@ -9,7 +9,7 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 from numpy.typing import NDArray
 
 from ._core import Array
-from ._libraries import Shape, contiguous, take
+from ._libraries import CPU, Shape, contiguous, take
 from ._results import EXACT, Context, Pending, host_values
 from ._types import COMPLEX, KINDS, MEANS, PARTS, REAL, SUMS, computed_type, promoted, type_name
 
@@ -109,8 +109,8 @@ def start_dot(context: Context, a: Any, b: Any) -> Pending:
 
 
 def _reshaped(x: Array, shape: Shape) -> Array:
-    with x.library.device_scope(x):
-        return take(x.library.xp.reshape(x.source, shape))
+    with x.library.scope(x):
+        return x.library.view(x.library.xp.reshape(x.source, shape))
 
 
 def start_vdot(context: Context, a: Any, b: Any) -> Pending:
@@ -135,10 +135,16 @@ def start_norm(context: Context, a: Any, order: Any, axis: Axis, keepdims: bool)
         x = contiguous(x, "float64")
 
     # Ranks must take the same way, whatever their layouts.
-    if count == x.ndim and KINDS[x.dtype] >= REAL and (context.is_global or (x.is_dense and x.is_native)):
+    is_vector = count == x.ndim and KINDS[x.dtype] >= REAL and (context.is_global or (x.is_dense and x.is_native))
+
+    def start_scaled() -> Pending:
         pending = Pending(context, "norm", x, shape, result, "float64")
         pending.call = context.caller.norm(x if x.is_dense and x.is_native else contiguous(x), pending.into)
         return pending
+
+    # It needs no look at its result, which a CPU's call has at once, and is there several times slower than a dot.
+    if is_vector and (context.is_global or x.device != CPU):
+        return start_scaled()
 
     pending = Pending(context, "norm", x, (), result, "")
     wide = "complex128" if KINDS[x.dtype] == COMPLEX else "float64"
@@ -154,7 +160,9 @@ def start_norm(context: Context, a: Any, order: Any, axis: Axis, keepdims: bool)
         passes = ("norm, scaled up", norms < 2.0**-450, 2.0**600), ("norm, scaled down", norms == math.inf, 2.0**-600)
         for name, is_lost, scale in passes:
             if is_lost.any():
-                with np.errstate(all="ignore"), context.taking_part(name), x.library.device_scope(x):
+                if is_vector:
+                    return start_scaled()
+                with np.errstate(all="ignore"), context.taking_part(name), x.library.scope(x):
                     again = roots(name, take(x.source * scale)) / scale
                 norms = np.where(is_lost & ~np.isnan(again), again, norms)
     pending.values = norms

@@ -119,7 +119,13 @@ class ExactSum:
 
     def __eq__(self, other: object) -> bool:
         """Whether both are the same number, the same infinity, or NaN."""
-        return self.__getstate__() == other.__getstate__() if isinstance(other, ExactSum) else NotImplemented
+        if not isinstance(other, ExactSum | int | float):
+            return NotImplemented
+        return self.__getstate__() == ExactSum(other).__getstate__()
+
+    def __bool__(self) -> bool:
+        # No sum but zero is nearer to it than the least double.
+        return float(self) != 0
 
     def __repr__(self) -> str:
         return f"<sumac.ExactSum of about {float(self)!r}>"

@@ -16,7 +16,7 @@ from ._types import COMPLEX, KINDS, REAL, SUMS
 def extreme(integers: Array, which: str) -> int:
     """The "min" or the "max" of an array that is not empty."""
     library = integers.library
-    with library.device_scope(integers):
+    with library.scope(integers):
         found = take(getattr(library.comparable(integers.source), which)())
     return int(total(found, SUMS[found.dtype]))
 
@@ -47,7 +47,7 @@ def _counts(keys: Array, length: int) -> Array:
         return take(library.from_host(np.zeros(length, np.int32), "int32", keys))
     if (lowest := extreme(keys, "min")) < 0:
         raise ValueError(f"sumac.bincount: x holds {lowest}; it must hold nothing negative")
-    with library.device_scope(keys):
+    with library.scope(keys):
         signed = contiguous(keys, "int64") if keys.dtype[0] == "u" else keys
         return take(library.xp.bincount(signed.source, minlength=length))
 
@@ -77,6 +77,8 @@ def start_bincount(context: Context, x: Any, weights: Any, minlength: int) -> Pe
     if context.is_global and needed > length:
         raise ValueError(f"sumac.bincount: x holds {needed - 1}; over ranks, every key must be below minlength")
     length = max(length, needed)
+    if length > 2**53:
+        raise ValueError(f"sumac.bincount: no memory holds {length} results")
     if values is not None:
         return _start_weighted(context, keys, values, length)
     counts = _counts(keys, length)

@@ -38,8 +38,12 @@ def field_type(array: Array) -> str:
 
 def broadcast(first: Array, second: Array) -> tuple[Array, Array]:
     shape = np.broadcast_shapes(first.shape, second.shape)
-    one, other = (x if x.shape == shape else take(x.library.xp.broadcast_to(x.source, shape)) for x in (first, second))
-    return one, other
+
+    def spread(x: Array) -> Array:
+        with x.library.scope(x):
+            return x if x.shape == shape else x.library.view(x.library.xp.broadcast_to(x.source, shape))
+
+    return spread(first), spread(second)
 
 
 class Clusters(NamedTuple):
@@ -84,7 +88,7 @@ def number_clusters(call: str, labels: Array, index: Any) -> Clusters:
     distinct = np.unique(held[fits])
     if distinct.size == 0:
         return Clusters(labels, 0, np.zeros(index.shape, np.intp))
-    table, sites = library.from_host(distinct, labels.dtype, labels), contiguous(labels).source
+    table, sites = take(library.from_host(distinct, labels.dtype, labels)).source, contiguous(labels).source
     places = xp.clip(xp.searchsorted(table, sites), 0, distinct.size - 1)
     numbers = take(xp.where(table[places] == sites, places + 1, 0))
     return Clusters(numbers, distinct.size, np.where(fits, np.searchsorted(distinct, held) + 1, 0))

@@ -3,6 +3,7 @@
 import sys
 from abc import ABC, abstractmethod
 from contextlib import nullcontext
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -65,26 +66,31 @@ class Library(ABC):
     def prepare_write(self, call: str, array: Any) -> None:
         """Raises unless Sumac may change `array`."""
 
-    def device_scope(self, like: Array) -> Any:
-        """A context in which the library works on the device of `like`."""
+    def scope(self, like: Array) -> Any:
+        """A context in which the library works on the device of `like`, with all the types."""
         return nullcontext()
 
 
-class NumPy(Library):
-    def __init__(self) -> None:
-        super().__init__(np)
-        names = [name for name in KINDS if name != "bfloat16"]
-        self._types = {np.dtype(name).newbyteorder(): (name, True) for name in names}
-        self._types |= {np.dtype(name): (name, False) for name in names}
+# For each of NumPy's own types, its name and whether it is byte-swapped.
+_BUFFER_TYPES = {np.dtype(name).newbyteorder(): (name, True) for name in KINDS if name != "bfloat16"}
+_BUFFER_TYPES |= {np.dtype(name): (name, False) for name in KINDS if name != "bfloat16"}
 
+
+def _view_buffer(array: Any, library: Library) -> Array:
+    try:
+        name, is_swapped = _BUFFER_TYPES[array.dtype]
+    except KeyError:
+        if array.dtype.name != "bfloat16":
+            raise TypeError(
+                f"sumac: an argument has elements of type {array.dtype}; they must be numbers of up to 64 bits a part"
+            ) from None
+        return _core.from_buffer(array, library, array.view(np.uint16), "bfloat16", not array.dtype.isnative)
+    return _core.from_buffer(array, library, array, name, is_swapped)
+
+
+class NumPy(Library):
     def view(self, array: Any) -> Array:
-        try:
-            name, is_swapped = self._types[array.dtype]
-        except KeyError:
-            if array.dtype.name != "bfloat16":
-                raise TypeError(f"sumac: elements of type {array.dtype} are not supported") from None
-            return _core.from_buffer(array, self, array.view(np.uint16), "bfloat16", not array.dtype.isnative)
-        return _core.from_buffer(array, self, array, name, is_swapped)
+        return _view_buffer(np.asarray(array), self)
 
     def empty(self, shape: Shape, dtype: str, like: Array) -> Array:
         return self.view(np.empty(shape, dtype))
@@ -181,12 +187,12 @@ class CuPy(Library):
         return _core.from_dlpack(array, self, capsule, stream.ptr, stream)
 
     def empty(self, shape: Shape, dtype: str, like: Array) -> Array:
-        with self.device_scope(like):
+        with self.scope(like):
             result = self.xp.empty(shape, dtype)
             return _core.from_dlpack(result, self, result.__dlpack__(stream=-1), like.stream, None)
 
     def from_host(self, values: NDArray[Any], dtype: str, like: Array) -> Any:
-        with self.device_scope(like):
+        with self.scope(like):
             return self.xp.asarray(values.view(dtype))
 
     def cast(self, array: Any, dtype: str) -> Any:
@@ -198,7 +204,7 @@ class CuPy(Library):
     def synchronize(self, like: Array) -> None:
         self.xp.cuda.get_current_stream(like.device).synchronize()
 
-    def device_scope(self, like: Array) -> Any:
+    def scope(self, like: Array) -> Any:
         return self.xp.cuda.Device(like.device)
 
 
@@ -206,6 +212,7 @@ class Jax(Library):
     def __init__(self, jax: Any) -> None:
         super().__init__(jax.numpy)
         self._jax = jax
+        self._on_host = cache(lambda device: JaxOnHost(jax, device))
 
     def view(self, array: Any) -> Array:
         if isinstance(array, self._jax.core.Tracer):
@@ -216,30 +223,27 @@ class Jax(Library):
             raise ValueError("sumac: the array is on several devices")
         (device,) = array.devices()
         if device.platform == "cpu":
-            return _core.from_dlpack(array, self, array.__dlpack__(), 0, None)
+            return self._on_host(device).view(array)
         # In a forked child, JAX itself could hang.
         _core.require_gpu(device.local_hardware_id)
         return _core.from_dlpack(array, self, array.__dlpack__(stream=LEGACY_STREAM), LEGACY_STREAM, None)
 
     def empty(self, shape: Shape, dtype: str, like: Array) -> Array:
         # JAX's own arrays must never change.
-        if like.device == CPU:
-            return NUMPY.empty(shape, dtype, like)
         result = _core.device_array(like.device, shape, dtype)
         return _core.from_dlpack(result, self, result.__dlpack__(), LEGACY_STREAM, None)
 
     def filled(self, result: Array, like: Array) -> Any:
-        if like.device == CPU or result.size == 0:
-            values = result.source if result.size != 0 else np.empty(result.shape, result.dtype)
-            return self._jax.device_put(values, like.source.device)
-        return self._jax.dlpack.from_dlpack(result.source)
+        if result.size == 0:
+            return self.from_host(np.empty(result.shape, result.dtype), result.dtype, like)
+        is_own = isinstance(result.source, self._jax.Array)
+        return result.source if is_own else self._jax.dlpack.from_dlpack(result.source)
 
     def from_host(self, values: NDArray[Any], dtype: str, like: Array) -> Any:
         return self._jax.device_put(values.view(dtype), like.source.device)
 
     def cast(self, array: Any, dtype: str) -> Any:
-        with self._jax.enable_x64(True):
-            return array.astype(dtype)
+        return array.astype(dtype)
 
     def representable(self, dtype: str) -> str:
         return str(self._jax.dtypes.canonicalize_dtype(dtype))
@@ -247,8 +251,35 @@ class Jax(Library):
     def prepare_write(self, call: str, array: Any) -> None:
         raise TypeError(f"sumac.{call}: a JAX array cannot be written")
 
+    def scope(self, like: Array) -> Any:
+        return self._jax.enable_x64(True)
 
-NUMPY = NumPy()
+
+class JaxOnHost(Jax):
+    """Until a result is made, its arrays are NumPy's views of them. JAX's arithmetic here would flush subnormals."""
+
+    def __init__(self, jax: Any, device: Any) -> None:
+        super().__init__(jax)
+        self.xp = np
+        self._device = device
+
+    def view(self, array: Any) -> Array:
+        return _view_buffer(np.asarray(array), self)
+
+    def empty(self, shape: Shape, dtype: str, like: Array) -> Array:
+        return self.view(np.empty(shape, dtype))
+
+    def filled(self, result: Array, like: Array) -> Any:
+        return self.from_host(result.source, result.dtype, like)
+
+    def from_host(self, values: NDArray[Any], dtype: str, like: Array) -> Any:
+        return self._jax.device_put(values.view(dtype), self._device)
+
+    def cast(self, array: Any, dtype: str) -> Any:
+        return NUMPY.cast(array, dtype)
+
+
+NUMPY = NumPy(np)
 _BY_TYPE: dict[type, Library] = {np.ndarray: NUMPY}
 
 
@@ -285,6 +316,11 @@ def take(array: Any) -> Array:
     if library is None:
         library = _find_library(array)
         if library is None:
+            if isinstance(array, Array):
+                return array
+            # Dask's own conversion would drop a mask.
+            if hasattr(array, "__dask_graph__"):
+                array = array.compute()
             converted = np.asarray(array)
             _refuse_hidden_meaning(array)
             return NUMPY.view(converted)
@@ -296,14 +332,14 @@ def contiguous(array: Array, dtype: str | None = None) -> Array:
     """`array` itself if it is aligned, native, in C's order and of `dtype`, and otherwise such a copy."""
     if dtype in (None, array.dtype) and array.is_native and array.is_contiguous:
         return array
-    with array.library.device_scope(array):
-        return take(array.library.cast(array.source, dtype or array.dtype))
+    with array.library.scope(array):
+        return array.library.view(array.library.cast(array.source, dtype or array.dtype))
 
 
 def on_host(values: Any) -> NDArray[Any]:
     """A small argument, such as a list of labels, as a NumPy array."""
     array = take(values)
-    return array.library.to_host(array.source)
+    return array.library.to_host((contiguous(array, "float32") if array.dtype == "bfloat16" else array).source)
 
 
 def require_one_device(call: str, first: Array, second: Array) -> None:

@@ -37,8 +37,10 @@ def type_name(call: str, dtype: Any) -> str:
 @cache
 def promoted(a: str, b: str) -> str:
     """The type of a product."""
-    if a == b:
+    if a == b or (a == "bfloat16" and b in ("bool", "int8", "uint8")):
         return a
+    if b == "bfloat16":
+        return promoted(b, a)
     return np.result_type(*("float32" if name == "bfloat16" else name for name in (a, b))).name
 
 

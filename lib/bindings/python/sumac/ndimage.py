@@ -72,7 +72,7 @@ def label(input: Any, structure: Any = None, output: Any = None) -> Any:
             raise ValueError(f"sumac.ndimage.label: output has the shape {given.shape} and input has {shape}")
         like, library = given, given.library
 
-    with library.device_scope(like):
+    with library.scope(like):
         is_direct = given is not None and dtype in ("int32", "uint32") and given.is_native
         is_direct = is_direct and like.arranged(axes).has_ordered_rows and not like.may_overlap(sites)
         labels = like if is_direct else library.empty(shape, "int32", like)
@@ -86,7 +86,9 @@ def label(input: Any, structure: Any = None, output: Any = None) -> Any:
         if count > _most_labels(dtype):
             raise RuntimeError(f"sumac.ndimage.label: insufficient bit-depth in {dtype} for {count} labels")
         if given is None:
-            result = library.cast(library.filled(labels, like), dtype)
+            result = library.filled(labels, like)
+            if dtype != "int32":
+                result = library.filled(contiguous(take(result), dtype), like)
         else:
             output[...] = labels.source
         if given is not None or dtype != "int32":
@@ -111,7 +113,7 @@ def find_objects(input: Any, max_label: int = 0) -> list[tuple[slice, ...] | Non
             raise ValueError("sumac.ndimage.find_objects: an empty input has no largest label")
         return [None] * count
     axes = lattice_axes("find_objects", labels.shape)
-    with labels.library.device_scope(labels):
+    with labels.library.scope(labels):
         low, high = extreme(labels, "min"), extreme(labels, "max")
         count = count if count >= 1 else max(high, 0)
         present = max(min(count, high), 0)
@@ -125,14 +127,14 @@ def find_objects(input: Any, max_label: int = 0) -> list[tuple[slice, ...] | Non
     rank = (len(axes),)
     record = np.dtype([("size", "i8"), ("begin", "i4", rank), ("end", "i4", rank), ("centroid", "f8", rank)])
     shapes = host_values(call, record)
-    columns = [
-        map(slice, shapes["begin"][:, axes.index(k)].tolist(), shapes["end"][:, axes.index(k)].tolist())
-        if k in axes
-        else [slice(0, 1)] * present
-        for k in range(labels.ndim)
-    ]
-    boxes = [tuple(box) if size else None for size, *box in zip(shapes["size"].tolist(), *columns, strict=True)]
-    return boxes + [None] * (count - present)
+    places = np.flatnonzero(shapes["size"])
+    begins, ends = (shapes[name][places].T.tolist() for name in ("begin", "end"))
+    slices = {k: map(slice, begin, end) for k, begin, end in zip(axes, begins, ends, strict=True)}
+    columns = [slices.get(k, [slice(0, 1)] * places.size) for k in range(labels.ndim)]
+    boxes: list[tuple[slice, ...] | None] = [None] * count
+    for place, *box in zip(places.tolist(), *columns, strict=True):
+        boxes[place] = tuple(box)
+    return boxes
 
 
 def _operands(call: str, input: Any, labels: Any) -> tuple[Array, Array]:
@@ -141,20 +143,32 @@ def _operands(call: str, input: Any, labels: Any) -> tuple[Array, Array]:
     return broadcast(field, sites)
 
 
-def _chosen(labels: Array, index: Any) -> Any:
+def _chosen(labels: Array, index: Any) -> Array:
     """The mask of one label, or with no index of all that are positive."""
-    values = labels.library.comparable(labels.source) if KINDS[labels.dtype] < REAL else labels.source
-    if index is None:
-        return values > 0
-    # PyTorch and JAX would wrap a label that the type cannot hold.
-    wanted = on_host(index).item()
-    if KINDS[labels.dtype] < REAL and not (0 <= wanted <= 1 or _holds(labels.dtype, wanted)):
-        return (values > 0) & (values < 0)
-    return values == wanted
+    with labels.library.scope(labels):
+        if KINDS[labels.dtype] >= REAL:
+            return take(labels.source > 0 if index is None else labels.source == on_host(index).item())
+        values = labels.library.comparable(labels.source)
+        if index is None:
+            return take(values > 0)
+        # PyTorch and JAX would wrap a label that the type cannot hold, and compare with a float in 32 bits.
+        wanted, dtype = on_host(index).item(), take(values).dtype
+        low, high = (0, 1) if dtype == "bool" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+        return take(values == int(wanted) if low <= wanted <= high and wanted % 1 == 0 else (values > 0) & (values < 0))
 
 
-def _holds(dtype: str, number: Any) -> bool:
-    return dtype != "bool" and bool(np.iinfo(dtype).min <= number <= np.iinfo(dtype).max)
+def _centroid(field: Array, mask: Array | None) -> tuple[float, ...]:
+    """That of one cluster, from a sum of the weights and a dot with the coordinates along each axis."""
+    name, dtype = "ndimage.center_of_mass", "float64" if KINDS[field.dtype] == REAL else "int64"
+    factors: list[Array | None] = [None]
+    with field.library.scope(field):
+        for k, extent in enumerate(field.shape):
+            coordinates = take(field.library.from_host(np.arange(extent, dtype=dtype), dtype, field))
+            factors.append(coordinates.arranged([0 if axis == k else -1 for axis in range(field.ndim)]))
+    calls = [EXACT.caller.sum_over(name, field, y, mask, None, False, True, "float64", None) for y in factors]
+    weight, *moments = (call.float64() for call in calls)
+    with np.errstate(all="ignore"):
+        return tuple(np.divide(moments, weight).tolist())
 
 
 def _measured(call: str, field: Array, labels: Array, index: Any, weighs: bool) -> NDArray[Any]:
@@ -164,7 +178,9 @@ def _measured(call: str, field: Array, labels: Array, index: Any, weighs: bool) 
     numbers = clusters.numbers
     if clusters.highest == 0:
         width = (len(shape),) if weighs else ()
-        return np.full(clusters.wanted.shape + width, np.nan if weighs else 0.0)
+        return np.full(
+            clusters.wanted.shape + width, np.nan if weighs else 0j if KINDS[field.dtype] == COMPLEX else 0.0
+        )
     if not weighs and len(shape) > MOST_AXES:
         field, numbers = (take(contiguous(each).source.reshape(-1)) for each in (field, numbers))
     axes = lattice_axes(call, field.shape)
@@ -193,9 +209,9 @@ def sum_labels(input: Any, labels: Any = None, index: Any = None) -> Any:
     if labels is None:
         return start_sum(EXACT, "sum", input, None, None, False, True).result()
     field, sites = _operands("sum_labels", input, labels)
-    with sites.library.device_scope(sites):
-        if index is None or on_host(index).ndim == 0:
-            return start_sum(EXACT, "sum", field.source, None, None, False, _chosen(sites, index)).result()
+    if index is None or on_host(index).ndim == 0:
+        return start_sum(EXACT, "sum", field, None, None, False, _chosen(sites, index)).result()
+    with sites.library.scope(sites):
         sums = _measured("sum_labels", field, sites, index, False)
     return delivered("ndimage.sum_labels", sums, sums.dtype.name, field)
 
@@ -211,14 +227,12 @@ def center_of_mass(input: Any, labels: Any = None, index: Any = None) -> Any:
     field = take(input)
     if KINDS[field.dtype] == COMPLEX:
         raise TypeError("sumac.ndimage.center_of_mass: Complex type not supported")
-    with field.library.device_scope(field):
-        if labels is None:
-            sites, index = take(field.library.xp.ones_like(field.source, dtype=field.library.xp.int32)), None
-        else:
-            field, sites = _operands("center_of_mass", input, labels)
-        if index is None or on_host(index).ndim == 0:
-            sites = sites if labels is None else take(_chosen(sites, index))
-            return tuple(_measured("center_of_mass", field, sites, [1], True)[0].tolist())
+    if labels is None:
+        return _centroid(field, None)
+    field, sites = _operands("center_of_mass", field, labels)
+    if index is None or on_host(index).ndim == 0:
+        return _centroid(field, _chosen(sites, index))
+    with field.library.scope(field):
         centroids = _measured("center_of_mass", field, sites, index, True)
     if centroids.ndim != 2:
         raise ValueError("sumac.ndimage.center_of_mass: index must be one label, or a list of them")
