@@ -5,8 +5,6 @@
 #include <cstdint>
 #include <type_traits>
 
-#include <cuda/std/bit>
-
 #include <sumac/detail/base/array_view.hpp>
 #include <sumac/detail/ops/arithmetic.hpp>
 #include <sumac/half.hpp>
@@ -68,10 +66,10 @@ SUMAC_HOST_DEVICE T from_low_bits(std::uint64_t bits) {
 
 /// A number whose bytes are in the other order.
 template <class T>
-SUMAC_HOST_DEVICE T load_swapped(const std::byte* place) {
+T load_swapped(const std::byte* place) {
     std::uint64_t bits = 0;
     __builtin_memcpy(&bits, place, sizeof(T));
-    return from_low_bits<T>(cuda::std::byteswap(bits) >> (64 - (8 * sizeof(T))));
+    return from_low_bits<T>(__builtin_bswap64(bits) >> (64 - (8 * sizeof(T))));
 }
 
 /// A floating-point number as a double, or an integer modulo 2^64.

@@ -110,6 +110,11 @@ def test_block_dot_and_gram_hold_every_vdot(kind):
         assert_same(kind.get(sumac.gram(given(xs))), truth(xs, xs))
 
 
+def test_a_conversion_flushes_no_subnormal(kind):
+    tiny, one = kind.put(np.array([[2.0**-140]], np.float32)), kind.put([[1j]])
+    assert kind.get(sumac.block_dot(tiny, one)).item() == 2.0**-140 * 1j
+
+
 def test_the_reference_rounds_as_python_does():
     for number in parts(np.array([0.1, 5e-324, 1.7e308, -3.0])).__next__():
         assert nearest(number / 3, float) == float(number / 3)

@@ -142,7 +142,7 @@ def test_labels_beyond_a_double_are_told_apart():
 
 def test_no_library_rounds_a_label_or_flushes_a_site(kind):
     for tiny in (np.float32(1e-40), 1e-310):
-        assert sumac.ndimage.label(kind.put(np.array([tiny, 0, tiny], type(tiny))))[1] == 2
+        assert sumac.ndimage.label(kind.put(np.array([tiny, -0.0, -tiny], type(tiny))))[1] == 2
     ones, labels = kind.put(np.ones(3)), kind.put(np.array([2**24, 2**24 + 1, 2**31], np.uint32))
     sums = [kind.get(sumac.ndimage.sum_labels(ones, labels, index)) for index in (2.0**24, 2**31, 0.5, np.nan, -1)]
     assert sums == [1, 1, 0, 0, 0]

@@ -14,7 +14,7 @@ from mpi4py import MPI
 import sumac
 from kinds import make_kind
 from reference import assert_same, parts, rounded
-from sumac._libraries import take
+from sumac._arrays import take
 
 world = MPI.COMM_WORLD
 kind = make_kind(sys.argv[1 + world.rank])

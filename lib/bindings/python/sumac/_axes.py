@@ -8,8 +8,9 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 from numpy.typing import NDArray
 
+from ._arrays import contiguous, take
 from ._core import Array
-from ._libraries import CPU, Shape, contiguous, take
+from ._libraries import CPU, Shape
 from ._results import EXACT, Context, Pending, host_values
 from ._types import COMPLEX, KINDS, MEANS, PARTS, REAL, SUMS, computed_type, promoted, type_name
 

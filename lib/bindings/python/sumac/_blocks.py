@@ -3,8 +3,8 @@
 from functools import reduce
 from typing import Any
 
+from ._arrays import contiguous, take
 from ._core import Array
-from ._libraries import contiguous, take
 from ._results import Context, Pending
 from ._types import COMPLEX, KINDS, REAL, promoted
 

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from . import _core
+from ._arrays import contiguous, take
 from ._axes import total
 from ._core import DIGIT_BITS, DIGITS, Array
-from ._libraries import CPU, contiguous, take
+from ._libraries import CPU
 from ._results import EXACT
 from ._types import COMPLEX, KINDS, REAL
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from ._arrays import contiguous, take
 from ._core import Array, Caller
-from ._libraries import contiguous, take
 from ._results import Context, Pending
 from ._types import COMPLEX, KINDS, REAL
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from ._arrays import contiguous, require_one_device, take
 from ._axes import total
 from ._core import Array
-from ._libraries import contiguous, require_one_device, take
 from ._results import Context, Pending
 from ._types import COMPLEX, KINDS, REAL, SUMS
 
@@ -73,15 +73,16 @@ def start_bincount(context: Context, x: Any, weights: Any, minlength: int) -> Pe
             pending.call.wait()
             return pending
 
-    needed = extreme(keys, "max") + 1 if keys.size != 0 else 0
-    if context.is_global and needed > length:
-        raise ValueError(f"sumac.bincount: x holds {needed - 1}; over ranks, every key must be below minlength")
-    length = max(length, needed)
-    if length > 2**53:
-        raise ValueError(f"sumac.bincount: no memory holds {length} results")
+    if keys.size != 0 and (values is not None or context.is_global or keys.dtype == "uint64"):
+        needed = extreme(keys, "max") + 1
+        if context.is_global and needed > length:
+            raise ValueError(f"sumac.bincount: x holds {needed - 1}; over ranks, every key must be below minlength")
+        if needed > 2**53:
+            raise ValueError(f"sumac.bincount: no memory holds {needed} results")
+        length = max(length, needed)
     if values is not None:
         return _start_weighted(context, keys, values, length)
     counts = _counts(keys, length)
-    pending = Pending(context, "bincount", keys, (length,), keys.library.representable("int64"), "int64")
+    pending = Pending(context, "bincount", keys, counts.shape, keys.library.representable("int64"), "int64")
     pending.call = context.caller.sum_over("bincount", counts, None, None, (), False, True, "int64", pending.into)
     return pending

@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ._arrays import contiguous, on_host, take
 from ._core import Array
 from ._keys import extreme
-from ._libraries import Shape, contiguous, on_host, take
+from ._libraries import Shape
 from ._types import COMPLEX, KINDS, REAL
 
 MOST_AXES = 4

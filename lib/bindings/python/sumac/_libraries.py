@@ -1,6 +1,5 @@
 """What Sumac needs of each array library. It imports none but NumPy: an array's own library is already there."""
 
-import sys
 from abc import ABC, abstractmethod
 from contextlib import nullcontext
 from functools import cache
@@ -11,11 +10,12 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._core import Array
-from ._types import KINDS
+from ._types import KINDS, PARTS
 
 CPU = -1
 LEGACY_STREAM = 1
 Shape = tuple[int, ...]
+_CONVERTER = _core.Caller(_core.Accuracy.double_precision, 0, None, None)
 
 
 class Library(ABC):
@@ -62,6 +62,9 @@ class Library(ABC):
     def comparable(self, integers: Any) -> Any:
         """The same integers, in a type that the library can compare and search."""
         return integers
+
+    def nonzero(self, floats: Any) -> Any:
+        return floats != 0
 
     def prepare_write(self, call: str, array: Any) -> None:
         """Raises unless Sumac may change `array`."""
@@ -196,7 +199,17 @@ class CuPy(Library):
             return self.xp.asarray(values.view(dtype))
 
     def cast(self, array: Any, dtype: str) -> Any:
+        source = self.view(array)
+        if source.dtype in ("bfloat16", "float32", "complex64") and dtype != source.dtype:
+            # CuPy would flush their subnormals. A sum of one term is a conversion too.
+            wide = self.empty(source.shape, dtype if source.dtype in PARTS else PARTS.get(dtype, dtype), source)
+            _CONVERTER.sum_over("cast", source, None, None, (), False, True, wide.dtype, wide)
+            array = wide.source
         return array.astype(dtype, order="C", copy=False)
+
+    def nonzero(self, floats: Any) -> Any:
+        # By their bits, for the same reason.
+        return floats.view(f"u{floats.itemsize}") << 1 != 0
 
     def to_host(self, array: Any) -> NDArray[Any]:
         return np.asarray(array.get())
@@ -280,69 +293,3 @@ class JaxOnHost(Jax):
 
 
 NUMPY = NumPy(np)
-_BY_TYPE: dict[type, Library] = {np.ndarray: NUMPY}
-
-
-def _find_library(array: Any) -> Library | None:
-    torch, cupy, jax = (sys.modules.get(name) for name in ("torch", "cupy", "jax"))
-    if torch is not None and isinstance(array, torch.Tensor):
-        if type(array).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:
-            raise TypeError(f"sumac: a {type(array).__name__} is not a plain tensor")
-        return Torch(torch)
-    if cupy is not None and isinstance(array, cupy.ndarray):
-        return CuPy(cupy)
-    if jax is not None and isinstance(array, jax.Array):
-        return Jax(jax)
-    return None
-
-
-def _refuse_hidden_meaning(array: Any) -> None:
-    """Raises for what `numpy.asarray` would strip of a mask or of units, even within lists."""
-    kinds = set(map(type, array)) if isinstance(array, list | tuple) else {type(array)}
-    for kind in kinds:
-        if issubclass(kind, np.ndarray) and kind is not np.ndarray:
-            if issubclass(kind, np.ma.MaskedArray):
-                raise TypeError("sumac: masked arrays are not supported; pass a.data, and where=~a.mask")
-            if kind.__array_ufunc__ is not np.ndarray.__array_ufunc__:
-                raise TypeError(f"sumac: a {kind.__name__} has arithmetic of its own; pass a plain array")
-    if isinstance(array, list | tuple) and any(issubclass(kind, list | tuple) for kind in kinds):
-        for item in array:
-            _refuse_hidden_meaning(item)
-
-
-def take(array: Any) -> Array:
-    """Views an array of any of the libraries, or whatever else NumPy can make one of."""
-    library = _BY_TYPE.get(type(array))
-    if library is None:
-        library = _find_library(array)
-        if library is None:
-            if isinstance(array, Array):
-                return array
-            # Dask's own conversion would drop a mask.
-            if hasattr(array, "__dask_graph__"):
-                array = array.compute()
-            converted = np.asarray(array)
-            _refuse_hidden_meaning(array)
-            return NUMPY.view(converted)
-        _BY_TYPE[type(array)] = library
-    return library.view(array)
-
-
-def contiguous(array: Array, dtype: str | None = None) -> Array:
-    """`array` itself if it is aligned, native, in C's order and of `dtype`, and otherwise such a copy."""
-    if dtype in (None, array.dtype) and array.is_native and array.is_contiguous:
-        return array
-    with array.library.scope(array):
-        return array.library.view(array.library.cast(array.source, dtype or array.dtype))
-
-
-def on_host(values: Any) -> NDArray[Any]:
-    """A small argument, such as a list of labels, as a NumPy array."""
-    array = take(values)
-    return array.library.to_host((contiguous(array, "float32") if array.dtype == "bfloat16" else array).source)
-
-
-def require_one_device(call: str, first: Array, second: Array) -> None:
-    if first.device != second.device:
-        one, other = ("the CPU" if each.device == CPU else f"GPU {each.device}" for each in (first, second))
-        raise ValueError(f"sumac.{call}: one array is on {one} and another on {other}")

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ._arrays import contiguous, on_host, require_one_device, take
 from ._axes import start_sum
 from ._core import Array
 from ._keys import extreme
 from ._lattices import MOST_AXES, broadcast, field_type, lattice, lattice_axes, number_clusters
-from ._libraries import contiguous, on_host, require_one_device, take
 from ._results import EXACT, delivered, host_values
 from ._types import COMPLEX, KINDS, REAL, type_name
 
@@ -79,7 +79,7 @@ def label(input: Any, structure: Any = None, output: Any = None) -> Any:
         count = 0
         if sites.size != 0:
             if KINDS[sites.dtype] == REAL:
-                sites = take(sites.source != 0)
+                sites = take(sites.library.nonzero(sites.source))
             count = EXACT.caller.label(lattice(sites, axes), labels.arranged(axes), cells).int64()
         if is_direct:
             return count
