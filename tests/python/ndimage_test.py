@@ -143,6 +143,9 @@ def test_labels_beyond_a_double_are_told_apart():
 def test_no_library_rounds_a_label_or_flushes_a_site(kind):
     for tiny in (np.float32(1e-40), 1e-310):
         assert sumac.ndimage.label(kind.put(np.array([tiny, -0.0, -tiny], type(tiny))))[1] == 2
+        field, labels = kind.put([1.0, 2.0, 4.0]), kind.put(np.array([tiny, 0, 0.1], type(tiny)))
+        indices = (None, float(tiny), 0.1, [0, float(tiny)])
+        assert [kind.get(sumac.ndimage.sum_labels(field, labels, k)).tolist() for k in indices] == [5, 1, 4, [2, 1]]
     ones, labels = kind.put(np.ones(3)), kind.put(np.array([2**24, 2**24 + 1, 2**31], np.uint32))
     sums = [kind.get(sumac.ndimage.sum_labels(ones, labels, index)) for index in (2.0**24, 2**31, 0.5, np.nan, -1)]
     assert sums == [1, 1, 0, 0, 0]

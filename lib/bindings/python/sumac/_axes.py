@@ -65,7 +65,7 @@ def start_sum(context: Context, name: str, a: Any, axis: Axis, dtype: Any, keepd
 
 
 def total(integers: Array, dtype: str) -> Any:
-    """The sum of a few or many integers as a Python number, after a wait that Ctrl-C can end."""
+    """The sum of an array of integers as a Python number, after a wait that Ctrl-C can end."""
     call = EXACT.caller.sum_over("sum", integers, None, None, None, False, True, dtype, None)
     return host_values(call, dtype).item()
 
@@ -143,7 +143,8 @@ def start_norm(context: Context, a: Any, order: Any, axis: Axis, keepdims: bool)
         pending.call = context.caller.norm(x if x.is_dense and x.is_native else contiguous(x), pending.into)
         return pending
 
-    # It needs no look at its result, which a CPU's call has at once, and is there several times slower than a dot.
+    # The scaled norm is right at any size, so the host need not wait and check it. A local call on the CPU has its
+    # result at once, so it first tries a dot, which is several times faster there.
     if is_vector and (context.is_global or x.device != CPU):
         return start_scaled()
 

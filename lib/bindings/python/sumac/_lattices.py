@@ -70,10 +70,10 @@ def number_clusters(call: str, labels: Array, index: Any) -> Clusters:
         return Clusters(labels, 0, np.zeros(index.shape, np.intp))
     if labels.itemsize < 4:
         labels = contiguous(labels, "int32" if KINDS[labels.dtype] < REAL else "float32")
+    labels = take(library.comparable(labels.source))
+    held, fits = _held_by(labels.dtype, index)
 
     if KINDS[labels.dtype] < REAL:
-        labels = take(library.comparable(labels.source))
-        held, fits = _held_by(labels.dtype, index)
         low, high = extreme(labels, "min"), extreme(labels, "max")
         # Labels that lie close together need no search, and those from `label` need no change.
         if high - low <= min(labels.size + index.size, 2**30):
@@ -83,8 +83,6 @@ def number_clusters(call: str, labels: Array, index: Any) -> Clusters:
             places = np.where(fits, held, low) - held.dtype.type(low)
             numbers = take(labels.source - low + 1)
             return Clusters(numbers, high - low + 1, np.where(fits, places.astype(np.intp) + 1, 0))
-    else:
-        held, fits = _held_by(labels.dtype, index)
 
     distinct = np.unique(held[fits])
     if distinct.size == 0:

@@ -59,9 +59,9 @@ class Library(ABC):
         """The type that a result of `dtype` has."""
         return dtype
 
-    def comparable(self, integers: Any) -> Any:
-        """The same integers, in a type that the library can compare and search."""
-        return integers
+    def comparable(self, numbers: Any) -> Any:
+        """The same real numbers, in a type that the library can compare and search."""
+        return numbers
 
     def nonzero(self, floats: Any) -> Any:
         return floats != 0
@@ -158,11 +158,11 @@ class Torch(Library):
         if like.device != CPU:
             self.xp.cuda.current_stream(like.device).synchronize()
 
-    def comparable(self, integers: Any) -> Any:
-        if integers.dtype.is_signed or integers.dtype.itemsize == 1:
-            return integers
-        signed = integers.to(self.xp.int64)
-        if integers.dtype.itemsize == 8 and bool((signed < 0).any()):
+    def comparable(self, numbers: Any) -> Any:
+        if numbers.dtype.is_signed or numbers.dtype.itemsize == 1:
+            return numbers
+        signed = numbers.to(self.xp.int64)
+        if numbers.dtype.itemsize == 8 and bool((signed < 0).any()):
             raise ValueError("sumac: PyTorch cannot compare integers of 2^63 or more")
         return signed
 
@@ -210,6 +210,9 @@ class CuPy(Library):
     def nonzero(self, floats: Any) -> Any:
         # By their bits, for the same reason.
         return floats.view(f"u{floats.itemsize}") << 1 != 0
+
+    def comparable(self, numbers: Any) -> Any:
+        return self.cast(numbers, "float64") if numbers.dtype.name in ("bfloat16", "float32") else numbers
 
     def to_host(self, array: Any) -> NDArray[Any]:
         return np.asarray(array.get())

@@ -146,13 +146,14 @@ def _operands(call: str, input: Any, labels: Any) -> tuple[Array, Array]:
 def _chosen(labels: Array, index: Any) -> Array:
     """The mask of one label, or with no index of all that are positive."""
     with labels.library.scope(labels):
-        if KINDS[labels.dtype] >= REAL:
-            return take(labels.source > 0 if index is None else labels.source == on_host(index).item())
         values = labels.library.comparable(labels.source)
         if index is None:
             return take(values > 0)
-        # PyTorch and JAX would wrap a label that the type cannot hold, and compare with a float in 32 bits.
         wanted, dtype = on_host(index).item(), take(values).dtype
+        if KINDS[dtype] >= REAL:
+            # As in NumPy, the label is rounded to the array's own type, even where that has been widened.
+            return take(values == (np.float32(wanted).item() if labels.dtype == "float32" else wanted))
+        # PyTorch and JAX would wrap a label that the type cannot hold, and compare with a float in 32 bits.
         low, high = (0, 1) if dtype == "bool" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
         return take(values == int(wanted) if low <= wanted <= high and wanted % 1 == 0 else (values > 0) & (values < 0))
 
