@@ -187,13 +187,13 @@ TYPED_TEST(SlicesLarge, KeysMayBeManyOrMostlyAlike) {
 }
 
 TYPED_TEST(SlicesLarge, MillionsOfEqualValuesOverflowNoDigitOfOneKey) {
-    constexpr std::int64_t n = 1 << 22;
-    // Each of its digits is a third of the base, so a block's share adds up to more than 2^31.
-    constexpr double value = 0x1.5555555555555p0;
-    const Buffer<int> keys{this->backend, n};
-    for (const double each : {value, -value * 2}) {
-        EXPECT_EQ(keyed_sums(this->reducer(), this->buffer(std::vector(n, each)), keys, 2000).get()[0], each * n);
-    }
+    constexpr std::int64_t n = 1 << 23;
+    // Each adds almost 2^20 to the highest of its three words in a GPU's table, which so carries out of them.
+    constexpr Z value{0x1.f555555555555p1, -0x1.eaaaaaaaaaaabp1};
+    const auto values = this->buffer(std::vector(n, value));
+    const auto keys = this->buffer(std::vector(n, 7));
+    for (const int count : {8, 2000, 20'000})
+        EXPECT_EQ(keyed_sums(this->reducer(), values, keys, count).get()[7], value * double{n});
 }
 
 TYPED_TEST(SliceResults, InfinitiesStayWithTheirOwnKeyOrSegment) {

@@ -1,7 +1,7 @@
 // The kernels for few keys, in which each value goes straight to its key's superaccumulator, in any order.
 //
-// Atomics in device memory are slow, and many on one limb would serialise. So each block also has a cache of limbs in
-// shared memory, whose entries go to the first limbs that ask. Those are most likely the common ones.
+// Atomics in device memory are slow, and many on one limb would serialise. So each block first adds what it can to a
+// table in shared memory.
 #pragma once
 
 #include <cstdint>
@@ -14,14 +14,16 @@
 #include <sumac/detail/runtime/finisher.hpp>
 
 #include "algorithms/keys/keys.hpp"
+#include "algorithms/keys/word_table.cuh"
+#include "algorithms/many/load_if.cuh"
 
 namespace sumac::detail::few_keys {
 
 inline constexpr unsigned threads = 1024;
-inline constexpr std::uint32_t unclaimed = UINT32_MAX;
 /// The sums that a block rounds at once, one in each warp. More are rounded sooner by the blocks of a second launch.
 inline constexpr std::uint32_t batch = threads / 32;
 inline constexpr int depth = 4;
+inline constexpr unsigned marks = 1021;
 
 using Block = CudaBlock<threads>;
 
@@ -49,100 +51,116 @@ __global__ void __launch_bounds__(threads)
     finish_sums(writer, keyed.sums, blockIdx.x, gridDim.x);
 }
 
-/// An entry holds the two digits of the amounts for one limb of one sum, since only 32-bit atomics are fast here.
-struct LimbCache {
-    static constexpr std::uint32_t pairs = 1792;  // a value has two amounts, whose limbs are two apart
-    static constexpr std::uint32_t entries = 2 * pairs;
+/// A hash set of the infinities and NaNs that the block has added, by sum and kind. A repeat then needs no slow atomic.
+__device__ inline auto& marked() {
+    __shared__ std::uint32_t hashed[marks];
+    return hashed;
+}
 
-    std::uint32_t owners[entries];
-    int digits[2][entries];
+/// Adds a value that the table does not take to its superaccumulator.
+__device__ inline void add_directly(GridSuperaccumulator totals, std::uint32_t sum, double x) {
+    if (!is_finite(x)) {
+        const std::uint32_t mark = (3 * sum) + (is_nan(x) ? 1 : 2 + int{x > 0});
+        if (atomicExch(&marked()[mark % marks], mark) == mark) return;
+    }
+    LimbSplitter{[&](int k, Limb amount) { totals.skip(sum).add_carrying(k, amount); }}.add(x);
+}
 
-    __device__ void clear() {
-        for (unsigned entry = threadIdx.x; entry < entries; entry += threads) {
-            owners[entry] = unclaimed;
-            digits[0][entry] = digits[1][entry] = 0;
+/// `items[step]`, which leaves them in registers.
+template <class T>
+__device__ T pick(const T (&items)[depth], int step) {
+    T item = items[0];
+#pragma unroll
+    for (int k = 1; k < depth; ++k) item = k == step ? items[k] : item;
+    return item;
+}
+
+/// The window for the reals from `begin` up to `end`, from a sample that has the first and the last.
+template <class T>
+__device__ TableWindow choose_window(const Keyed<T>& keyed, std::int64_t begin, std::int64_t end) {
+    const int shift = keyed.parts - 1;
+    Sample sample;
+    if (begin < end) {
+        const std::int64_t i = begin + ((end - 1 - begin) * threadIdx.x / (threads - 1));
+        const std::uint64_t sum = keyed.sum_of(keyed.keys[i >> shift], i);
+        const double x = widen(keyed.values[i]);
+        if (sum < static_cast<std::uint64_t>(keyed.sums)) sample = Sample::of(static_cast<int>(sum >> shift), x);
+    }
+    Block::reduce(Sample{}, sample, threads);
+    Block::wait();
+    TableWindow window{};
+    if (threadIdx.x == 0) {
+        window = TableWindow::around(sample, static_cast<int>(keyed.sums >> shift), keyed.parts,
+                                     static_cast<int>(dynamic_shared_bytes() / sizeof(std::uint32_t)));
+    }
+    Block::broadcast(window);
+    return window;
+}
+
+/// Adds a thread's next `depth` reals from `first` on, and lowers `bad` to the place of any bad key. The table starts
+/// at `first_key`.
+template <class T, class Key>
+__device__ void add_batch(const Keyed<T>& keyed, const Key* all_keys, std::int64_t first, std::int64_t end,
+                          const WordTable& table, std::uint64_t first_key, GridSuperaccumulator totals,
+                          std::int64_t& bad) {
+    const int shift = keyed.parts - 1;
+    const auto left = static_cast<unsigned>(::min(end - first, std::int64_t{depth} * threads));
+    // A step past the end has the key 0 and the value 0.
+    Key keys[depth];
+    T values[depth];
+#pragma unroll
+    for (unsigned step = 0; step < depth; ++step) {
+        keys[step] = load_if<Key>(step * threads < left, all_keys + (first >> shift) + (step * threads >> shift));
+        values[step] = load_if<T>(step * threads < left, keyed.values + first + (step * threads));
+    }
+    unsigned missed = 0;
+#pragma unroll
+    for (unsigned step = 0; step < depth; ++step)
+        missed |= table.add(std::int64_t{keys[step]} - first_key, widen(values[step])) ? 0 : 1U << step;
+    while (missed != 0) [[unlikely]] {
+        const int step = __ffs(static_cast<int>(missed)) - 1;
+        missed &= missed - 1;
+        const std::int64_t i = first + (std::int64_t{step} * threads);
+        const std::int64_t key = pick(keys, step);
+        if (!keyed.is_valid(key)) {
+            bad = ::min(bad, i >> shift);
+        } else if (const std::uint64_t sum = keyed.sum_of(key, i); sum < static_cast<std::uint64_t>(keyed.sums)) {
+            add_directly(totals, sum, widen(pick(values, step)));
         }
     }
-
-    /// `copy` is the sum's number, or one of several that it has to itself.
-    __device__ void add(GridSuperaccumulator totals, std::uint32_t sum, std::uint32_t copy, int k, Limb amount) {
-        // Up to `pairs` sums never collide at one limb. Each block pairs off the rest differently.
-        const std::uint32_t scatter = (k * 0x9e37'79b9U >> 16U) + (copy / pairs * ((2 * blockIdx.x) + 1));
-        const std::uint32_t entry = ((copy + scatter) % pairs) + (k / 2 % 2 * pairs);
-        const std::uint32_t limb = (sum * limb_count) + k;
-        if (const std::uint32_t owner = atomicCAS(&owners[entry], unclaimed, limb);
-            owner != unclaimed && owner != limb) {
-            totals.skip(sum).add_carrying(k, amount);
-            return;
-        }
-        const int before[] = {atomicAdd(&digits[0][entry], static_cast<int>(digit_of(amount))),
-                              atomicAdd(&digits[1][entry], static_cast<int>(carry_of(amount)))};
-        // All the block's threads together add only 2^28 before they check.
-        if ((::abs(before[0]) | ::abs(before[1])) >= 1 << 30) [[unlikely]]
-            flush(totals, entry, limb);
-    }
-
-    __device__ void flush(GridSuperaccumulator totals, unsigned entry, std::uint32_t limb) {
-        for (int i = 0; i < 2; ++i) {
-            if (const int digit = atomicExch(&digits[i][entry], 0); digit != 0) {
-                totals.skip(limb / limb_count).add_carrying(static_cast<int>(limb % limb_count) + i, digit);
-            }
-        }
-    }
-};
+}
 
 template <class T>
 __global__ void __launch_bounds__(threads) key_kernel(const __grid_constant__ WideWriter writer, const Keyed<T> keyed) {
-    __shared__ LimbCache cache;
-    cache.clear();
-    __syncthreads();
-
-    const GridSuperaccumulator totals{writer.params.sums};
-    const auto sums = static_cast<std::uint32_t>(keyed.sums);
-    // With few sums, each has several copies, so that the lanes of a warp do not collide.
-    const std::uint32_t copies = ::max(::min(LimbCache::pairs / 4 / sums, 32U), 1U);
-    const std::uint32_t my_copy = threadIdx.x % copies;
-    const int shift = keyed.parts - 1;
     const std::int64_t reals = keyed.n * keyed.parts;
     // A block takes consecutive values, so that sorted keys give it few sums.
     const std::int64_t length = ((reals / gridDim.x / threads) + 1) * threads;
-    const std::int64_t end = ::min((blockIdx.x + 1) * length, reals);
+    const std::int64_t begin = blockIdx.x * length;
+    const std::int64_t end = ::min(begin + length, reals);
+
+    const GridSuperaccumulator totals{writer.params.sums};
+    const TableWindow window = choose_window(keyed, begin, end);
+    const WordTable table{window, totals, keyed.parts};
+    if (threadIdx.x < marks) marked()[threadIdx.x] = 0;
+    table.clear();
+    __syncthreads();
+
+    const std::uint64_t first_key = (keyed.first >> (keyed.parts - 1)) + window.first_key;
     std::int64_t bad = INT64_MAX;
+    keyed.keys.visit([&](const auto* all_keys) {
 #pragma unroll 1
-    for (std::int64_t first = (blockIdx.x * length) + threadIdx.x; first < end;
-         first += std::int64_t{depth} * threads) {
-        std::int64_t keys[depth];
-        T values[depth];
-        for (int step = 0; step < depth; ++step) {
-            const std::int64_t i = ::min(first + (std::int64_t{step} * threads), end - 1);
-            keys[step] = keyed.keys[i >> shift];
-            values[step] = keyed.values[i];
-        }
-#pragma unroll
-        for (int step = 0; step < depth; ++step) {
-            const std::int64_t i = first + (std::int64_t{step} * threads);
-            const std::uint64_t sum = keyed.sum_of(keys[step], i);
-            if (i >= end) break;
-            if (!keyed.is_valid(keys[step])) {
-                bad = ::min(bad, i >> shift);
-            } else if (sum < sums) {
-                LimbSplitter{[&](int k, Limb amount) {
-                    cache.add(totals, sum, (sum * copies) + my_copy, k, amount);
-                }}.add(widen(values[step]));
-            }
-        }
-    }
+        for (std::int64_t first = begin + threadIdx.x; first < end; first += std::int64_t{depth} * threads)
+            add_batch(keyed, all_keys, first, end, table, first_key, totals, bad);
+    });
     if (Block::count(bad != INT64_MAX) != 0) [[unlikely]] {
         Block::reduce(Min<std::int64_t>{}, bad, threads);
         if (threadIdx.x == 0) report(writer.params, Fault::bad_input, reported_place(bad));
     }
 
-    for (unsigned entry = threadIdx.x; entry < LimbCache::entries; entry += threads) {
-        cache.flush(totals, entry, cache.owners[entry]);
-    }
-    if (sums <= batch &&
+    table.flush();
+    if (keyed.sums <= batch &&
         is_last_block(Block{}, writer.params.counters[writer_counters], writer.params.tag, gridDim.x)) {
-        finish_sums(writer, sums, 0, 1);
+        finish_sums(writer, keyed.sums, 0, 1);
     }
 }
 

@@ -9,17 +9,35 @@ namespace sumac::detail {
 namespace {
 
 template <Real T>
+std::size_t table_bytes(CudaContext& context, const char* call) {
+    // A larger table would leave the L1 cache too small for the loads in flight.
+    return std::min(context.allow_most_shared(call, reinterpret_cast<const void*>(&few_keys::key_kernel<T>)),
+                    156 << 10);
+}
+
+/// Every block flushes its table, and every superaccumulator is rounded. For many sums, that takes many values to
+/// repay.
+template <Real T>
+bool suits_a_table(CudaContext& context, const char* call, const Keyed<T>& keyed) {
+    // Up to here that costs at most a few microseconds, which one common key would cost the brackets many times over.
+    if (keyed.sums <= 1792) return true;
+    constexpr std::size_t bytes_each = few_keys::TableWindow::usual_rows * sizeof(std::uint32_t);
+    return keyed.n / keyed.count >= 512 && keyed.sums * bytes_each <= table_bytes<T>(context, call);
+}
+
+template <Real T>
 FutureHandle in_superaccumulators(CudaContext& context, const char* call, const Keyed<T>& keyed,
                                   const Delivery& delivery) {
     using namespace few_keys;
     const std::int64_t blocks = std::min<std::int64_t>((keyed.n * keyed.parts / (std::int64_t{depth} * threads)) + 1,
                                                        context.multiprocessors());
     const std::int64_t writers = std::min(pieces_of(keyed.sums, batch), std::int64_t{2} * context.multiprocessors());
+    const std::size_t bytes = table_bytes<T>(context, call);
     LaunchRequest request = wide_request<KeyedSum>(call, keyed.sums, keyed.sums, delivery, {.counters = 1}, keyed.sums);
     request.input_error = {bad_key, keyed.count};
     request.fences = true;  // The host must not see the sums without another block's report of a bad key.
     return context.queue().launch_wide(request, writers, [&](const WideWriter& writer) {
-        context.start(call, &key_kernel<T>, {blocks, threads}, writer, keyed);
+        context.start(call, &key_kernel<T>, {blocks, threads, bytes}, writer, keyed);
         if (keyed.sums > batch) context.start(call, &finish_kernel<T>, {writers, threads, 0, true}, writer, keyed);
     });
 }
@@ -66,9 +84,8 @@ FutureHandle in_brackets(CudaContext& context, const char* call, const Keyed<T>&
 
 template <Real T>
 FutureHandle sum_by_key(CudaContext& context, const char* call, const Keyed<T>& keyed, const Delivery& delivery) {
-    const bool fits_the_cache = keyed.sums <= few_keys::LimbCache::pairs;
-    return (fits_the_cache || delivery.records ? in_superaccumulators<T> : in_brackets<T>)(context, call, keyed,
-                                                                                           delivery);
+    const bool is_few = delivery.records || suits_a_table(context, call, keyed);
+    return (is_few ? in_superaccumulators<T> : in_brackets<T>)(context, call, keyed, delivery);
 }
 
 template FutureHandle sum_by_key(CudaContext&, const char*, const Keyed<float>&, const Delivery&);

@@ -59,6 +59,19 @@ SUMAC_HOST_DEVICE inline int leading_zeros(Uint128 x) {
 #endif
 }
 
+/// A double as ± significand × 2^(position - 1074).
+struct Unpacked {
+    std::uint64_t significand;
+    int position;
+    bool negative;
+
+    SUMAC_HOST_DEVICE explicit Unpacked(double x) : negative{detail::bit_cast<std::int64_t>(x) < 0} {
+        const std::int64_t bits = Encoding<double>::magnitude(x);
+        position = bits >> 52 == 0 ? 0 : static_cast<int>(bits >> 52) - 1;
+        significand = bits - (std::int64_t{position} << 52);
+    }
+};
+
 /// Calls `take(k, amount)` to add each term to limbs, with amounts below 2^36.
 /// It uses integers alone, so no floating-point flag or mode can change a bit.
 template <class Take>
@@ -95,19 +108,6 @@ public:
     }
 
 private:
-    /// ± significand × 2^(position - 1074).
-    struct Unpacked {
-        std::uint64_t significand;
-        int position;
-        bool negative;
-
-        SUMAC_HOST_DEVICE explicit Unpacked(double x) : negative{detail::bit_cast<std::int64_t>(x) < 0} {
-            const std::int64_t bits = Encoding<double>::magnitude(x);
-            position = bits >> 52 == 0 ? 0 : static_cast<int>(bits >> 52) - 1;
-            significand = bits - (std::int64_t{position} << 52);
-        }
-    };
-
     SUMAC_HOST_DEVICE static Uint128 shifted_to_nearest(Uint128 magnitude, int shift) {
         if (shift > 2 * 53) return 0;
         return (magnitude + (Uint128{1} << (shift - 1)) - 1 + ((magnitude >> shift) & 1U)) >> shift;
