@@ -35,12 +35,17 @@ private:
     }
 };
 
-/// Calls `take(sum, x)` for each real of the values from `begin` up to `end`.
-template <Real T, class Take>
-void for_each_term(const char* call, const Keyed<T> keyed, std::int64_t begin, std::int64_t end, const Take& take) {
+/// Calls `take(sum, x)` for each real of the values from `begin` up to `end`, and any `foresee(sum)` well before.
+template <Real T, class Take, class... Foresee>
+void for_each_term(const char* call, const Keyed<T> keyed, std::int64_t begin, std::int64_t end, const Take& take,
+                   const Foresee&... foresee) {
     keyed.keys.visit([&](const auto* keys) {
         const auto walk = [&](auto parts) {
             for (std::int64_t i = begin; i < end; ++i) {
+                if constexpr (sizeof...(foresee) != 0) {
+                    const std::uint64_t later = keyed.sum_of(keys[std::min(i + 32, end - 1)], 0);
+                    if (later < static_cast<std::uint64_t>(keyed.sums)) (foresee(later), ...);
+                }
                 const auto key = static_cast<std::int64_t>(keys[i]);
                 if (!keyed.is_valid(key)) throw InvalidArgument{call, bad_key(reported_place(i), keyed.count)};
                 const std::uint64_t sum = (key * parts) - keyed.first;
@@ -63,8 +68,13 @@ void add_in_runs(CpuContext& context, const char* call, const Keyed<T>& keyed, c
     auto* const totals = reinterpret_cast<Total*>(context.partials(runs * pitch * sizeof(Total)));
     context.run(runs, [&](CpuContext::Share share) {
         std::uninitialized_fill(totals + (share.begin * pitch), totals + (share.end * pitch), Total{});
-        for_each_term(call, keyed, share.begin * length, std::min(share.end * length, keyed.n),
-                      [own = totals + (share.begin * pitch)](std::uint64_t sum, double x) { own[sum].add(x); });
+        Total* const own = totals + (share.begin * pitch);
+        const auto add = [own](std::uint64_t sum, double x) { own[sum].add(x); };
+        const std::int64_t end = std::min(share.end * length, keyed.n);
+        if (keyed.sums * sizeof(Total) <= 1U << 20U) return for_each_term(call, keyed, share.begin * length, end, add);
+        // These totals miss the cache. An addition is too long for the processor to look far enough ahead by itself.
+        for_each_term(call, keyed, share.begin * length, end, add,
+                      [own](std::uint64_t sum) { __builtin_prefetch(own + sum, 1); });
     });
     const std::int64_t together = pieces_of(32768, runs * sizeof(Total));
     context.run(pieces_of(keyed.sums, together), [&](CpuContext::Share share) {
