@@ -154,7 +154,9 @@ struct OverAxes {
     Type result;  // `Type::other` for the usual one
     Storage x_storage = Storage::native;
     Storage y_storage = Storage::native;
-    bool conjugates = true;  // x, in a dot
+    bool conjugates = true;        // x, in a dot
+    bool rounds_integers = false;  // to doubles, in a dot, which can then take any two types
+    std::int8_t scaling = 0;       // -1, 0 or 1: a dot first multiplies its floats by 2^-600, 1 or 2^600
 };
 
 namespace entry {

@@ -68,6 +68,23 @@ def test_a_complex_product_of_matrices_is_not_conjugated(kind, accuracy):
     assert_same(kind.get(sumac.dot(kind.put(x), kind.put(y).T, accuracy=accuracy)), x @ y.T)
 
 
+@pytest.mark.parametrize("dtype", INTEGERS)
+def test_integers_that_meet_floats_keep_every_bit_of_a_product_and_of_a_tie(kind, dtype):
+    @for_examples(kind)
+    def check(data):
+        # The large products cancel but for a few bits, which only a superaccumulator can round.
+        x = np.repeat(data.draw(values(dtype, (3,), 0)), [2, 2, 1])
+        y = np.array([2.0**100, -(2.0**100), 1 + 2.0**-23, -1, 2.0**-100], data.draw(st.sampled_from(["f4", "f8"])))
+        check_products(kind, sumac.dot, x, y, true_products(np.dot, x, y), data.draw)
+
+
+@pytest.mark.parametrize("accuracy", ["exact", "double_double", "double_precision"])
+@pytest.mark.parametrize("scale", [2.0**1000, 2.0**-1000])
+def test_a_norm_over_an_axis_is_scaled_in_every_accuracy(kind, accuracy, scale):
+    for row in ([3, 4], [3j, 4], [0.5] * 100):
+        assert kind.get(sumac.norm(kind.put(np.array([row] * 9) * scale), axis=1, accuracy=accuracy))[8] == 5 * scale
+
+
 def test_norm_is_the_root_of_the_true_sum_of_squares(kind):
     @for_examples(kind)
     def check(data):

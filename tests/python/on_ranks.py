@@ -14,7 +14,7 @@ from mpi4py import MPI
 import sumac
 from kinds import make_kind
 from reference import assert_same, parts, rounded
-from sumac._arrays import take
+from sumac._core import Caller
 
 world = MPI.COMM_WORLD
 kind = make_kind(sys.argv[1 + world.rank])
@@ -45,6 +45,11 @@ def check_results():
         (reducer.gram(x.T), rounded(exact.T.dot(exact), 0, float)),
         (reducer.norm(x), math.sqrt((exact * exact).sum())),
         (reducer.norm(x, axis=0), np.sqrt(rounded((exact * exact).sum(0), 0, float))),
+        *(
+            (reducer.norm(own(np.full((49, 2), term)), axis=0), [7.0 * abs(term)] * 2)
+            for term in (2.0**900, 2.0**-900 * 1j, -(2**60))
+        ),
+        (reducer.dot(own(keys.astype(np.int16) - 2), column), float(((keys - 2) * exact[:, 0]).sum())),
         (reducer.bincount(own(keys), minlength=5), np.bincount(keys, minlength=5)),
         (reducer.bincount(own(keys), column, 4), [math.fsum(whole[keys == key, 0]) for key in range(4)]),
         (reducer.fuse([], [sumac.sum_of(sumac.Symbol(column))]), [math.fsum(whole[:, 0])]),
@@ -91,13 +96,15 @@ def check_that_ranks_stay_in_step():
     assert reducer.sum(x).item() == world.size
 
     # A norm of zeros has a second pass, which one rank fails to start.
-    def no_memory(like):
-        raise MemoryError
+    def no_memory(caller, name, array, axes, scaling, squares=Caller.squares):
+        if scaling != 0:
+            raise MemoryError
+        return squares(caller, name, array, axes, scaling)
 
     zeros = kind.put(np.zeros((2, 2)))
     with pytest.MonkeyPatch.context() as patch, pytest.raises(MemoryError if world.rank == 0 else sumac.RankError):
         if world.rank == 0:
-            patch.setattr(take(zeros).library, "scope", no_memory)
+            patch.setattr(Caller, "squares", no_memory)
         reducer.norm(zeros, axis=0)
     assert kind.get(reducer.norm(zeros, axis=0).result()).tolist() == [0, 0]
 

@@ -120,16 +120,29 @@ def test_a_mean_of_nothing_warns():
         assert math.isnan(sumac.mean([]))
 
 
-def test_no_layout_is_copied():
+def test_no_layout_or_type_is_copied():
     x = np.ones((1024, 1024))
     packed = np.ones(2**20, [("flag", "u1"), ("x", "<f8")])["x"].reshape(x.shape)
-    for array in (x, x.T, x[1:-1, ::-2], x.astype(">f8"), packed, x.astype("i4"), x.astype(bool)):
+    for array in (x, x.T, x[1:-1, ::-2], packed, *(x.astype(name) for name in (">f8", "i4", "i8", "?"))):
         tracemalloc.start()
-        found = sumac.sum(array), sumac.mean(array), sumac.vdot(array, array), sumac.norm(array)
+        ones = np.broadcast_to(np.float32(1), array.shape)
+        found = sumac.sum(array), sumac.vdot(array, ones), sumac.mean(array), sumac.norm(array)
+        sumac.vdot(array, array)
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         assert peak < 50_000
-        assert (found[0], found[1], found[3]) == (array.size, 1, math.sqrt(array.size))
+        assert found == (array.size, array.size, 1, math.sqrt(array.size))
+
+
+@pytest.mark.parametrize("scale", [0, 2.0**-1000, 2.0**1000])
+def test_a_norm_of_any_size_copies_nothing(scale):
+    x = np.full((256, 4096), scale)
+    tracemalloc.start()
+    rows, whole = sumac.norm(x, axis=1), sumac.norm(x[:, ::4])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 50_000
+    assert (rows.tolist(), whole) == ([64 * scale] * 256, 512 * scale)
 
 
 def test_bfloat16_is_summed_and_rounded_once():

@@ -26,6 +26,7 @@ public:
     __device__ static std::uint32_t part_of(const Source& /*source*/) { return 1; }
 
     __device__ static void convert(const Source& /*source*/) {}
+    __device__ static void convert_factor(const Source& /*source*/) {}
     __device__ double operator[](int step) const { return widen(numbers_[step]); }
 
 private:
@@ -51,20 +52,31 @@ public:
 
     /// After this, they are `Value`s.
     __device__ void convert(const Source& source) {
-        if (!std::is_same_v<Value, double> && source.storage == Storage::boolean) {
-#pragma unroll
-            for (std::uint64_t& bits : bits_) bits = bits != 0 ? 1 : 0;
-            return;
-        }
+        if (!std::is_same_v<Value, double> && source.storage == Storage::boolean)
+            return replace([](std::uint64_t bits) { return std::uint64_t{bits != 0}; });
         with_stored<Value>(source.type, [&]<class T>(T) {
-#pragma unroll
-            for (std::uint64_t& bits : bits_) bits = detail::bit_cast<std::uint64_t>(value_of(from_low_bits<T>(bits)));
+            replace([](std::uint64_t bits) { return value_of(from_low_bits<T>(bits)); });
         });
+    }
+
+    /// The same for a factor of a dot, which may be scaled, or be an integer that counts as a double.
+    __device__ void convert_factor(const Source& source) {
+        if (std::is_same_v<Value, double> && source.holds_integers())
+            return replace([&](std::uint64_t bits) { return source.rounded_integer(bits); });
+        convert(source);
+        if (std::is_same_v<Value, double> && source.scaling != 0)
+            replace([&](std::uint64_t bits) { return detail::bit_cast<double>(bits) * source.scale(); });
     }
 
     __device__ Value operator[](int step) const { return detail::bit_cast<Value>(bits_[step]); }
 
 private:
+    template <class Convert>
+    __device__ void replace(const Convert& convert) {
+#pragma unroll
+        for (std::uint64_t& bits : bits_) bits = detail::bit_cast<std::uint64_t>(convert(bits));
+    }
+
     std::uint64_t bits_[Steps];
 };
 
@@ -123,17 +135,17 @@ public:
             for_each_step([&](int step) { add_value(total, x[step], of()); });
         } else if constexpr (Kind == Terms::products) {
             Numbers y = load_y(0);
-            x.convert(of().x);
-            y.convert(of().y);
+            x.convert_factor(of().x);
+            y.convert_factor(of().y);
             for_each_step([&](int step) { multiply_into(total, negated_if(is_imaginary_, x[step]), y[step]); });
         } else {
             Numbers x_imag = load_x(Numbers::part_of(of().x));
             Numbers y = load_y(0);
             Numbers y_imag = load_y(Numbers::part_of(of().y));
-            x.convert(of().x);
-            x_imag.convert(of().x);
-            y.convert(of().y);
-            y_imag.convert(of().y);
+            x.convert_factor(of().x);
+            x_imag.convert_factor(of().x);
+            y.convert_factor(of().y);
+            y_imag.convert_factor(of().y);
             for_each_step([&](int step) {
                 const Parts<double> left{x[step], negated_if(of().negates_x_imag, x_imag[step])};
                 add_complex_product(total.real, total.imag, left, {y[step], y_imag[step]},

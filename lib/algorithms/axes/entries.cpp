@@ -64,9 +64,10 @@ private:
     void choose_types(const OverAxes& over) {
         const char* const name = call_.name;
         const TypeFacts& x = require_type(name, over.x.origin);
-        many_.has_integers = integer_types.contains(over.x.origin.type);
-        const TypeSet factor_types = many_.has_integers ? integer_types : storable_types;
-        const TypeFacts& y = over.y != nullptr ? require_type(name, over.y->origin, factor_types) : x;
+        many_.has_integers = integer_types.contains(over.x.origin.type) && !over.rounds_integers;
+        const TypeSet like_x = many_.has_integers ? integer_types : storable_types;
+        const TypeFacts& y =
+            over.y != nullptr ? require_type(name, over.y->origin, over.rounds_integers ? any_type : like_x) : x;
         if (over.mask != nullptr) require_type(name, over.mask->origin, integer_types);
         many_.parts = std::max(x.parts, y.parts);
 
@@ -87,6 +88,11 @@ private:
         summands_.terms = x.parts + y.parts == 4 ? Terms::complex_products : Terms::products;
         summands_.conjugates_x = x.parts == 2;
         summands_.negates_x_imag = x.parts == 2 && !over.conjugates;
+        summands_.x.scaling = summands_.y.scaling = over.scaling;
+        const auto is_short = [](const Source& factor) {
+            return factor.bytes <= (factor.holds_integers() ? 2 : 4) && factor.scaling == 0;
+        };
+        summands_.has_short_factors = is_short(summands_.x) && is_short(summands_.y);
     }
 
     [[nodiscard]] Source source_of(const ArrayView* array, Storage storage = Storage::native) const {
@@ -216,7 +222,8 @@ FutureHandle entry::sum_over(const Call& call, const OverAxes& over) {
         return AxisCall{call, over}.run();
     // A real factor is its own conjugate.
     return AxisCall{call,
-                    {*over.y, &over.x, over.mask, over.axes, over.is_mean, over.result, over.y_storage, over.x_storage}}
+                    {*over.y, &over.x, over.mask, over.axes, over.is_mean, over.result, over.y_storage, over.x_storage,
+                     true, over.rounds_integers, over.scaling}}
         .run();
 }
 

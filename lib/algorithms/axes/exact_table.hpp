@@ -40,7 +40,7 @@ struct ExactColumn : TableColumn {
     SUMAC_HOST_DEVICE auto operator()(std::int64_t i) const {
         const Summands& of = table->summands;
         const Offsets at = start + table->summed.locate(table->digits.list, i);
-        const bool counts = of.mask.data == nullptr || is_set(of.mask, at.mask);
+        const bool counts = of.mask.data == nullptr || bits_at(of.mask, at.mask) != 0;
         const auto x = [&](std::uint64_t offset) { return counts ? real_at(of.x, at.x + offset) : 0; };
         const auto y = [&](std::uint64_t offset) { return counts ? real_at(of.y, at.y + offset) : 0; };
         const bool is_imaginary = of.conjugates_x && index % 2 != 0;
@@ -65,20 +65,31 @@ struct ExactColumn : TableColumn {
 
 private:
     SUMAC_HOST_DEVICE static double real_at(const Source& source, std::uint64_t offset) {
-        const auto* const place = source.at<std::byte>(offset);
+        if (Kind == Terms::products && source.holds_integers()) return source.rounded_integer(bits_at(source, offset));
+        const double real = float_at(source, offset);
+        return Kind == Terms::values || source.scaling == 0 ? real : real * source.scale();
+    }
+
+    SUMAC_HOST_DEVICE static double float_at(const Source& source, std::uint64_t offset) {
 #ifndef __CUDA_ARCH__
         if (source.storage == Storage::swapped) {
             double real = 0;
-            with_stored<double>(source.type, [&]<class T>(T) { real = value_of(load_swapped<T>(place)); });
+            const std::uint64_t bits = bits_at(source, offset);
+            with_stored<double>(source.type, [&]<class T>(T) { real = value_of(from_low_bits<T>(bits)); });
             return real;
         }
 #endif
-        return load_real(place, source.type);
+        return load_real(source.at<std::byte>(offset), source.type);
     }
 
-    SUMAC_HOST_DEVICE static bool is_set(const Source& mask, std::uint64_t offset) {
-        return with_unsigned(mask.bytes,
-                             [&]<class Bits>(Bits) { return load_bits<Bits>(mask.at<std::byte>(offset)) != 0; });
+    SUMAC_HOST_DEVICE static std::uint64_t bits_at(const Source& source, std::uint64_t offset) {
+        const auto* const place = source.at<std::byte>(offset);
+        return with_unsigned(source.bytes, [&]<class Bits>(Bits) -> std::uint64_t {
+#ifndef __CUDA_ARCH__
+            if (source.storage == Storage::swapped) return load_swapped<Bits>(place);
+#endif
+            return load_bits<Bits>(place);
+        });
     }
 };
 

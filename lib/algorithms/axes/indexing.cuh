@@ -64,7 +64,7 @@ public:
         };
         const auto summed = std::ranges::count(nest.loops, true, &Loop::is_summed);
         // Patches have a few more indices than there are results, and a plan cuts one summed loop in two.
-        return of.x.type == type_of<T>() && (of.terms == Terms::values || of.y.type == of.x.type) &&
+        return of.x.type == type_of<T>() && (of.terms == Terms::values || of.y.type == of.x.type) && of.x.is_plain() &&
                of.mask.data == nullptr && is_near(&Offsets::x) && is_near(&Offsets::y) && nest.results < INT32_MAX &&
                nest.terms < INT32_MAX && summed < most_digits && nest.loops.size() - summed <= most_digits;
     }

@@ -93,11 +93,29 @@ struct Source {
     Type type = Type::other;          // of a part
     std::uint16_t bytes = 0;
     Storage storage = Storage::native;
+    std::int8_t scaling = 0;  // see `OverAxes`
 
     template <class T>
     [[nodiscard]] SUMAC_HOST_DEVICE const T* at(std::uint64_t offset) const {
         return reinterpret_cast<const T*>(data + static_cast<std::int64_t>(offset));
     }
+
+    [[nodiscard]] SUMAC_HOST_DEVICE bool holds_integers() const { return type >= Type::int8 && type <= Type::uint64; }
+
+    /// Whether its numbers can be used just as they lie.
+    [[nodiscard]] bool is_plain() const { return storage == Storage::native && scaling == 0; }
+
+    /// The double nearest to one of its integers, whose bits are the low ones of `bits`. The rest are 0.
+    [[nodiscard]] SUMAC_HOST_DEVICE double rounded_integer(std::uint64_t bits) const {
+        if (storage == Storage::boolean) return bits != 0 ? 1 : 0;
+        const int spare = 64 - (8 * bytes);
+        const bool is_signed = type == Type::int8 || type == Type::int16 || type == Type::int32 || type == Type::int64;
+        return is_signed ? static_cast<double>(static_cast<std::int64_t>(bits << spare) >> spare)
+                         : static_cast<double>(bits);
+    }
+
+    /// What its numbers are multiplied by, if `scaling` is not 0.
+    [[nodiscard]] SUMAC_HOST_DEVICE double scale() const { return scaling > 0 ? 0x1p600 : 0x1p-600; }
 };
 
 enum class Terms : std::uint8_t {
@@ -113,13 +131,9 @@ struct Summands {
     Source mask;
     Terms terms = Terms::values;
     bool conjugates_x = false;
-    bool negates_x_imag = false;  // beforehand, in complex products, so that they are not conjugated after all
+    bool negates_x_imag = false;     // beforehand, in complex products, so that they are not conjugated after all
+    bool has_short_factors = false;  // so that a product is a double as it is, with no error term
     ResultFormat format;
-
-    /// Whether a product is a double as it is, with no error term.
-    [[nodiscard]] SUMAC_HOST_DEVICE bool has_short_factors() const {
-        return x.bytes < sizeof(double) && y.bytes < sizeof(double);
-    }
 };
 
 struct LoopNest {

@@ -107,7 +107,7 @@ void StripPlan::choose_short_row(const LoopNest& nest) {
     const bool has_y = of.terms != Terms::values;
     const bool is_y_alike = !has_y || (of.y.type == of.x.type && (of.terms != Terms::products || !of.conjugates_x));
     if (nest.loops.size() == 0 || !real_types.contains(of.x.type) || !is_y_alike || of.mask.data != nullptr) return;
-    if (of.x.storage != Storage::native || of.y.storage != Storage::native || of.negates_x_imag) return;
+    if (!of.x.is_plain() || !of.y.is_plain() || of.negates_x_imag) return;
     const Loop& fastest = *nest.loops.begin();
     const int parts = nest.loops.size() > 1 && !fastest.is_summed && fastest.extent == 2 ? 2 : 1;
     const Loop& loop = nest.loops.begin()[parts - 1];

@@ -2,6 +2,7 @@
 #include "algorithms/axes/strip.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "algorithms/stored_reals.hpp"
 
@@ -45,17 +46,26 @@ void stage_strip(Instructions instructions, const Source& source, const LaneMap&
     const auto gather_by = [&](const auto& load) {
         gather(instructions, source.at<std::byte>(offset), map, lanes, row, load);
     };
+    const auto gather_as = [&]<class T>(T, const auto& convert) {
+        if (source.storage == Storage::swapped) {
+            gather_by([=](const std::byte* start, int i) { return convert(load_swapped<T>(start + (i * sizeof(T)))); });
+        } else {
+            gather_by([=](const std::byte* start, int i) { return convert(load_bits<T>(start + (i * sizeof(T)))); });
+        }
+    };
     if constexpr (Integer<Value>) {
         if (source.storage == Storage::boolean)
             return gather_by([](const std::byte* start, int i) { return Value{start[i] != std::byte{0}}; });
+    } else if (source.holds_integers()) {
+        const auto rounded = [source](std::uint64_t bits) { return source.rounded_integer(bits); };
+        return with_unsigned(source.bytes, [&](auto bits) { gather_as(bits, rounded); });
     }
-    with_stored<Value>(source.type, [&]<class T>(T) {
-        if (source.storage == Storage::swapped) {
-            gather_by([](const std::byte* start, int i) { return value_of(load_swapped<T>(start + (i * sizeof(T)))); });
-        } else {
-            gather_by([](const std::byte* start, int i) { return value_of(load_bits<T>(start + (i * sizeof(T)))); });
-        }
-    });
+    with_stored<Value>(source.type,
+                       [&]<class T>(T type) { gather_as(type, [](T stored) { return value_of(stored); }); });
+    if constexpr (!Integer<Value>) {
+        if (source.scaling == 0) return;
+        for (double& number : std::span{row, row + lanes}) number *= source.scale();
+    }
 }
 
 template void stage_strip(Instructions, const Source&, const LaneMap&, std::uint64_t, int, double*);

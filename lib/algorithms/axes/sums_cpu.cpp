@@ -108,7 +108,7 @@ public:
     void deliver(std::int64_t tile, const HostWriter& writer, std::vector<std::int64_t>& undecided) {
         const std::uint64_t first = plan_.tile_start(tile).result;
         const int width = plan_.width_of(tile);
-        if (!writer.takes_records() && of().format.is_plain_double() && deliver_doubles(first, width, writer)) return;
+        if (!writer.takes_records() && deliver_together(first, width, writer)) return;
         each_result(first, width, [&](int lane, std::int64_t index) {
             const auto count = counts() ? counts_[lane] : nest_.terms;
             if (!deliver_sum(writer, of().format, index, Counted<Total>{totals_.get(lane), count}))
@@ -176,7 +176,7 @@ private:
             for (int lane = 0; counts() && lane < filled; ++lane) counts_[lane] += mask_[lane] != 0 ? 1 : 0;
         }
         const auto row_of = [&](const Source& source, const LaneMap& map, std::uint64_t offset, Value* row) {
-            const bool holds_values = source.type == Type::float64 && source.storage == Storage::native;
+            const bool holds_values = source.type == Type::float64 && source.is_plain();
             if (holds_values && map.is_contiguous && filled == lanes && !is_masked && !negates)
                 return source.at<Value>(offset);
             stage_strip(instructions_, source, map, offset, filled, row);
@@ -192,7 +192,7 @@ private:
     template <int Count>
     void add_rows(const Value* const* x, const Value* const* y, int lanes) {
         if constexpr (std::is_same_v<Total, Bracket> && Kind != Terms::values) {
-            if (of().has_short_factors())
+            if (of().has_short_factors)
                 return add_rows<Count>(x, y, lanes, [](Bracket& sum, double a, double b) { sum.add(a * b); });
             add_rows<Count>(x, y, lanes, [](Bracket& sum, double a, double b) { sum.add_product(a, b); });
         } else {
@@ -240,33 +240,52 @@ private:
         }
     }
 
-    /// The usual results, in vector lanes. Returns whether all are decided.
-    bool deliver_doubles(std::uint64_t first, int width, const HostWriter& writer) {
-        if constexpr (std::is_same_v<Total, SignedTotal>) {
-            return false;
-        } else {
-            const bool is_direct =
-                plan_.results.is_contiguous && (writer.destination == nullptr || writer.host == nullptr);
-            void* const only = writer.destination != nullptr ? writer.destination : writer.host;
-            double* const doubles = is_direct ? static_cast<double*>(only) + first : x_rows_[0];
-            std::uint64_t open = 0;
-            run_with(instructions_, [&, width, doubles] {
-                std::uint64_t any = 0;
-                SUMAC_INDEPENDENT
-                for (int lane = 0; lane < width; ++lane) {
-                    const Outcome outcome = ResultFormat{}.finish(totals_.get(lane), 0);
-                    doubles[lane] = detail::bit_cast<double>(outcome.bits);
-                    any |= outcome.state;
-                }
-                open = any;
-            });
-            for (void* const array : {writer.destination, static_cast<void*>(writer.host)}) {
-                if (array == nullptr || is_direct) continue;
-                each_result(first, width,
-                            [=](int lane, std::int64_t index) { static_cast<double*>(array)[index] = doubles[lane]; });
-            }
-            return open == 0;
+    /// Delivers doubles or floats in vector lanes. Returns whether they are such, and all are decided.
+    bool deliver_together(std::uint64_t first, int width, const HostWriter& writer) {
+        if constexpr (!std::is_same_v<Total, SignedTotal>) {
+            if (of().format.type == Type::float64) return deliver_as<double>(first, width, writer);
+            if (of().format.type == Type::float32) return deliver_as<float>(first, width, writer);
         }
+        return false;
+    }
+
+    template <Real T>
+    bool deliver_as(std::uint64_t first, int width, const HostWriter& writer) {
+        const bool is_direct = plan_.results.is_contiguous && (writer.destination == nullptr || writer.host == nullptr);
+        void* const only = writer.destination != nullptr ? writer.destination : writer.host;
+        T staged[most_lanes];
+        T* const results = is_direct ? static_cast<T*>(only) + first : staged;
+        // AVX2 cannot convert a vector of counts, so a count that all share is kept apart.
+        const auto shared_count = [terms = nest_.terms](int /*lane*/) { return terms; };
+        const auto own_count = [this](int lane) { return counts_[lane]; };
+        const auto finish_all = [&] {
+            if (!of().format.is_mean) return finish<false>(width, results, shared_count);
+            return counts() ? finish<true>(width, results, own_count) : finish<true>(width, results, shared_count);
+        };
+        const bool are_decided = finish_all();
+        for (void* const array : {writer.destination, static_cast<void*>(writer.host)}) {
+            if (array == nullptr || is_direct) continue;
+            each_result(first, width,
+                        [=](int lane, std::int64_t index) { static_cast<T*>(array)[index] = results[lane]; });
+        }
+        return are_decided;
+    }
+
+    template <bool IsMean, Real T, class Count>
+    bool finish(int width, T* results, Count count) const {
+        std::uint64_t open = 0;
+        run_with(instructions_, [&, width, results, count] {
+            std::uint64_t any = 0;
+            SUMAC_INDEPENDENT
+            for (int lane = 0; lane < width; ++lane) {
+                const Outcome outcome =
+                    ResultFormat{type_of<T>(), sizeof(T), IsMean}.finish(totals_.get(lane), count(lane));
+                results[lane] = from_low_bits<T>(outcome.bits);
+                any |= outcome.state;
+            }
+            open = any;
+        });
+        return open == 0;
     }
 
     const LoopNest& nest_;

@@ -22,7 +22,7 @@ SUMAC_HOST_DEVICE inline void add_product(PlainSum& total, double x, double y, c
 }
 
 SUMAC_HOST_DEVICE inline void add_product(Bracket& total, double x, double y, const Summands& of) {
-    of.has_short_factors() ? total.add(x * y) : total.add_product(x, y);
+    of.has_short_factors ? total.add(x * y) : total.add_product(x, y);
 }
 
 /// Every integer type but one fits a signed 64-bit integer.

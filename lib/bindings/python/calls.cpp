@@ -28,7 +28,15 @@ bool are_like_vectors(const Array& x, const Array& y) {
            x.element == y.element && x.is_dense(true) && std::ranges::equal(axes(x), axes(y), same_axis);
 }
 
-/// With no `axes`, it sums over them all.
+bool holds_integers(const Array& array) {
+    return integer_types.contains(array.element->type);
+}
+
+/// With no `axes`, they are all of them.
+Axes axes_of(const Array& x, const std::optional<std::vector<int>>& axes) {
+    return axes ? Axes{*axes} : Axes{std::views::iota(std::size_t{0}, x.erased.rank)};
+}
+
 Future sum_over(Caller& caller, std::string_view name, const Array& x, const Array* y, const Array* mask,
                 const std::optional<std::vector<int>>& axes, bool is_mean, bool conjugates, std::string_view result,
                 const Array* into) {
@@ -45,9 +53,24 @@ Future sum_over(Caller& caller, std::string_view name, const Array& x, const Arr
         const ArrayView left = x.view("a");
         const std::optional right = y != nullptr ? std::optional{y->view("b")} : std::nullopt;
         const std::optional where = mask != nullptr ? std::optional{mask->view("where")} : std::nullopt;
-        const Axes summed = axes ? Axes{*axes} : Axes{std::views::iota(std::size_t{0}, left.rank)};
-        return entry::sum_over(call, {left, right ? &*right : nullptr, where ? &*where : nullptr, summed, is_mean, type,
-                                      x.storage, y != nullptr ? y->storage : Storage::native, conjugates});
+        return entry::sum_over(call, {left, right ? &*right : nullptr, where ? &*where : nullptr, axes_of(x, axes),
+                                      is_mean, type, x.storage, y != nullptr ? y->storage : Storage::native, conjugates,
+                                      y != nullptr && holds_integers(x) != holds_integers(*y)});
+    });
+}
+
+/// The `vdot` of `x` with itself over `axes`, in double precision, after the `scaling` of `OverAxes`.
+Future squares(Caller& caller, std::string_view name, const Array& x, const std::optional<std::vector<int>>& axes,
+               std::int8_t scaling) {
+    const Type type = x.element->type;
+    const std::string_view result = storable_complex_types.contains(type) ? "complex128" : "float64";
+    // The squares of such integers could overflow their total.
+    const bool rounds = type == Type::int64 || type == Type::uint64;
+    if (!rounds && scaling == 0) return sum_over(caller, name, x, &x, nullptr, axes, false, true, result, nullptr);
+    return caller.start(name, {&x}, nullptr, [&](const Call& call) {
+        const ArrayView view = x.view("x");
+        return entry::sum_over(call, {view, &view, nullptr, axes_of(x, axes), false, element_type(result).type,
+                                      x.storage, x.storage, true, rounds, scaling});
     });
 }
 
@@ -129,6 +152,7 @@ void bind_calls(nb::class_<Caller>& caller) {
     const auto given = nb::arg();
     const auto optional = nb::arg().none();
     caller.def("sum_over", sum_over, given, given, optional, optional, optional, given, given, given, optional)
+        .def("squares", squares, given, given, optional, given)
         .def("total", total)
         .def("unrounded_sum", unrounded_sum)
         .def("norm", norm, given, optional)

@@ -71,16 +71,9 @@ def total(integers: Array, dtype: str) -> Any:
 
 
 def _factors(a: Any, b: Any) -> tuple[Array, Array, str]:
-    """Both as integers or both as floats, and the type of their product. Like NumPy, it converts an odd one out."""
+    """The two arrays, and the type of their product."""
     x, y = take(a), take(b)
-    if (result := x.dtype) == y.dtype:
-        return x, y, result
-    result = promoted(x.dtype, y.dtype)
-    if KINDS[x.dtype] < REAL <= KINDS[y.dtype]:
-        x = contiguous(x, PARTS.get(result, result))
-    elif KINDS[y.dtype] < REAL <= KINDS[x.dtype]:
-        y = contiguous(y, PARTS.get(result, result))
-    return x, y, result
+    return x, y, promoted(x.dtype, y.dtype)
 
 
 def _start_products(
@@ -132,8 +125,6 @@ def start_norm(context: Context, a: Any, order: Any, axis: Axis, keepdims: bool)
     if order is not None and (order, count) not in ((2, 1), ("fro", 2)):
         raise ValueError(f"sumac.norm: ord is {order!r}; it must be None, 2 for a vector, or 'fro' for a matrix")
     result = x.library.representable(PARTS.get(x.dtype) or MEANS[x.dtype])
-    if x.dtype in ("int64", "uint64"):
-        x = contiguous(x, "float64")
 
     # Ranks must take the same way, whatever their layouts.
     is_vector = count == x.ndim and KINDS[x.dtype] >= REAL and (context.is_global or (x.is_dense and x.is_native))
@@ -151,21 +142,21 @@ def start_norm(context: Context, a: Any, order: Any, axis: Axis, keepdims: bool)
     pending = Pending(context, "norm", x, (), result, "")
     wide = "complex128" if KINDS[x.dtype] == COMPLEX else "float64"
 
-    def roots(name: str, scaled: Array) -> NDArray[np.float64]:
-        pending.call = context.caller.sum_over(name, scaled, scaled, None, axes, False, True, wide, None)
+    def roots(name: str, scaling: int) -> NDArray[np.float64]:
+        pending.call = context.caller.squares(name, x, axes, scaling)
         return np.asarray(np.sqrt(host_values(pending.call, wide, shape).real))
 
-    norms = roots("norm", x)
+    norms = roots("norm", 0)
     if x.dtype == wide:
         # Where the squares have left the range of doubles, a power of two brings them back. Each pass has a name of its
         # own, so that a rank which has dropped out cannot pair another call with it.
-        passes = ("norm, scaled up", norms < 2.0**-450, 2.0**600), ("norm, scaled down", norms == math.inf, 2.0**-600)
-        for name, is_lost, scale in passes:
+        passes = ("norm, scaled up", norms < 2.0**-450, 1), ("norm, scaled down", norms == math.inf, -1)
+        for name, is_lost, scaling in passes:
             if is_lost.any():
                 if is_vector:
                     return start_scaled()
-                with np.errstate(all="ignore"), context.taking_part(name), x.library.scope(x):
-                    again = roots(name, take(x.source * scale)) / scale
+                with np.errstate(all="ignore"), context.taking_part(name):
+                    again = np.ldexp(roots(name, scaling), -600 * scaling)
                 norms = np.where(is_lost & ~np.isnan(again), again, norms)
     pending.values = norms
     return pending
