@@ -45,6 +45,13 @@ if(TARGET sumac_mpi)
   endif()
 endif()
 
+if(TARGET sumac_fortran)
+  add_benchmarks(fortran_benchmarks fortran/main.cpp sumac_program sumac::fortran)
+  target_sources(fortran_benchmarks PRIVATE fortran/calls.f90)
+  sumac_own_fortran_target(fortran_benchmarks)
+  target_compile_options(fortran_benchmarks PRIVATE $<$<COMPILE_LANGUAGE:Fortran>:-O2>)
+endif()
+
 sumac_find_optional(OpenBLAS "the survey and the CPU benchmarks" CONFIG)
 sumac_find_optional(OpenMP "the survey and the CPU benchmarks" COMPONENTS CXX)
 if(OpenBLAS_FOUND AND OpenMP_FOUND)

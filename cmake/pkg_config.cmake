@@ -30,7 +30,18 @@ block()
 
   if(TARGET sumac_mpi)
     list(APPEND names sumac-mpi)
+    set(fortran_mpi -lsumac_mpi)
   endif()
+
+  cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_DATADIR BASE_DIRECTORY ${folder} OUTPUT_VARIABLE to_fortran)
+  cmake_path(APPEND to_fortran sumac fortran)
+  list(TRANSFORM sumac_fortran_sources PREPEND "\${sourcedir}/" OUTPUT_VARIABLE fortran_sources)
+  list(JOIN fortran_sources " " fortran_sources)
+  list(APPEND names sumac-fortran-sources)
+  if(TARGET sumac_fortran)
+    list(APPEND names sumac-fortran)
+  endif()
+
   if(TARGET sumac_nccl)
     list(APPEND names sumac-nccl)
     cmake_path(GET NCCL_LIBRARY PARENT_PATH nccl_folder)

@@ -56,6 +56,13 @@ endfunction()
 # Holds one of the project's own C programs to C99.
 function(sumac_own_c_target target)
   set_target_properties(${target} PROPERTIES C_STANDARD 99 C_STANDARD_REQUIRED ON C_EXTENSIONS OFF)
-  target_compile_options(${target} PRIVATE -pedantic -Wall -Wextra -Wshadow -Wstrict-prototypes -ffp-contract=off
-                         $<$<BOOL:${SUMAC_STRICT}>:-Werror>)
+  set(flags -pedantic -Wall -Wextra -Wshadow -Wstrict-prototypes -ffp-contract=off $<$<BOOL:${SUMAC_STRICT}>:-Werror>)
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:C>:${flags}>")
+endfunction()
+
+# Holds the project's own Fortran to the standard of 2018.
+function(sumac_own_fortran_target target)
+  set(flags -std=f2018 -ffp-contract=off $<$<BOOL:${SUMAC_STRICT}>:-Werror>)
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANG_AND_ID:Fortran,GNU,LLVMFlang>:${flags}>"
+                         "$<$<COMPILE_LANG_AND_ID:Fortran,GNU>:-Wall;-Wextra;-Wimplicit-interface>")
 endfunction()

@@ -34,7 +34,7 @@ endfunction()
 
 # The launch queue, futures and threads, which know CUDA only through an interface.
 sumac_add_library(sumac_runtime
-  base/array_view.cpp base/error.cpp base/grid.cpp base/profile.cpp base/stencil_domain.cpp base/types.cpp
+  base/array_view.cpp base/error.cpp base/grid.cpp base/profile.cpp base/section.cpp base/stencil_domain.cpp base/types.cpp
   runtime/call.cpp runtime/diagnose.cpp runtime/future_handle.cpp runtime/launch_queue.cpp
   runtime/mailbox_reader.cpp runtime/reducer_lock.cpp runtime/replays.cpp runtime/slot.cpp
   runtime/ranks/exchange.cpp runtime/ranks/fingerprint.cpp runtime/ranks/host_exchange.cpp runtime/ranks/message.cpp
@@ -70,7 +70,9 @@ sumac_add_component(block_dot ${block_dot})
 sumac_add_component(block_axpy algorithms/block/block_axpy.cpp algorithms/block/update_cpu.cpp
   CUDA algorithms/block/update_cuda.cu)
 sumac_add_component(many algorithms/many/run.cu)
-set(axes entries.cpp loops.cpp plan_cpu.cpp strip.cpp sums_cpu.cpp CUDA plan_cuda.cpp sums_cuda.cu exact_cuda.cu)
+sumac_add_component(strided algorithms/strided/flat_index.cpp algorithms/strided/sections.cpp algorithms/strided/source.cpp)
+sumac_add_component(sections algorithms/sections/block_dot.cu algorithms/sections/norms.cu)
+set(axes entries.cpp exact_cpu.cpp loops.cpp plan_cpu.cpp strip.cpp sums_cpu.cpp CUDA plan_cuda.cpp sums_cuda.cu exact_cuda.cu)
 list(TRANSFORM axes PREPEND algorithms/axes/ REGEX "[.]")
 sumac_add_component(axes ${axes})
 target_link_libraries(sumac_axes PUBLIC sumac_many)
@@ -85,6 +87,9 @@ foreach(name segments keys)
   target_sources(sumac_${name} PRIVATE algorithms/${name}/${name}_cpu.cpp)
   target_link_libraries(sumac_${name} PUBLIC sumac_many)
 endforeach()
+foreach(name axes keys sections)
+  target_link_libraries(sumac_${name} PUBLIC sumac_strided)
+endforeach()
 target_sources(sumac_label PRIVATE algorithms/label/layout.cpp)
 
 list(TRANSFORM sumac_components PREPEND sumac_ OUTPUT_VARIABLE called_from_c)
@@ -92,6 +97,12 @@ sumac_add_component(c bindings/c/arguments.cpp bindings/c/axes.cpp bindings/c/ba
   bindings/c/blas.cpp bindings/c/coefficients.cpp bindings/c/fuse.cpp
   bindings/c/handles.cpp bindings/c/lattices.cpp bindings/c/many.cpp bindings/c/status.cpp)
 target_link_libraries(sumac_c PUBLIC ${called_from_c})
+
+# What the Fortran module calls. It needs no Fortran compiler, so that any installation can serve one.
+set(fortran argument blocks handles labels norms request results run solvers sums)
+list(TRANSFORM fortran REPLACE ".+" "bindings/fortran/\\0.cpp")
+sumac_add_component(fortran_calls ${fortran})
+target_link_libraries(sumac_fortran_calls PUBLIC sumac_c)
 set(sumac_components ${sumac_components} PARENT_SCOPE)
 
 # One archive of them all.
@@ -132,6 +143,9 @@ if(SUMAC_CUDA)
 endif()
 
 add_subdirectory(bindings/sundials)
+if(SUMAC_FORTRAN)
+  add_subdirectory(bindings/fortran)
+endif()
 if(sumac_has_python)
   add_subdirectory(bindings/python)
 endif()

@@ -87,7 +87,7 @@ sumac_sources(sumac_tests ${functor_tests}
   stencil/nine_point_test.cpp blas/resident_test.cpp graph/graph_test.cpp poisson/solver_test.cpp
   poisson/program_test.cpp lattice_qcd/pion_test.cpp lattice_qcd/memory_test.cpp lattice_qcd/grid_test.cpp
   label/shapes_test.cpp label/edges_test.cpp label/calls_test.cpp label/measures_test.cpp label/centroids_test.cpp
-  label/parts_test.cpp ising_test.cpp buffer_test.cpp reducer_test.cpp cpu/engine_test.cpp cpu/anchored_run_test.cpp
+  label/parts_test.cpp section_test.cpp ising_test.cpp buffer_test.cpp reducer_test.cpp cpu/engine_test.cpp cpu/anchored_run_test.cpp
   examples_test.cpp lattice_qcd/formats_test.cpp
   lattice_qcd/files_test.cpp lattice_qcd/values_test.cpp support/allocations.cpp)
 target_include_directories(sumac_tests PRIVATE .. ../lib)
@@ -140,6 +140,9 @@ if(TARGET sumac_python)
   add_subdirectory(python)
 endif()
 add_subdirectory(c)
+if(TARGET sumac_fortran)
+  add_subdirectory(fortran)
+endif()
 add_subdirectory(soak)
 add_subdirectory(runtime)
 if(TARGET sumac_sundials)

@@ -49,6 +49,7 @@ struct Labeled {
     bool is_batch;
     VectorView counts;  // each element starts with its count
     std::array<bool, 4> periodic{};
+    bool counts_sites_from_1 = false;  // in an error
 
     template <std::size_t Rank>
     [[nodiscard]] Labeled with(const ShapeOptions<Rank>& how) const {

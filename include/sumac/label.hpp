@@ -88,8 +88,8 @@ struct Census {
     friend bool operator==(const Census&, const Census&) = default;
 };
 
-/// An `mdspan` of `Outer` axes for a batch and then 1 to 4 for a lattice. The last is contiguous, and the others are in
-/// order, with or without padding. It has fewer than 2^31 sites in all, in at most 2^30 rows and 2^24 lattices.
+/// An `mdspan` of `Outer` axes for a batch and then 1 to 4 for a lattice, with any strides. It is fastest if its last
+/// axis is contiguous. It has fewer than 2^31 sites in all, in at most 2^30 rows and 2^24 lattices.
 template <class G, std::size_t Outer = 0>
 concept SiteGrid = Grid<G> && G::rank() >= Outer + 1 && G::rank() <= Outer + 4;
 
@@ -108,7 +108,8 @@ struct Labeling {
     const ArrayView& labels;
     bool is_batch;
     LabelOptions<4> how;
-    const void* structure;  // null, or a byte for each cell
+    const void* structure;        // null, or a byte for each cell
+    bool reverses_bonds = false;  // so that bit 0 belongs to the last axis, which is Fortran's first
 
     /// The rank of one lattice.
     [[nodiscard]] std::size_t rank() const { return sites.rank - (is_batch ? 1 : 0); }

@@ -30,6 +30,12 @@ struct Itself {
     }
 };
 
+struct Multiplied {
+    static constexpr int plain_factors = 2;
+
+    SUMAC_HOST_DEVICE Product<double, double> operator()(double a, double b) const { return {a, b}; }
+};
+
 /// a x + y.
 SUMAC_HOST_DEVICE inline double times_plus(double a, double x, double y) {
     return fused(a, x, y);

@@ -74,7 +74,7 @@ T load_swapped(const std::byte* place) {
 
 /// A floating-point number as a double, or an integer modulo 2^64.
 template <class T>
-SUMAC_HOST_DEVICE auto value_of(T stored) {
+SUMAC_HOST_DEVICE auto widened_value(T stored) {
     if constexpr (Integer<T>) {
         return static_cast<std::uint64_t>(stored);  // NOLINT(bugprone-signed-char-misuse)
     } else if constexpr (Real<T>) {

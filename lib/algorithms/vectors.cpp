@@ -10,7 +10,9 @@ namespace sumac::detail {
 bool are_plain(std::initializer_list<const Operand*> operands, std::initializer_list<const Formula*> coefficients) {
     const Type type = (*operands.begin())->type;
     return scalar_types.contains(type) && std::ranges::all_of(coefficients, &Formula::is_factor) &&
-           std::ranges::all_of(operands, [&](const Operand* each) { return each->type == type && !each->is_batch(); });
+           std::ranges::all_of(operands, [&](const Operand* each) {
+               return each->type == type && !each->is_batch() && each->section == nullptr;
+           });
 }
 
 void require_vectors(const Call& call, std::initializer_list<VectorView> inputs,

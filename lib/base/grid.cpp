@@ -24,10 +24,6 @@ std::int64_t elements(const char* call, const VectorView& origin, std::int64_t a
     return total;
 }
 
-std::span<const Axis> axes_of(const ArrayView& grid) {
-    return std::span{grid.byte_axes}.first(grid.rank);
-}
-
 /// Returns whether there are any elements.
 bool require_extents(const char* call, const VectorView& origin, std::span<const Axis> axes) {
     for (const Axis& axis : axes) {

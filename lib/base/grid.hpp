@@ -10,6 +10,10 @@
 
 namespace sumac::detail {
 
+inline std::span<const Axis> axes_of(const ArrayView& grid) {
+    return std::span{grid.byte_axes}.first(grid.rank);
+}
+
 void require_rank(const char* call, const ArrayView& grid, std::size_t least, std::size_t most);
 void require_same_shape(const char* call, const ArrayView& a, const ArrayView& b);
 

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdint>
 
 #ifdef __x86_64__
 #include <immintrin.h>
@@ -95,11 +96,16 @@ template <bool Products>
     return exact;
 }
 
-/// A number above all that a lane is likely to add up, going by the first terms. Each doubling of it costs a binade of
-/// the least terms.
-double anchor_for(const double* left, const double* right) {
+/// A number above all that a lane is likely to add up, going by the first terms that are not all 0, as those that a
+/// mask leaves out are. Each doubling of it costs a binade of the least terms.
+[[gnu::target("avx512f")]] double anchor_for(const double* left, const double* right, int count) {
+    int first = 0;
+    const __m512i unsigned_bits = _mm512_set1_epi64(INT64_MAX);
+    while (first + step < count && _mm512_test_epi64_mask(_mm512_loadu_si512(left + first), unsigned_bits) == 0)
+        first += lanes;
     double greatest = 0;
-    for (int i = 0; i < step; ++i) greatest = std::max(greatest, std::abs(left[i] * (right != nullptr ? right[i] : 1)));
+    for (int i = first; i < first + step; ++i)
+        greatest = std::max(greatest, std::abs(left[i] * (right != nullptr ? right[i] : 1)));
     return greatest * (4.0 * AnchoredRun::longest / step);
 }
 
@@ -116,7 +122,7 @@ int AnchoredRun::take(const double* left, const double* right, int count, ExactS
     }
     count -= count % step;
     Parts parts{};
-    const double anchor = anchor_for(left, right);
+    const double anchor = anchor_for(left, right, count);
     const bool exact = right != nullptr ? add_up<true>(left, right, count, anchor, parts)
                                         : add_up<false>(left, right, count, anchor, parts);
     if (!exact || !std::ranges::all_of(parts, [](double part) { return std::isfinite(part); })) {

@@ -186,7 +186,8 @@ TYPED_TEST(LabelCalls, BadArgumentsAreRefusedBeforeAnyLabelIsWritten) {
     EXPECT_TRUE(refuses("a bool has only one", pitched(static_cast<bool*>(nullptr), 4, 6, 6), out, {Join::bonds}));
     EXPECT_TRUE(refuses("9 is not a Join", in, out, {std::bit_cast<Join>(std::uint8_t{9})}));
     const mdspan<std::int32_t, cuda::std::dextents<int, 2>, cuda::std::layout_left> columns{sites.data(), 4, 6};
-    EXPECT_TRUE(refuses("the rows of sites must be contiguous", columns, out));
+    const cuda::std::layout_stride::mapping repeating{columns.extents(), cuda::std::array{5, 1}};
+    EXPECT_TRUE(refuses("the axes of labels overlap", columns, mdspan{labels.data(), repeating}));
 
     const auto vast = [&](const char* words, std::int64_t height, std::int64_t width) {
         return refuses(words, mdspan{sites.data(), height, width}, mdspan{labels.data(), height, width});

@@ -15,12 +15,14 @@ endif()
 
 function(add_consumer way source goal)
   set(options -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} ${nvcc} ${toolkit} ${ARGN})
-  add_test(NAME Consumer.${way}.${source}
+  set(name Consumer.${way}.${source}${from_sources})
+  add_test(NAME ${name}
            COMMAND ${CMAKE_COMMAND} -DWAY=${way} -DSOURCE=${source} -DGOAL=${goal} "-DOPTIONS=${options}"
                    -DSUMAC_SOURCE=${PROJECT_SOURCE_DIR} -DSUMAC_BUILD=${PROJECT_BINARY_DIR} "-DMPIRUN=${sumac_mpirun}"
-                   -DNVCC=${CMAKE_CUDA_COMPILER}
+                   -DNVCC=${CMAKE_CUDA_COMPILER} -DFC=${CMAKE_Fortran_COMPILER} -DFROM_SOURCES=${from_sources}
+                   -DBINDING=${PROJECT_BINARY_DIR}/lib/bindings/fortran/sumac_fortran/binding
                    -P ${CMAKE_CURRENT_SOURCE_DIR}/run.cmake)
-  set_tests_properties(Consumer.${way}.${source} PROPERTIES TIMEOUT 1800)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 1800)
 endfunction()
 
 if(SUMAC_INSTALL AND PROJECT_IS_TOP_LEVEL)
@@ -51,6 +53,24 @@ if(SUMAC_INSTALL AND PROJECT_IS_TOP_LEVEL)
     if(SUMAC_CUDA)
       add_consumer(make kernel.cu consumer)
     endif()
+  endif()
+
+  if(TARGET sumac_fortran)
+    set(fortran -DPART=fortran -DCMAKE_Fortran_COMPILER=${CMAKE_Fortran_COMPILER})
+    set(ways package)
+    if(PkgConfig_FOUND)
+      list(APPEND ways make)
+    endif()
+    foreach(way ${ways})
+      add_consumer(${way} plain.f90 consumer ${fortran})
+      if(TARGET ocean_budget)
+        add_consumer(${way} ranks.f90 consumer ${fortran})
+      endif()
+      block()
+        set(from_sources .from_sources)
+        add_consumer(${way} plain.f90 consumer ${fortran})
+      endblock()
+    endforeach()
   endif()
 
   if(SUMAC_CUDA)

@@ -55,7 +55,7 @@ public:
         if (!std::is_same_v<Value, double> && source.storage == Storage::boolean)
             return replace([](std::uint64_t bits) { return std::uint64_t{bits != 0}; });
         with_stored<Value>(source.type, [&]<class T>(T) {
-            replace([](std::uint64_t bits) { return value_of(from_low_bits<T>(bits)); });
+            replace([](std::uint64_t bits) { return widened_value(from_low_bits<T>(bits)); });
         });
     }
 

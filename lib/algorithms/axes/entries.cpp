@@ -80,9 +80,9 @@ private:
         const TypeFacts& facts = require_type(name, "the results", result, is_integer ? any_type : floats);
         many_.format = {part_type(result), static_cast<std::uint32_t>(facts.bytes / facts.parts), over.is_mean};
 
-        summands_ = {.x = source_of(&over.x, over.x_storage),
-                     .y = source_of(over.y, over.y_storage),
-                     .mask = source_of(over.mask),
+        summands_ = {.x = source_of(name, &over.x, over.x_storage),
+                     .y = source_of(name, over.y, over.y_storage),
+                     .mask = source_of(name, over.mask),
                      .format = many_.format};
         if (over.y == nullptr) return;
         summands_.terms = x.parts + y.parts == 4 ? Terms::complex_products : Terms::products;
@@ -93,13 +93,6 @@ private:
             return factor.bytes <= (factor.holds_integers() ? 2 : 4) && factor.scaling == 0;
         };
         summands_.has_short_factors = is_short(summands_.x) && is_short(summands_.y);
-    }
-
-    [[nodiscard]] Source source_of(const ArrayView* array, Storage storage = Storage::native) const {
-        if (array == nullptr) return {};
-        const TypeFacts& facts = require_type(call_.name, array->origin);
-        return {static_cast<const std::byte*>(array->origin.data), part_type(array->origin.type),
-                static_cast<std::uint16_t>(facts.bytes / facts.parts), storage};
     }
 
     /// The memory from the lowest element of `array` to the highest.
@@ -115,7 +108,7 @@ private:
     }
 
     [[nodiscard]] std::uint64_t part_stride(const ArrayView& array) const {
-        return array.origin.element_bytes - source_of(&array).bytes;
+        return array.origin.element_bytes - source_of(call_.name, &array).bytes;
     }
 
     [[nodiscard]] std::uint64_t stride_of(int array, std::size_t k) const {

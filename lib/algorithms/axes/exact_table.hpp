@@ -7,7 +7,6 @@
 #include <sumac/detail/ops/table.hpp>
 
 #include "algorithms/axes/terms.hpp"
-#include "algorithms/stored_reals.hpp"
 
 namespace sumac::detail {
 
@@ -37,24 +36,37 @@ struct ExactColumn : TableColumn {
     bool wanted;
     Offsets start = table->origin + table->kept.locate(table->digits.list, index);
 
+    /// Where the factors of a term's first or second product lie in their elements. A value is a first factor alone.
+    struct Factors {
+        std::uint64_t x;
+        std::uint64_t y;
+        bool negates;
+    };
+
+    [[nodiscard]] SUMAC_HOST_DEVICE Factors factors(bool second) const {
+        const Summands& of = table->summands;
+        const bool is_imaginary = of.conjugates_x && index % 2 != 0;
+        const std::uint64_t way = is_imaginary ? UINT64_MAX : 1;  // to the other part
+        const bool crosses = Kind == Terms::complex_products && second != is_imaginary;
+        return {second ? way * of.x.bytes : 0, crosses ? way * of.y.bytes : 0,
+                second ? of.negates_x_imag && !is_imaginary : is_imaginary && !of.negates_x_imag};
+    }
+
     SUMAC_HOST_DEVICE auto operator()(std::int64_t i) const {
         const Summands& of = table->summands;
         const Offsets at = start + table->summed.locate(table->digits.list, i);
-        const bool counts = of.mask.data == nullptr || bits_at(of.mask, at.mask) != 0;
-        const auto x = [&](std::uint64_t offset) { return counts ? real_at(of.x, at.x + offset) : 0; };
-        const auto y = [&](std::uint64_t offset) { return counts ? real_at(of.y, at.y + offset) : 0; };
-        const bool is_imaginary = of.conjugates_x && index % 2 != 0;
-        const double own = is_imaginary && !of.negates_x_imag ? -x(0) : x(0);
+        const bool counts = of.mask.data == nullptr || of.mask.bits_at(at.mask) != 0;
+        const auto x = [&](bool second) {
+            const double number = counts ? real_at(of.x, at.x + factors(second).x) : 0;
+            return factors(second).negates ? -number : number;
+        };
+        const auto y = [&](bool second) { return counts ? real_at(of.y, at.y + factors(second).y) : 0; };
         if constexpr (Kind == Terms::values) {
-            return Tuple{own, std::uint64_t{counts}};
+            return Tuple{x(false), std::uint64_t{counts}};
         } else if constexpr (Kind == Terms::products) {
-            return Tuple{Product{own, y(0)}, std::uint64_t{counts}};
+            return Tuple{Product{x(false), y(false)}, std::uint64_t{counts}};
         } else {
-            const std::uint64_t way = is_imaginary ? UINT64_MAX : 1;  // to the other part
-            const Parts<double> right{y(is_imaginary ? way * of.y.bytes : 0), y(is_imaginary ? 0 : of.y.bytes)};
-            const double other = x(way * of.x.bytes);
-            return Tuple{RealProduct<double>{{own, of.negates_x_imag && !is_imaginary ? -other : other}, right},
-                         std::uint64_t{counts}};
+            return Tuple{RealProduct<double>{{x(false), x(true)}, {y(false), y(true)}}, std::uint64_t{counts}};
         }
     }
 
@@ -65,31 +77,9 @@ struct ExactColumn : TableColumn {
 
 private:
     SUMAC_HOST_DEVICE static double real_at(const Source& source, std::uint64_t offset) {
-        if (Kind == Terms::products && source.holds_integers()) return source.rounded_integer(bits_at(source, offset));
-        const double real = float_at(source, offset);
+        if (Kind == Terms::products && source.holds_integers()) return source.rounded_integer(source.bits_at(offset));
+        const double real = source.float_at(offset);
         return Kind == Terms::values || source.scaling == 0 ? real : real * source.scale();
-    }
-
-    SUMAC_HOST_DEVICE static double float_at(const Source& source, std::uint64_t offset) {
-#ifndef __CUDA_ARCH__
-        if (source.storage == Storage::swapped) {
-            double real = 0;
-            const std::uint64_t bits = bits_at(source, offset);
-            with_stored<double>(source.type, [&]<class T>(T) { real = value_of(from_low_bits<T>(bits)); });
-            return real;
-        }
-#endif
-        return load_real(source.at<std::byte>(offset), source.type);
-    }
-
-    SUMAC_HOST_DEVICE static std::uint64_t bits_at(const Source& source, std::uint64_t offset) {
-        const auto* const place = source.at<std::byte>(offset);
-        return with_unsigned(source.bytes, [&]<class Bits>(Bits) -> std::uint64_t {
-#ifndef __CUDA_ARCH__
-            if (source.storage == Storage::swapped) return load_swapped<Bits>(place);
-#endif
-            return load_bits<Bits>(place);
-        });
     }
 };
 

@@ -6,41 +6,6 @@
 #include <utility>
 
 namespace sumac::detail {
-namespace {
-
-/// The lists are short, and `std::stable_sort` would allocate.
-template <class Key>
-void sort_by(Loop* first, Loop* last, const Key& key) {
-    for (Loop* next = first; next != last; ++next)
-        std::rotate(std::ranges::upper_bound(first, next, key(*next), {}, key), next, next + 1);
-}
-
-}  // namespace
-
-void Loops::add(const Loop& loop) {
-    if (size_ != 0) {
-        Loop& last = loops_[size_ - 1];
-        if (last.is_summed == loop.is_summed && last.stride * last.extent == loop.stride) {
-            last.extent *= loop.extent;
-            return;
-        }
-    }
-    append(loop);
-}
-
-std::int64_t Loops::indices() const {
-    std::int64_t product = 1;
-    for (const Loop& loop : *this) product *= loop.extent;
-    return product;
-}
-
-Loops Loops::in_order_of_results() const {
-    Loops sorted;
-    sorted.size_ = size_;
-    std::ranges::copy(*this, sorted.begin());
-    sort_by(sorted.begin(), sorted.end(), [](const Loop& loop) { return size_of(loop.stride.result); });
-    return sorted;
-}
 
 LoopNest::LoopNest(const Summands& what, Offsets start, std::span<const Loop> axes) : summands{what}, origin{start} {
     std::int64_t x_bytes = summands.x.bytes;
@@ -65,9 +30,10 @@ LoopNest::LoopNest(const Summands& what, Offsets start, std::span<const Loop> ax
     }
     // The parts stay innermost. An axis that no input moves along goes outermost.
     const bool has_parts = summands.conjugates_x;
-    sort_by(sorted.begin() + int{has_parts}, sorted.end(), [&](const Loop& loop) {
+    const auto key = [&](const Loop& loop) {
         return std::pair{static_cast<std::uint64_t>(pitch(loop)) - 1, size_of(loop.stride.x)};
-    });
+    };
+    sorted.sort_by(key, int{has_parts});
     for (const Loop& loop : sorted) loops.add(loop);
 }
 
@@ -82,7 +48,7 @@ LoopNest LoopNest::without_parts() const {
 
 Loops LoopNest::in_order_of_inputs(const Loops& some) const {
     Loops sorted = some;
-    sort_by(sorted.begin(), sorted.end(), [&](const Loop& loop) { return pitch(loop); });
+    sorted.sort_by([&](const Loop& loop) { return pitch(loop); });
     return sorted;
 }
 
@@ -109,16 +75,6 @@ std::int64_t LoopNest::pitch(const Loop& loop) const {
         follows_y_ ? std::pair{loop.stride.y, loop.stride.x} : std::pair{loop.stride.x, loop.stride.y};
     if (first == 0) return size_of(second);
     return follows_both_ && second != 0 ? std::min(size_of(first), size_of(second)) : size_of(first);
-}
-
-FlatIndex::FlatIndex(const Loops& loops, Digit* digits, int first_digit)
-    : count{loops.indices()}, first{first_digit}, end{first_digit + std::max(loops.size(), 1)} {
-    digits[first] = {loops.size() == 0 ? Offsets{} : loops.begin()->stride, {}, 0};
-    for (int k = 1; k < loops.size(); ++k) {
-        const Loop& inner = loops.begin()[k - 1];
-        digits[first + k] = {loops.begin()[k].stride + (inner.stride * -inner.extent), Divisor{inner.extent},
-                             static_cast<std::uint64_t>(inner.extent)};
-    }
 }
 
 }  // namespace sumac::detail

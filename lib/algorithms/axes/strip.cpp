@@ -4,8 +4,6 @@
 #include <algorithm>
 #include <span>
 
-#include "algorithms/stored_reals.hpp"
-
 namespace sumac::detail {
 namespace {
 
@@ -43,29 +41,8 @@ void gather(Instructions instructions, const std::byte* first, const LaneMap& ma
 template <class Value>
 void stage_strip(Instructions instructions, const Source& source, const LaneMap& map, std::uint64_t offset, int lanes,
                  Value* row) {
-    const auto gather_by = [&](const auto& load) {
-        gather(instructions, source.at<std::byte>(offset), map, lanes, row, load);
-    };
-    const auto gather_as = [&]<class T>(T, const auto& convert) {
-        if (source.storage == Storage::swapped) {
-            gather_by([=](const std::byte* start, int i) { return convert(load_swapped<T>(start + (i * sizeof(T)))); });
-        } else {
-            gather_by([=](const std::byte* start, int i) { return convert(load_bits<T>(start + (i * sizeof(T)))); });
-        }
-    };
-    if constexpr (Integer<Value>) {
-        if (source.storage == Storage::boolean)
-            return gather_by([](const std::byte* start, int i) { return Value{start[i] != std::byte{0}}; });
-    } else if (source.holds_integers()) {
-        const auto rounded = [source](std::uint64_t bits) { return source.rounded_integer(bits); };
-        return with_unsigned(source.bytes, [&](auto bits) { gather_as(bits, rounded); });
-    }
-    with_stored<Value>(source.type,
-                       [&]<class T>(T type) { gather_as(type, [](T stored) { return value_of(stored); }); });
-    if constexpr (!Integer<Value>) {
-        if (source.scaling == 0) return;
-        for (double& number : std::span{row, row + lanes}) number *= source.scale();
-    }
+    widen_into(std::span{row, row + lanes}, source,
+               [&](const auto& load) { gather(instructions, source.at<std::byte>(offset), map, lanes, row, load); });
 }
 
 template void stage_strip(Instructions, const Source&, const LaneMap&, std::uint64_t, int, double*);

@@ -5,11 +5,14 @@
 #include <span>
 #include <vector>
 
-#include <sumac/detail/cpu/table_engine.hpp>
+#include <sumac/detail/cpu/context.hpp>
+#include <sumac/detail/cpu/lanes.hpp>
+#include <sumac/detail/ops/table.hpp>
 
-#include "algorithms/axes/exact_table.hpp"
+#include "algorithms/axes/exact_cpu.hpp"
 #include "algorithms/axes/row.hpp"
 #include "algorithms/axes/strip.hpp"
+#include "algorithms/axes/terms.hpp"
 
 // Tells the compiler that no turn of the next loop reads what another writes.
 #ifdef __clang__
@@ -351,28 +354,6 @@ std::vector<std::int64_t> sum_strips(CpuContext& context, const LoopNest& nest, 
     return undecided;
 }
 
-/// The results in `listed`, or all of them if it is null.
-template <Terms Kind>
-struct ListedResults {
-    const ExactTable& table;
-    const std::int64_t* listed;
-
-    [[nodiscard]] ExactColumn<Kind> column(std::int64_t /*group*/, int k) const {
-        return {{table.terms}, &table, listed != nullptr ? listed[k] : k, true};
-    }
-};
-
-void sum_exactly(CpuContext& context, const LoopNest& nest, const std::int64_t* listed, std::int64_t count,
-                 const HostWriter& writer) {
-    const ExactTable table{nest};
-    const TableShape shape{.width = count, .n = nest.terms, .side_by_side = 1};
-    const CountedExactSum op{{}, {nest.summands.format}};
-    with_terms(nest.summands.terms, [&](auto kind) {
-        const ListedResults<decltype(kind)::value> results{table, listed};
-        TableWork{context, shape, op, results, writer}.run();
-    });
-}
-
 }  // namespace
 
 FutureHandle sum_loops(CpuContext& context, const Call& call, const ManySums& many, const LoopNest& nest,
@@ -380,7 +361,8 @@ FutureHandle sum_loops(CpuContext& context, const Call& call, const ManySums& ma
     const Totals totals = many.totals(call.accuracy, delivery);
     const std::size_t bytes = nest.results * many.bytes_each(call.accuracy, delivery);
     return context.deliver(call.name, delivery, bytes, [&](const HostWriter& writer) {
-        if (totals == Totals::superaccumulators) {
+        if (totals == Totals::superaccumulators ||
+            (totals == Totals::brackets && !delivery.records && has_long_rows(nest))) {
             sum_exactly(context, nest, nullptr, nest.results, writer);
             return;
         }

@@ -71,11 +71,25 @@ struct Mean {
     }
 };
 
+/// `StoredReals`, of a section too.
+struct SectionReals {
+    StoredReals reals;
+    const Plan& plan;
+    const PlannedVector& vector;
+
+    SUMAC_HOST_DEVICE double operator[](std::int64_t i) const {
+        StoredReals moved = reals;
+        moved.data += plan.skipped(vector, i >> reals.shift);
+        return moved[i];
+    }
+};
+
 struct RatioOfMember {
     int reals;
 
-    SUMAC_HOST_DEVICE SiteRatio<StoredReals> operator()(const Member& member) const {
-        return {member[0], member[1], reals};
+    SUMAC_HOST_DEVICE SiteRatio<SectionReals> operator()(const Member& member) const {
+        const Plan& plan = member.plan;
+        return {{member[0], plan, plan.vectors[0]}, {member[1], plan, plan.vectors[1]}, reals};
     }
 };
 

@@ -24,10 +24,11 @@
 namespace sumac::detail {
 
 /// `count` is negative for a batch.
-inline std::string bad_label(std::uint32_t site, std::int64_t count) {
+template <std::int64_t FirstSite>
+std::string bad_label(std::uint32_t site, std::int64_t count) {
     const std::string range = count < 0 ? " of the batch is not from 0 to its lattice's count"
                                         : text(" is not from 0 to the count of ", count);
-    return text("the label of site ", site, range, "; if the labels are sparse, number them consecutively");
+    return text("the label of site ", FirstSite + site, range, "; if the labels are sparse, number them consecutively");
 }
 
 /// Checks the counts of the lattices, and returns their sum. Unless `firsts` is null, it gets the sum ahead of each,
@@ -203,7 +204,8 @@ private:
 
     template <class Finish>
     FutureHandle deliver(std::int64_t results, const Finish& finish) {
-        const InputError input_error{bad_label, asked_.labeled.is_batch ? -1 : std::int64_t{count_}};
+        const InputError input_error{asked_.labeled.counts_sites_from_1 ? bad_label<1> : bad_label<0>,
+                                     asked_.labeled.is_batch ? -1 : std::int64_t{count_}};
         return Engine::deliver(context_, call_, results, finish, sites_.status, input_error, delivery_);
     }
 

@@ -128,9 +128,9 @@ public:
     SUMAC_HOST_DEVICE SiteCursor(const LabeledSites& sites, std::uint32_t first)
         : index{first},
           place{sites.box.place_of(first)},
-          element{sites.field.pitches.before(place) + place[0]},
+          element{sites.field.pitches.before(place, place[0])},
           sites_{sites},
-          label_{sites.labels.before(place) + place[0]} {
+          label_{sites.labels.before(place, place[0])} {
         enter_lattice();
     }
 
@@ -151,8 +151,8 @@ public:
 
     SUMAC_HOST_DEVICE void advance() {
         ++index;
-        ++element;
-        ++label_;
+        element += sites_.field.pitches.strides[0];
+        label_ += sites_.labels.strides[0];
         ++place[0];
         carry<0>();
     }
@@ -162,7 +162,7 @@ private:
     SUMAC_HOST_DEVICE void carry() {
         if (place[Axis] != sites_.box.extents[Axis]) return;
         const auto padding = [&](const Pitches& of) {
-            return of.strides[Axis + 1] - (sites_.box.extents[Axis] * (Axis == 0 ? 1 : of.strides[Axis]));
+            return of.strides[Axis + 1] - (sites_.box.extents[Axis] * of.strides[Axis]);
         };
         element += padding(sites_.field.pitches);
         label_ += padding(sites_.labels);

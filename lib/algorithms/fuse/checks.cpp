@@ -10,6 +10,7 @@
 #include <sumac/vector_list.hpp>
 
 #include "algorithms/fuse/coefficients.hpp"
+#include "base/grid.hpp"
 #include "base/text.hpp"
 
 namespace sumac::detail {
@@ -82,6 +83,7 @@ public:
             if ((replaced >> k & 1U) == 0) add_vector(*vectors[k], is_written);
         }
         require_memory();
+        require_sections_apart(replaced);
         return replaced;
     }
 
@@ -167,7 +169,29 @@ private:
         if (!are_own) require_apart(call_.name, results, numbers);
     }
 
+    /// Sections may interleave, so their extents say nothing of an overlap.
+    void require_sections_apart(std::uint32_t replaced) const {
+        const auto vectors = fusion_.vectors();
+        if (std::ranges::none_of(vectors, [](const Operand* each) { return each->section != nullptr; })) return;
+        for (std::size_t k = 0; k < vectors.size(); ++k) {
+            if (vectors[k]->is_batch()) refuse(call_, vectors[k]->name, " is a batch, beside a section");
+            if ((plan_.stores >> k & 1U) == 0) continue;
+            const ArrayView output = section_of(*vectors[k]);
+            require_distinct_elements(call_.name, output);
+            for (std::size_t other = 0; other < vectors.size(); ++other) {
+                if (other != k && (replaced >> other & 1U) == 0)
+                    require_apart(call_.name, output, section_of(*vectors[other]));
+            }
+        }
+    }
+
     void add_vector(const Operand& vector, bool is_written) {
+        if (vector.section != nullptr) {
+            const VectorView memory = spanning_any(call_.name, *vector.section);
+            is_written ? call_.context.require_accessible(call_.name, memory)
+                       : call_.context.require_readable(call_.name, memory);
+            return;
+        }
         const bool is_spread = vector.members > 1 && !vector.addresses;
         if (vector.size > 1 && vector.stride < 1)
             refuse(call_, "the elements of ", vector.name, " are ", vector.stride, " apart; they must be at least 1");
@@ -255,6 +279,14 @@ const void* address_of(const Operand& batch, std::int64_t member) {
 }
 
 }  // namespace
+
+ArrayView section_of(const Operand& vector) {
+    if (vector.section != nullptr) return *vector.section;
+    ArrayView view{vector};
+    view.origin.size = 0;
+    view.add_axis({vector.size, vector.stride});
+    return view;
+}
 
 bool has_same_members(const Operand& a, const Operand& b) {
     const std::int64_t members = a.is_batch() ? a.members : 1;

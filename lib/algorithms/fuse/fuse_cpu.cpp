@@ -10,18 +10,13 @@
 #include <sumac/detail/cpu/lanes.hpp>
 #include <sumac/detail/runtime/finisher.hpp>
 
+#include "algorithms/elements.hpp"
 #include "algorithms/fuse/coefficients.hpp"
 #include "algorithms/fuse/engines.hpp"
 #include "algorithms/fuse/strip.hpp"
 
 namespace sumac::detail {
 namespace {
-
-struct Multiplied {
-    static constexpr int plain_factors = 2;
-
-    Product<double, double> operator()(double a, double b) const { return {a, b}; }
-};
 
 /// A piece is one chunk of each member of a group. Changing these constants changes the bits of inexact sums.
 struct Pieces {

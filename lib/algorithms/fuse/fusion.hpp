@@ -10,6 +10,8 @@
 #include <sumac/detail/base/fusion.hpp>
 #include <sumac/detail/runtime/call.hpp>
 
+#include "base/section.hpp"
+
 namespace sumac::detail {
 
 /// It refers to the operands and formulas that it is given. Each `Operand` object is a vector of its own: one that has
@@ -95,8 +97,12 @@ private:
 
 bool has_same_members(const Operand& a, const Operand& b);
 
+/// The elements of a vector, or of the first member of a batch.
+ArrayView section_of(const Operand& vector);
+
 /// Whether two operands are the same elements of the same type.
 inline bool is_same_memory(const Operand& a, const Operand& b) {
+    if (a.section != nullptr || b.section != nullptr) return is_same_section(section_of(a), section_of(b));
     return a.data == b.data && a.type == b.type && a.size == b.size && (a.stride == b.stride || a.size <= 1) &&
            (a.order == Order::not_contiguous) == (b.order == Order::not_contiguous) &&
            ((!a.is_batch() && !b.is_batch()) || has_same_members(a, b));

@@ -14,7 +14,7 @@
 
 namespace sumac::detail {
 
-/// The reals of a vector, each widened to double.
+/// The reals of a vector that is no section, each widened to double.
 struct StoredReals {
     const std::byte* data;
     std::int64_t element_step;

@@ -9,6 +9,7 @@
 
 #include <cuda/std/bit>
 
+#include <sumac/detail/base/divisor.hpp>
 #include <sumac/detail/base/fusion.hpp>
 #include <sumac/detail/runtime/launch_params.hpp>
 #include <sumac/half.hpp>
@@ -65,9 +66,10 @@ struct PlannedVector {
     std::byte* data;  // of member 0
     Use use;
     std::uint8_t parts;
-    bool is_dense;              // its reals are contiguous, and are all that the engines work on
-    bool is_listed;             // its members' addresses are in the pool,
-    std::uint8_t list;          // from this multiple of `Plan::members` on
+    bool is_dense : 1;            // its reals are contiguous, and are all that the engines work on
+    bool is_listed : 1;           // its members' addresses are in the pool, from `Plan::members` times `entry` on
+    std::uint8_t outer_axes : 6;  // those of a section but the fastest, which are in the pool from `entry` on
+    std::uint16_t entry;
     std::int64_t element_step;  // these two are in bytes
     std::int64_t member_step;
 };
@@ -152,8 +154,8 @@ struct Plan {
     PlannedUpdate updates[most_updates];
     PlannedSum sums[most_real_sums];
 
-    /// The coefficients, as coefficients.hpp reads them, and then the lists. If they do not all fit, the first ones are
-    /// here even so, and all are in the back end's memory.
+    /// The coefficients, as coefficients.hpp reads them, and then the lists or axes. If they do not all fit, the first
+    /// ones are here even so, and all are in the back end's memory.
     const Word* whole_pool;
     Word pool[160];
 
@@ -164,7 +166,25 @@ struct Plan {
 
     [[nodiscard]] SUMAC_HOST_DEVICE std::byte* address(const PlannedVector& vector, std::uint32_t member) const {
         if (!vector.is_listed) return vector.data + (member * vector.member_step);
-        return __builtin_bit_cast(std::byte*, word(lists + (vector.list * members) + member));
+        return __builtin_bit_cast(std::byte*, word(lists + (vector.entry * members) + member));
+    }
+
+    /// The bytes by which element `i` lies further on than `element_step` alone would put it.
+    [[nodiscard]] SUMAC_HOST_DEVICE std::int64_t skipped(const PlannedVector& vector, std::uint64_t i) const {
+        std::uint64_t bytes = 0;
+        SUMAC_ROLLED
+        for (std::uint32_t k = 0, place = vector.entry; k < vector.outer_axes; ++k, place += 3) {
+            i = __builtin_bit_cast(Divisor, word(place + 1)).into_any(i, word(place));
+            bytes += i * word(place + 2);
+        }
+        return static_cast<std::int64_t>(bytes);
+    }
+
+    /// The elements from number `i` to the end of its row, which are evenly spaced.
+    [[nodiscard]] std::int64_t rest_of_row(const PlannedVector& vector, std::int64_t i) const {
+        if (vector.outer_axes == 0) return n - i;
+        const auto row = static_cast<std::int64_t>(word(vector.entry));
+        return row - (i % row);
     }
 };
 

@@ -94,6 +94,21 @@ public:
         for (const void* address : addresses) words_.push_back(reinterpret_cast<std::uintptr_t>(address));
     }
 
+    /// Gives `vector` the strides of a section with elements. Each outer axis is three words: the extent of the axis
+    /// within it, the `Divisor` of that, and its stride less what that axis has added.
+    void add_axes(const ArrayView& section, PlannedVector& vector) {
+        const ArrayView merged = merge_axes(section);
+        if (merged.rank == 0) return;
+        vector.element_step = merged.byte_axes[merged.rank - 1].stride;
+        vector.outer_axes = merged.rank - 1;
+        vector.entry = static_cast<std::uint16_t>(size());
+        for (std::size_t k = merged.rank - 1; k > 0; --k) {
+            const auto [extent, stride] = merged.byte_axes[k];
+            words_.insert(words_.end(), {static_cast<Word>(extent), std::bit_cast<Word>(Divisor{extent}),
+                                         static_cast<Word>(merged.byte_axes[k - 1].stride - (extent * stride))});
+        }
+    }
+
     void give(const Call& call, Plan& plan) const {
         std::copy_n(words_.begin(), std::min(words_.size(), std::size(plan.pool)), plan.pool);
         if (words_.size() <= std::size(plan.pool)) return;
@@ -240,10 +255,11 @@ void plan_memory(const Fusion& fusion, Plan& plan) {
         const auto bytes = static_cast<std::int64_t>(operand.element_bytes);
         vector.data = static_cast<std::byte*>(const_cast<void*>(operand.data));
         vector.element_step = (plan.n > 1 ? operand.stride : 1) * bytes;
-        vector.is_dense = vector.element_step == bytes && vector.parts == plan.parts;
+        if (operand.section != nullptr && plan.n != 0) pool.add_axes(*operand.section, vector);
+        vector.is_dense = vector.element_step == bytes && vector.outer_axes == 0 && vector.parts == plan.parts;
         vector.is_listed = operand.addresses != nullptr;
         if (vector.is_listed) {
-            vector.list = lists++;
+            vector.entry = lists++;
             pool.add(*operand.addresses);
         } else if (operand.members > 1 && plan.n != 0) {
             vector.member_step = operand.member_stride * bytes;

@@ -7,6 +7,8 @@
 #include <cstdint>
 #include <cstring>
 
+#include <sumac/detail/cpu/prefetch.hpp>
+
 #include "algorithms/fuse/arithmetic.hpp"
 
 namespace sumac::detail {
@@ -27,6 +29,7 @@ public:
 
     /// Makes the updates on `count` elements of a member, from number `first` on.
     void update(std::uint32_t member, std::int64_t first, int count, const Parts<T>* coefficients) {
+        first_ = first;
         count_ = count;
         const int reals = count * plan_.parts;
         for (unsigned left = plan_.loads | plan_.stores; left != 0; left &= left - 1) {
@@ -68,16 +71,23 @@ private:
     template <class Visit>
     void each_real(const PlannedVector& vector, std::byte* place, const Visit& visit) const {
         with_format<T>(vector.use.format(), [&]<class S>(S /*type*/) {
-            S* const __restrict__ reals = reinterpret_cast<S*>(place);
-            const int count = count_;
             const int parts = plan_.parts;
-            if (vector.is_dense) {
-                for (int i = 0; i < count * parts; ++i) visit(reals[i], i);
-                return;
-            }
             const std::int64_t step = vector.element_step / std::int64_t{sizeof(S)};
-            for (int part = 0; part < vector.parts; ++part) {
-                for (int i = 0; i < count; ++i) visit(reals[(i * step) + part], (i * parts) + part);
+            for (int done = 0, count = 0; done < count_; done += count) {
+                count =
+                    static_cast<int>(std::min<std::int64_t>(plan_.rest_of_row(vector, first_ + done), count_ - done));
+                S* const __restrict__ reals =
+                    reinterpret_cast<S*>(place + (done * vector.element_step) + plan_.skipped(vector, first_ + done));
+                const int ahead = done * parts;
+                if (step == parts && vector.parts == parts) {
+                    if (vector.outer_axes != 0)
+                        prefetch_after(reals, strip_reals * sizeof(S), sizeof(S) * count * parts);
+                    for (int i = 0; i < count * parts; ++i) visit(reals[i], ahead + i);
+                    continue;
+                }
+                for (int part = 0; part < vector.parts; ++part) {
+                    for (int i = 0; i < count; ++i) visit(reals[(i * step) + part], ahead + (i * parts) + part);
+                }
             }
         });
     }
@@ -100,6 +110,7 @@ private:
     }
 
     const Plan& plan_;
+    std::int64_t first_ = 0;
     int count_ = 0;
     std::byte* places_[most_vectors];
     T* values_[most_vectors];

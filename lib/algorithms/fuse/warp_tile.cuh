@@ -241,8 +241,10 @@ private:
         for (unsigned i = 0; i < pack_reals; ++i) {
             const unsigned element = start + ((i >> shift) * share.step);
             const unsigned part = i & shift;
-            visit(i, reinterpret_cast<S*>(share.first + (element * vector.element_step)) + part,
-                  element < share.present && part < vector.parts);
+            std::byte* address = share.first + (element * vector.element_step);
+            if (vector.outer_axes != 0) [[unlikely]]
+                address += plan_.skipped(vector, first_ + element);
+            visit(i, reinterpret_cast<S*>(address) + part, element < share.present && part < vector.parts);
         }
     }
 

@@ -71,10 +71,11 @@ __device__ void add_to_cells(const Cells& cells, const std::uint64_t (&keys)[dep
     }
 }
 
-template <Real T, unsigned Parts>
+template <class Terms, unsigned Parts>
 __global__ void __launch_bounds__(threads)
-    scatter_kernel(const __grid_constant__ WideWriter writer, const Keyed<T> keyed, const Cells cells,
-                   Word* const bad_keys) {
+    scatter_kernel(const __grid_constant__ WideWriter writer, const __grid_constant__ Keyed<Terms> keyed,
+                   const Cells cells, Word* const bad_keys) {
+    using T = typename Terms::Value;
     constexpr unsigned heads = heads_of<T>;
     // A thread takes one part, or half of one, of `depth` values in a row.
     const unsigned part = threadIdx.x / heads % Parts;
@@ -82,17 +83,25 @@ __global__ void __launch_bounds__(threads)
         ((std::int64_t{blockIdx.x} * threads) + threadIdx.x) / std::int64_t{heads} / Parts * depth;
     const auto left = static_cast<int>(::min(keyed.n - first, std::int64_t{depth}));
     wait_for_dependencies();
-    // The terms are read once, and must not push the cells out of the cache.
     T values[depth] = {};
     std::uint64_t keys[depth] = {};
-    for (int step = 0; step < depth; ++step) {
-        if (step < left) values[step] = __ldcs(keyed.values + ((first + step) * Parts) + part);
-    }
-    keyed.keys.visit([&](const auto* all) {
+    if constexpr (InSections<Terms>) {
         for (int step = 0; step < depth; ++step) {
-            if (step < left) keys[step] = __ldcs(all + first + step);
+            if (step >= left) break;
+            values[step] = keyed.value(((first + step) * Parts) + part);
+            keys[step] = keyed.key(first + step);
         }
-    });
+    } else {
+        // The terms are read once, and must not push the cells out of the cache.
+        for (int step = 0; step < depth; ++step) {
+            if (step < left) values[step] = __ldcs(keyed.values + ((first + step) * Parts) + part);
+        }
+        keyed.keys.visit([&](const auto* all) {
+            for (int step = 0; step < depth; ++step) {
+                if (step < left) keys[step] = __ldcs(all + first + step);
+            }
+        });
+    }
     double x[depth];
     for (int step = 0; step < depth; ++step) {
         x[step] = widen(values[step]);

@@ -44,9 +44,9 @@ __device__ inline void finish_sums(const WideWriter& writer, std::uint32_t sums,
     writer.close(Block{});
 }
 
-template <class T>
+template <class Terms>
 __global__ void __launch_bounds__(threads)
-    finish_kernel(const __grid_constant__ WideWriter writer, const Keyed<T> keyed) {
+    finish_kernel(const __grid_constant__ WideWriter writer, const __grid_constant__ Keyed<Terms> keyed) {
     wait_for_dependencies();
     finish_sums(writer, keyed.sums, blockIdx.x, gridDim.x);
 }
@@ -76,14 +76,14 @@ __device__ T pick(const T (&items)[depth], int step) {
 }
 
 /// The window for the reals from `begin` up to `end`, from a sample that has the first and the last.
-template <class T>
-__device__ TableWindow choose_window(const Keyed<T>& keyed, std::int64_t begin, std::int64_t end) {
+template <class Terms>
+__device__ TableWindow choose_window(const Keyed<Terms>& keyed, std::int64_t begin, std::int64_t end) {
     const int shift = keyed.parts - 1;
     Sample sample;
     if (begin < end) {
         const std::int64_t i = begin + ((end - 1 - begin) * threadIdx.x / (threads - 1));
-        const std::uint64_t sum = keyed.sum_of(keyed.keys[i >> shift], i);
-        const double x = widen(keyed.values[i]);
+        const std::uint64_t sum = keyed.sum_of(keyed.key(i >> shift), i);
+        const double x = widen(keyed.value(i));
         if (sum < static_cast<std::uint64_t>(keyed.sums)) sample = Sample::of(static_cast<int>(sum >> shift), x);
     }
     Block::reduce(Sample{}, sample, threads);
@@ -98,20 +98,29 @@ __device__ TableWindow choose_window(const Keyed<T>& keyed, std::int64_t begin, 
 }
 
 /// Adds a thread's next `depth` reals from `first` on, and lowers `bad` to the place of any bad key. The table starts
-/// at `first_key`.
-template <class T, class Key>
-__device__ void add_batch(const Keyed<T>& keyed, const Key* all_keys, std::int64_t first, std::int64_t end,
+/// at `first_key`. Sections have no `all_keys`.
+template <class Terms, class Key>
+__device__ void add_batch(const Keyed<Terms>& keyed, const Key* all_keys, std::int64_t first, std::int64_t end,
                           const WordTable& table, std::uint64_t first_key, GridSuperaccumulator totals,
                           std::int64_t& bad) {
     const int shift = keyed.parts - 1;
     const auto left = static_cast<unsigned>(::min(end - first, std::int64_t{depth} * threads));
     // A step past the end has the key 0 and the value 0.
     Key keys[depth];
-    T values[depth];
+    typename Terms::Value values[depth];
 #pragma unroll
     for (unsigned step = 0; step < depth; ++step) {
-        keys[step] = load_if<Key>(step * threads < left, all_keys + (first >> shift) + (step * threads >> shift));
-        values[step] = load_if<T>(step * threads < left, keyed.values + first + (step * threads));
+        const bool exists = step * threads < left;
+        if constexpr (InSections<Terms>) {
+            const std::int64_t real = exists ? first + (step * threads) : first;
+            const double value = keyed.value(real);
+            const Key key = keyed.key(real >> shift);
+            keys[step] = exists ? key : 0;
+            values[step] = exists ? value : 0;
+        } else {
+            keys[step] = load_if<Key>(exists, all_keys + (first >> shift) + (step * threads >> shift));
+            values[step] = load_if<typename Terms::Value>(exists, keyed.values + first + (step * threads));
+        }
     }
     unsigned missed = 0;
 #pragma unroll
@@ -130,8 +139,9 @@ __device__ void add_batch(const Keyed<T>& keyed, const Key* all_keys, std::int64
     }
 }
 
-template <class T>
-__global__ void __launch_bounds__(threads) key_kernel(const __grid_constant__ WideWriter writer, const Keyed<T> keyed) {
+template <class Terms>
+__global__ void __launch_bounds__(threads)
+    key_kernel(const __grid_constant__ WideWriter writer, const __grid_constant__ Keyed<Terms> keyed) {
     const std::int64_t reals = keyed.n * keyed.parts;
     // A block takes consecutive values, so that sorted keys give it few sums.
     const std::int64_t length = ((reals / gridDim.x / threads) + 1) * threads;
@@ -147,11 +157,16 @@ __global__ void __launch_bounds__(threads) key_kernel(const __grid_constant__ Wi
 
     const std::uint64_t first_key = (keyed.first >> (keyed.parts - 1)) + window.first_key;
     std::int64_t bad = INT64_MAX;
-    keyed.keys.visit([&](const auto* all_keys) {
+    const auto add_all = [&](const auto* all_keys) {
 #pragma unroll 1
         for (std::int64_t first = begin + threadIdx.x; first < end; first += std::int64_t{depth} * threads)
             add_batch(keyed, all_keys, first, end, table, first_key, totals, bad);
-    });
+    };
+    if constexpr (InSections<Terms>) {
+        add_all(static_cast<const std::int64_t*>(nullptr));
+    } else {
+        keyed.keys.visit(add_all);
+    }
     if (Block::count(bad != INT64_MAX) != 0) [[unlikely]] {
         Block::reduce(Min<std::int64_t>{}, bad, threads);
         if (threadIdx.x == 0) report(writer.params, Fault::bad_input, reported_place(bad));

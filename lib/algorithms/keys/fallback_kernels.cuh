@@ -33,17 +33,17 @@ struct Lists {
 };
 
 /// Calls `take(i, sum)` for each value with a part that is marked, and its key's first sum.
-template <Real T, class Take>
-__device__ void for_each_marked(const Keyed<T>& keyed, const Undecided& undecided, const Take& take) {
+template <class Terms, class Take>
+__device__ void for_each_marked(const Keyed<Terms>& keyed, const Undecided& undecided, const Take& take) {
     for (std::int64_t i = (blockIdx.x * threads) + threadIdx.x; i < keyed.n; i += std::int64_t{gridDim.x} * threads) {
-        const std::int64_t key = keyed.keys[i];
+        const std::int64_t key = keyed.key(i);
         if (keyed.is_valid(key) && undecided.among(key * keyed.parts, keyed.parts) != 0) take(i, key * keyed.parts);
     }
 }
 
-template <Real T>
-__global__ void __launch_bounds__(threads)
-    link_kernel(const std::uint32_t tag, const Undecided undecided, const Keyed<T> keyed, const Lists lists) {
+template <class Terms>
+__global__ void __launch_bounds__(threads) link_kernel(const std::uint32_t tag, const Undecided undecided,
+                                                       const __grid_constant__ Keyed<Terms> keyed, const Lists lists) {
     wait_for_dependencies();
     if (!undecided.exist(tag)) return;
     for_each_marked(keyed, undecided, [&](std::int64_t i, std::int64_t sum) {
@@ -67,8 +67,8 @@ __device__ inline void forget(const Undecided& undecided, const Lists& lists, st
 }
 
 /// One warp of each block walks the short lists, each lane with a superaccumulator in shared memory.
-template <Real T>
-__device__ void walk_lists(const WideWriter& writer, const Undecided& undecided, const Keyed<T>& keyed,
+template <class Terms>
+__device__ void walk_lists(const WideWriter& writer, const Undecided& undecided, const Keyed<Terms>& keyed,
                            const Lists& lists) {
     struct Padded {
         ExactSum total;
@@ -81,17 +81,17 @@ __device__ void walk_lists(const WideWriter& writer, const Undecided& undecided,
         for (int part = 0; part < keyed.parts; ++part) {
             for (int k = 0; k < limb_count; ++k) limbs_of(total)[k] = 0;
             for (std::int64_t link = lists.lasts[sum]; link != 0; link = lists.links[link - 1])
-                total.add(keyed.values[((link - 1) * keyed.parts) + part]);
+                total.add(keyed.value(((link - 1) * keyed.parts) + part));
             writer.targets(sum + part, sizeof(double)).store(0, total.rounded());
         }
         forget(undecided, lists, sum, keyed.parts);
     }
 }
 
-template <Real T>
+template <class Terms>
 __global__ void __launch_bounds__(threads)
-    list_kernel(const __grid_constant__ WideWriter writer, const Undecided undecided, const Keyed<T> keyed,
-                const Lists lists) {
+    list_kernel(const __grid_constant__ WideWriter writer, const Undecided undecided,
+                const __grid_constant__ Keyed<Terms> keyed, const Lists lists) {
     wait_for_dependencies();
     if (!undecided.exist(writer.params.tag)) return;
     const std::int64_t slots = *lists.taken;
@@ -102,7 +102,7 @@ __global__ void __launch_bounds__(threads)
             for (int part = 0; part < keyed.parts; ++part) {
                 const GridSuperaccumulator total = lists.total(lists.slots[sum], keyed.parts, part);
                 LimbSplitter{[&](int k, Limb amount) { total.add_carrying(k, amount); }}.add(
-                    widen(keyed.values[(i * keyed.parts) + part]));
+                    widen(keyed.value((i * keyed.parts) + part)));
             }
         });
     }

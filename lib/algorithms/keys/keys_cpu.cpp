@@ -35,22 +35,57 @@ private:
     }
 };
 
-/// Calls `take(sum, x)` for each real of the values from `begin` up to `end`, and any `foresee(sum)` well before.
-template <Real T, class Take, class... Foresee>
-void for_each_term(const char* call, const Keyed<T> keyed, std::int64_t begin, std::int64_t end, const Take& take,
-                   const Foresee&... foresee) {
+/// Calls `visit(first, count, keys, value)` for blocks that make up the values from `begin` up to `end`. `keys[i]` and
+/// `value(i, part, parts)` belong to number `first + i`.
+template <Real T, class Visit>
+void for_each_block(const Keyed<KeyedVectors<T>>& keyed, std::int64_t begin, std::int64_t end, const Visit& visit) {
+    const T* const values = keyed.values + (begin * keyed.parts);
     keyed.keys.visit([&](const auto* keys) {
+        visit(begin, end - begin, keys + begin,
+              [values](std::int64_t i, int part, int parts) { return values[(i * parts) + part]; });
+    });
+}
+
+template <class Visit>
+void for_each_block(const Keyed<KeyedSections>& keyed, std::int64_t begin, std::int64_t end, const Visit& visit) {
+    const Sections& sections = keyed.sections;
+    alignas(64) std::uint64_t mask_row[IndexBlock::most];
+    alignas(64) std::uint64_t keys[IndexBlock::most];
+    alignas(64) double rows[2][IndexBlock::most];
+    for (std::int64_t first = begin; first < end; first += IndexBlock::most) {
+        const auto size = static_cast<int>(std::min<std::int64_t>(end - first, IndexBlock::most));
+        const IndexBlock block{sections.index, sections.digits, {}, first, size};
+        const std::uint64_t* const mask = block.stage_mask(sections.mask, mask_row);
+        const std::uint64_t* const from_1 = block.stage(sections.y, &Offsets::y, keys);
+        run_with(widest_instructions(), [&] {
+            for (int i = 0; i < size; ++i)
+                keys[i] = (from_1[i] - 1) & (mask == nullptr || mask[i] != 0 ? UINT64_MAX : 0);
+        });
+        std::array<const double*, 2> values{};
+        for (int part = 0; part < keyed.parts; ++part)
+            values[part] = block.stage_where(mask, sections.x, &Offsets::x, rows[part], part * sections.x.bytes);
+        visit(first, size, keys, [values](std::int64_t i, int part, int /*parts*/) { return values[part][i]; });
+    }
+}
+
+/// Calls `take(sum, x)` for each real of the values from `begin` up to `end`, and any `foresee(sum)` well before.
+template <class Terms, class Take, class... Foresee>
+void for_each_term(const char* call, const Keyed<Terms> keyed, std::int64_t begin, std::int64_t end, const Take& take,
+                   const Foresee&... foresee) {
+    if (begin >= end) return;
+    for_each_block(keyed, begin, end, [&](std::int64_t first, std::int64_t count, const auto* keys, const auto value) {
         const auto walk = [&](auto parts) {
-            for (std::int64_t i = begin; i < end; ++i) {
+            for (std::int64_t i = 0; i < count; ++i) {
                 if constexpr (sizeof...(foresee) != 0) {
-                    const std::uint64_t later = keyed.sum_of(keys[std::min(i + 32, end - 1)], 0);
+                    const std::uint64_t later = keyed.sum_of(keys[std::min(i + 32, count - 1)], 0);
                     if (later < static_cast<std::uint64_t>(keyed.sums)) (foresee(later), ...);
                 }
                 const auto key = static_cast<std::int64_t>(keys[i]);
-                if (!keyed.is_valid(key)) throw InvalidArgument{call, bad_key(reported_place(i), keyed.count)};
+                if (!keyed.is_valid(key))
+                    throw InvalidArgument{call, Terms::describe(reported_place(first + i), keyed.count)};
                 const std::uint64_t sum = (key * parts) - keyed.first;
                 for (int part = 0; part < parts && sum < static_cast<std::uint64_t>(keyed.sums); ++part)
-                    take(sum + part, keyed.values[(i * parts) + part]);
+                    take(sum + part, value(i, part, parts));
             }
         };
         keyed.parts == 1 ? walk(std::integral_constant<int, 1>{}) : walk(std::integral_constant<int, 2>{});
@@ -58,11 +93,12 @@ void for_each_term(const char* call, const Keyed<T> keyed, std::int64_t begin, s
 }
 
 /// Adds the terms to a `Total` for each sum, and then calls `finish(sum, total)` for each, on any thread.
-template <class Total, Real T, class Finish>
-void add_in_runs(CpuContext& context, const char* call, const Keyed<T>& keyed, const Finish& finish) {
+template <class Total, class Terms, class Finish>
+void add_in_runs(CpuContext& context, const char* call, const Keyed<Terms>& keyed, const Finish& finish) {
     // Past the first, the runs' totals take no more memory than the values do. Each has cache lines of its own.
     const std::int64_t pitch = keyed.sums + 4;
-    const auto affordable = static_cast<std::int64_t>(keyed.n * keyed.parts * sizeof(T) / (pitch * sizeof(Total)));
+    const auto affordable =
+        static_cast<std::int64_t>(keyed.n * keyed.parts * sizeof(typename Terms::Value) / (pitch * sizeof(Total)));
     const std::int64_t runs = context.threads_for(std::min(affordable, keyed.n / 4096));
     const std::int64_t length = (keyed.n / runs) + 1;
     auto* const totals = reinterpret_cast<Total*>(context.partials(runs * pitch * sizeof(Total)));
@@ -86,9 +122,10 @@ void add_in_runs(CpuContext& context, const char* call, const Keyed<T>& keyed, c
 }
 
 /// Sums those that are marked again, in superaccumulators. Their terms are first sorted, so that one at a time will do.
-template <Real T>
-void sum_marked(CpuContext& context, const char* call, const Keyed<T>& keyed, const std::vector<bool>& marks,
+template <class Terms>
+void sum_marked(CpuContext& context, const char* call, const Keyed<Terms>& keyed, const std::vector<bool>& marks,
                 const HostWriter& writer) {
+    using T = typename Terms::Value;
     std::vector<std::int64_t> ends(keyed.sums);
     for_each_term(call, keyed, 0, keyed.n, [&](std::uint64_t sum, T /*x*/) { ends[sum] += marks[sum] ? 1 : 0; });
     std::vector<T> terms(std::reduce(ends.begin(), ends.end()));
@@ -108,8 +145,8 @@ void sum_marked(CpuContext& context, const char* call, const Keyed<T>& keyed, co
 
 }  // namespace
 
-template <Real T>
-FutureHandle sum_by_key(CpuContext& context, const char* call, const Keyed<T>& keyed, const Delivery& delivery) {
+template <class Terms>
+FutureHandle sum_by_key(CpuContext& context, const char* call, const Keyed<Terms>& keyed, const Delivery& delivery) {
     return context.deliver(call, delivery, keyed.sums * delivery.bytes_each<KeyedSum>(), [&](const HostWriter& writer) {
         if (writer.takes_records()) {
             add_in_runs<ExactSum>(context, call, keyed,
@@ -130,7 +167,8 @@ FutureHandle sum_by_key(CpuContext& context, const char* call, const Keyed<T>& k
     });
 }
 
-template FutureHandle sum_by_key(CpuContext&, const char*, const Keyed<float>&, const Delivery&);
-template FutureHandle sum_by_key(CpuContext&, const char*, const Keyed<double>&, const Delivery&);
+template FutureHandle sum_by_key(CpuContext&, const char*, const Keyed<KeyedVectors<float>>&, const Delivery&);
+template FutureHandle sum_by_key(CpuContext&, const char*, const Keyed<KeyedVectors<double>>&, const Delivery&);
+template FutureHandle sum_by_key(CpuContext&, const char*, const Keyed<KeyedSections>&, const Delivery&);
 
 }  // namespace sumac::detail

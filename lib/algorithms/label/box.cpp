@@ -27,11 +27,11 @@ Lattices::Lattices(const char* call, const ArrayView& grid, bool is_batch, TypeS
         const Axis given = grid.axis(call, grid.rank - 1 - k);
         const std::size_t axis = k < rank ? k : batch_axis;
         extents[axis] = static_cast<std::uint32_t>(given.extent);
-        pitches.strides[axis] = given.stride;
+        pitches.strides[axis] = axis == 0 && given.extent == 1 ? 1 : given.stride;
     }
     require_within(call, "the number of lattices", extents[batch_axis], 0, most_results);
     if (sites != 0) require_within(call, "the number of rows", sites / extents[0], 0, std::int64_t{1} << 30);
-    span = spanning_rows(call, grid);
+    span = spanning_any(call, grid);
 }
 
 }  // namespace sumac::detail

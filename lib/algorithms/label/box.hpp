@@ -56,7 +56,7 @@ struct Box {
     }
 };
 
-/// Where a caller's grid keeps its rows.
+/// Where a caller's grid keeps its sites.
 struct Pitches {
     void* data;
     cuda::std::array<std::int64_t, box_axes> strides;
@@ -68,9 +68,9 @@ struct Pitches {
         return elements;
     }
 
-    template <class T>
-    [[nodiscard]] SUMAC_HOST_DEVICE T* row(const Place& place) const {
-        return static_cast<T*>(data) + before(place);
+    /// Those ahead of site `x` of that row.
+    [[nodiscard]] SUMAC_HOST_DEVICE std::int64_t before(const Place& place, std::int64_t x) const {
+        return before(place) + (x * strides[0]);
     }
 };
 

@@ -44,8 +44,12 @@ struct WriteLabels {
                         output.number(forest, forest.parents[*parent++]) - origin);
         }
         for (std::uint32_t i = 0; i < word_sites; ++i) labels[i] &= 0 - (runs.set >> i & 1U);
-        auto* const row = output.labels.row<std::uint32_t>(place) + (std::size_t{place[0]} * word_sites);
-        if (const std::uint32_t sites = layout.sites_at(place); sites == word_sites) {
+        auto* const row = static_cast<std::uint32_t*>(output.labels.data) +
+                          output.labels.before(place, std::int64_t{place[0]} * word_sites);
+        const std::uint32_t sites = layout.sites_at(place);
+        if (const std::int64_t step = output.labels.strides[0]; step != 1) [[unlikely]] {
+            for (std::int64_t i = 0; i < sites; ++i) row[i * step] = labels[i];
+        } else if (sites == word_sites) {
             std::copy_n(labels.begin(), word_sites, row);
         } else {
             std::copy_n(labels.begin(), sites, row);

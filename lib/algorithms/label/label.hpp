@@ -14,6 +14,7 @@
 #include "algorithms/label/pack.hpp"
 #include "algorithms/label/traits.hpp"
 #include "base/grid.hpp"
+#include "base/section.hpp"
 
 namespace sumac::detail {
 
@@ -86,7 +87,8 @@ FutureHandle run_labeling(Context& context, const Call& entered, const Labeling&
     require_same_shape(call, labeling.sites, labeling.labels);
     const Layout layout{call, labeling, sites, labels, Engine::tile_size(context)};
     for (const VectorView& array : {sites.span, labels.span}) context.require_accessible(call, array);
-    require_apart(call, labels.span, sites.span);
+    require_distinct_elements(call, labeling.labels);
+    require_apart(call, labeling.labels, labeling.sites);
     const Delivery delivery = entered.delivery(layout.lattices(), sizeof(Census));
     for (const VectorView& array : {sites.span, labels.span}) delivery.require_apart_from(call, array);
     if (layout.lattices() == 0) return context.queue().nothing(call);

@@ -95,7 +95,8 @@ Layout::Layout(const char* call, const Labeling& labeling, const Lattices& sites
       tiles{words},
       width{sites.extents[0]},
       rank{static_cast<int>(labeling.rank())},
-      join{labeling.how.join} {
+      join{labeling.how.join},
+      reverses_bonds{labeling.reverses_bonds} {
     const LabelOptions<4>& how = labeling.how;
     require_named(call, join, Join::bonds, "Join");
     require_named(call, how.connectivity, Connectivity::full, "Connectivity");
@@ -136,8 +137,8 @@ void Layout::shape_rows(const Lattices& sites, const Lattices& labels) {
     add_axis(0, 1);
     for (int axis = 1; axis < rank && words.size != 0; ++axis) {
         const double filled = static_cast<double>(width) / word_sites / cuda::ceil_div(width, word_sites);
-        const bool continues =
-            extents[axis] == 1 || (sites.pitches.strides[axis] == width && labels.pitches.strides[axis] == width);
+        const auto continues_in = [&](const Pitches& grid) { return grid.strides[axis] == width * grid.strides[0]; };
+        const bool continues = extents[axis] == 1 || (continues_in(sites.pitches) && continues_in(labels.pitches));
         // Storing links has a cost of its own.
         if (filled >= (stores_links ? 0.8 : 0.5) || !continues) break;
         stores_links = true;

@@ -89,6 +89,7 @@ struct Layout {
     std::uint32_t slot_bits;  // a word has room for 2^slot_bits runs
     int rank;
     Join join;
+    bool reverses_bonds;
     bool full;
 
     /// If not, sites join by being non-zero, through faces or in full, along rows of one axis. Bits alone then show

@@ -100,7 +100,8 @@ struct PackLinks {
                 there -= heading(direction.faces, axis) * sites.stride(axis) * layout.words.extents[axis];
             }
 
-            const auto bond = static_cast<T>(T{1} << (layout.rank - 1 - (lowest_one(direction.faces) / 2)));
+            const auto along = static_cast<int>(lowest_one(direction.faces) / 2);
+            const auto bond = static_cast<T>(T{1} << (layout.reverses_bonds ? along : layout.rank - 1 - along));
             Mask uncrossed = 0;
             Mask stored = 0;
             layout.for_each_crossing(direction, place[0], candidates, [&](Mask members, int shift, Faces crossed) {

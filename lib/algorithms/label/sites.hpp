@@ -46,7 +46,9 @@ struct Sites {
 class SiteReader {
 public:
     explicit SiteReader(const Lattices& sites)
-        : pitches_{sites.pitches}, bytes_{static_cast<std::size_t>(sites.span.size) * sites.span.element_bytes} {}
+        : pitches_{sites.pitches},
+          lowest_{static_cast<const std::byte*>(sites.span.data)},
+          bytes_{stride(0) == 1 ? static_cast<std::size_t>(sites.span.size) * sites.span.element_bytes : 0} {}
 
     /// The elements ahead of the row of `place`.
     [[nodiscard]] SUMAC_HOST_DEVICE std::int64_t row_of(const Place& place) const { return pitches_.before(place); }
@@ -67,10 +69,12 @@ public:
 #ifdef __CUDA_ARCH__
         const auto count = static_cast<unsigned>(end - begin);
         for (int i = 0; i < int{word_sites}; ++i) {
-            if (static_cast<unsigned>(i - begin) < count) values[i] = row[first + i];
+            if (static_cast<unsigned>(i - begin) < count) values[i] = row[(first + i) * stride(0)];
         }
 #else
-        if (end - begin == word_sites) {
+        if (stride(0) != 1) [[unlikely]] {
+            for (std::int64_t i = begin; i < end; ++i) values[i] = row[(first + i) * stride(0)];
+        } else if (end - begin == word_sites) {
             std::memcpy(&values, row + first, sizeof(values));
         } else {
             std::memcpy(&values[begin], row + first + begin, (end - begin) * sizeof(T));
@@ -86,9 +90,9 @@ private:
     __device__ bool read_packs(std::uintptr_t address, Sites<T>& sites) const {
         constexpr int words = sizeof(sites) / 4;
         const auto skipped = static_cast<unsigned>(address % sizeof(uint4));
-        const std::uintptr_t offset = address - skipped - reinterpret_cast<std::uintptr_t>(pitches_.data);
+        const std::uintptr_t offset = address - skipped - reinterpret_cast<std::uintptr_t>(lowest_);
         if (offset >= bytes_ || bytes_ - offset < sizeof(sites) + (skipped == 0 ? 0 : sizeof(uint4))) return false;
-        const auto* const from = reinterpret_cast<const uint4*>(static_cast<const std::byte*>(pitches_.data) + offset);
+        const auto* const from = reinterpret_cast<const uint4*>(lowest_ + offset);
         cuda::std::array<uint4, (words / 4) + 1> packs{};
         for (int k = 0; k < words / 4; ++k) packs[k] = from[k];
         if (skipped != 0) packs.back() = from[words / 4];
@@ -105,6 +109,8 @@ private:
 #endif
 
     Pitches pitches_;
+    // The memory that may be read in packs, which is none unless the rows are contiguous.
+    [[maybe_unused]] const std::byte* lowest_;
     [[maybe_unused]] std::size_t bytes_;
 };
 

@@ -21,7 +21,7 @@ struct LabelWriter {
 
     struct alignas(16) PendingWord {
         Runs runs;
-        std::uint64_t target;  // the elements ahead of the word, times 64, and its sites
+        std::int64_t target;  // the elements ahead of the word, times 64, and its sites
     };
 
     /// The dynamic shared memory of one thread. An odd count of labels keeps the lanes in separate banks.
@@ -46,7 +46,7 @@ struct LabelWriter {
         const Runs runs = exists ? forest.runs[word] : Runs{};
         const Mask roots = exists ? forest.roots[word].runs : 0;
         const Place place = layout.words.place_of(word);
-        const std::uint64_t ahead = output.labels.before(place) + (std::uint64_t{place[0]} * word_sites);
+        const std::int64_t ahead = output.labels.before(place, std::int64_t{place[0]} * word_sites);
         pending_words[threadIdx.x % lanes] = {runs, exists ? (ahead * 64) + layout.sites_at(place) : 0};
         const std::uint32_t count = ones_in(runs.starts);
         const Mask hooked = count == 0 ? 0 : low_ones(count) & ~roots;
@@ -74,6 +74,8 @@ struct LabelWriter {
     __device__ void write(std::uint32_t words) const {
         const unsigned lane = threadIdx.x % lanes;
         const std::uint32_t site = lane % 8 * 4;
+        const std::int64_t step = output.labels.strides[0];
+        std::uint32_t* const own = static_cast<std::uint32_t*>(output.labels.data) + (site * step);
 #pragma unroll 2
         for (std::uint32_t member = lane / 8; member < words; member += 4) {
             const PendingWord pending = pending_words[member];
@@ -83,14 +85,15 @@ struct LabelWriter {
                 const bool set = (pending.runs.set & (1U << (site + k))) != 0;
                 four[k] = set ? labels[ones_in(pending.runs.starts & low_ones(site + k + 1))] : 0;
             }
-            std::uint32_t* const to = static_cast<std::uint32_t*>(output.labels.data) + (pending.target / 64) + site;
-            const auto sites = static_cast<std::uint32_t>(pending.target % 64);
-            if (site + 4 <= sites && reinterpret_cast<std::uintptr_t>(to) % sizeof(uint4) == 0) [[likely]] {
+            std::uint32_t* const to = own + (pending.target >> 6);
+            const auto sites = static_cast<std::uint32_t>(pending.target & 63);
+            if (site + 4 <= sites && step == 1 && reinterpret_cast<std::uintptr_t>(to) % sizeof(uint4) == 0)
+                [[likely]] {
                 *reinterpret_cast<uint4*>(to) = {four[0], four[1], four[2], four[3]};
                 continue;
             }
             for (std::uint32_t k = 0; k < 4; ++k) {
-                if (site + k < sites) to[k] = four[k];
+                if (site + k < sites) to[k * step] = four[k];
             }
         }
     }

@@ -12,6 +12,9 @@ endif
 ifeq ($(SOURCE),kernel.cu)
 CC = $(NVCC)
 package = sumac-cuda
+else ifeq ($(suffix $(SOURCE)),.f90)
+CC = $(if $(filter ranks.f90,$(SOURCE)),mpifort,$(FC))
+package = sumac-fortran
 else ifeq ($(SOURCE),plain.cpp)
 CC = $(CXX)
 CFLAGS += -std=c++20

@@ -27,6 +27,13 @@ public:
         return static_cast<std::int64_t>((__uint128_t{inverse_} * static_cast<std::uint64_t>(number)) >> 64U);
     }
 
+    /// The same for any `number`, given the divisor again.
+    [[nodiscard]] SUMAC_HOST_DEVICE std::uint64_t into_any(std::uint64_t number, std::uint64_t by) const {
+        const auto quotient = static_cast<std::uint64_t>(into(static_cast<std::int64_t>(number)));
+        // Past the range of `into` it can be one too high.
+        return number >> 32U != 0 && quotient * by > number ? quotient - 1 : quotient;
+    }
+
     /// The same in two multiplications of 32 bits. It is right for any divisor.
     [[nodiscard]] SUMAC_HOST_DEVICE std::uint32_t into_word(std::uint32_t number) const {
         const std::uint64_t low = std::uint64_t{static_cast<std::uint32_t>(inverse_)} * number;

@@ -19,6 +19,7 @@ struct Operand : VectorView {
     bool is_on_one_gpu = false;  // its `addresses` were, and fitted their allocations, when the batch was made
     bool is_constant = false;    // where the call's signature does not say so
     std::shared_ptr<const std::vector<const void*>> addresses{};  // of the members, if they are not evenly spaced
+    const ArrayView* section = nullptr;  // in place of `stride`: the elements, with the last axis running fastest
 
     Operand() : VectorView{} {}
     Operand(const VectorView& vector) : VectorView{vector} {}  // NOLINT(google-explicit-constructor)

@@ -11,6 +11,7 @@
 #include <type_traits>
 
 #include <sumac/detail/cpu/exact_lanes.hpp>
+#include <sumac/detail/cpu/prefetch.hpp>
 #include <sumac/detail/ops/elementwise.hpp>
 #include <sumac/detail/ops/operation.hpp>
 #include <sumac/detail/ops/split.hpp>
@@ -29,16 +30,7 @@ void run_round(const Functor& functor, std::int64_t begin, const Take& take) {
 
 template <class Term, class T, std::size_t Inputs, std::size_t Outputs, class Take>
 void run_round(const Elementwise<Term, T, Inputs, Outputs>& functor, std::int64_t begin, const Take& take) {
-    // Prefetches the inputs. Long arithmetic would otherwise leave too few loads in flight.
-    constexpr std::size_t distance = 2048;
-    constexpr std::size_t cache_line = 64;
-    for (std::size_t k = 0; k < Inputs; ++k) {
-        // As an integer, because the address may lie past the array.
-        const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(functor.input(k) + begin) + distance;
-        for (std::size_t offset = 0; offset < lane_count * sizeof(T); offset += cache_line) {
-            __builtin_prefetch(reinterpret_cast<const void*>(ahead + offset));  // NOLINT(performance-no-int-to-ptr)
-        }
-    }
+    for (std::size_t k = 0; k < Inputs; ++k) prefetch_after(functor.input(k) + begin, 2048, lane_count * sizeof(T));
     // An output may be an input, so a loop that stored straight to it would not be vectorised.
     T written[Outputs + 1][lane_count];
     for (int lane = 0; lane < lane_count; ++lane) take(lane, functor.in_lane(begin + lane, written, lane));

@@ -18,6 +18,9 @@
 
 namespace sumac::detail {
 
+/// The indices of one column that `reduce_chunk` gets at a time, so that the other columns find them cached.
+inline constexpr std::int64_t table_pass = 512;
+
 /// A piece of work is one chunk of each column of a tile. Changing these constants changes the bits of inexact sums.
 template <class Op, class Table>
 class TableWork {
@@ -27,7 +30,6 @@ class TableWork {
     static constexpr std::int64_t most_columns = sums == 0 ? 1024 : 8;
     static constexpr std::int64_t enough_pieces = 256;
     static constexpr std::int64_t least_chunk = 2048;
-    static constexpr std::int64_t pass = 512;  // indices of one column at a time, so that the others find them cached
     static constexpr std::size_t partial_bytes = sizeof(Value) + (sums * sizeof(ExactSum));
 
 public:
@@ -74,7 +76,7 @@ private:
         values.assign(columns, Tuple<Value>{rest.identity()});
         for (ExactLanes& sum : std::span{exact, exact + (columns * sums)}) sum.reset(instructions_);
         bool more = true;
-        for (std::int64_t done = 0; more; done += pass) {
+        for (std::int64_t done = 0; more; done += table_pass) {
             more = false;
             for (std::int64_t c = 0; c < columns; ++c) {
                 const auto terms = column(tile, c);
@@ -82,9 +84,10 @@ private:
                 const std::int64_t begin = (chunk * length) + done;
                 const std::int64_t end = std::min((chunk + 1) * length, terms.n);
                 if (begin >= end) continue;
-                more = more || end - begin > pass;
+                more = more || end - begin > table_pass;
                 run_with(instructions_, [&] {
-                    const Value next = reduce_chunk(op_, terms, begin, std::min(end, begin + pass), exact + (c * sums));
+                    const Value next =
+                        reduce_chunk(op_, terms, begin, std::min(end, begin + table_pass), exact + (c * sums));
                     values[c].first = rest.join(values[c].first, next);
                 });
             }
