@@ -1,19 +1,19 @@
-# Writes each C and C++ sample of the manual to FOLDER, as <page>_<number>.inc, where <page> is a path such as
+# Writes each C, C++ and Fortran sample of the manual to FOLDER, as <page>_<number>.inc, where <page> is a path such as
 # docs/guides/kernels. What a sample starts with that cannot stand in a function goes to <page>_<number>_top.inc. It
 # fails if no source here includes one of them.
 cmake_minimum_required(VERSION 3.25)
 cmake_path(SET root NORMALIZE ${CMAKE_CURRENT_LIST_DIR}/../..)
 file(GLOB pages ${root}*.md ${root}docs/*.md ${root}docs/*/*.md)
-file(GLOB sources ${CMAKE_CURRENT_LIST_DIR}/*.c*)
+file(GLOB sources ${CMAKE_CURRENT_LIST_DIR}/*.c* ${CMAKE_CURRENT_LIST_DIR}/*.f90)
 foreach(source ${sources})
-  file(STRINGS ${source} lines REGEX "#include")
+  file(STRINGS ${source} lines REGEX "include")
   string(APPEND includes "${lines}")
 endforeach()
 
 function(emit name code)
   if(code MATCHES "^\n*$")
     return()
-  elseif(NOT includes MATCHES "<${name}.inc>")
+  elseif(NOT includes MATCHES "[<\"]${name}.inc[>\"]")
     message(FATAL_ERROR "sumac: no source in tests/manual includes the sample <${name}.inc>:\n${code}")
   endif()
   file(CONFIGURE OUTPUT ${FOLDER}/${name}.inc CONTENT "@code@" @ONLY)
@@ -24,7 +24,7 @@ foreach(page ${pages})
   cmake_path(REMOVE_EXTENSION stem)
   file(READ ${page} text)
   set(number 0)
-  while(text MATCHES "\n```(cpp|c)\n([^`]*)```(.*)")
+  while(text MATCHES "\n```(cpp|c|fortran)\n([^`]*)```(.*)")
     set(code "${CMAKE_MATCH_2}")
     set(text "${CMAKE_MATCH_3}")
     math(EXPR number "${number} + 1")

@@ -1,0 +1,1 @@
+include "docs/guides/fortran_1.inc"
