@@ -18,6 +18,10 @@ module handles_test
     end function test_buffer
   end interface
 
+  type :: model
+    type(sumac_reducer) :: world
+  end type model
+
   real(real64), pointer :: x(:, :, :)
   real(real64) :: total
   integer :: backend
@@ -30,6 +34,7 @@ contains
     x = 2
     call futures()
     call copies()
+    call futures_from_a_function_do_not_pile_up()
     call finalisers()
     call device_memory()
     call arrays_that_change_after_the_call()
@@ -70,37 +75,68 @@ contains
     call sumac_reducer_create(made, backend)
   end function made
 
+  type(model) function made_model()
+    call sumac_reducer_create(made_model%world, backend)
+  end function made_model
+
+  type(sumac_future) function begun()
+    call sumac_start_sum(x, begun, reducer=on)
+  end function begun
+
+  !> gfortran assigns a component by way of a variable of its own, which ends with this procedure.
+  subroutine assign_model(to, from)
+    type(model), intent(inout) :: to
+    type(model), intent(in) :: from
+    to = from
+  end subroutine assign_model
+
   subroutine copies()
-    type :: model
-      type(sumac_reducer) :: world
-    end type model
     type(sumac_reducer) :: first, second
     type(sumac_reducer), allocatable :: cloned
     type(sumac_future) :: future, other
-    type(model) :: ocean, twin
+    type(model) :: ocean, twin, models(2)
+    integer :: k
     total = sumac_sum(x, reducer=first, stat=status, errmsg=message)
     call check_refusal("the reducer has been freed, or was never created")
     first = made()
     second = first
     ocean%world = first
-    twin = ocean
+    call assign_model(twin, ocean)
     allocate (cloned, source=first)
-    call check_bits(sumac_sum(x, reducer=cloned), 120.0_real64, "a clone works while its source lasts")
-    call first%free()
-    total = sumac_sum(x, reducer=cloned, stat=status, errmsg=message)
-    call check_refusal("the reducer is a copy of one that has been freed")
+    call sumac_reducer_create(first, backend=7, stat=status, errmsg=message)
+    call check_refusal("sumac_reducer_create: backend is 7")
+    call check_bits(sumac_sum(x, reducer=cloned), 120.0_real64, "a clone works while the reducer lasts")
     call check_bits(sumac_sum(x, reducer=twin%world), 120.0_real64, "a type that has one can be assigned")
     call sumac_start_sum(x, future, reducer=second)
     other = future
-    call future%free()
-    call second%free()
-    call ocean%world%free()
+    call sumac_start_max(x, future, reducer=second)
     call twin%world%free()
+    total = sumac_sum(x, reducer=second, stat=status, errmsg=message)
+    call check_refusal("the reducer is a copy of one that has been freed")
     call other%get(total)
     call check_bits(total, 120.0_real64, "an assignment shares, and a future outlives its reducer")
-    call sumac_reducer_create(first, backend=7, stat=status, errmsg=message)
-    call check_refusal("sumac_reducer_create: backend is 7")
+    do k = 1, 2
+      call assign_model(models(k), made_model())
+    end do
+    do k = 1, 2
+      call check_bits(sumac_sum(x, reducer=models(k)%world), 120.0_real64, "a function may return a type that has one")
+      call models(k)%world%free()
+    end do
   end subroutine copies
+
+  subroutine futures_from_a_function_do_not_pile_up()
+    type(sumac_future) :: future
+    type(sumac_future), allocatable :: cloned
+    integer :: k
+    do k = 1, 2
+      future = begun()
+      if (k == 1) allocate (cloned, source=future)
+      call future%get(total)
+      call check_bits(total, 120.0_real64, "a function may return a future")
+    end do
+    call cloned%get(total, status, message)
+    call check_refusal("the future is a copy of one that has been freed")
+  end subroutine futures_from_a_function_do_not_pile_up
 
   !> A clone shows whether its source still exists.
   subroutine finalisers()
@@ -140,6 +176,7 @@ contains
     call sumac_start_sum(columns, future, reducer=queued)
     call future%get(total)
     call check_bits(total, 89600.0_real64, "arrays and results stay in the back end's memory")
+    call check_bits(sumac_sum(columns, .true., queued) - sumac_sum(columns, .false., queued), total, "a scalar mask")
     if (.not. on_gpu) return
     total = sumac_sum(field, stat=status, errmsg=message)
     call check_refusal("is in device memory")

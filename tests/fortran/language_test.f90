@@ -54,6 +54,8 @@ contains
     call check_refusal("2147483648 does not fit result, which is integer(int32)")
     call sumac_mean_over([1, 2], 1, kept(1, 1), reducer=on)
     call sumac_dot_over([3, 1, 3], hard, 1, kept(2, 1), reducer=on)
+    call sumac_keyed_sums(hard, [0, 0, 0], kept(:0, 2), .false., reducer=on, stat=status)
+    call check(status == sumac_success, "a mask that takes nothing needs no results")
     call sumac_keyed_sums(hard, [2_int8, 2_int8, 2_int8], kept(:, 2), reducer=on)
     call check(all(nint(2 * kept) == reshape([3, 2, 0, 2], [2, 2])), "integers as terms, weights and keys")
     call check_bits(sumac_norm([3, 0, 4] * 2.0_real64**1000, .true., on), 5 * 2.0_real64**1000, &

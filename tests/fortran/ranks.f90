@@ -23,6 +23,7 @@ program ranks
     end do
     call sumac_mpi_reducer_create(world, MPI_COMM_WORLD%MPI_VAL, chosen, deadline=60.0_real64)
   end associate
+  call absent_mask_on_the_empty_rank()
   call disagree()
   call MPI_Finalize()
   call world%free()
@@ -84,6 +85,30 @@ contains
     results(39:41) = sumac_minloc(x, first=[1, first, 1], whole=whole, reducer=reducer)
     results(42:44) = sumac_maxloc_abs(z, wet, [1, first, 1], whole, reducer)
   end function results
+
+  !> That is how gfortran passes some expressions of no elements.
+  subroutine absent_mask_on_the_empty_rank()
+    real(real64), pointer :: x(:, :, :)
+    logical, pointer :: wet(:, :, :)
+    real(real64) :: got(8), matrix(1, 1)
+    call draw(x, [merge(0, 4, me == 0), 1, 1])
+    call draw(wet, shape(x))
+    x = 3
+    wet = .true.
+    wet(2:, :, :) = .false.
+    if (me == 0) nullify (wet)
+    got(1) = sumac_sum(x, wet, world)
+    got(2) = sumac_dot(x, x, wet, world) / 3
+    got(3) = sumac_norm_squared(x, wet, world) / 3
+    got(4) = sumac_norm1(x, wet, world)
+    got(5) = sumac_mean(x, wet, world) * (all_ranks - 1)
+    got(6) = sumac_max(x, wet, world) * (all_ranks - 1)
+    call sumac_sum_over(x, [1, 2], got(7:7), wet, world)
+    if (me /= 0) call sumac_gram(x, matrix, wet(:, :, 1), world)
+    if (me == 0) call sumac_gram(x, matrix, reducer=world)
+    got(8) = matrix(1, 1) / 3
+    call check(all(nint(got) == 3 * (all_ranks - 1)), "an empty rank may lack the mask")
+  end subroutine absent_mask_on_the_empty_rank
 
   !> No rank hangs.
   subroutine disagree()

@@ -8,13 +8,13 @@ namespace {
 
 template <class Terms>
 FutureHandle sum_terms_by_key(Call call, const Terms& terms, std::int64_t n, int parts, std::int64_t count,
-                              FunctionRef<void(const Delivery&)> check_arrays) {
+                              bool is_masked, FunctionRef<void(const Delivery&)> check_arrays) {
     call.accuracy = Accuracy::exact;
     require_within(call.name, "count", count, 0, most_terms);
     const ManySums many{.sums = count * parts, .parts = parts, .input_error = {Terms::describe, count}};
     const auto check = [&](const Delivery& delivery) {
         check_arrays(delivery);
-        if (count == 0 && n != 0) throw InvalidArgument{call.name, Terms::describe(0, count)};
+        if (count == 0 && n != 0 && !is_masked) throw InvalidArgument{call.name, Terms::describe(0, count)};
     };
     const auto start = [&](const Piece& piece, const Delivery& delivery) {
         if (count == 0) return call.context.queue().nothing(call.name);
@@ -31,7 +31,7 @@ FutureHandle sum_terms_by_key(Call call, const Terms& terms, std::int64_t n, int
 FutureHandle entry::keyed_sums(const Call& call, const VectorView& values, const VectorView& keys, std::int64_t count) {
     return with_parts(call, values, [&]<class T>(Tag<T>, int parts) {
         const KeyedVectors<T> terms{static_cast<const T*>(values.data), {call.name, keys}};
-        return sum_terms_by_key(call, terms, values.size, parts, count, [&](const Delivery& delivery) {
+        return sum_terms_by_key(call, terms, values.size, parts, count, false, [&](const Delivery& delivery) {
             require_same_size(call.name, values, keys);
             require_inputs(call, values, keys, delivery);
         });
@@ -43,7 +43,7 @@ FutureHandle entry::section_keyed_sums(const Call& call, const SectionViews& vie
     const int parts = require_type(call.name, views.x.origin, storable_types).parts;
     require_type(call.name, views.y->origin, integer_types);
     const KeyedSections terms{{call.name, views}};
-    return sum_terms_by_key(call, terms, terms.sections.index.count, parts, count,
+    return sum_terms_by_key(call, terms, terms.sections.index.count, parts, count, views.mask != nullptr,
                             [&](const Delivery& delivery) { require_readable(call, views, delivery); });
 }
 

@@ -1,7 +1,7 @@
 // What Fortran's reducers and futures refer to.
 //
-// A Fortran variable holds a number, since the language copies variables in ways that no procedure sees. Such a copy
-// shares the original's number, and owns nothing. So nothing is freed twice, and a use after the free is an error.
+// A Fortran variable holds a number, since the language copies variables in ways that no procedure sees. An owner is
+// known by its address, so such a copy owns nothing. Nothing is freed twice, and a use after the end is an error.
 #pragma once
 
 #include <cstdint>
@@ -33,8 +33,12 @@ public:
         return get().exchange() == nullptr ? std::unique_lock{mutex_} : std::unique_lock<std::mutex>{};
     }
 
+    /// An address at which the GPU reads `value`.
+    [[nodiscard]] bool* on_device(bool value);
+
 private:
     std::unique_ptr<sumac_reducer> reducer_;
+    detail::Allocation truths_;
     bool has_stream_;
     std::mutex mutex_;
 };
@@ -50,11 +54,11 @@ using Held = std::variant<std::shared_ptr<SharedReducer>, std::shared_ptr<Shared
 /// The number in a Fortran variable, which is 0 at first.
 using Handle = std::int64_t;
 
-/// Makes the variable at `handle` an owner of `held`, in place of what it had.
-void hold(Handle* handle, Held held);
+/// Makes `variable` an owner of `held`, in place of what it had.
+void hold(Handle* variable, Held held);
 
-/// Ends what the variable at `handle` owns, if anything, and leaves it 0.
-void release(Handle* handle) noexcept;
+/// Leaves `variable` 0. What it had ends, if it was the last owner.
+void release(Handle* variable) noexcept;
 
 /// Each throws `InvalidArgument` if it refers to nothing.
 std::shared_ptr<SharedReducer> reducer_of(Handle handle);

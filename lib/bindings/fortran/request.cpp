@@ -40,6 +40,11 @@ Argument Request::array_like(const Argument& first, const char* name, Categories
 
 Argument Request::mask(const Shape& shape) {
     Argument taken = array("mask", logicals);
+    if (taken.is_present() && taken.rank() == 0 && call.context.is_gpu() && !is_on_device(taken.view().origin.data)) {
+        arrays_ &= ~(1U << (taken_ - 1));
+        bool* const value = reducer_.on_device(taken.integer_or(0) != 0);
+        taken = {"mask", {value, sizeof *value, SUMAC_FORTRAN_LOGICAL, 0, {}, {}}, logicals};
+    }
     taken.spread_scalar(shape);
     taken.require_shape(shape);
     return taken;

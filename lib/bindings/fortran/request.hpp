@@ -8,14 +8,16 @@
 #include <sumac/detail/base/operand.hpp>
 #include <sumac/detail/runtime/call.hpp>
 
+#include "bindings/fortran/handles.hpp"
 #include "bindings/fortran/results.hpp"
 
 namespace sumac::fortran {
 
 class Request {
 public:
-    Request(const detail::Call& started, std::span<const sumac_fortran_view> arguments, const Argument& variable)
-        : call{started}, result{variable}, arguments_{arguments} {}
+    Request(SharedReducer& reducer, const detail::Call& started, std::span<const sumac_fortran_view> arguments,
+            const Argument& variable)
+        : call{started}, result{variable}, reducer_{reducer}, arguments_{arguments} {}
 
     detail::Call call;
     const Argument& result;  // absent if they go to a future, or if there are none
@@ -24,7 +26,7 @@ public:
     Argument array(const char* name, Categories allowed);
     Argument value(const char* name, Categories allowed);
 
-    /// The same for an array that must conform with `first`, and for a mask, which may also be a scalar.
+    /// The same for an array that must conform with `first`, and for a mask, which may also be a scalar on the host.
     Argument array_like(const Argument& first, const char* name, Categories allowed);
     Argument mask(const Shape& shape);
 
@@ -49,6 +51,7 @@ public:
     [[nodiscard]] bool may_use_a_temporary() const;
 
 private:
+    SharedReducer& reducer_;
     std::span<const sumac_fortran_view> arguments_;
     std::size_t taken_ = 0;
     std::uint32_t arrays_ = 0;  // a bit for each argument

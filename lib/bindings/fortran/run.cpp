@@ -62,7 +62,7 @@ void run(const Procedure& procedure, std::span<const sumac_fortran_view> argumen
     if (options.has_results && result.is_present() == (options.future != nullptr))
         refuse("it needs either a result or a future");
 
-    Request request{call, arguments, result};
+    Request request{*shared, call, arguments, result};
     FutureHandle handle = procedure.start(request);
     std::optional<Results>& results = request.results();
     if (!results) {

@@ -21,11 +21,10 @@ Axes all_axes(const ArrayView& array) {
     return Axes{std::views::iota(std::size_t{0}, array.rank)};
 }
 
-/// Whether a total goes to the calls on vectors. On one rank, the calls over axes read a section faster.
+/// Whether a total goes to the calls on vectors. A global one never does: all ranks must choose alike, and gfortran
+/// passes some masks of no elements as absent.
 bool takes_vectors(const Request& request, const Argument& mask, std::initializer_list<const Argument*> arrays) {
-    const auto suits = [&](const Argument* array) {
-        return array->is(floats) && (request.is_global() || request.is_vector(*array));
-    };
+    const auto suits = [&](const Argument* array) { return array->is(floats) && request.is_vector(*array); };
     return !mask.is_present() && std::ranges::all_of(arrays, suits);
 }
 

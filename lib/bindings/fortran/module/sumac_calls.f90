@@ -7,7 +7,7 @@ module sumac_calls
   use, intrinsic :: iso_fortran_env, only: int64, real64
   implicit none (type, external)
   private
-  public :: complex_result, hold_reducer, integer_result, real_result, reduce, report, update, view, view_if
+  public :: adopt, complex_result, integer_result, real_result, reduce, update, view, view_if
 
   integer, parameter, public :: sumac_success = 0, sumac_invalid_argument = 1, sumac_out_of_memory = 2, &
                                 sumac_kernel_error = 3, sumac_cuda_error = 4, sumac_rank_error = 5, &
@@ -28,7 +28,7 @@ module sumac_calls
   contains
     !> Waits until all work on its stream has ended.
     procedure :: synchronize
-    !> Lets go of it now, as the finaliser would.
+    !> Ends it now, for all of its copies.
     procedure :: free => free_reducer
     procedure, private :: assign_reducer
     generic :: assignment(=) => assign_reducer
@@ -111,6 +111,12 @@ module sumac_calls
       implicit none (type, external)
       integer(c_int64_t), intent(inout) :: handle
     end subroutine c_release
+
+    subroutine c_free(handle) bind(C, name="sumac_fortran_free")
+      import :: c_int64_t
+      implicit none (type, external)
+      integer(c_int64_t), intent(inout) :: handle
+    end subroutine c_free
 
     subroutine c_cause(text, length) bind(C, name="sumac_fortran_cause")
       import :: c_char, c_int32_t
@@ -219,13 +225,18 @@ contains
     call reduce(name, arguments, total, reducer=reducer, accuracy=accuracy, stat=stat, errmsg=errmsg)
   end function integer_result
 
-  !> Makes `reducer` the owner of one that the C API has `made`.
-  integer(c_int32_t) function hold_reducer(reducer, made, has_stream)
-    type(sumac_reducer), intent(inout) :: reducer
+  !> Ends the call `name`, which has `made` a reducer if its `status` says so. If not, it leaves `reducer` empty.
+  subroutine adopt(name, status, made, has_stream, reducer, stat, errmsg)
+    character(*), intent(in) :: name
+    integer(c_int32_t), value :: status
     type(c_ptr), intent(in) :: made
     logical, intent(in) :: has_stream
-    hold_reducer = c_hold_reducer(reducer%handle, made, logical(has_stream, c_bool))
-  end function hold_reducer
+    type(sumac_reducer), intent(inout) :: reducer
+    include "status.inc"
+    call c_release(reducer%handle)
+    if (status == sumac_success) status = c_hold_reducer(reducer%handle, made, logical(has_stream, c_bool))
+    call report(name, status, stat, errmsg)
+  end subroutine adopt
 
   subroutine synchronize(self, stat, errmsg)
     class(sumac_reducer), intent(in) :: self
@@ -235,7 +246,7 @@ contains
 
   subroutine free_reducer(self)
     class(sumac_reducer), intent(inout) :: self
-    call c_release(self%handle)
+    call c_free(self%handle)
   end subroutine free_reducer
 
   subroutine assign_reducer(to, from)
@@ -266,7 +277,7 @@ contains
 
   subroutine free_future(self)
     class(sumac_future), intent(inout) :: self
-    call c_release(self%handle)
+    call c_free(self%handle)
   end subroutine free_future
 
   subroutine assign_future(to, from)

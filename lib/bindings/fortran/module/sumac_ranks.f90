@@ -2,8 +2,8 @@
 module sumac_ranks
   use, intrinsic :: iso_c_binding, only: c_int, c_int32_t, c_ptr
   use, intrinsic :: iso_fortran_env, only: real64
-  use sumac_calls, only: sumac_reducer
-  use sumac_reducers, only: adopt, options_of, reducer_options
+  use sumac_calls, only: adopt, sumac_reducer
+  use sumac_reducers, only: options_of, reducer_options
   implicit none (type, external)
   private
   public :: sumac_mpi_reducer_create

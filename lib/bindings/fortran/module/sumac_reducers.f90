@@ -2,10 +2,10 @@
 module sumac_reducers
   use, intrinsic :: iso_c_binding, only: c_double, c_int32_t, c_int64_t, c_null_ptr, c_ptr
   use, intrinsic :: iso_fortran_env, only: real64
-  use sumac_calls, only: hold_reducer, report, sumac_reducer, sumac_success
+  use sumac_calls, only: adopt, sumac_reducer
   implicit none (type, external)
   private
-  public :: adopt, options_of, reducer_options, sumac_cuda_available, sumac_reducer_create
+  public :: options_of, reducer_options, sumac_cuda_available, sumac_reducer_create
 
   integer, parameter, public :: sumac_backend_cpu = 0, sumac_backend_cuda = 1
   integer, parameter, public :: sumac_accuracy_double_precision = 1, sumac_accuracy_double_double = 2, &
@@ -65,18 +65,5 @@ contains
     if (present(stream)) options%stream = stream
     if (present(deadline)) options%deadline = deadline
   end function options_of
-
-  !> Ends the call `name`, which has `made` a reducer if its `status` says so. If not, it leaves `reducer` empty.
-  subroutine adopt(name, status, made, has_stream, reducer, stat, errmsg)
-    character(*), intent(in) :: name
-    integer(c_int32_t), value :: status
-    type(c_ptr), intent(in) :: made
-    logical, intent(in) :: has_stream
-    type(sumac_reducer), intent(inout) :: reducer
-    include "status.inc"
-    call reducer%free()
-    if (status == sumac_success) status = hold_reducer(reducer, made, has_stream)
-    call report(name, status, stat, errmsg)
-  end subroutine adopt
 
 end module sumac_reducers
