@@ -142,7 +142,7 @@ contains
     call sumac_sum_over(a, [2, 2], list, reducer=on, stat=status, errmsg=message)
     call check_refusal("dims has 2 twice")
     call sumac_sum_over(a, 2, reducer=on, stat=status, errmsg=message)
-    call check_refusal("either a result or a future")
+    call check_refusal("it needs a result or a future")
     keys = reshape([1, 2, 1, 2, 0, 1], [2, 3])
     call sumac_keyed_sums(a, keys, single, reducer=on, stat=status, errmsg=message)
     call check_refusal("result is real(real32); it must be real(real64)")

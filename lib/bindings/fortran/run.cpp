@@ -59,8 +59,9 @@ void run(const Procedure& procedure, std::span<const sumac_fortran_view> argumen
     const GlobalScope scope{call};
     call.accuracy = c::to_accuracy(options.accuracy, call.accuracy);
     const Argument result{"result", variable, any_category};
-    if (options.has_results && result.is_present() == (options.future != nullptr))
-        refuse("it needs either a result or a future");
+    if (result.is_present() && options.future != nullptr) refuse("it takes a result or a future, and not both");
+    if (options.has_results && !result.is_present() && options.future == nullptr)
+        refuse("it needs a result or a future; a variable that is not allocated counts as none");
 
     Request request{*shared, call, arguments, result};
     FutureHandle handle = procedure.start(request);

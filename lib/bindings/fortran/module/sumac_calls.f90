@@ -159,7 +159,10 @@ contains
     logical, intent(in) :: has_results
     include "result.inc"
     include "options.inc"
+    type(argument) :: variable
     integer(c_int32_t) :: chosen
+    ! flang crashes on an internal procedure that names an assumed-rank argument of its host.
+    variable = view_if(result)
     chosen = 0
     if (present(accuracy)) chosen = int(accuracy, c_int32_t)
     if (present(reducer)) then
@@ -172,10 +175,10 @@ contains
       integer(c_int64_t), intent(in), optional :: handle
       integer(c_int32_t) :: status
       if (present(future)) then
-        status = c_run(name // c_null_char, arguments, size(arguments, kind=c_int32_t), view_if(result), &
+        status = c_run(name // c_null_char, arguments, size(arguments, kind=c_int32_t), variable, &
                        logical(has_results, c_bool), handle, chosen, future%handle)
       else
-        status = c_run(name // c_null_char, arguments, size(arguments, kind=c_int32_t), view_if(result), &
+        status = c_run(name // c_null_char, arguments, size(arguments, kind=c_int32_t), variable, &
                        logical(has_results, c_bool), handle, chosen)
       end if
       call report(name, status, stat, errmsg)
