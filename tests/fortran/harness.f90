@@ -2,7 +2,7 @@
 module harness
   use, intrinsic :: ieee_arithmetic, only: ieee_quiet_nan, ieee_value
   use, intrinsic :: iso_c_binding, only: c_f_pointer, c_int, c_int64_t, c_ptr
-  use, intrinsic :: iso_fortran_env, only: error_unit, int8, int32, int64, real32, real64, real128
+  use, intrinsic :: iso_fortran_env, only: error_unit, int32, int64, real32, real64, real128
   use sumac
   implicit none (type, external)
   private
@@ -19,6 +19,9 @@ module harness
   !> For the call that `check_refusal` follows.
   integer, public :: status
   character(300), public :: message
+
+  !> It fills the gaps round a section. It is a NaN of either kind, and no likely half of a double.
+  integer(int32), parameter :: filler = int(z'7FFDA5C3', int32)
 
   integer :: checks = 0, failures = 0, trial = 0
   integer(int64) :: state = 1, used = 0, gaps = 0
@@ -143,16 +146,16 @@ contains
   logical function gaps_are_intact()
     integer(int32), pointer :: words(:)
     call c_f_pointer(test_pool(merge(1, 0, on_gpu), 0_int64), words, [used / 4])
-    gaps_are_intact = count(words == -1) == gaps
+    gaps_are_intact = count(words == filler) == gaps
   end function gaps_are_intact
 
-  !> Chooses a section of the shape `n`, and memory for its parent. All bits of that are set, which makes a NaN.
+  !> Chooses a section of the shape `n`, and memory for its parent. All of that is `filler`.
   subroutine draw_parent(n, bytes, address, whole, lower, upper, step)
     integer, intent(in) :: n(3), bytes
     type(c_ptr), intent(out) :: address
     integer, intent(out) :: whole(3), lower(3), upper(3), step(3)
     integer, parameter :: steps(6) = [1, 1, -1, 2, -2, 3]
-    integer(int8), pointer :: raw(:)
+    integer(int32), pointer :: words(:)
     integer(int64) :: before
     integer :: layout, k, halo
     layout = below(3)
@@ -167,8 +170,8 @@ contains
     end do
     before = used
     address = memory(product(whole) * bytes)
-    call c_f_pointer(address, raw, [used - before])
-    raw = -1_int8
+    call c_f_pointer(address, words, [(used - before) / 4])
+    words = filler
     gaps = gaps + (used - before - product(n) * bytes) / 4
   end subroutine draw_parent
 

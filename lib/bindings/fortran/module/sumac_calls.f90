@@ -3,7 +3,7 @@
 !>
 !> A view keeps the address of its argument, so that is a `target` in every procedure that it passes through.
 module sumac_calls
-  use, intrinsic :: iso_c_binding, only: c_bool, c_char, c_int32_t, c_int64_t, c_null_char, c_null_ptr, c_ptr
+  use, intrinsic :: iso_c_binding, only: c_bool, c_char, c_int32_t, c_int64_t, c_loc, c_null_char, c_null_ptr, c_ptr
   use, intrinsic :: iso_fortran_env, only: int64, real64
   implicit none (type, external)
   private
@@ -61,14 +61,13 @@ module sumac_calls
 
     integer(c_int32_t) function c_run(name, arguments, count, result, has_results, reducer, accuracy, future) &
       bind(C, name="sumac_fortran_run")
-      import :: argument, c_bool, c_char, c_int32_t, c_int64_t
+      import :: argument, c_bool, c_char, c_int32_t, c_ptr
       implicit none (type, external)
       integer(c_int32_t), value :: count, accuracy
       character(kind=c_char), intent(in) :: name(*)
       type(argument), intent(in), target :: arguments(count), result
       logical(c_bool), value :: has_results
-      integer(c_int64_t), intent(in), optional :: reducer
-      integer(c_int64_t), intent(inout), optional :: future
+      type(c_ptr), value :: reducer, future
     end function c_run
 
     integer(c_int32_t) function c_get(future, result) bind(C, name="sumac_fortran_get")
@@ -159,30 +158,19 @@ contains
     logical, intent(in) :: has_results
     include "result.inc"
     include "options.inc"
-    type(argument) :: variable
-    integer(c_int32_t) :: chosen
-    ! flang crashes on an internal procedure that names an assumed-rank argument of its host.
-    variable = view_if(result)
+    integer(c_int32_t) :: chosen, status
+    integer(c_int64_t), target :: handle
+    type(c_ptr) :: given_reducer, given_future
     chosen = 0
+    given_reducer = c_null_ptr
+    given_future = c_null_ptr
     if (present(accuracy)) chosen = int(accuracy, c_int32_t)
-    if (present(reducer)) then
-      call run_on(reducer%handle)
-    else
-      call run_on()
-    end if
-  contains
-    subroutine run_on(handle)
-      integer(c_int64_t), intent(in), optional :: handle
-      integer(c_int32_t) :: status
-      if (present(future)) then
-        status = c_run(name // c_null_char, arguments, size(arguments, kind=c_int32_t), variable, &
-                       logical(has_results, c_bool), handle, chosen, future%handle)
-      else
-        status = c_run(name // c_null_char, arguments, size(arguments, kind=c_int32_t), variable, &
-                       logical(has_results, c_bool), handle, chosen)
-      end if
-      call report(name, status, stat, errmsg)
-    end subroutine run_on
+    if (present(reducer)) handle = reducer%handle
+    if (present(reducer)) given_reducer = c_loc(handle)
+    if (present(future)) given_future = c_loc(future%handle)
+    status = c_run(name // c_null_char, arguments, size(arguments, kind=c_int32_t), view_if(result), &
+                   logical(has_results, c_bool), given_reducer, chosen, given_future)
+    call report(name, status, stat, errmsg)
   end subroutine run
 
   subroutine reduce(name, arguments, result, future, reducer, accuracy, stat, errmsg)
