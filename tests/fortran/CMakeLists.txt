@@ -46,3 +46,7 @@ foreach(target ${programs})
   # These only make calls. gfortran takes the bounds of an array that an assignment allocates for uninitialised.
   target_compile_options(${target} PRIVATE -O1 $<$<COMPILE_LANG_AND_ID:Fortran,GNU>:-Wno-uninitialized>)
 endforeach()
+if(CMAKE_Fortran_COMPILER_ID STREQUAL "GNU" AND CMAKE_Fortran_COMPILER_VERSION VERSION_GREATER 13)
+  # It passes an assumed-size array on purpose, and the warning about that has no name.
+  set_source_files_properties(language_test.f90 PROPERTIES COMPILE_OPTIONS -Wno-error)
+endif()

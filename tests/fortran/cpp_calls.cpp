@@ -76,8 +76,8 @@ void cpp_calls(const char* name, void* vectors, int size, int bytes, int parts, 
     const auto run_as = [&]<class T>(T /*type*/) {
         std::ranges::copy(run(name, std::span{static_cast<T*>(vectors), static_cast<std::size_t>(size)}), results);
     };
-    if (parts == 1) return bytes == sizeof(float) ? run_as(float{}) : run_as(double{});
-    bytes == sizeof(Number) ? run_as(Number{}) : run_as(std::complex<float>{});
+    if (parts == 1) bytes == sizeof(float) ? run_as(float{}) : run_as(double{});
+    if (parts == 2) bytes == sizeof(Number) ? run_as(Number{}) : run_as(std::complex<float>{});
 }
 
 /// An address within 256 MiB that the host and the back end both reach.

@@ -80,7 +80,9 @@ public:
             for (std::size_t other = 0; other < vectors.size() && !is_written; ++other) {
                 if ((written >> other & 1U) != 0 && is_same_memory(*vectors[k], *vectors[other])) replaced |= 1U << k;
             }
-            if ((replaced >> k & 1U) == 0) add_vector(*vectors[k], is_written);
+            if ((replaced >> k & 1U) != 0) continue;
+            const ArrayView* const section = vectors[k]->section;
+            section != nullptr ? require_section(*section, is_written) : add_vector(*vectors[k], is_written);
         }
         require_memory();
         require_sections_apart(replaced);
@@ -185,13 +187,13 @@ private:
         }
     }
 
+    void require_section(const ArrayView& section, bool is_written) const {
+        const VectorView memory = spanning_any(call_.name, section);
+        is_written ? call_.context.require_accessible(call_.name, memory)
+                   : call_.context.require_readable(call_.name, memory);
+    }
+
     void add_vector(const Operand& vector, bool is_written) {
-        if (vector.section != nullptr) {
-            const VectorView memory = spanning_any(call_.name, *vector.section);
-            is_written ? call_.context.require_accessible(call_.name, memory)
-                       : call_.context.require_readable(call_.name, memory);
-            return;
-        }
         const bool is_spread = vector.members > 1 && !vector.addresses;
         if (vector.size > 1 && vector.stride < 1)
             refuse(call_, "the elements of ", vector.name, " are ", vector.stride, " apart; they must be at least 1");

@@ -86,8 +86,7 @@ __global__ void __launch_bounds__(threads)
     T values[depth] = {};
     std::uint64_t keys[depth] = {};
     if constexpr (InSections<Terms>) {
-        for (int step = 0; step < depth; ++step) {
-            if (step >= left) break;
+        for (int step = 0; step < depth && step < left; ++step) {
             values[step] = keyed.value(((first + step) * Parts) + part);
             keys[step] = keyed.key(first + step);
         }

@@ -112,7 +112,7 @@ __device__ void add_batch(const Keyed<Terms>& keyed, const Key* all_keys, std::i
     for (unsigned step = 0; step < depth; ++step) {
         const bool exists = step * threads < left;
         if constexpr (InSections<Terms>) {
-            const std::int64_t real = exists ? first + (step * threads) : first;
+            const std::int64_t real = exists ? first + (std::int64_t{step} * threads) : first;
             const double value = keyed.value(real);
             const Key key = keyed.key(real >> shift);
             keys[step] = exists ? key : 0;

@@ -63,7 +63,8 @@ void for_each_block(const Keyed<KeyedSections>& keyed, std::int64_t begin, std::
         });
         std::array<const double*, 2> values{};
         for (int part = 0; part < keyed.parts; ++part)
-            values[part] = block.stage_where(mask, sections.x, &Offsets::x, rows[part], part * sections.x.bytes);
+            values[part] =
+                block.stage_where(mask, sections.x, &Offsets::x, rows[part], part == 0 ? 0 : sections.x.bytes);
         visit(first, size, keys, [values](std::int64_t i, int part, int /*parts*/) { return values[part][i]; });
     }
 }

@@ -79,7 +79,8 @@ public:
         const IndexBlock block{sections.index, sections.digits, origin, begin, size};
         mask_ = block.stage_mask(sections.mask, mask_row_);
         const auto stage = [&](int k, const Source& source, std::uint64_t Offsets::* member, bool exists) {
-            parts_[k] = exists ? block.stage_where(mask_, source, member, rows_[k], k % 2 * source.bytes) : zeros;
+            parts_[k] =
+                exists ? block.stage_where(mask_, source, member, rows_[k], k % 2 == 0 ? 0 : source.bytes) : zeros;
         };
         stage(0, sections.x, &Offsets::x, true);
         stage(1, sections.x, &Offsets::x, sections.x_is_complex);

@@ -24,7 +24,7 @@ sumac_status guarded(const char* call, const Body& body) noexcept {
 
 /// Throws `InvalidArgument`. `report` supplies the call's name.
 template <class... Pieces>
-[[noreturn]] void refuse(Pieces... cause) {
+[[noreturn]] void refuse(const Pieces&... cause) {
     throw InvalidArgument{"", detail::text(cause...)};
 }
 

@@ -47,7 +47,7 @@ std::array<bool, 4> take_periodic(Request& request, const Argument& labels) {
     periodic.require_shape(one_for_each);
     const std::vector<std::int64_t> flags = periodic.integer_values();
     std::array<bool, 4> along{};
-    std::transform(flags.rbegin(), flags.rend(), along.begin(), [](std::int64_t flag) { return flag != 0; });
+    std::ranges::transform(flags.rbegin(), flags.rend(), along.begin(), [](std::int64_t flag) { return flag != 0; });
     return along;
 }
 
