@@ -44,7 +44,8 @@ endif()
 foreach(target ${programs})
   sumac_own_fortran_target(${target})
   # These only make calls. gfortran takes the bounds of an array that an assignment allocates for uninitialised.
-  target_compile_options(${target} PRIVATE -O1 $<$<COMPILE_LANG_AND_ID:Fortran,GNU>:-Wno-uninitialized>)
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:Fortran>:-O1>
+                         $<$<COMPILE_LANG_AND_ID:Fortran,GNU>:-Wno-uninitialized>)
 endforeach()
 if(CMAKE_Fortran_COMPILER_ID STREQUAL "GNU" AND CMAKE_Fortran_COMPILER_VERSION VERSION_GREATER 13)
   # It passes an assumed-size array on purpose, and the warning about that has no name.
