@@ -2,11 +2,11 @@
 #include "base/section.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <functional>
 #include <numeric>
 #include <span>
-#include <vector>
 
 #include <sumac/error.hpp>
 
@@ -30,22 +30,22 @@ public:
         for (const auto [extent, stride] : axes_of(array)) {
             if (extent == 1) continue;
             if (stride < 0) lowest += (extent - 1) * stride;
-            axes_.push_back({extent, std::abs(stride)});
+            axes_[count_++] = {extent, std::abs(stride)};
         }
-        std::ranges::sort(axes_, std::greater{}, &Axis::stride);
+        std::ranges::sort(std::span{axes_}.first(count_), std::greater{}, &Axis::stride);
         return lowest;
     }
 
     /// The greatest offset of the axes from number `first` on.
     [[nodiscard]] std::int64_t reach(std::size_t first = 0) const {
         std::int64_t bytes = 0;
-        for (const Axis& axis : std::span{axes_}.subspan(first)) bytes += (axis.extent - 1) * axis.stride;
+        for (const Axis& axis : axes_from(first)) bytes += (axis.extent - 1) * axis.stride;
         return bytes;
     }
 
     /// Whether each axis steps over all that the finer ones reach.
     [[nodiscard]] bool is_nested(std::int64_t element_bytes) const {
-        for (std::size_t k = 0; k < axes_.size(); ++k) {
+        for (std::size_t k = 0; k < count_; ++k) {
             if (axes_[k].stride < reach(k + 1) + element_bytes) return false;
         }
         return true;
@@ -57,13 +57,13 @@ public:
         if (most < 0 || least > reach(first)) return false;
         if (least <= 0 || --tries_left_ < 0) return true;
         std::int64_t unit = 0;
-        for (const Axis& axis : std::span{axes_}.subspan(first)) unit = std::gcd(unit, axis.stride);
+        for (const Axis& axis : axes_from(first)) unit = std::gcd(unit, axis.stride);
         if (most / unit * unit < least) return false;
 
         // Axes with one stride count as one.
         const std::int64_t stride = axes_[first].stride;
         std::int64_t last = 0;
-        for (; first < axes_.size() && axes_[first].stride == stride; ++first) last += axes_[first].extent - 1;
+        for (; first < count_ && axes_[first].stride == stride; ++first) last += axes_[first].extent - 1;
         const std::int64_t rest = reach(first);
         for (std::int64_t i = std::min(last, most / stride); i >= 0 && (i * stride) + rest >= least; --i) {
             if (may_meet(least - (i * stride), most - (i * stride), first)) return true;
@@ -72,7 +72,12 @@ public:
     }
 
 private:
-    std::vector<Axis> axes_;
+    [[nodiscard]] std::span<const Axis> axes_from(std::size_t first) const {
+        return std::span{axes_}.first(count_).subspan(first);
+    }
+
+    std::array<Axis, 2 * ArrayView::most_axes> axes_{};
+    std::size_t count_ = 0;
     int tries_left_ = 1 << 20;
 };
 

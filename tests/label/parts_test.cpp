@@ -15,7 +15,7 @@ TEST(ClusterWalk, ItMeetsTheSameSitesPastABadLabelHoweverItIsCut) {
     std::vector<int> labels{1, 7, 1, 1, -1, 1};
     for (const std::uint32_t cut : {0, 2, 5}) {
         detail::ClusterStatus status{};
-        const detail::LabeledSites sites{detail::Box{{6, 1, 1, 1, 1}}, {labels.data(), {}}, {}, 1, nullptr, &status};
+        const detail::LabeledSites sites{detail::Box{{6, 1, 1, 1, 1}}, {labels.data(), {1}}, {}, 1, nullptr, &status};
         std::vector<std::uint32_t> met;
         const auto visit = [&](std::uint32_t /*cluster*/, const detail::SiteCursor& at) { met.push_back(at.place[0]); };
         detail::walk(sites, cut, 6, visit);
