@@ -182,8 +182,9 @@ TEST(ClustersProgram, ImagesPastTheLimitOrShortOfTheirHeaderAreRefused) {
     EXPECT_TRUE(run({INT32_MAX, INT32_MAX, 16, PngFile::rgba}).refused("the limit is"));
     EXPECT_TRUE(run({16384, 16384, 8, PngFile::grey}).refused("damaged: Not enough image data"));
     EXPECT_TRUE(run({0, 1, 8, PngFile::grey}).refused("damaged"));
-    EXPECT_TRUE(run({1, 1, 8, PngFile::palette, false, {{1}}, png_chunk("PLTE", "abc")})
-                    .refused("past the end of the palette"));
+    // A newer libpng finds this fault first.
+    const auto past = run({1, 1, 8, PngFile::palette, false, {{1}}, png_chunk("PLTE", "abc")});
+    EXPECT_TRUE(past.refused("past the end of the palette") || past.refused("palette index exceeding"));
 }
 
 TEST(ClustersProgram, DamageThatLibpngOnlyWarnsOfIsRefusedIfItChangesPixels) {

@@ -1,8 +1,8 @@
 // What the Fortran tests need of C++: its calls on packed copies of their sections, and memory on either back end.
 #include <algorithm>
 #include <complex>
-#include <cstdlib>
 #include <list>
+#include <memory>
 #include <span>
 #include <stdexcept>
 #include <string_view>
@@ -82,17 +82,17 @@ void cpp_calls(const char* name, void* vectors, int size, int bytes, int parts, 
 
 /// An address within 256 MiB that the host and the back end both reach.
 void* test_pool([[maybe_unused]] int is_managed, std::int64_t offset) {
-    static void* const pool = [&] {
+    static const auto pool = [&]() -> std::shared_ptr<void> {
         constexpr std::size_t bytes = std::size_t{1} << 28U;
 #ifdef SUMAC_WITH_CUDA
         if (void* managed = nullptr; is_managed != 0) {
             if (cudaMallocManaged(&managed, bytes) != cudaSuccess) throw std::runtime_error{"no managed memory"};
-            return managed;
+            return {managed, [](void* memory) { cudaFree(memory); }};
         }
 #endif
-        return std::malloc(bytes);  // NOLINT(cppcoreguidelines-no-malloc)
+        return {::operator new(bytes), [](void* memory) { ::operator delete(memory); }};
     }();
-    return static_cast<std::byte*>(pool) + offset;
+    return static_cast<std::byte*>(pool.get()) + offset;
 }
 
 /// Doubles in the back end's own memory, which last until the program ends.

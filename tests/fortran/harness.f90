@@ -63,6 +63,7 @@ contains
   end subroutine choose_backend
 
   subroutine finish()
+    if (allocated(on)) deallocate (on)
     if (failures > 0 .or. checks == 0) error stop "failed"
     print "(i0, a)", checks, " checks passed"
   end subroutine finish
