@@ -9,6 +9,7 @@
 
 #include <sumac/buffer.hpp>
 
+#include "benchmarks/gpu_name.hpp"
 #include "benchmarks/harness.hpp"
 #include "common/program.hpp"
 
@@ -65,6 +66,7 @@ int main(int argc, char** argv) {
         std::optional<Fields> sections;
         std::optional<Fields> contiguous;
         if (cuda_available()) {
+            name_the_gpu();
             sections.emplace(Cuda{}, 4);
             contiguous.emplace(Cuda{}, 0);
         }

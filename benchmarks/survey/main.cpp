@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "benchmarks/gpu_name.hpp"
 #include "benchmarks/harness.hpp"
 #include "benchmarks/survey/blas.hpp"
 #include "benchmarks/survey/survey.hpp"
@@ -39,14 +40,6 @@ void print_help() {
         "  --benchmark_out=FILE     writes the times as JSON; Google Benchmark's other flags work too\n"
         "The families are:");
     for (const Family& family : families) std::printf("  %s\n", family.name);
-}
-
-void name_the_gpu() {
-#ifdef SUMAC_WITH_CUDA
-    cudaDeviceProp gpu{};
-    if (cudaGetDeviceProperties(&gpu, 0) != cudaSuccess) throw std::runtime_error{"cannot ask the GPU its name"};
-    benchmark::AddCustomContext("gpu", gpu.name);
-#endif
 }
 
 bool is_memory(std::string_view measure) {
